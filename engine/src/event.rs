@@ -1,0 +1,98 @@
+//! What happened in an agent's session, in words that fit every agent.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// A stretch of one conversation: what a hook call reports, or a whole transcript.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Session {
+    /// The agent's own id for the conversation. It ties answers and revisions to their plan.
+    pub id: String,
+    /// The agent's name as a comment shows it. By default, the source's name.
+    pub agent: String,
+    /// Where the agent works. By default, where the hook runs.
+    pub cwd: Option<PathBuf>,
+    /// Oldest first.
+    pub events: Vec<Event>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Event {
+    #[serde(flatten)]
+    pub kind: EventKind,
+    /// Whether the agent was in its planning mode.
+    #[serde(default)]
+    pub plan_mode: bool,
+    /// History only: when it happened, in RFC 3339.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub at: Option<Timestamp>,
+    /// History only: the branch that the agent recorded. Git's reflog overrules it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub branch: Option<String>,
+    /// History only: the agent's folder, if it is not the session's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<PathBuf>,
+    /// The user took this turn back. Its plans are withdrawn and nothing in it is stored.
+    #[serde(default)]
+    pub undone: bool,
+}
+
+impl From<EventKind> for Event {
+    fn from(kind: EventKind) -> Self {
+        Self { kind, plan_mode: false, at: None, branch: None, cwd: None, undone: false }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum EventKind {
+    /// The user typed this. It is kept only as the answer to an open question.
+    Prompt { text: String },
+    /// The main agent said this to the user.
+    Reply { text: String },
+    /// The user answered through the agent's question tool.
+    Answer {
+        question: String,
+        answer: String,
+        /// The agent marked the answer as secret, so it is never stored.
+        #[serde(default)]
+        secret: bool,
+    },
+    /// The agent presented a plan through its own planning tool.
+    Plan {
+        text: String,
+        #[serde(default)]
+        status: Status,
+    },
+    /// The user accepted a plan that is already known: the one with this text, or else the
+    /// session's last. The text itself is never stored.
+    Accept {
+        #[serde(default)]
+        text: Option<String>,
+    },
+    /// The agent handed back to the user.
+    TurnEnd {
+        #[serde(default)]
+        used_tools: bool,
+    },
+}
+
+/// What the user has made of a plan.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// An approval dialog is open. Not posted yet.
+    Pending,
+    /// No verdict is known or awaited. Posted.
+    #[default]
+    Proposed,
+    /// Posted, and said to be accepted.
+    Accepted,
+    /// Never posted.
+    Rejected,
+}

@@ -1,0 +1,56 @@
+//! Reads and writes whole files, within limits and without leaving half of one behind.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::Path;
+
+use crate::{Cause, Error, Result};
+
+/// Reads a stream to its end, and refuses one of more than `limit_mib` MiB.
+pub fn read_limited(reader: impl Read, limit_mib: usize) -> Result<Vec<u8>> {
+    let limit = limit_mib << 20;
+    let mut bytes = Vec::new();
+    reader.take(limit as u64 + 1).read_to_end(&mut bytes).cause("cannot read it")?;
+    if bytes.len() > limit {
+        return Err(Error::new(format!("larger than the limit of {limit_mib} MiB")));
+    }
+    Ok(bytes)
+}
+
+/// Text as people save it: UTF-8, or what a byte-order mark says.
+pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// Reads a text file of at most `limit_mib` MiB. `None` if there is no such file.
+pub fn read_text(path: &Path, limit_mib: usize) -> Result<Option<String>> {
+    match fs::metadata(path) {
+        Err(e) if matches!(e.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+        // Opening a pipe or a device could block for ever.
+        Ok(metadata) if !metadata.is_file() => {
+            Err(Error::new("not a regular file").within(path.display()))
+        }
+        _ => {
+            let file = File::open(path).cause(path.display())?;
+            let bytes = read_limited(file, limit_mib).map_err(|e| e.within(path.display()))?;
+            Ok(Some(decode(&bytes).into_owned()))
+        }
+    }
+}
+
+/// Replaces a file in one step, making its folder if need be. The new file has the old one's
+/// mode, or else is private.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || -> io::Result<()> {
+        let folder = path.parent().unwrap_or(Path::new("."));
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        if let Ok(old) = fs::metadata(path) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        file.write_all(bytes)?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().cause(format_args!("cannot write {}", path.display()))
+}

@@ -1,0 +1,212 @@
+//! How a plugin describes itself, and the registry that collects the descriptions.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::path::PathBuf;
+
+use schemars::generate::SchemaSettings;
+use schemars::{JsonSchema, Schema};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Cause, Env, Error, Extractor, Redactor, Result, Sink, Source};
+
+/// What every plugin has, whatever its role.
+pub trait Plugin: Sized + 'static {
+    const NAME: &str;
+    /// One line for `plan-to-git plugins`.
+    const SUMMARY: &str;
+    /// A sink that only prints. It needs no trust, and hooks skip it.
+    const PRINTS: bool = false;
+
+    /// The table `[<role>s.<name>]` of `plugins.toml`.
+    type Settings: DeserializeOwned + JsonSchema;
+
+    /// Called when the role is first needed. Keep it cheap: the agent may be waiting.
+    fn new(settings: Self::Settings, context: &Context) -> Result<Self>;
+
+    /// Whether a repository's file needs the user's trust to set `key` to `value`.
+    fn needs_trust(_key: &str, _value: &Value) -> bool {
+        true
+    }
+
+    /// The plugin's lines in `doctor`.
+    fn check(&self) -> Vec<Check> {
+        Vec::new()
+    }
+}
+
+/// The settings of a plugin that has none.
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NoSettings {}
+
+/// Where a plugin finds itself.
+#[derive(Clone, Debug, Default)]
+pub struct Context {
+    pub env: Env,
+    /// The root of the current work tree, or `None` outside a repository.
+    pub root: Option<PathBuf>,
+    /// The roots of all the repository's work trees, the current one included.
+    pub work_trees: Vec<PathBuf>,
+    /// The current branch.
+    pub branch: Option<String>,
+    /// `file:line` of each of the plugin's settings, by a path such as `rules/0/pattern`.
+    pub origins: BTreeMap<String, String>,
+}
+
+/// One line of `doctor`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Check {
+    pub health: Health,
+    pub message: String,
+    pub remedy: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Health {
+    Ok,
+    /// Worth knowing, though nothing is broken.
+    Note,
+    Failed,
+}
+
+impl Check {
+    pub fn ok(message: impl Into<String>) -> Self {
+        Self { health: Health::Ok, message: message.into(), remedy: None }
+    }
+
+    pub fn note(error: Error) -> Self {
+        Self { health: Health::Note, message: error.message, remedy: error.hint }
+    }
+
+    pub fn failed(error: Error) -> Self {
+        Self { health: Health::Failed, ..Self::note(error) }
+    }
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Source,
+    Extractor,
+    Redactor,
+    Sink,
+}
+
+impl Role {
+    pub const ALL: [Self; 4] = [Self::Source, Self::Extractor, Self::Redactor, Self::Sink];
+
+    /// The role's table, and its list under `[pipeline]`, in `plugins.toml`.
+    pub fn table(self) -> &'static str {
+        match self {
+            Self::Source => "sources",
+            Self::Extractor => "extractors",
+            Self::Redactor => "redactors",
+            Self::Sink => "sinks",
+        }
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.table().trim_end_matches('s'))
+    }
+}
+
+/// A plugin that is ready to work.
+pub(crate) enum Instance {
+    Source(Box<dyn Source>),
+    Extractor(Box<dyn Extractor>),
+    Redactor(Box<dyn Redactor>),
+    Sink(Box<dyn Sink>),
+}
+
+/// A setting of the wrong type or shape.
+pub(crate) type Misfit = serde_path_to_error::Error<serde_json::Error>;
+
+/// A compiled-in plugin with its type erased. [`register!`](crate::register) makes one.
+pub struct Descriptor {
+    pub role: Role,
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub(crate) prints: bool,
+    pub(crate) build: fn(&Value, &Context) -> Result<Instance>,
+    pub(crate) check: fn(&Value, &Context) -> Result<Vec<Check>>,
+    pub(crate) validate: fn(&Value) -> Result<(), Misfit>,
+    pub(crate) schema: fn() -> Schema,
+    pub(crate) needs_trust: fn(&str, &Value) -> bool,
+}
+
+inventory::collect!(Descriptor);
+
+impl Descriptor {
+    pub const fn source<P: Plugin + Source>() -> Self {
+        Self::new::<P>(Role::Source, |s, c| Ok(Instance::Source(build::<P>(s, c)?)))
+    }
+
+    pub const fn extractor<P: Plugin + Extractor>() -> Self {
+        Self::new::<P>(Role::Extractor, |s, c| Ok(Instance::Extractor(build::<P>(s, c)?)))
+    }
+
+    pub const fn redactor<P: Plugin + Redactor>() -> Self {
+        Self::new::<P>(Role::Redactor, |s, c| Ok(Instance::Redactor(build::<P>(s, c)?)))
+    }
+
+    pub const fn sink<P: Plugin + Sink>() -> Self {
+        Self::new::<P>(Role::Sink, |s, c| Ok(Instance::Sink(build::<P>(s, c)?)))
+    }
+
+    const fn new<P: Plugin>(role: Role, make: fn(&Value, &Context) -> Result<Instance>) -> Self {
+        Self {
+            role,
+            name: P::NAME,
+            summary: P::SUMMARY,
+            prints: P::PRINTS,
+            build: make,
+            check: |settings, context| Ok(build::<P>(settings, context)?.check()),
+            validate: validate::<P::Settings>,
+            schema: schema::<P::Settings>,
+            needs_trust: P::needs_trust,
+        }
+    }
+
+    /// Every compiled-in plugin of a role, by name.
+    pub fn all(role: Role) -> Vec<&'static Self> {
+        let mut all: Vec<_> = inventory::iter::<Self>().filter(|d| d.role == role).collect();
+        all.sort_by_key(|descriptor| descriptor.name);
+        all
+    }
+
+    pub(crate) fn find(role: Role, name: &str) -> Option<&'static Self> {
+        inventory::iter::<Self>().find(|d| d.role == role && d.name == name)
+    }
+}
+
+fn build<P: Plugin>(settings: &Value, context: &Context) -> Result<Box<P>> {
+    let settings = serde_path_to_error::deserialize(settings).cause("bad settings")?;
+    P::new(settings, context).map(Box::new)
+}
+
+pub(crate) fn validate<T: DeserializeOwned>(value: &Value) -> Result<(), Misfit> {
+    serde_path_to_error::deserialize::<_, T>(value).map(drop)
+}
+
+/// A type's schema with nothing left to look up, so that it can be nested and walked.
+pub(crate) fn schema<T: JsonSchema>() -> Schema {
+    let mut settings = SchemaSettings::draft07();
+    settings.inline_subschemas = true;
+    settings.into_generator().subschema_for::<T>()
+}
+
+/// Compiles a plugin in: `register!(source MyAgent);`, or `extractor`, `redactor` or `sink`.
+#[macro_export]
+macro_rules! register {
+    ($role:ident $plugin:ty) => {
+        $crate::inventory::submit!($crate::Descriptor::$role::<$plugin>());
+    };
+}

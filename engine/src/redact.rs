@@ -1,0 +1,183 @@
+//! Merges the redactors' spans and applies them. This is the only maker of [`Redacted`] text.
+
+use std::fmt;
+use std::ops::{Deref, Range};
+
+use memchr::memmem;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Redactor, Result, Span};
+
+const MARK: &str = "[REDACTED:";
+const MAX_RULE_NAME: usize = 40;
+/// Taking a secret out can bring the next one into a rule's reach, so passes repeat.
+const MAX_PASSES: usize = 8;
+const MAX_TITLE_CHARS: usize = 80;
+
+/// Text that has been through the redactors.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub struct Redacted(String);
+
+impl Redacted {
+    /// The first line with any words in it, without heading marks and cut to a title's length.
+    pub fn title(&self) -> Self {
+        let is_fence = |line: &str| line.starts_with("```") || line.starts_with("~~~");
+        let mut lines = self.0.lines().map(str::trim);
+        let line = lines.find(|line| line.contains(char::is_alphanumeric) && !is_fence(line));
+        let line = line.unwrap_or("Plan");
+        let line = line.trim_start_matches('#').strip_prefix(' ').unwrap_or(line).trim();
+        Self(match line.char_indices().nth(MAX_TITLE_CHARS) {
+            Some((end, _)) => format!("{}…", line[..end].trim_end()),
+            None => line.to_owned(),
+        })
+    }
+}
+
+impl Deref for Redacted {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Redacted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// The pipeline's redactors, working as one.
+#[derive(Default)]
+pub struct Redaction {
+    redactors: Vec<Box<dyn Redactor>>,
+}
+
+impl Redaction {
+    pub fn new(redactors: Vec<Box<dyn Redactor>>) -> Self {
+        Self { redactors }
+    }
+
+    /// Redacts a text, or fails if any redactor does.
+    pub fn redact(&self, text: &str) -> Result<Redacted> {
+        let (text, failure) = self.best_effort(text);
+        failure.map_or(Ok(text), Err)
+    }
+
+    /// Redacts with whatever works. With an error, the text may be stored but not published.
+    pub(crate) fn best_effort(&self, text: &str) -> (Redacted, Option<Error>) {
+        let mut text = text.to_owned();
+        for _ in 0..MAX_PASSES {
+            let (spans, failure) = self.spans(&text);
+            if !spans.is_empty() {
+                text = apply(&text, &spans);
+            }
+            if spans.is_empty() || failure.is_some() {
+                return (Redacted(text), failure);
+            }
+        }
+        (Redacted(text), None)
+    }
+
+    /// An error as it may be shown or logged: it can quote a payload or a plugin's output.
+    pub fn redact_error(&self, error: Error) -> Error {
+        let clean = |text: String| self.best_effort(&text).0.0;
+        Error { message: clean(error.message), hint: error.hint.map(clean) }
+    }
+
+    /// What one pass replaces, in order and without overlap, and the first redactor's failure.
+    pub fn spans(&self, text: &str) -> (Vec<Span>, Option<Error>) {
+        let mut spans = Vec::new();
+        let mut failure = None;
+        for redactor in &self.redactors {
+            failure = failure.or(redactor.find(text, &mut spans).err());
+        }
+        spans.retain_mut(|span| {
+            let Range { start, end } = span.range;
+            if start > end || end > text.len() {
+                let message = format!("rule `{}` gave a span outside the text", span.rule);
+                failure.get_or_insert(Error::new(message));
+                return false;
+            }
+            span.range = text.floor_char_boundary(start)..text.ceil_char_boundary(end);
+            let hit = &text[span.range.clone()];
+            start < end && !self.redactors.iter().any(|redactor| redactor.allows(hit))
+        });
+        (outside_marks(text, merge(spans)), failure)
+    }
+}
+
+/// Joins spans that overlap. The first names the result, but a secret outranks a replacement.
+fn merge(mut spans: Vec<Span>) -> Vec<Span> {
+    spans.sort_by_key(|span| (span.range.start, std::cmp::Reverse(span.range.end)));
+    spans.dedup_by(|next, kept| {
+        let overlaps = next.range.start < kept.range.end;
+        if overlaps {
+            kept.range.end = kept.range.end.max(next.range.end);
+            if kept.replacement.is_some() && next.replacement.is_none() {
+                kept.replacement = None;
+                kept.rule = std::mem::take(&mut next.rule);
+            }
+        }
+        overlaps
+    });
+    spans
+}
+
+/// Cuts the marks of an earlier pass out of the spans, so that redacting twice changes nothing.
+fn outside_marks(text: &str, spans: Vec<Span>) -> Vec<Span> {
+    let mut marks = marks(text).peekable();
+    let mut pieces = Vec::with_capacity(spans.len());
+    for mut span in spans {
+        while let Some(mark) = marks.peek().filter(|mark| mark.start < span.range.end) {
+            if span.range.start < mark.start {
+                pieces.push(Span { range: span.range.start..mark.start, ..span.clone() });
+            }
+            span.range.start = span.range.start.max(mark.end);
+            if mark.end > span.range.end {
+                break;
+            }
+            marks.next();
+        }
+        if !span.range.is_empty() {
+            pieces.push(span);
+        }
+    }
+    pieces
+}
+
+fn marks(text: &str) -> impl Iterator<Item = Range<usize>> {
+    memmem::find_iter(text.as_bytes(), MARK).filter_map(|start| {
+        let name = &text[start + MARK.len()..];
+        let length = name.chars().take(MAX_RULE_NAME).take_while(|&c| fits_name(c)).count();
+        name[length..].starts_with(']').then(|| start..start + MARK.len() + length + 1)
+    })
+}
+
+fn fits_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.')
+}
+
+fn apply(text: &str, spans: &[Span]) -> String {
+    let mut result = String::with_capacity(text.len());
+    let mut done = 0;
+    for span in spans {
+        result.push_str(&text[done..span.range.start]);
+        match &span.replacement {
+            Some(replacement) => result.push_str(replacement),
+            None => {
+                let name = span.rule.chars().take(MAX_RULE_NAME);
+                result.push_str(MARK);
+                result.extend(name.map(|c| if fits_name(c) { c } else { '-' }));
+                result.push(']');
+            }
+        }
+        done = span.range.end;
+    }
+    result + &text[done..]
+}
+
+#[cfg(test)]
+mod tests;

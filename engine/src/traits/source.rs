@@ -1,0 +1,80 @@
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::{Error, Result, Session};
+
+/// Turns one agent's hook payloads, or its history, into neutral events.
+pub trait Source: Send + Sync {
+    /// Called by `hook`, while the agent waits. Returns `None` for a payload that is of no
+    /// interest. A session without events still retries the branch's queue.
+    ///
+    /// After an error the hook stores nothing and exits 1.
+    fn read(&self, payload: &Value) -> Result<Option<Session>>;
+
+    /// Called by `import`. Hands each past session to `import`, in any order and from any thread.
+    ///
+    /// An error ends the import; for one bad file or line, call [`Import::skip`] and go on.
+    fn history(&self, _import: &dyn Import) -> Result<()> {
+        Err(Error::new("it reads no history").hint("`plan-to-git plugins` lists the other sources"))
+    }
+
+    /// How `init` adds our hook to this agent's settings, if it can.
+    fn installer(&self) -> Option<&dyn Installer> {
+        None
+    }
+}
+
+/// A running import, as its source sees it.
+pub trait Import: Sync {
+    /// Whether a session in `cwd`, with this remote URL if one was recorded, is this repository's.
+    fn owns(&self, cwd: &Path, remote: Option<&str>) -> bool;
+
+    /// Whether an extractor could find a plan in a reply whose raw record is `bytes`.
+    /// It is a byte search, far cheaper than parsing the record.
+    fn wants_reply(&self, bytes: &[u8]) -> bool;
+
+    /// Whether answers to the question tool are imported.
+    fn wants_answers(&self) -> bool;
+
+    /// Takes one of this repository's sessions.
+    fn add(&self, session: Session);
+
+    /// Reports a damaged file or line that was left out.
+    fn skip(&self, problem: Error);
+
+    /// Reports that one more file, of `total`, is done.
+    fn advance(&self, total: usize);
+}
+
+/// Edits an agent's settings, in memory. `init` shows and writes the result.
+pub trait Installer {
+    /// Whether the agent is on this machine.
+    fn agent_found(&self) -> bool;
+
+    /// The edits that add our hooks. None if they are there already.
+    fn install(&self, scope: Scope) -> Result<Vec<Edit>>;
+
+    /// The edits that take our hooks out again.
+    fn remove(&self, scope: Scope) -> Result<Vec<Edit>>;
+
+    /// What the user still has to do in the agent before the hooks run.
+    fn next_step(&self) -> Option<&str> {
+        None
+    }
+}
+
+/// Whose settings an [`Installer`] edits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Repository,
+    User,
+}
+
+/// A change to one file. `None` is a file that does not exist.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub path: PathBuf,
+    pub before: Option<String>,
+    pub after: Option<String>,
+}

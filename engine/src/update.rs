@@ -1,0 +1,63 @@
+//! What a sink is given. Every text in it has been redacted.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Redacted;
+
+/// Everything that waits for one sink on one branch, oldest first.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Update {
+    /// The place that the sink chose, or an empty string.
+    pub target: String,
+    pub entries: Vec<Entry>,
+}
+
+/// A plan with the decisions that led to it, or decisions alone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Entry {
+    /// A hash of redacted text alone, in hex: safe to publish, and the same in every clone.
+    pub key: String,
+    /// The keys of attempts made under older redaction rules. They help to find what those
+    /// attempts left behind. Never publish one: it would let a reader test guesses.
+    #[serde(skip)]
+    pub earlier_keys: Vec<String>,
+    pub agent: Redacted,
+    pub branch: Option<Redacted>,
+    /// The commit that was checked out when the plan was made, in full.
+    pub commit: Option<String>,
+    pub decisions: Vec<Decision>,
+    /// Absent when the decisions led to the `previous` plan, unchanged, or to none yet.
+    pub plan: Option<Plan>,
+    /// The version of this plan that the sink got last.
+    pub previous: Option<Posted>,
+    /// An earlier version with the same text, to which this plan returns.
+    pub returns_to: Option<Posted>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Plan {
+    /// The plan's opening heading, or else the start of its first line.
+    pub title: Redacted,
+    /// The whole plan in Markdown, with its heading.
+    pub text: Redacted,
+    /// Counts the versions that this sink has been given, from 1.
+    pub revision: usize,
+    /// We saw the user accept it.
+    pub accepted: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Decision {
+    pub question: Redacted,
+    pub answer: Redacted,
+}
+
+/// A version of a plan that has been published.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Posted {
+    pub revision: usize,
+    pub url: Option<String>,
+    /// Absent after `clear` or `drop`.
+    pub text: Option<Redacted>,
+}

@@ -1,0 +1,1 @@
+//! The redactors built into plan-to-git.

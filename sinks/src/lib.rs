@@ -1,0 +1,1 @@
+//! The sinks built into plan-to-git, and the comment that they post.

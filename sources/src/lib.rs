@@ -1,0 +1,1 @@
+//! The agents that plan-to-git reads, and the extractors that find plans in what they say.
