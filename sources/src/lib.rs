@@ -1,1 +1,3 @@
 //! The agents that plan-to-git reads, and the extractors that find plans in what they say.
+
+pub mod transcript;
