@@ -1,0 +1,114 @@
+//! Makes other people's Markdown fit to stand in a comment under the user's name.
+//!
+//! Text is reshaped and cut first. [`escape`] comes last and takes each piece by itself, so
+//! safety never depends on where a cut fell.
+
+mod cut;
+mod escape;
+mod reshape;
+
+use std::ops::Range;
+
+pub use cut::Cutter;
+pub use escape::escape;
+use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag};
+pub use reshape::{inline_links, nest_headings};
+
+const GITHUB: Options =
+    Options::ENABLE_TABLES.union(Options::ENABLE_TASKLISTS).union(Options::ENABLE_STRIKETHROUGH);
+
+/// Text with `\n` for every line ending, and a visible sign for every other control character.
+pub fn printable(text: &str) -> String {
+    let shown = |c: char| match c {
+        '\r' => '\n',
+        '\n' | '\t' => c,
+        '\0'..' ' => char::from_u32(0x2400 + c as u32).unwrap_or(char::REPLACEMENT_CHARACTER),
+        // The two overrides make a line read backwards.
+        '\u{7f}'..='\u{9f}' | '\u{202d}' | '\u{202e}' => char::REPLACEMENT_CHARACTER,
+        _ => c,
+    };
+    text.replace("\r\n", "\n").chars().map(shown).collect()
+}
+
+/// Markdown without blank lines around it, and with its last code block closed.
+pub fn closed(markdown: &str) -> String {
+    let text = markdown.trim_end_matches([' ', '\t', '\n']);
+    let indent = text.len() - text.trim_start_matches([' ', '\t', '\n']).len();
+    let text = &text[text[..indent].rfind('\n').map_or(0, |at| at + 1)..];
+    let probe = mask(text) + "\n\nwhat follows";
+    let open = parse(&probe).find(|(event, range)| is_fence(event) && range.end == probe.len());
+    match open {
+        Some((_, range)) => format!("{text}\n{}", fence_at(text, range.start)),
+        None => text.to_owned(),
+    }
+}
+
+/// A run of at least `least` backticks that is longer than any in `text`.
+pub fn backticks_around(text: &str, least: usize) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(least.max(longest + 1))
+}
+
+fn parse(masked: &str) -> OffsetIter<'_> {
+    Parser::new_ext(masked, GITHUB).into_offset_iter()
+}
+
+fn is_fence(event: &Event) -> bool {
+    matches!(event, Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(_))))
+}
+
+fn fence_at(text: &str, start: usize) -> &str {
+    let rest = text[start..].trim_start();
+    let mark = if rest.starts_with('~') { '~' } else { '`' };
+    &rest[..rest.len() - rest.trim_start_matches(mark).len()]
+}
+
+/// A copy with a comma for each byte that could make HTML, an image or a link definition.
+///
+/// It parses as the escaped text will. Escaping what a parser finds in the original would
+/// uncover more each time, and take a pass for every layer.
+fn mask(text: &str) -> String {
+    let mut masked = String::with_capacity(text.len());
+    let (mut in_margin, mut in_label, mut escaped) = (true, false, false);
+    let mut label_end = None;
+    for (at, c) in text.char_indices() {
+        let rest = &text[at + c.len_utf8()..];
+        let hazard = match c {
+            '<' => opens_html(rest),
+            '!' => !escaped && rest.starts_with('['),
+            ':' => label_end == Some(at),
+            _ => false,
+        };
+        masked.push(if hazard { ',' } else { c });
+        match c {
+            '[' if !escaped => in_label |= in_margin,
+            ']' if !escaped => label_end = std::mem::take(&mut in_label).then_some(at + 1),
+            _ => {}
+        }
+        in_margin = c == '\n' || in_margin && (c.is_ascii_digit() || " \t>-+*.)".contains(c));
+        escaped = c == '\\' && !escaped;
+    }
+    masked
+}
+
+/// Whether a `<` before this text could start HTML. `Map<K, V>` and `a < b` cannot.
+fn opens_html(rest: &str) -> bool {
+    let name = rest.strip_prefix('/').unwrap_or(rest);
+    let after = name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '-');
+    let ends_name = after.chars().next().is_none_or(|c| c.is_whitespace() || "/>".contains(c));
+    rest.starts_with(['!', '?']) || name.starts_with(|c: char| c.is_ascii_alphabetic()) && ends_name
+}
+
+/// Applies replacements that are in order. One that overlaps the one before is left out.
+fn replace(text: &str, edits: impl IntoIterator<Item = (Range<usize>, String)>) -> String {
+    let mut result = String::with_capacity(text.len());
+    let mut done = 0;
+    for (range, replacement) in edits {
+        if let Some(kept) = text.get(done..range.start) {
+            result += kept;
+            result += &replacement;
+            done = range.end;
+        }
+    }
+    result + &text[done..]
+}

@@ -1,0 +1,120 @@
+//! Cuts Markdown where it shows least, and reopens what a cut falls in.
+
+use pulldown_cmark::{Event, Tag, TagEnd};
+
+use super::{is_fence, mask, parse};
+
+/// A longer opening is not repeated after a cut, as it would crowd out the text.
+const MAX_REOPENING: usize = 2_000;
+
+/// A text with the edges of its blocks.
+pub struct Cutter {
+    pub text: String,
+    /// The start of each line that opens a block, and how deeply that block is nested.
+    edges: Vec<(usize, usize)>,
+}
+
+impl Cutter {
+    pub fn new(text: String) -> Self {
+        let mut edges: Vec<(usize, usize)> = Vec::new();
+        let (mut depth, mut after_heading) = (0, false);
+        let (mut line, mut scanned) = (0, 0);
+        for (event, range) in parse(&mask(&text)) {
+            match event {
+                Event::Start(tag) if is_block(tag.to_end()) => {
+                    let skipped = text.get(scanned..range.start).unwrap_or_default();
+                    line = skipped.rfind('\n').map_or(line, |at| scanned + at + 1);
+                    scanned = scanned.max(range.start);
+                    if edges.last().is_none_or(|&(last, _)| last < line) {
+                        // A heading stays with what it heads.
+                        edges.push((line, if after_heading { usize::MAX } else { depth }));
+                    }
+                    (depth, after_heading) = (depth + 1, false);
+                }
+                Event::End(tag) if is_block(tag) => {
+                    (depth, after_heading) = (depth - 1, matches!(tag, TagEnd::Heading(_)));
+                }
+                _ => {}
+            }
+        }
+        Self { text, edges }
+    }
+
+    /// The end of the opening: the best edge of a block or list item within `bytes`, if any.
+    pub fn opening(&self, bytes: usize) -> usize {
+        self.edge(bytes / 3, bytes, 1).or_else(|| self.edge(0, bytes, 1)).unwrap_or(0)
+    }
+
+    /// Where to end a piece of at most `bytes` that starts at `from`. It is never empty.
+    pub fn end(&self, from: usize, bytes: usize) -> usize {
+        let limit = from.saturating_add(bytes);
+        if limit >= self.text.len() {
+            return self.text.len();
+        }
+        let limit = self.text.floor_char_boundary(limit);
+        let half = self.text.floor_char_boundary(from + bytes / 2);
+        let after = |start: usize, c| self.text[start..limit].rfind(c).map(|at| start + at + 1);
+        self.edge(half, limit, usize::MAX - 1)
+            .or_else(|| self.edge(from + bytes / 8, limit, 1))
+            .or_else(|| after(half, '\n').or(after(from, '\n')).or(after(half, ' ')))
+            .unwrap_or(limit.max(self.text.ceil_char_boundary(from + 1)))
+    }
+
+    /// The last of the shallowest edges after `from` and up to `to`.
+    fn edge(&self, from: usize, to: usize, max_depth: usize) -> Option<usize> {
+        let first = self.edges.partition_point(|&(at, _)| at <= from);
+        let edges = self.edges[first..].iter().take_while(|&&(at, _)| at <= to);
+        let best = edges.min_by_key(|&&(at, depth)| (depth, std::cmp::Reverse(at)));
+        best.filter(|&&(_, depth)| depth <= max_depth).map(|&(at, _)| at)
+    }
+
+    /// What must come before the text from `at` on for it to read as it did: the marks of the
+    /// lists and quotes around it, then an opening fence or a table's head.
+    pub fn reopening(&self, at: usize) -> String {
+        let (mut marks, mut margin, mut opener) = (String::new(), String::new(), String::new());
+        let (mut in_item, mut in_indented_code) = (false, false);
+        let masked = if at == 0 { String::new() } else { mask(&self.text) };
+        for (event, range) in parse(&masked).filter(|(_, r)| r.start < at && at < r.end) {
+            let source = &self.text[range.clone()];
+            match event {
+                Event::Start(Tag::BlockQuote(_)) => {
+                    marks += "> ";
+                    margin += "> ";
+                }
+                Event::Start(Tag::Item) => {
+                    let mark = source.split_whitespace().next().unwrap_or("-");
+                    marks += &format!("{mark} ");
+                    margin += &" ".repeat(mark.len() + 1);
+                    in_item = true;
+                }
+                Event::Start(Tag::Table(_)) => opener = first_lines(source, 2, at - range.start),
+                _ if is_fence(&event) => opener = first_lines(source, 1, at - range.start),
+                Event::Start(Tag::CodeBlock(_)) => in_indented_code = true,
+                _ => {}
+            }
+            if marks.len() + opener.len() > MAX_REOPENING {
+                return String::new();
+            }
+        }
+        let mid_line = at > 0 && !self.text[..at].ends_with('\n');
+        match (opener.is_empty(), mid_line) {
+            (false, true) => marks + &opener + &margin,
+            (false, false) => marks + &opener,
+            (true, true) if in_indented_code => marks + "    ",
+            (true, true) => marks,
+            (true, false) if in_item => marks + "\n",
+            (true, false) => String::new(),
+        }
+    }
+}
+
+/// The first `count` lines, if they end within `bytes`.
+fn first_lines(text: &str, count: usize, bytes: usize) -> String {
+    let lines: String = text.split_inclusive('\n').take(count).collect();
+    if lines.len() <= bytes { lines } else { String::new() }
+}
+
+fn is_block(tag: TagEnd) -> bool {
+    use TagEnd::{BlockQuote, CodeBlock, Heading, Item, List, Paragraph, Table};
+    matches!(tag, Paragraph | Heading(_) | BlockQuote(_) | CodeBlock | List(_) | Item | Table)
+}
