@@ -1,1 +1,6 @@
 //! The redactors built into plan-to-git.
+
+mod custom;
+mod known_values;
+mod paths;
+mod secrets;

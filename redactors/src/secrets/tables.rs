@@ -1,0 +1,87 @@
+//! Values that are named from above: by a column's heading, or by a Kubernetes `Secret`.
+
+use super::assigned::{Link, is_secret};
+use super::names::{self, Kind};
+use super::text::{first_line, head, last_line, tail};
+use super::value::Value;
+use super::{Hit, shape};
+
+const MAX_HEADING: usize = 200;
+
+pub struct Table<'a> {
+    pub hits: Vec<Hit<'a>>,
+    /// The text after what was read.
+    pub rest: &'a str,
+}
+
+/// The secret columns of a Markdown, CSV or terminal table, if the name at `at` is a heading.
+pub fn columns(text: &str, at: usize) -> Option<Table<'_>> {
+    let start = at - last_line(tail(&text[..at], MAX_HEADING)).len();
+    let heading = first_line(head(&text[start..], 2 * MAX_HEADING));
+    let mut table = Table { hits: Vec::new(), rest: &text[start + heading.len()..] };
+    let mut rows = table.rest.split_inclusive('\n').skip(1).peekable();
+    let is_csv = |sign| {
+        heading.contains(sign)
+            && !heading.contains(". ")
+            && heading.split(sign).all(|cell| cell.len() <= 24 && !cell.starts_with(' '))
+    };
+    let is_rule = |row: &&str| row.contains("--") && row.chars().all(|c| "|-+: \r\n".contains(c));
+    if !table.rest.starts_with(['\r', '\n']) {
+        return Some(table);
+    }
+    let is_ruled = heading.contains('|') && rows.next_if(is_rule).is_some();
+    let Some(sign) =
+        is_ruled.then_some('|').or_else(|| [',', ';', '\t'].into_iter().find(|&sign| is_csv(sign)))
+    else {
+        return Some(table);
+    };
+    let kinds: Vec<_> = heading.split(sign).map(column_kind).collect();
+    if kinds.iter().all(Option::is_none) {
+        return Some(table);
+    }
+    let mut rest = table.rest;
+    for row in rows.take_while(|row| row.split(sign).count() >= kinds.len().max(2)) {
+        rest = &text[super::text::range_in(text, row).end..];
+        for (cell, kind) in
+            row.split(sign).zip(&kinds).filter_map(|(cell, kind)| Some((cell.trim(), (*kind)?)))
+        {
+            let value = Value::read(cell);
+            let link = if kind >= Kind::Password { Link::Label } else { Link::Loose };
+            if is_secret(kind, link, value) {
+                table.hits.push((value.text, kind.rule()));
+            }
+        }
+    }
+    table.rest = rest;
+    Some(table)
+}
+
+fn column_kind(heading: &str) -> Option<Kind> {
+    names::kind_of(heading).filter(|_| !names::ABOUT.any_in(heading))
+}
+
+/// The values under `data` and `stringData`, given what follows `kind: Secret`.
+pub fn manifest(after: &str) -> Option<Table<'_>> {
+    let mut table = Table { hits: Vec::new(), rest: after.strip_prefix(['\r', '\n'])? };
+    let mut data_indent = None;
+    for line in table.rest.split_inclusive('\n') {
+        let entry = line.trim();
+        if ["---", "```", "kind:"].iter().any(|end| entry.starts_with(end)) {
+            break;
+        }
+        table.rest = &table.rest[line.len()..];
+        let indent = line.len() - line.trim_start().len();
+        if entry == "data:" || entry == "stringData:" {
+            data_indent = Some(indent);
+        } else if data_indent.is_none_or(|data| indent <= data) {
+            data_indent = None;
+        } else if let Some((_, value)) = entry.split_once(": ") {
+            let value = Value::read(value);
+            let is_encoded = shape::is_jumbled(value.text) && !value.text.contains(['.', ' ']);
+            if is_encoded && is_secret(Kind::Password, Link::Literal, value) {
+                table.hits.push((value.text, "secret"));
+            }
+        }
+    }
+    Some(table)
+}

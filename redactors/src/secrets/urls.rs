@@ -1,0 +1,65 @@
+//! Secrets that have a place in a URL. Those in a query have a name, and are found by that.
+
+use super::text::{head, range_in, split_run};
+use super::{shape, value};
+
+/// Parts of the URLs whose path is all that it takes to use them.
+const SECRET_PATHS: &str = "hook /bot hc-ping. heartbeat infura.io alchemy.com quiknode.pro \
+    /trigger/ /with/key/ /reset /invite /magic /token/ /key/ /private- /receiver/ /ingest";
+
+/// The rest of a URL after `://`, up to the next one.
+fn url(after: &str) -> &str {
+    let url =
+        split_run(head(after, 2 * value::LIMIT), |c| value::fits(c) && c != '"' && c != '`').0;
+    url.split("://").next().unwrap_or(url)
+}
+
+/// The password in `user:password@host`, or the token in `token@host`, given what follows `://`.
+pub fn password(after: &str) -> Option<&str> {
+    let url = url(after);
+    // People leave `@` and `/` in passwords unescaped, so the host is after the last `@` that
+    // is not part of a path or a query.
+    let first = url.find('@')?;
+    let (host, path) = split_run(&url[first..], |c| c != '/' && c != '?');
+    let is_host = host.contains(['.', ':'])
+        || !path.contains('@')
+        || path.contains(['='])
+        || path.contains("/@");
+    let login = &url[..if is_host { first + host.rfind('@')? } else { url.rfind('@')? }];
+
+    let (user, password) = login.split_once(':').unwrap_or((login, ""));
+    let (port, path) = split_run(password, |c| c.is_ascii_digit());
+    if user.contains(['/', '?', '#'])
+        || port.len() >= 2 && path.starts_with(['/', '?', ';', ',']) && !shape::is_jumbled(path)
+    {
+        return None;
+    }
+    let is_set = password.len() >= 3
+        && password != user
+        && !shape::is_placeholder(password)
+        && (!shape::is_everyday(password) || shape::has_sign(password))
+        && password != "x-oauth-basic";
+    match (user.len() >= 20 && shape::is_random(user) && !shape::is_placeholder(user), is_set) {
+        (true, true) => Some(login),
+        (true, false) => Some(user),
+        (false, is_set) => is_set.then_some(password),
+    }
+}
+
+/// A webhook's path from its first random part to its last, given what follows `://`.
+pub fn secret_path(after: &str) -> Option<&str> {
+    let url = split_run(url(after), |c| c.is_ascii_alphanumeric() || "/.-_:@%~=+".contains(c))
+        .0
+        .trim_end_matches(['.', ':']);
+    let is_secret = |part: &&str| {
+        shape::is_random(part) && !shape::is_placeholder(part) && !shape::is_location(part)
+    };
+    let mut parts = url.split('/').skip(1).filter(is_secret);
+    let first = range_in(url, parts.next()?);
+    let end = parts.last().map_or(first.end, |last| range_in(url, last).end);
+    let public = &url[..first.start + 3];
+    let is_source =
+        ["/commit/", "/blob/", "/tree/", "/compare/"].iter().any(|part| public.contains(part));
+    let is_hook = SECRET_PATHS.split(' ').any(|part| public.contains(part));
+    (is_hook && !is_source).then(|| &url[first.start..end])
+}
