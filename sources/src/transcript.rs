@@ -129,6 +129,11 @@ impl<R: Read + Seek> Backward<R> {
         Ok(Self { file, length, chunk, start: length, unseen: 0, straddling, done: false })
     }
 
+    /// Where the line starts that was returned last.
+    pub fn offset(&self) -> u64 {
+        if self.done { 0 } else { self.start + self.unseen as u64 + 1 }
+    }
+
     /// The line before the one that was returned last. A file that ends in a line break begins
     /// with an empty one.
     pub fn next_line(&mut self) -> Result<Option<Line<'_>>> {

@@ -1,0 +1,111 @@
+//! The sources `codex`, for Codex's hooks, and `codex-sessions`, for its history.
+
+mod citation;
+mod history;
+mod peek;
+mod prompt;
+mod question;
+mod rollout;
+mod stop;
+
+use std::path::PathBuf;
+
+use plan_to_git_engine::{
+    Context, Error, Event, Import, NoSettings, Plugin, Result, Session, Source, Value, register,
+};
+
+const AGENT: &str = "Codex";
+
+/// Events that bring nothing to capture, but are a chance to retry the queue.
+const IDLE_EVENTS: [&str; 9] = [
+    "Interrupt",
+    "PermissionRequest",
+    "PostCompact",
+    "PostToolUse",
+    "PreCompact",
+    "PreToolUse",
+    "SessionEnd",
+    "SessionStart",
+    "UserPromptSubmit",
+];
+
+struct Codex {
+    context: Context,
+}
+
+register!(source Codex);
+
+impl Plugin for Codex {
+    const NAME: &str = "codex";
+    const SUMMARY: &str = "Reads Codex's hooks, and the turn that has just ended";
+    type Settings = NoSettings;
+
+    fn new(_: NoSettings, context: &Context) -> Result<Self> {
+        Ok(Self { context: context.clone() })
+    }
+}
+
+impl Source for Codex {
+    fn read(&self, payload: &Value) -> Result<Option<Session>> {
+        let text = |key| payload[key].as_str();
+        let Some(name) = text("hook_event_name") else {
+            return Err(Error::new("the payload has no `hook_event_name`")
+                .hint("this command is for Codex's hooks; `plan-to-git init` sets them up"));
+        };
+        let events = match (name, text("prompt")) {
+            _ if text("agent_id").is_some() => return Ok(None),
+            ("Stop", _) => stop::ended_turn(payload)?,
+            ("UserPromptSubmit", Some(prompt)) => {
+                let home = home(&self.context);
+                let kinds = prompt::read(prompt, home.as_deref(), &Default::default());
+                kinds.into_iter().map(Event::from).collect()
+            }
+            ("PostToolUse", _) if text("tool_name").is_some_and(question::is_blocking_tool) => {
+                let answers =
+                    question::from_hook(&payload["tool_input"], &payload["tool_response"]);
+                // Codex offers this tool in Plan mode alone.
+                answers.into_iter().map(|kind| Event { plan_mode: true, ..kind.into() }).collect()
+            }
+            _ if IDLE_EVENTS.contains(&name) => Vec::new(),
+            _ => return Ok(None),
+        };
+        let id = text("session_id").unwrap_or_default().to_owned();
+        Ok(Some(Session { id, agent: AGENT.into(), cwd: text("cwd").map(PathBuf::from), events }))
+    }
+
+    fn history(&self, import: &dyn Import) -> Result<()> {
+        let unknown = || Error::new("cannot find your home folder").hint("set CODEX_HOME");
+        history::read(&home(&self.context).ok_or_else(unknown)?, import);
+        Ok(())
+    }
+}
+
+struct CodexSessions(Codex);
+
+register!(source CodexSessions);
+
+impl Plugin for CodexSessions {
+    const NAME: &str = "codex-sessions";
+    const SUMMARY: &str = "Reads Codex's past sessions, for `import-codex`";
+    type Settings = NoSettings;
+
+    fn new(settings: NoSettings, context: &Context) -> Result<Self> {
+        Codex::new(settings, context).map(Self)
+    }
+}
+
+impl Source for CodexSessions {
+    fn read(&self, _payload: &Value) -> Result<Option<Session>> {
+        Err(Error::new("it reads no hooks").hint("use `plan-to-git hook --source codex`"))
+    }
+
+    fn history(&self, import: &dyn Import) -> Result<()> {
+        self.0.history(import)
+    }
+}
+
+/// The folder of Codex's settings and history.
+fn home(Context { env, .. }: &Context) -> Option<PathBuf> {
+    let chosen = env.var("CODEX_HOME").map(|folder| env.cwd.join(folder));
+    chosen.or_else(|| Some(env.home.as_ref()?.join(".codex")))
+}

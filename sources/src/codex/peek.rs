@@ -1,0 +1,106 @@
+//! Looks up a field in raw JSON without reading on past it.
+//!
+//! Codex writes a record's type before its bulk, so most lines are dismissed by their first bytes.
+//! Any other order or spacing gives the same result, only later.
+
+use memchr::memchr2;
+use serde::Deserialize;
+
+/// The bytes from the start of a JSON value on. Empty for a value that is missing or damaged.
+#[derive(Clone, Copy, Default)]
+pub struct Peek<'a>(pub &'a [u8]);
+
+impl<'a> Peek<'a> {
+    /// The value of this object's field.
+    pub fn get(self, key: &str) -> Self {
+        Self(self.find(key).unwrap_or_default())
+    }
+
+    /// This string as it is written, which suits names and ids. Empty for any other value.
+    pub fn word(self) -> &'a [u8] {
+        split_string(self.0).map_or(&[], |(word, _)| word)
+    }
+
+    pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {
+        T::deserialize(&mut serde_json::Deserializer::from_slice(self.0)).ok()
+    }
+
+    fn find(self, key: &str) -> Option<&'a [u8]> {
+        let mut rest = after(b'{', self.0)?;
+        loop {
+            let (name, colon) = split_string(rest)?;
+            let value = after(b':', colon)?;
+            if name == key.as_bytes() {
+                return Some(value);
+            }
+            rest = after(b',', skip_value(value)?)?;
+        }
+    }
+}
+
+fn after(mark: u8, bytes: &[u8]) -> Option<&[u8]> {
+    Some(bytes.trim_ascii_start().strip_prefix(&[mark])?.trim_ascii_start())
+}
+
+/// The inside of the string that `bytes` starts with, and what follows it.
+fn split_string(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let inside = bytes.strip_prefix(b"\"")?;
+    let mut at = 0;
+    loop {
+        at += memchr2(b'"', b'\\', inside.get(at..)?)?;
+        if inside[at] == b'"' {
+            return Some((&inside[..at], &inside[at + 1..]));
+        }
+        at += 2;
+    }
+}
+
+/// Skips to the comma or bracket that follows a value.
+fn skip_value(mut bytes: &[u8]) -> Option<&[u8]> {
+    let mut depth = 0usize;
+    loop {
+        let (byte, mut rest) = bytes.split_first()?;
+        match byte {
+            b'"' => rest = split_string(bytes)?.1,
+            b',' | b'}' | b']' if depth == 0 => return Some(bytes),
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' => depth -= 1,
+            _ => {}
+        }
+        bytes = rest;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn value() -> impl Strategy<Value = Value> {
+        let text = r#"[a"\\{}\[\],: é\n]{0,6}"#.prop_map(Value::from);
+        let leaf = prop_oneof![text, any::<i32>().prop_map(Value::from), Just(Value::Null)];
+        leaf.prop_recursive(3, 20, 4, |inner| {
+            let object = prop::collection::btree_map("[abc\"]", inner.clone(), 0..4);
+            let list = prop::collection::vec(inner, 0..4);
+            prop_oneof![object.prop_map(|fields| json!(fields)), list.prop_map(Value::from)]
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn it_finds_what_a_full_parse_finds(value in value(), key in "[abc]", cut in 0..99usize) {
+            for text in [format!("{value}"), format!("{value:#}")] {
+                let found = Peek(text.as_bytes()).get(&key).parse::<Value>();
+                prop_assert_eq!(found.as_ref(), value.get(&key));
+                // Half a line yields the right string or none.
+                let word = Peek(&text.as_bytes()[..cut.min(text.len())]).get(&key).word();
+                prop_assert!(word.is_empty() || word == Peek(text.as_bytes()).get(&key).word());
+            }
+        }
+    }
+}

@@ -1,0 +1,315 @@
+//! Turns the lines of a rollout, Codex's transcript, into events.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use memchr::memmem;
+use plan_to_git_engine::{Error, Event, EventKind, Import, Result, Status, Value};
+
+use super::peek::Peek;
+use super::question::{self, Calls};
+use super::{citation, prompt};
+use crate::transcript::Line;
+
+/// What a line is, as far as we care.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Header,
+    TurnStart,
+    TurnContext,
+    TurnEnd,
+    Prompt,
+    /// Older releases note each prompt that was typed, and count turns by it.
+    PromptTyped,
+    Reply,
+    /// A plan as Codex cut it from the reply that comes next.
+    PlanItem,
+    Call,
+    Output,
+    VerifiedAnswer,
+    Compacted,
+    RolledBack,
+    Other,
+    Damaged,
+}
+
+/// A line of which only the kind is known so far.
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    pub kind: Kind,
+    pub payload: Peek<'a>,
+    line: Line<'a>,
+}
+
+impl<'a> Record<'a> {
+    pub fn new(line: Line<'a>) -> Self {
+        let record = Peek(line.bytes);
+        let payload = record.get("payload");
+        let kind = match record.get("type").word() {
+            _ if line.bytes.is_empty() => Kind::Other,
+            _ if !line.overlong && !line.bytes.ends_with(b"}") => Kind::Damaged,
+            b"" => Kind::Damaged,
+            b"session_meta" => Kind::Header,
+            b"turn_context" => Kind::TurnContext,
+            b"compacted" => Kind::Compacted,
+            b"retained_context" if payload.get("type").word() == b"verified_answer" => {
+                Kind::VerifiedAnswer
+            }
+            b"event_msg" => match payload.get("type").word() {
+                b"task_started" | b"turn_started" => Kind::TurnStart,
+                b"task_complete" | b"turn_complete" | b"turn_aborted" => Kind::TurnEnd,
+                b"user_message" => Kind::PromptTyped,
+                b"thread_rolled_back" => Kind::RolledBack,
+                b"item_completed" if payload.get("item").get("type").word() == b"Plan" => {
+                    Kind::PlanItem
+                }
+                _ => Kind::Other,
+            },
+            b"response_item" => match payload.get("type").word() {
+                b"message" => match payload.get("role").word() {
+                    b"assistant" => Kind::Reply,
+                    b"user" => Kind::Prompt,
+                    _ => Kind::Other,
+                },
+                name if name.ends_with(b"_call") => Kind::Call,
+                name if name.ends_with(b"_call_output") => Kind::Output,
+                _ => Kind::Other,
+            },
+            _ => Kind::Other,
+        };
+        Self { kind, payload, line }
+    }
+
+    /// A field of the line itself, beside its payload.
+    pub fn get(&self, key: &str) -> Peek<'a> {
+        Peek(self.line.bytes).get(key)
+    }
+
+    fn holds(&self, word: &str) -> bool {
+        memmem::find(self.line.bytes, word.as_bytes()).is_some()
+    }
+
+    /// The whole payload, of a line that must be sound from end to end.
+    fn parse(&self) -> Result<Value> {
+        #[derive(serde::Deserialize)]
+        struct Whole {
+            payload: Value,
+        }
+        Ok(self.line.parse::<Whole>()?.payload)
+    }
+
+    fn message(&self) -> Result<String> {
+        Ok(match self.parse()?["content"].take() {
+            Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
+            Value::String(text) => text,
+            _ => String::new(),
+        })
+    }
+}
+
+/// Who reads a rollout, and so what is wanted from it.
+#[derive(Clone, Copy)]
+pub enum Reader<'a> {
+    /// Replies and answers. Prompts have had a hook of their own.
+    Hook,
+    Import {
+        import: &'a dyn Import,
+        home: &'a Path,
+    },
+}
+
+pub struct Parser<'a> {
+    reader: Reader<'a>,
+    pub events: Vec<Event>,
+    /// The branch and folder that new events are placed in.
+    pub branch: Option<String>,
+    pub cwd: Option<PathBuf>,
+    turn: Turn,
+    calls: Calls,
+    /// The calls of running scripts that mention `isSecret`.
+    secret_scripts: HashSet<Vec<u8>>,
+}
+
+#[derive(Default)]
+struct Turn {
+    plan_mode: bool,
+    used_tools: bool,
+    /// A line was lost, and with it perhaps the mark on a secret question.
+    damaged: bool,
+    /// Stands in for its reply, should that be cut off.
+    plan_item: Option<Event>,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(reader: Reader<'a>) -> Self {
+        let (events, turn, calls, secret_scripts) = Default::default();
+        Self { reader, events, branch: None, cwd: None, turn, calls, secret_scripts }
+    }
+
+    /// Takes the next line. After an error it is left out, and the parser can go on.
+    pub fn feed(&mut self, record: Record) -> Result<()> {
+        self.read(record).inspect_err(|_| self.turn.damaged = true)
+    }
+
+    /// Ends the open turn, which in a transcript has no last line yet.
+    pub fn turn_end(&mut self) -> Event {
+        self.flush();
+        let kind = EventKind::TurnEnd { used_tools: self.turn.used_tools };
+        Event { plan_mode: self.turn.plan_mode, ..kind.into() }
+    }
+
+    /// Adds what was waiting for a line that has not come.
+    pub fn flush(&mut self) {
+        self.events.extend(self.turn.plan_item.take());
+    }
+
+    fn read(&mut self, record: Record) -> Result<()> {
+        let payload = record.payload;
+        match record.kind {
+            Kind::TurnStart => {
+                self.flush();
+                let plan_mode = payload.get("collaboration_mode_kind").word() == b"plan";
+                self.turn = Turn { plan_mode, ..Turn::default() };
+            }
+            Kind::TurnContext => {
+                match payload.get("collaboration_mode").get("mode").word() {
+                    b"" => {}
+                    mode => self.turn.plan_mode = mode == b"plan",
+                }
+                self.cwd = payload.get("cwd").parse().or(self.cwd.take());
+            }
+            Kind::TurnEnd => {
+                let end = self.turn_end();
+                self.add(record, [end.kind]);
+            }
+            Kind::PlanItem => {
+                self.flush();
+                let text: Option<String> = payload.get("item").get("text").parse();
+                let text = text.map(|text| citation::strip(&text));
+                let plan = text.map(|text| EventKind::Plan { text, status: Status::Proposed });
+                self.turn.plan_item = plan.map(|plan| self.event(record, plan));
+            }
+            Kind::Reply => self.reply(record)?,
+            Kind::Prompt => self.prompt(record)?,
+            Kind::Compacted => self.drop_summary(record),
+            Kind::Call => {
+                self.turn.used_tools = true;
+                self.call(record)?;
+            }
+            Kind::Output => self.output(record)?,
+            Kind::VerifiedAnswer => self.verified_answer(record)?,
+            Kind::Damaged => {
+                record.parse()?;
+                return Err(Error::new("not a record of Codex's"));
+            }
+            Kind::Header | Kind::PromptTyped | Kind::RolledBack | Kind::Other => {}
+        }
+        Ok(())
+    }
+
+    fn reply(&mut self, record: Record) -> Result<()> {
+        let wanted = match self.reader {
+            Reader::Import { import, .. } => import.wants_reply(record.line.bytes),
+            Reader::Hook => true,
+        };
+        if wanted || record.line.overlong {
+            let text = citation::strip(&record.message()?);
+            if record.get("metadata").get("compaction_output").parse() != Some(true) {
+                self.add(record, [EventKind::Reply { text }]);
+            }
+        }
+        self.turn.plan_item = None;
+        Ok(())
+    }
+
+    /// Where a summary is not marked as one, the record that repeats it gives it away.
+    fn drop_summary(&mut self, record: Record) {
+        let summary: String = record.payload.get("message").parse().unwrap_or_default();
+        self.events.pop_if(|last| match &last.kind {
+            EventKind::Reply { text } => summary.trim_end().ends_with(text.trim()),
+            _ => false,
+        });
+    }
+
+    fn prompt(&mut self, record: Record) -> Result<()> {
+        // Only an image makes a prompt overlong, and those that we look for have none.
+        if record.line.overlong || !prompt::CUES.iter().any(|cue| record.holds(cue)) {
+            return Ok(());
+        }
+        let home = match self.reader {
+            Reader::Import { home, .. } => Some(home),
+            Reader::Hook => None,
+        };
+        let mut kinds = prompt::read(&record.message()?, home, &self.calls);
+        kinds.retain(|kind| match kind {
+            EventKind::Answer { .. } => self.wants_answers(),
+            EventKind::Accept { .. } => matches!(self.reader, Reader::Import { .. }),
+            _ => false,
+        });
+        self.add(record, kinds);
+        Ok(())
+    }
+
+    fn call(&mut self, record: Record) -> Result<()> {
+        if !self.wants_answers() {
+            return Ok(());
+        }
+        let id = || record.payload.get("call_id");
+        let name = record.payload.get("name").word();
+        if memmem::find(name, question::TOOL.as_bytes()).is_some() {
+            let questions = question::asked(&record.parse()?["arguments"]);
+            self.calls.insert(id().parse().unwrap_or_default(), questions);
+        } else if name == b"exec" && (record.line.overlong || record.holds("isSecret")) {
+            self.secret_scripts.insert(id().word().to_vec());
+        }
+        Ok(())
+    }
+
+    fn output(&mut self, record: Record) -> Result<()> {
+        if self.calls.is_empty() && self.secret_scripts.is_empty() {
+            return Ok(());
+        }
+        let id = record.payload.get("call_id");
+        if let Some(questions) = id.parse().and_then(|id: &str| self.calls.get(id)) {
+            self.add(record, question::from_output(questions, &record.parse()?["output"]));
+        } else if self.secret_scripts.contains(id.word()) && !record.holds("Script running") {
+            self.secret_scripts.remove(id.word());
+        }
+        Ok(())
+    }
+
+    /// The record has lost the mark on a secret answer, so it counts only where none can be.
+    fn verified_answer(&mut self, record: Record) -> Result<()> {
+        if self.wants_answers() && self.secret_scripts.is_empty() && !self.turn.damaged {
+            let payload = record.parse()?;
+            if !payload["call_id"].as_str().is_some_and(|id| self.calls.contains_key(id)) {
+                self.add(record, question::from_verified(&payload));
+            }
+        }
+        Ok(())
+    }
+
+    fn wants_answers(&self) -> bool {
+        match self.reader {
+            Reader::Import { import, .. } => import.wants_answers(),
+            Reader::Hook => true,
+        }
+    }
+
+    fn add(&mut self, record: Record, kinds: impl IntoIterator<Item = EventKind>) {
+        for kind in kinds {
+            self.events.push(self.event(record, kind));
+        }
+    }
+
+    fn event(&self, record: Record, kind: EventKind) -> Event {
+        let event = Event { plan_mode: self.turn.plan_mode, ..kind.into() };
+        match self.reader {
+            Reader::Hook => event,
+            Reader::Import { .. } => {
+                let at = record.get("timestamp").parse();
+                Event { at, branch: self.branch.clone(), cwd: self.cwd.clone(), ..event }
+            }
+        }
+    }
+}
