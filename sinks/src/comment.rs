@@ -1,7 +1,12 @@
 //! The comment that a reviewer reads.
 
 mod diff;
+mod marker;
+mod pack;
+mod place;
 
+pub use marker::Marker;
+pub use pack::Comment;
 use plan_to_git_engine::{Decision, Entry, Plan, Posted, Update};
 
 use crate::markdown::{

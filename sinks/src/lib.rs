@@ -1,7 +1,7 @@
 //! The sinks built into plan-to-git, and the comment that they post.
-#![allow(dead_code)]
 
 mod comment;
+mod github;
 mod markdown;
 mod stdout;
 
