@@ -1,5 +1,7 @@
 //! A sealed home and a scratch repository for the real binary to run in.
 
+pub mod hub;
+
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
