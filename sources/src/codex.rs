@@ -2,6 +2,7 @@
 
 mod citation;
 mod history;
+mod install;
 mod peek;
 mod prompt;
 mod question;
@@ -11,8 +12,11 @@ mod stop;
 use std::path::PathBuf;
 
 use plan_to_git_engine::{
-    Context, Error, Event, Import, NoSettings, Plugin, Result, Session, Source, Value, register,
+    Check, Context, Env, Error, Event, Import, Installer, NoSettings, Plugin, Result, Session,
+    Source, Value, register,
 };
+
+use crate::install::Setup;
 
 const AGENT: &str = "Codex";
 
@@ -30,7 +34,7 @@ const IDLE_EVENTS: [&str; 9] = [
 ];
 
 struct Codex {
-    context: Context,
+    setup: Setup,
 }
 
 register!(source Codex);
@@ -41,7 +45,11 @@ impl Plugin for Codex {
     type Settings = NoSettings;
 
     fn new(_: NoSettings, context: &Context) -> Result<Self> {
-        Ok(Self { context: context.clone() })
+        Ok(Self { setup: Setup::new(&install::AGENT, context) })
+    }
+
+    fn check(&self) -> Vec<Check> {
+        self.setup.check()
     }
 }
 
@@ -56,7 +64,7 @@ impl Source for Codex {
             _ if text("agent_id").is_some() => return Ok(None),
             ("Stop", _) => stop::ended_turn(payload)?,
             ("UserPromptSubmit", Some(prompt)) => {
-                let home = home(&self.context);
+                let home = home(&self.setup.context.env);
                 let kinds = prompt::read(prompt, home.as_deref(), &Default::default());
                 kinds.into_iter().map(Event::from).collect()
             }
@@ -75,8 +83,12 @@ impl Source for Codex {
 
     fn history(&self, import: &dyn Import) -> Result<()> {
         let unknown = || Error::new("cannot find your home folder").hint("set CODEX_HOME");
-        history::read(&home(&self.context).ok_or_else(unknown)?, import);
+        history::read(&home(&self.setup.context.env).ok_or_else(unknown)?, import);
         Ok(())
+    }
+
+    fn installer(&self) -> Option<&dyn Installer> {
+        Some(&self.setup)
     }
 }
 
@@ -105,7 +117,7 @@ impl Source for CodexSessions {
 }
 
 /// The folder of Codex's settings and history.
-fn home(Context { env, .. }: &Context) -> Option<PathBuf> {
+fn home(env: &Env) -> Option<PathBuf> {
     let chosen = env.var("CODEX_HOME").map(|folder| env.cwd.join(folder));
     chosen.or_else(|| Some(env.home.as_ref()?.join(".codex")))
 }

@@ -1,5 +1,8 @@
 //! The agents that plan-to-git reads, and the extractors that find plans in what they say.
 
+mod claude;
 mod codex;
 mod extract;
-pub mod transcript;
+mod gemini;
+mod install;
+mod transcript;

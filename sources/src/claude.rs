@@ -1,0 +1,137 @@
+//! The sources `claude`, for Claude Code's hooks, and `claude-sessions`, for its history.
+
+mod conversation;
+mod history;
+mod install;
+mod record;
+mod tools;
+mod turn;
+
+use std::path::Path;
+
+use plan_to_git_engine::{
+    Check, Context, Error, Event, EventKind, Import, Installer, NoSettings, Plugin, Result,
+    Session, Source, Status, Value, register,
+};
+
+use self::tools::{PLAN_TOOL, QUESTION_TOOL};
+use self::turn::Turn;
+use crate::install::Setup;
+
+struct Claude {
+    setup: Setup,
+}
+
+register!(source Claude);
+
+impl Plugin for Claude {
+    const NAME: &str = "claude";
+    const SUMMARY: &str = "Reads Claude Code's hooks, and the turn that has just ended";
+    type Settings = NoSettings;
+
+    fn new(_: NoSettings, context: &Context) -> Result<Self> {
+        Ok(Self { setup: Setup::new(&install::AGENT, context) })
+    }
+
+    fn check(&self) -> Vec<Check> {
+        self.setup.check()
+    }
+}
+
+impl Source for Claude {
+    fn read(&self, payload: &Value) -> Result<Option<Session>> {
+        if is_foreign(payload) {
+            return Ok(None);
+        }
+        let text = |key: &str| payload[key].as_str().unwrap_or_default();
+        let plan_mode = text("permission_mode") == "plan";
+        let event = |kind| Event { plan_mode, ..Event::from(kind) };
+        let (input, response) = (&payload["tool_input"], &payload["tool_response"]);
+        let events = match (text("hook_event_name"), text("tool_name")) {
+            (name, _) if !EVENTS.contains(&name) => return Ok(None),
+            _ if payload["agent_id"].is_string() => Vec::new(),
+            // Claude Code submits these itself, when work in the background has ended.
+            ("UserPromptSubmit", _) if !text("prompt").starts_with("<task-notification>") => {
+                vec![event(EventKind::Prompt { text: text("prompt").to_owned() })]
+            }
+            ("PreToolUse", PLAN_TOOL) => {
+                Vec::from_iter(tools::plan(input["plan"].as_str(), Status::Pending))
+            }
+            ("PostToolUse", PLAN_TOOL) => Vec::from_iter(tools::approved_plan(response)),
+            ("PostToolUse", QUESTION_TOOL) => tools::answers(response).map(event).collect(),
+            ("Stop", _) => {
+                // The payload's own copy of the last reply will do without a transcript.
+                let turn = Turn::read(Path::new(text("transcript_path"))).unwrap_or_default();
+                turn.into_events(text("last_assistant_message"), plan_mode)
+            }
+            _ => Vec::new(),
+        };
+        Ok(Some(Session {
+            id: text("session_id").to_owned(),
+            agent: install::AGENT.name.to_owned(),
+            cwd: payload["cwd"].as_str().map(Into::into),
+            events,
+        }))
+    }
+
+    fn history(&self, import: &dyn Import) -> Result<()> {
+        history::read(&self.setup.context, import)
+    }
+
+    fn installer(&self) -> Option<&dyn Installer> {
+        Some(&self.setup)
+    }
+}
+
+struct ClaudeSessions(Context);
+
+register!(source ClaudeSessions);
+
+impl Plugin for ClaudeSessions {
+    const NAME: &str = "claude-sessions";
+    const SUMMARY: &str = "Reads Claude Code's past sessions, for `import-claude`";
+    type Settings = NoSettings;
+
+    fn new(_: NoSettings, context: &Context) -> Result<Self> {
+        Ok(Self(context.clone()))
+    }
+}
+
+impl Source for ClaudeSessions {
+    fn read(&self, _payload: &Value) -> Result<Option<Session>> {
+        Err(Error::new("it reads no hooks").hint("use `plan-to-git hook --source claude`"))
+    }
+
+    fn history(&self, import: &dyn Import) -> Result<()> {
+        history::read(&self.0, import)
+    }
+}
+
+/// The events that retry the queue, whether or not they bring anything.
+const EVENTS: [&str; 10] = [
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PermissionRequest",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PostToolBatch",
+    "SubagentStop",
+    "Stop",
+    "SessionEnd",
+];
+
+/// Whether a payload is from one of the other agents that load Claude Code's settings.
+fn is_foreign(payload: &Value) -> bool {
+    let has_any = |keys: &[&str]| keys.iter().any(|key| payload.get(key).is_some());
+    // Claude Code may come to use a plain key too, but only it names transcripts in this way.
+    let transcript = payload["transcript_path"].as_str().map(Path::new);
+    let named_after_session = transcript
+        .and_then(|path| path.file_stem()?.to_str())
+        .is_some_and(|name| payload["session_id"] == name);
+    has_any(&["cursor_version", "conversation_id", "tool_result"])
+        || (has_any(&["timestamp", "turn_id", "sessionId"]) && !named_after_session)
+}
+
+#[cfg(test)]
+mod tests;

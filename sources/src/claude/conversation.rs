@@ -1,0 +1,150 @@
+//! Turns records into events. The hook and the import both come through here.
+
+use std::collections::HashMap;
+
+use plan_to_git_engine::{Event, EventKind, Status};
+
+use super::record::{Act, Outcome, Point, Prompt, Record, Tool};
+use super::tools;
+
+/// An event, with the id of the record that it came from.
+pub struct Entry {
+    pub record: Option<String>,
+    pub event: Event,
+}
+
+#[derive(Default)]
+pub struct Conversation {
+    entries: Vec<Entry>,
+    plan_mode: bool,
+    /// The latest record of the turn under way, once the agent has done something in it.
+    latest: Option<Record>,
+    /// The first entry of the turn under way.
+    turn_start: usize,
+    /// The calls whose outcome matters and is still to come, by id.
+    awaited: HashMap<String, Awaited>,
+    last_write: Option<Write>,
+    /// For each point that a prompt has followed: that prompt's turn, and its first entry.
+    followed: HashMap<Point, (Option<String>, usize)>,
+}
+
+enum Awaited {
+    Answers,
+    /// With the text that was presented, if it is known.
+    Verdict(Option<String>),
+}
+
+struct Write {
+    message: String,
+    file: String,
+    text: Option<String>,
+}
+
+impl Conversation {
+    pub fn push(&mut self, mut record: Record) {
+        let mut is_at_work = false;
+        for act in std::mem::take(&mut record.acts) {
+            is_at_work = !matches!(act, Act::Prompt(_) | Act::Stop);
+            match act {
+                Act::Prompt(prompt) => self.prompt(prompt, &record),
+                Act::Reply(text) => self.say(EventKind::Reply { text }, &record),
+                Act::Call { id, message, tool } => self.call(id, message, tool),
+                Act::Outcome { id, outcome } => self.outcome(&id, outcome, &record),
+                Act::Other => {}
+                Act::Stop => _ = self.end_turn(),
+            }
+        }
+        if is_at_work {
+            self.latest = Some(record);
+        }
+    }
+
+    /// The ids of the calls whose outcome matters.
+    pub fn awaited(&self) -> impl Iterator<Item = &str> {
+        self.awaited.keys().map(String::as_str)
+    }
+
+    pub fn finish(mut self) -> Vec<Entry> {
+        self.end_turn();
+        self.entries
+    }
+
+    fn prompt(&mut self, prompt: Prompt, record: &Record) {
+        self.awaited.clear();
+        let turn = (prompt.turn, self.end_turn());
+        // A second prompt from one point: the user has rewound all that came of the first.
+        if let Some((other, first)) =
+            prompt.follows.and_then(|at| self.followed.insert(at, turn.clone()))
+            && other != turn.0
+        {
+            self.entries.iter_mut().skip(first).for_each(|entry| entry.event.undone = true);
+        }
+        self.plan_mode = prompt.plan_mode.unwrap_or(self.plan_mode);
+        if let Some(plan) = tools::plan(prompt.plan.as_deref(), Status::Accepted) {
+            self.add(plan, record);
+        }
+    }
+
+    fn call(&mut self, id: String, message: Option<String>, tool: Tool) {
+        match tool {
+            Tool::EnterPlanMode => self.plan_mode = true,
+            Tool::Ask => _ = self.awaited.insert(id, Awaited::Answers),
+            Tool::WriteMarkdown { text, file } => {
+                self.last_write = message.map(|message| Write { message, file, text });
+            }
+            Tool::PresentPlan { text, file } => {
+                // A call is recorded with the file as it was before its own message changed it.
+                let is_newer = |write: &Write| {
+                    Some(&write.message) == message.as_ref()
+                        && file.is_none_or(|it| it == write.file)
+                };
+                let text = self.last_write.take().filter(is_newer).map_or(text, |write| write.text);
+                self.awaited.insert(id, Awaited::Verdict(text));
+                self.plan_mode = true;
+            }
+            Tool::Other => {}
+        }
+    }
+
+    fn outcome(&mut self, id: &str, outcome: Outcome, record: &Record) {
+        let plan = match (self.awaited.remove(id), outcome) {
+            (Some(Awaited::Answers), Outcome::Done(result)) => {
+                return tools::answers(&result).for_each(|answer| self.say(answer, record));
+            }
+            (Some(Awaited::Verdict(_)), Outcome::Done(result)) => {
+                self.plan_mode = false;
+                tools::approved_plan(&result)
+            }
+            (Some(Awaited::Verdict(text)), Outcome::Refused) => {
+                tools::plan(text.as_deref(), Status::Rejected)
+            }
+            _ => None,
+        };
+        if let Some(plan) = plan {
+            // A plan marked earlier in the turn was a draft of this one, and must not outlive it.
+            let is_reply = |entry: &mut Entry| matches!(entry.event.kind, EventKind::Reply { .. });
+            self.entries.extract_if(self.turn_start.., is_reply).for_each(drop);
+            self.add(plan, record);
+        }
+    }
+
+    /// Returns the index that the next turn's first entry will have.
+    pub fn end_turn(&mut self) -> usize {
+        if let Some(last) = self.latest.take() {
+            // Only the hook can say whether tools were used, and only the hook needs to know.
+            self.say(EventKind::TurnEnd { used_tools: true }, &last);
+        }
+        self.turn_start = self.entries.len();
+        self.turn_start
+    }
+
+    fn say(&mut self, kind: EventKind, record: &Record) {
+        self.add(Event { plan_mode: self.plan_mode, ..kind.into() }, record);
+    }
+
+    fn add(&mut self, event: Event, record: &Record) {
+        let (at, branch, cwd) = (record.at, record.branch.clone(), record.cwd.clone());
+        let event = Event { at, branch, cwd, ..event };
+        self.entries.push(Entry { record: record.id.clone(), event });
+    }
+}

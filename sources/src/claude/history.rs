@@ -1,0 +1,190 @@
+//! Claude Code's past sessions.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+use std::time::SystemTime;
+
+use jiff::Timestamp;
+use memchr::memmem::{self, Finder};
+use plan_to_git_engine::{Context, Error, Event, Import, Result, Session};
+use walkdir::WalkDir;
+
+use super::conversation::Conversation;
+use super::install::AGENT;
+use super::record::{Act, Record};
+use crate::transcript::{self, Forward, Line};
+
+pub fn read(context: &Context, import: &dyn Import) -> Result<()> {
+    let unknown = || Error::new("cannot find your home folder").hint("set CLAUDE_CONFIG_DIR");
+    let projects = (AGENT.home)(&context.env).ok_or_else(unknown)?.join("projects");
+    // From a folder above the repository, the agent may go on into it.
+    let is_above = |cwd: &Path| context.work_trees.iter().any(|tree| tree.starts_with(cwd));
+    let may_start_in = |cwd: &Path| is_above(cwd) || import.owns(cwd, None);
+    let (sieve, found) = (Sieve::new(), Mutex::new(Vec::new()));
+    transcript::read_all(&files(&projects, import), import, |path| {
+        let transcript = Transcript::read(path, may_start_in, &sieve, import)?;
+        found.lock().unwrap_or_else(PoisonError::into_inner).extend(transcript);
+        Ok(())
+    });
+
+    // A fork repeats its original's records under its own branch, so originals go first.
+    let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
+    found.sort_by_key(|transcript| (transcript.copied_until, transcript.created));
+    let mut seen = HashSet::new();
+    for transcript in found {
+        transcript.hand_over(&mut seen, import);
+    }
+    Ok(())
+}
+
+/// `<project>/<session>.jsonl`. What lies deeper is a subagent's.
+fn files(projects: &Path, import: &dyn Import) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for entry in WalkDir::new(projects).follow_links(true).min_depth(2).max_depth(2) {
+        match entry {
+            Ok(entry) => files.push(entry.into_path()),
+            Err(_) if !projects.exists() => {}
+            Err(error) => import.skip(Error::new(error.to_string())),
+        }
+    }
+    files.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
+    files
+}
+
+struct Transcript {
+    id: String,
+    conversation: Conversation,
+    /// The agent's latest record, if it was left unparsed. It may turn out to end a turn.
+    passed_over: Vec<u8>,
+    /// The time of the last record that is marked as a copy.
+    copied_until: Option<Timestamp>,
+    /// Old releases mark no copies, but a fork's file is the younger.
+    created: Option<SystemTime>,
+}
+
+impl Transcript {
+    /// `None` for another repository's, which its first record with a folder tells.
+    fn read(
+        path: &Path,
+        may_start_in: impl Fn(&Path) -> bool,
+        sieve: &Sieve,
+        import: &dyn Import,
+    ) -> Result<Option<Self>> {
+        let Some(file) = transcript::open(path)? else { return Ok(None) };
+        let mut lines = Forward::new(file);
+        let mut transcript = Self::new(path);
+        let mut is_ours = false;
+        while let Some(line) = lines.next_line()? {
+            let record = match sieve.sift(line.bytes, &transcript.conversation, import) {
+                Worth::Nothing => continue,
+                Worth::ItsTime if is_ours => {
+                    line.bytes.clone_into(&mut transcript.passed_over);
+                    continue;
+                }
+                _ => Record::parse(&line),
+            };
+            match record {
+                Ok(Record { cwd: Some(cwd), .. }) if !is_ours && !may_start_in(&cwd) => {
+                    return Ok(None);
+                }
+                Ok(record) => {
+                    is_ours |= record.cwd.is_some();
+                    transcript.push(record);
+                }
+                Err(_) if line.unfinished => {}
+                Err(error) => {
+                    import.skip(error.within(format!("{}:{}", path.display(), lines.number())))
+                }
+            }
+        }
+        transcript.catch_up();
+        Ok(Some(transcript))
+    }
+
+    fn new(path: &Path) -> Self {
+        Self {
+            id: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            conversation: Conversation::default(),
+            passed_over: Vec::new(),
+            copied_until: None,
+            created: fs::metadata(path).and_then(|it| it.created().or(it.modified())).ok(),
+        }
+    }
+
+    fn push(&mut self, record: Record) {
+        self.catch_up();
+        self.copied_until = self.copied_until.max(record.at.filter(|_| record.copied));
+        self.conversation.push(record);
+    }
+
+    fn catch_up(&mut self) {
+        let bytes = std::mem::take(&mut self.passed_over);
+        let line = Line { bytes: &bytes, overlong: false, unfinished: false };
+        if let Some(mut record) = (!bytes.is_empty()).then(|| Record::parse(&line).ok()).flatten() {
+            // Its words hold no plan, and need not be kept.
+            record.acts.iter_mut().for_each(|act| *act = Act::Other);
+            self.push(record);
+        }
+    }
+
+    /// Adds what happened in this repository, and in no session that has been `seen` before.
+    fn hand_over(self, seen: &mut HashSet<String>, import: &dyn Import) {
+        let mut entries = self.conversation.finish();
+        entries.retain(|entry| entry.record.as_ref().is_none_or(|id| !seen.contains(id)));
+        seen.extend(entries.iter().filter_map(|entry| entry.record.clone()));
+
+        let mut events: Vec<Event> = entries.into_iter().map(|entry| entry.event).collect();
+        let mut owned = HashMap::new();
+        let mut owns =
+            |cwd: PathBuf| *owned.entry(cwd).or_insert_with_key(|it| import.owns(it, None));
+        events.retain(|event| event.cwd.clone().is_some_and(&mut owns));
+        for copy in events.iter_mut().filter(|it| it.at.is_some() && it.at <= self.copied_until) {
+            copy.branch = None;
+        }
+        if let Some(first) = events.first() {
+            let (agent, cwd) = (AGENT.name.to_owned(), first.cwd.clone());
+            import.add(Session { id: self.id, agent, cwd, events });
+        }
+    }
+}
+
+/// Tells by byte search whether a line is worth parsing. Inside a JSON string every quote is
+/// escaped, so no text can pass for one of these words.
+struct Sieve {
+    result: Finder<'static>,
+    assistant: Finder<'static>,
+    user: Finder<'static>,
+    calls: [Finder<'static>; 3],
+}
+
+enum Worth {
+    Nothing,
+    ItsTime,
+    Parsing,
+}
+
+impl Sieve {
+    fn new() -> Self {
+        Self {
+            result: Finder::new(r#""tool_use_id""#),
+            assistant: Finder::new(r#""assistant""#),
+            user: Finder::new(r#""user""#),
+            calls: [r#"PlanMode""#, r#""AskUserQuestion""#, r#".md""#].map(Finder::new),
+        }
+    }
+
+    fn sift(&self, line: &[u8], conversation: &Conversation, import: &dyn Import) -> Worth {
+        let has = |word: &Finder| word.find(line).is_some();
+        let parse_if = |wanted, otherwise| if wanted { Worth::Parsing } else { otherwise };
+        if has(&self.result) {
+            let is_here = |id: &str| memmem::find(line, id.as_bytes()).is_some();
+            parse_if(conversation.awaited().any(is_here), Worth::Nothing)
+        } else if has(&self.assistant) {
+            parse_if(self.calls.iter().any(has) || import.wants_reply(line), Worth::ItsTime)
+        } else {
+            parse_if(has(&self.user), Worth::Nothing)
+        }
+    }
+}

@@ -1,0 +1,249 @@
+//! One line of a transcript, cut down to what bears on plans.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use memchr::memmem;
+use plan_to_git_engine::{Error, Result, Value};
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::tools::{PLAN_TOOL, QUESTION_TOOL};
+use crate::transcript::Line;
+
+#[derive(Default)]
+pub struct Record {
+    pub id: Option<String>,
+    pub at: Option<Timestamp>,
+    pub cwd: Option<PathBuf>,
+    pub branch: Option<String>,
+    /// A fork has copied it from another session, and stamped its own branch on it.
+    pub copied: bool,
+    /// Empty for bookkeeping, summaries and subagents.
+    pub acts: Vec<Act>,
+}
+
+pub enum Act {
+    Prompt(Prompt),
+    Reply(String),
+    Call {
+        id: String,
+        message: Option<String>,
+        tool: Tool,
+    },
+    /// What came of the call with this id.
+    Outcome {
+        id: String,
+        outcome: Outcome,
+    },
+    /// Something else within a turn, such as the user's interruption of it.
+    Other,
+    /// The Stop hooks have run.
+    Stop,
+}
+
+#[derive(Default)]
+pub struct Prompt {
+    /// The turn that it starts.
+    pub turn: Option<String>,
+    /// Where in the conversation it was given. A rewind goes back to such a point.
+    pub follows: Option<Point>,
+    pub plan_mode: Option<bool>,
+    /// The plan that the user approved with "clear context", in the session before this one.
+    pub plan: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Point {
+    Beginning,
+    Record(String),
+}
+
+pub enum Tool {
+    EnterPlanMode,
+    PresentPlan {
+        text: Option<String>,
+        file: Option<String>,
+    },
+    Ask,
+    /// A change to a Markdown file: its whole new text, unless only a part was edited.
+    WriteMarkdown {
+        text: Option<String>,
+        file: String,
+    },
+    Other,
+}
+
+pub enum Outcome {
+    /// The result's plan and answers, if it has any.
+    Done(Value),
+    Refused,
+    Failed,
+}
+
+impl Record {
+    pub fn parse(line: &Line) -> Result<Self> {
+        if line.overlong {
+            // A pasted image. All that matters is whether it starts a turn.
+            let has = |word: &str| memmem::find(line.bytes, word.as_bytes()).is_some();
+            let is_prompt = has("\"user\"") && has("\"parentUuid\"") && !has("\"tool_result\"");
+            let acts = Vec::from_iter(is_prompt.then(|| Act::Prompt(Prompt::default())));
+            return Ok(Self { acts, ..Self::default() });
+        }
+        let raw: Raw = line.parse()?;
+        let acts = match (raw.r#type.as_str(), raw.message) {
+            _ if raw.is_sidechain || raw.is_meta || raw.is_compact_summary => Vec::new(),
+            ("user", Some(message)) => raw.user_acts(&decode(message)?)?,
+            ("assistant", Some(message)) => assistant_acts(decode(message)?)?,
+            ("system", _) if raw.subtype.as_deref() == Some("stop_hook_summary") => vec![Act::Stop],
+            _ => Vec::new(),
+        };
+        let asked_elsewhere = raw.request_session_id.is_some_and(|id| Some(id) != raw.session_id);
+        Ok(Self {
+            id: raw.uuid,
+            at: raw.timestamp.and_then(|text| decode(text).ok()),
+            cwd: raw.cwd,
+            branch: raw.git_branch.filter(|name| !["", "HEAD"].contains(&name.as_str())),
+            copied: asked_elsewhere || raw.forked_from.is_some(),
+            acts,
+        })
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Raw<'a> {
+    r#type: String,
+    subtype: Option<String>,
+    uuid: Option<String>,
+    parent_uuid: Option<String>,
+    session_id: Option<String>,
+    request_session_id: Option<String>,
+    cwd: Option<PathBuf>,
+    git_branch: Option<String>,
+    is_sidechain: bool,
+    is_meta: bool,
+    is_compact_summary: bool,
+    permission_mode: Option<String>,
+    plan_content: Option<String>,
+    turn_prompt_id: Option<String>,
+    turn_position: Value,
+    #[serde(borrow)]
+    timestamp: Option<&'a RawValue>,
+    forked_from: Option<&'a RawValue>,
+    message: Option<&'a RawValue>,
+    tool_use_result: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Message<'a> {
+    id: Option<String>,
+    model: Option<String>,
+    #[serde(borrow)]
+    content: &'a RawValue,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Block<'a> {
+    r#type: String,
+    text: String,
+    id: String,
+    name: String,
+    tool_use_id: String,
+    is_error: Option<bool>,
+    #[serde(borrow)]
+    input: Option<&'a RawValue>,
+    content: Option<&'a RawValue>,
+}
+
+impl<'a> Message<'a> {
+    fn blocks(&self) -> Result<Vec<Block<'a>>> {
+        if self.content.get().starts_with('[') {
+            return decode(self.content);
+        }
+        Ok(vec![Block { r#type: "text".into(), text: decode(self.content)?, ..Block::default() }])
+    }
+}
+
+impl Raw<'_> {
+    fn user_acts(&self, message: &Message) -> Result<Vec<Act>> {
+        let blocks = message.blocks()?;
+        // Any text beside a result is the user's feedback, and no prompt.
+        let results = blocks.iter().filter(|block| block.r#type == "tool_result");
+        let outcome =
+            |it: &Block| Act::Outcome { id: it.tool_use_id.clone(), outcome: self.outcome(it) };
+        let outcomes: Vec<_> = results.map(outcome).collect();
+        if !outcomes.is_empty() {
+            return Ok(outcomes);
+        }
+        if blocks.iter().any(|block| block.text.starts_with("[Request interrupted by user")) {
+            return Ok(vec![Act::Other]);
+        }
+        // After a rewind to the very beginning, the parent is still the last record written.
+        let is_first = self.turn_position["turnIndex"] == 1;
+        let parent = self.parent_uuid.clone().map(Point::Record);
+        Ok(vec![Act::Prompt(Prompt {
+            turn: self.turn_prompt_id.clone().or(self.uuid.clone()),
+            follows: if is_first { Some(Point::Beginning) } else { parent },
+            plan_mode: self.permission_mode.as_ref().map(|mode| mode == "plan"),
+            plan: self.plan_content.clone(),
+        })])
+    }
+
+    fn outcome(&self, result: &Block) -> Outcome {
+        if result.is_error == Some(true) {
+            let is_fault = |text: &RawValue| text.get().starts_with("\"<tool_use_error>");
+            return if result.content.is_some_and(is_fault) {
+                Outcome::Failed
+            } else {
+                Outcome::Refused
+            };
+        }
+        let matters =
+            |raw: &&RawValue| ["\"plan\"", "\"answers\""].iter().any(|key| raw.get().contains(key));
+        Outcome::Done(loosely(self.tool_use_result.filter(matters)))
+    }
+}
+
+fn assistant_acts(message: Message) -> Result<Vec<Act>> {
+    // Claude Code's own notices, such as an API's error.
+    if message.model.as_deref() == Some("<synthetic>") {
+        return Ok(Vec::new());
+    }
+    let acts = message.blocks()?.into_iter().filter_map(|block| match block.r#type.as_str() {
+        "text" => Some(Act::Reply(block.text)),
+        "tool_use" => {
+            Some(Act::Call { tool: tool(&block), id: block.id, message: message.id.clone() })
+        }
+        _ => None,
+    });
+    Ok(acts.collect())
+}
+
+fn tool(call: &Block) -> Tool {
+    let text = |input: &Value, key: &str| input[key].as_str().map(str::to_owned);
+    match call.name.as_str() {
+        "EnterPlanMode" => Tool::EnterPlanMode,
+        QUESTION_TOOL => Tool::Ask,
+        PLAN_TOOL => {
+            let input = loosely(call.input);
+            Tool::PresentPlan { text: text(&input, "plan"), file: text(&input, "planFilePath") }
+        }
+        "Write" | "Edit" => {
+            let input = loosely(call.input.filter(|input| input.get().contains(".md\"")));
+            let write = |file| Tool::WriteMarkdown { text: text(&input, "content"), file };
+            text(&input, "file_path").map_or(Tool::Other, write)
+        }
+        _ => Tool::Other,
+    }
+}
+
+fn decode<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T> {
+    // The parser's own message may quote the text.
+    serde_json::from_str(raw.get()).map_err(|_| Error::new("a message of an unknown shape"))
+}
+
+fn loosely(raw: Option<&RawValue>) -> Value {
+    raw.and_then(|raw| decode(raw).ok()).unwrap_or_default()
+}

@@ -1,0 +1,137 @@
+//! Gemini CLI's hooks.
+
+mod install;
+mod turn;
+
+use std::path::{Path, PathBuf};
+
+use plan_to_git_engine::{
+    Check, Context, Error, Event, EventKind, Installer, NoSettings, Plugin, Result, Session,
+    Source, Status, Value, file, register,
+};
+
+use crate::install::Setup;
+
+const PLAN_TOOL: &str = "exit_plan_mode";
+const QUESTION_TOOL: &str = "ask_user";
+const PLAN_LIMIT_MIB: usize = 8;
+
+/// The events that retry the queue. The others come with every call to the model.
+const EVENTS: [&str; 7] = [
+    "SessionStart",
+    "BeforeAgent",
+    "BeforeTool",
+    "Notification",
+    "AfterTool",
+    "AfterAgent",
+    "SessionEnd",
+];
+
+struct Gemini {
+    setup: Setup,
+}
+
+register!(source Gemini);
+
+impl Plugin for Gemini {
+    const NAME: &str = "gemini";
+    const SUMMARY: &str = "Reads Gemini CLI's hooks, and its plan file";
+    type Settings = NoSettings;
+
+    fn new(_: NoSettings, context: &Context) -> Result<Self> {
+        Ok(Self { setup: Setup::new(&install::AGENT, context) })
+    }
+
+    fn check(&self) -> Vec<Check> {
+        self.setup.check()
+    }
+}
+
+impl Source for Gemini {
+    fn read(&self, payload: &Value) -> Result<Option<Session>> {
+        let text = |key: &str| payload[key].as_str().unwrap_or_default();
+        let events = match (text("hook_event_name"), text("tool_name")) {
+            (name, _) if !EVENTS.contains(&name) => return Ok(None),
+            // An MCP server's tool of the same name.
+            _ if payload["mcp_context"].is_object() => Vec::new(),
+            ("BeforeAgent", _) => vec![EventKind::Prompt { text: text("prompt").into() }.into()],
+            ("BeforeTool", PLAN_TOOL) => plan(self.presented_file(payload), Status::Pending)?,
+            ("AfterTool", PLAN_TOOL) => self.verdict(payload)?,
+            ("AfterTool", QUESTION_TOOL) => answers(payload),
+            ("AfterAgent", _) => {
+                turn::events(Path::new(text("transcript_path")), text("prompt_response"))
+            }
+            _ => Vec::new(),
+        };
+        Ok(Some(Session {
+            id: text("session_id").to_owned(),
+            agent: install::AGENT.name.to_owned(),
+            cwd: payload["cwd"].as_str().map(Into::into),
+            events,
+        }))
+    }
+
+    fn installer(&self) -> Option<&dyn Installer> {
+        Some(&self.setup)
+    }
+}
+
+impl Gemini {
+    /// Goes by how the display begins: the rest, like `llmContent`, may be the user's own words.
+    fn verdict(&self, payload: &Value) -> Result<Vec<Event>> {
+        let display = payload["tool_response"]["returnDisplay"].as_str().unwrap_or_default();
+        if let Some(path) = display.strip_prefix("Plan approved: ") {
+            if !Path::new(path).exists() {
+                return Err(Error::new(format!("the approved plan's file is gone: {path}")));
+            }
+            return plan(Some(path.into()), Status::Accepted);
+        }
+        let is_rejected = match display.strip_prefix("Feedback: ") {
+            // An edit is reported as feedback. The file may now hold the user's remarks, and the
+            // model will present it again.
+            Some(feedback) => !feedback.starts_with("I have edited the plan or annotated it"),
+            None => ["Rejected (no feedback)", "Cancelled"].contains(&display),
+        };
+        plan(self.presented_file(payload).filter(|_| is_rejected), Status::Rejected)
+    }
+
+    /// The file that the model has named, if it is in the folder for plans, as Gemini demands.
+    fn presented_file(&self, payload: &Value) -> Option<PathBuf> {
+        let folder = match self.setup.context.env.var("GEMINI_PLANS_DIR") {
+            Some(folder) => PathBuf::from(folder),
+            None => {
+                let project = Path::new(payload["transcript_path"].as_str()?).ancestors().nth(2)?;
+                project.join(payload["session_id"].as_str()?).join("plans")
+            }
+        };
+        let folder = folder.canonicalize().ok()?;
+        let name = payload["tool_input"]["plan_filename"].as_str()?.trim();
+        let bases = [payload["cwd"].as_str().map(Path::new), Some(&folder)];
+        let mut files = bases.into_iter().filter_map(|base| base?.join(name).canonicalize().ok());
+        files.find(|file| file.starts_with(&folder) && file.is_file())
+    }
+}
+
+/// No payload holds the plan, and the next revision overwrites its file.
+fn plan(path: Option<PathBuf>, status: Status) -> Result<Vec<Event>> {
+    let Some(path) = path else { return Ok(Vec::new()) };
+    let text = file::read_text(&path, PLAN_LIMIT_MIB)?.filter(|text| !text.trim().is_empty());
+    let event = |text| Event { plan_mode: true, ..EventKind::Plan { text, status }.into() };
+    Ok(Vec::from_iter(text.map(event)))
+}
+
+fn answers(payload: &Value) -> Vec<Event> {
+    let result = payload["tool_response"]["llmContent"].as_str().unwrap_or_default();
+    let result: Value = serde_json::from_str(result).unwrap_or_default();
+    let questions = payload["tool_input"]["questions"].as_array().into_iter().flatten();
+    let answered = questions.enumerate().filter_map(|(index, asked)| {
+        let answer = result["answers"][index.to_string()].as_str();
+        let answer = answer.filter(|answer| !answer.trim().is_empty())?.to_owned();
+        let question = asked["question"].as_str()?.to_owned();
+        Some(EventKind::Answer { question, answer, secret: false }.into())
+    });
+    answered.collect()
+}
+
+#[cfg(test)]
+mod tests;
