@@ -56,10 +56,11 @@ impl Plugin for Codex {
 impl Source for Codex {
     fn read(&self, payload: &Value) -> Result<Option<Session>> {
         let text = |key| payload[key].as_str();
-        let Some(name) = text("hook_event_name") else {
-            return Err(Error::new("the payload has no `hook_event_name`")
+        if !payload.is_object() {
+            return Err(Error::new("the payload is not a JSON object")
                 .hint("this command is for Codex's hooks; `plan-to-git init` sets them up"));
-        };
+        }
+        let name = text("hook_event_name").unwrap_or_default();
         let events = match (name, text("prompt")) {
             _ if text("agent_id").is_some() => return Ok(None),
             ("Stop", _) => stop::ended_turn(payload)?,
@@ -69,8 +70,8 @@ impl Source for Codex {
                 kinds.into_iter().map(Event::from).collect()
             }
             ("PostToolUse", _) if text("tool_name").is_some_and(question::is_blocking_tool) => {
-                let answers =
-                    question::from_hook(&payload["tool_input"], &payload["tool_response"]);
+                let questions = question::asked(&payload["tool_input"]);
+                let answers = question::from_output(&questions, &payload["tool_response"]);
                 // Codex offers this tool in Plan mode alone.
                 answers.into_iter().map(|kind| Event { plan_mode: true, ..kind.into() }).collect()
             }
@@ -121,3 +122,6 @@ fn home(env: &Env) -> Option<PathBuf> {
     let chosen = env.var("CODEX_HOME").map(|folder| env.cwd.join(folder));
     chosen.or_else(|| Some(env.home.as_ref()?.join(".codex")))
 }
+
+#[cfg(test)]
+mod tests;

@@ -109,7 +109,7 @@ struct Thread<'a> {
     parser: Parser<'a>,
     /// `None` until a file has turned out to be this repository's.
     session: Option<Session>,
-    /// The position in the thread of each event's line.
+    /// The position in the thread of each event's line. A rollback counts on from its base.
     ordinals: Vec<u64>,
     /// The number of events before each turn that still stands, and before each typed prompt.
     turns: Vec<usize>,
@@ -165,8 +165,9 @@ impl<'a> Thread<'a> {
     /// Starts on a file and returns the thread's id, unless the file is of no interest.
     fn begin(&mut self, header: Header, path: &Path) -> Option<String> {
         let kept = header.history_base.map_or(0, |base| base.end_ordinal_exclusive);
-        self.parser.flush();
-        self.undo_from(self.ordinals.iter().take_while(|&&ordinal| ordinal < kept).count());
+        for (event, &ordinal) in self.parser.events.iter_mut().zip(&self.ordinals) {
+            event.undone |= ordinal >= kept;
+        }
 
         let Git { branch, repository_url } = header.git.unwrap_or_default();
         let is_subagent = header.source.get("subagent").or(header.source.get("internal")).is_some();
@@ -224,11 +225,9 @@ impl<'a> Thread<'a> {
         self.parser.flush();
         let starts = if self.prompts.is_empty() { &mut self.turns } else { &mut self.prompts };
         let first = starts.drain(starts.len().saturating_sub(turns)..).next();
-        self.undo_from(first.unwrap_or(usize::MAX));
-    }
-
-    fn undo_from(&mut self, first: usize) {
-        self.parser.events.iter_mut().skip(first).for_each(|event| event.undone = true);
+        for event in self.parser.events.iter_mut().skip(first.unwrap_or(usize::MAX)) {
+            event.undone = true;
+        }
     }
 
     fn finish(mut self) {

@@ -38,10 +38,6 @@ pub fn asked(arguments: &Value) -> Vec<Question> {
     Vec::deserialize(&unquoted(arguments)["questions"]).unwrap_or_default()
 }
 
-pub fn from_hook(arguments: &Value, output: &Value) -> Vec<EventKind> {
-    from_output(&asked(arguments), output)
-}
-
 /// The answers in a call's output, in the order of the questions. A refused call has none.
 pub fn from_output(questions: &[Question], output: &Value) -> Vec<EventKind> {
     let output = unquoted(output);
@@ -98,4 +94,60 @@ fn pair(question: &str, answer: &str, secret: bool) -> EventKind {
         (choice, note) => format!("{choice} — {note}"),
     };
     EventKind::Answer { question: question.trim().to_owned(), answer, secret }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn answer(question: &str, answer: &str, secret: bool) -> EventKind {
+        EventKind::Answer { question: question.into(), answer: answer.into(), secret }
+    }
+
+    #[test]
+    fn a_call_and_its_verified_record_spell_an_answer_alike() {
+        let question = "Where?\nRedis: it runs already.";
+        for (parts, appended, spelled) in [
+            (&["Redis"][..], "\nRedis: Shared.", "Redis"),
+            (&["Redis", "user_note: a\nb"], "\nRedis: Shared.", "Redis — a\nb"),
+            (&["Redis", "Disk"], "\nRedis: Shared.\nDisk: Slow.", "Redis\nDisk"),
+            (&["user_note: in a file"], "", "in a file"),
+        ] {
+            let arguments = json!({"questions": [{"id": "q", "question": question}]});
+            let output = json!({"answers": {"q": {"answers": parts}}}).to_string();
+            let entry =
+                json!({"question": format!("{question}{appended}"), "answer": parts.join("\n")});
+            let expected = [answer(question, spelled, false)];
+            assert_eq!(from_output(&asked(&arguments), &output.into()), expected);
+            assert_eq!(from_verified(&json!({"questions": [entry]})), expected);
+        }
+    }
+
+    #[test]
+    fn answers_keep_the_order_and_the_secrecy_of_their_questions() {
+        let questions = asked(&json!({"questions": [
+            {"id": "z", "question": "Z?", "isSecret": true},
+            {"id": "skipped", "question": "S?"},
+            {"id": "a", "question": "A?"},
+        ]}));
+        let given =
+            json!({"a": {"answers": ["1"]}, "skipped": {"answers": []}, "z": {"answers": ["2"]}});
+        let expected = [answer("Z?", "2", true), answer("A?", "1", false)];
+        assert_eq!(from_output(&questions, &json!({"answers": given})), expected);
+        assert_eq!(from_output(&questions, &"the call was refused".into()), []);
+    }
+
+    #[test]
+    fn an_envelope_without_its_question_takes_it_from_the_call() {
+        let questions = asked(&json!({"questions": [{"title": "A?"}, {"title": "B?"}]}));
+        let list = json!([
+            {"answer": "1", "question": "A?"},
+            {"answer": "2", "questionItemId": r#"["tool","call",1]"#},
+            {"answer": "3", "questionItemId": r#"["tool","unknown",0]"#},
+        ]);
+        let answers = from_envelope(&list.to_string(), &Calls::from([("call".into(), questions)]));
+        assert_eq!(answers, [answer("A?", "1", false), answer("B?", "2", false)]);
+    }
 }

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use memchr::memmem;
 use plan_to_git_engine::{Error, Event, EventKind, Import, Result, Status, Value};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::peek::Peek;
 use super::question::{self, Calls};
@@ -69,8 +71,10 @@ impl<'a> Record<'a> {
                 b"message" => match payload.get("role").word() {
                     b"assistant" => Kind::Reply,
                     b"user" => Kind::Prompt,
+                    b"" => Kind::Damaged,
                     _ => Kind::Other,
                 },
+                b"" => Kind::Damaged,
                 name if name.ends_with(b"_call") => Kind::Call,
                 name if name.ends_with(b"_call_output") => Kind::Output,
                 _ => Kind::Other,
@@ -91,7 +95,7 @@ impl<'a> Record<'a> {
 
     /// The whole payload, of a line that must be sound from end to end.
     fn parse(&self) -> Result<Value> {
-        #[derive(serde::Deserialize)]
+        #[derive(Deserialize)]
         struct Whole {
             payload: Value,
         }
@@ -138,6 +142,8 @@ struct Turn {
     damaged: bool,
     /// Stands in for its reply, should that be cut off.
     plan_item: Option<Event>,
+    /// The last event is a reply after which the model has done nothing.
+    just_replied: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -148,7 +154,10 @@ impl<'a> Parser<'a> {
 
     /// Takes the next line. After an error it is left out, and the parser can go on.
     pub fn feed(&mut self, record: Record) -> Result<()> {
-        self.read(record).inspect_err(|_| self.turn.damaged = true)
+        self.read(record).inspect_err(|_| {
+            self.turn.damaged = true;
+            self.flush();
+        })
     }
 
     /// Ends the open turn, which in a transcript has no last line yet.
@@ -191,9 +200,9 @@ impl<'a> Parser<'a> {
             }
             Kind::Reply => self.reply(record)?,
             Kind::Prompt => self.prompt(record)?,
-            Kind::Compacted => self.drop_summary(record),
+            Kind::Compacted if self.turn.just_replied => self.drop_summary(record),
             Kind::Call => {
-                self.turn.used_tools = true;
+                (self.turn.used_tools, self.turn.just_replied) = (true, false);
                 self.call(record)?;
             }
             Kind::Output => self.output(record)?,
@@ -202,7 +211,7 @@ impl<'a> Parser<'a> {
                 record.parse()?;
                 return Err(Error::new("not a record of Codex's"));
             }
-            Kind::Header | Kind::PromptTyped | Kind::RolledBack | Kind::Other => {}
+            _ => {}
         }
         Ok(())
     }
@@ -212,10 +221,12 @@ impl<'a> Parser<'a> {
             Reader::Import { import, .. } => import.wants_reply(record.line.bytes),
             Reader::Hook => true,
         };
+        self.turn.just_replied = false;
         if wanted || record.line.overlong {
             let text = citation::strip(&record.message()?);
             if record.get("metadata").get("compaction_output").parse() != Some(true) {
                 self.add(record, [EventKind::Reply { text }]);
+                self.turn.just_replied = true;
             }
         }
         self.turn.plan_item = None;
@@ -259,8 +270,12 @@ impl<'a> Parser<'a> {
         if memmem::find(name, question::TOOL.as_bytes()).is_some() {
             let questions = question::asked(&record.parse()?["arguments"]);
             self.calls.insert(id().parse().unwrap_or_default(), questions);
-        } else if name == b"exec" && (record.line.overlong || record.holds("isSecret")) {
-            self.secret_scripts.insert(id().word().to_vec());
+        } else if name == b"exec" {
+            // A script that is cut short may have lost the word.
+            record.line.parse::<IgnoredAny>()?;
+            if record.holds("isSecret") {
+                self.secret_scripts.insert(id().word().to_vec());
+            }
         }
         Ok(())
     }

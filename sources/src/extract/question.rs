@@ -92,7 +92,7 @@ fn lead_in(lines: &[Line], needs_options: bool) -> Option<usize> {
         let same_paragraph = is_prose && !next.opens_paragraph && !is_listed(next);
         let introduces = is_prose && line.text.trim_end_matches(['*', '_']).ends_with(':');
         let in_list = is_listed(line) && (needs_options || is_listed(asked));
-        if asks(line) {
+        if asks(line) && line.text.len() <= LEAD_IN {
             start = line.start;
         } else if !(same_paragraph || introduces || in_list) {
             break;
