@@ -117,11 +117,9 @@ fn decision(decision: &Decision) -> String {
         let is_block = text.contains('\n') && !text.starts_with(char::is_alphabetic);
         closed(&format!("**{label}:**{}{text}", if is_block { "\n\n" } else { " " }))
     };
-    let (question, answer) = (labelled("Q", &decision.question), labelled("A", &decision.answer));
-    let gap = if question.contains('\n') { "\n\n" } else { "\\\n" };
-    let gap = if question.ends_with('\\') { "\n\n" } else { gap };
-    let text = format!("{question}{gap}{answer}");
-    text.lines().map(|line| format!("> {line}\n")).collect::<String>() + "\n"
+    let text = blocks([labelled("Q", &decision.question), labelled("A", &decision.answer)]);
+    let quoted = |line: &str| if line.is_empty() { ">\n".into() } else { format!("> {line}\n") };
+    text.lines().map(quoted).collect::<String>() + "\n"
 }
 
 fn link(posted: &Posted) -> String {
@@ -167,3 +165,6 @@ fn code(name: &str) -> String {
     let pad = if name.contains('`') { " " } else { "" };
     format!("{ticks}{pad}{name}{pad}{ticks}")
 }
+
+#[cfg(test)]
+mod tests;

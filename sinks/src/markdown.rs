@@ -112,3 +112,6 @@ fn replace(text: &str, edits: impl IntoIterator<Item = (Range<usize>, String)>) 
     }
     result + &text[done..]
 }
+
+#[cfg(test)]
+pub mod tests;

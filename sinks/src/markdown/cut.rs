@@ -54,9 +54,11 @@ impl Cutter {
         let limit = self.text.floor_char_boundary(limit);
         let half = self.text.floor_char_boundary(from + bytes / 2);
         let after = |start: usize, c| self.text[start..limit].rfind(c).map(|at| start + at + 1);
+        // A line that is too long for any piece may as well be cut in this one.
+        let fits = |&at: &usize| self.text[at..].find('\n').unwrap_or(self.text.len() - at) < bytes;
         self.edge(half, limit, usize::MAX - 1)
             .or_else(|| self.edge(from + bytes / 8, limit, 1))
-            .or_else(|| after(half, '\n').or(after(from, '\n')).or(after(half, ' ')))
+            .or_else(|| after(from, '\n').filter(fits).or(after(half, ' ')))
             .unwrap_or(limit.max(self.text.ceil_char_boundary(from + 1)))
     }
 

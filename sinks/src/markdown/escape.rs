@@ -23,7 +23,8 @@ enum Zone {
     /// Marks, and the addresses of links.
     Syntax,
     Prose,
-    Code,
+    CodeSpan,
+    CodeBlock,
     /// The last byte of an entity that stands for `@`.
     AtSign,
 }
@@ -37,13 +38,19 @@ pub fn escape(markdown: &str) -> String {
     let mut seen = Seen { blank_line: true, previous: '\n', ..Seen::default() };
     for (at, c) in text.char_indices() {
         let (zone, rest) = (zones[at], &text[at + c.len_utf8()..]);
-        let hazard = zone != Zone::Code && masked.as_bytes()[at] != text.as_bytes()[at];
+        let hazard = zone != Zone::CodeBlock && masked.as_bytes()[at] != text.as_bytes()[at];
         // GitHub's bare URLs run on through backticks and brackets, and would undo what they open.
         if seen.url.is_some() && zone != Zone::Prose && matches!(c, '`' | '[') {
             out.push(' ');
             seen.url = None;
         }
         match c {
+            // Blocks are found before code spans, and can tear one apart.
+            _ if hazard && zone == Zone::CodeSpan => match c {
+                '<' if seen.blank_line => out.extend([c, BREAK]),
+                ':' => out.extend([BREAK, c]),
+                _ => out.push(c),
+            },
             // An entity would become part of the URL, and show.
             '<' if hazard && seen.url.is_some() => out.extend([c, BREAK]),
             '<' if hazard => {
@@ -56,7 +63,7 @@ pub fn escape(markdown: &str) -> String {
             '@' if seen.mentions(zone, rest) => out.extend([c, BREAK]),
             _ if zone == Zone::AtSign => out.extend([c, BREAK]),
             '/' if seen.commands(zone, rest) => match zone {
-                Zone::Code => out.extend([c, BREAK]),
+                Zone::CodeSpan | Zone::CodeBlock => out.extend([c, BREAK]),
                 _ => out += "&#47;",
             },
             _ => out.push(c),
@@ -72,14 +79,14 @@ fn zones(masked: &str) -> Vec<Zone> {
     for (event, range) in parse(masked) {
         match event {
             Event::Start(Tag::CodeBlock(_)) => {
-                zones[range].fill(Zone::Code);
+                zones[range].fill(Zone::CodeBlock);
                 verbatim = true;
             }
             Event::Start(Tag::Link { link_type: LinkType::Autolink | LinkType::Email, .. }) => {
                 verbatim = true;
             }
             Event::End(TagEnd::CodeBlock | TagEnd::Link) => verbatim = false,
-            Event::Code(_) => zones[range].fill(Zone::Code),
+            Event::Code(_) => zones[range].fill(Zone::CodeSpan),
             Event::Text(text) if !verbatim => {
                 let is_entity = &*text == "@" && range.len() > 1;
                 zones[range.clone()].fill(Zone::Prose);
@@ -98,6 +105,7 @@ fn zones(masked: &str) -> Vec<Zone> {
 struct Seen {
     previous: char,
     escaped: bool,
+    /// The line has had only spaces and quote marks so far.
     blank_line: bool,
     open_brackets: usize,
     word_has_at_sign: bool,
@@ -109,7 +117,7 @@ impl Seen {
     fn advance(&mut self, c: char, zone: Zone, rest: &str) {
         let prose = zone == Zone::Prose;
         match c {
-            '\n' if self.blank_line => self.open_brackets = 0,
+            '\n' if self.previous == '\n' => self.open_brackets = 0,
             '[' if prose => self.open_brackets += 1,
             ']' if prose && !self.escaped => {
                 self.open_brackets = self.open_brackets.saturating_sub(1);
@@ -126,7 +134,7 @@ impl Seen {
             (self.url, self.word_has_at_sign) = (None, false);
         }
         self.word_has_at_sign |= zone == Zone::AtSign;
-        self.blank_line = c == '\n' || self.blank_line && c.is_whitespace();
+        self.blank_line = c == '\n' || self.blank_line && (c.is_whitespace() || c == '>');
         self.escaped = c == '\\' && !self.escaped;
         self.previous = c;
     }
@@ -152,7 +160,7 @@ impl Seen {
         !name.is_empty()
             && !rest[name.len()..].starts_with('/')
             && match zone {
-                Zone::Code => self.blank_line && known(),
+                Zone::CodeSpan | Zone::CodeBlock => self.blank_line && known(),
                 _ => self.blank_line || known(),
             }
     }
