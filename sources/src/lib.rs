@@ -2,6 +2,8 @@
 
 mod claude;
 mod codex;
+#[cfg(test)]
+mod collect;
 mod extract;
 mod gemini;
 mod install;

@@ -1,1 +1,292 @@
+use std::fs;
 
+use plan_to_git_engine::Env;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use serde_json::json;
+use tempfile::TempDir;
+
+use super::*;
+use crate::collect::Collect;
+
+/// Text that must never come out.
+const PRIVATE: &str = "private";
+
+/// A transcript, written record by record.
+struct Log {
+    home: TempDir,
+    records: Vec<Value>,
+    /// The record that the next one follows.
+    parent: Value,
+}
+
+impl Log {
+    fn new() -> Self {
+        let home = tempfile::tempdir().unwrap();
+        fs::create_dir_all(home.path().join(".claude/projects/p")).unwrap();
+        Self { home, records: Vec::new(), parent: Value::Null }
+    }
+
+    fn add(&mut self, role: &str, content: Value, mut record: Value) -> &mut Self {
+        let id = json!(format!("record-{}", self.records.len()));
+        record["message"] =
+            json!({"id": record.get("messageId").unwrap_or(&id), "content": content});
+        record["parentUuid"] = std::mem::replace(&mut self.parent, id.clone());
+        (record["type"], record["uuid"], record["cwd"]) = (role.into(), id, "/".into());
+        self.records.push(record);
+        self
+    }
+
+    fn prompt(&mut self) -> &mut Self {
+        self.add("user", PRIVATE.into(), json!({}))
+    }
+
+    fn reply(&mut self, text: &str) -> &mut Self {
+        self.add("assistant", json!([{"type": "text", "text": text}]), json!({}))
+    }
+
+    fn call(&mut self, name: &str, input: Value, record: Value) -> &mut Self {
+        self.add(
+            "assistant",
+            json!([{"type": "tool_use", "id": name, "name": name, "input": input}]),
+            record,
+        )
+    }
+
+    fn result(&mut self, name: &str, result: Value) -> &mut Self {
+        let block = json!({"type": "tool_result", "tool_use_id": name, "content": PRIVATE});
+        let note = json!({"type": "text", "text": PRIVATE});
+        self.add("user", json!([block, note]), json!({"toolUseResult": result}))
+    }
+
+    fn error(&mut self, name: &str, text: &str) -> &mut Self {
+        let block =
+            json!({"type": "tool_result", "tool_use_id": name, "is_error": true, "content": text});
+        self.add("user", json!([block]), json!({"toolUseResult": text}))
+    }
+
+    fn approve(&mut self, plan: &str) -> &mut Self {
+        self.call(PLAN_TOOL, json!({"plan": "unedited"}), json!({}))
+            .result(PLAN_TOOL, json!({"plan": plan}))
+    }
+
+    fn reject(&mut self, plan: &str) -> &mut Self {
+        self.call(PLAN_TOOL, json!({"plan": plan}), json!({})).error(PLAN_TOOL, PRIVATE)
+    }
+
+    fn interrupt(&mut self) -> &mut Self {
+        self.add(
+            "user",
+            json!([{"type": "text", "text": "[Request interrupted by user]"}]),
+            json!({}),
+        )
+    }
+
+    fn save(&self) -> std::path::PathBuf {
+        let path = self.home.path().join(".claude/projects/p/s.jsonl");
+        fs::write(&path, self.records.iter().map(|it| format!("{it}\n")).collect::<String>())
+            .unwrap();
+        path
+    }
+
+    fn stop(&self) -> Vec<String> {
+        read(json!({"hook_event_name": "Stop", "transcript_path": self.save()})).unwrap()
+    }
+
+    fn import(&self) -> Vec<String> {
+        self.save();
+        let env = Env { home: Some(self.home.path().into()), ..Env::default() };
+        let import = Collect::default();
+        history::read(&Context { env, ..Context::default() }, &import).unwrap();
+        told(&import.events.into_inner().unwrap())
+    }
+}
+
+/// Each event but the end of a turn, in a few words.
+fn told(events: &[Event]) -> Vec<String> {
+    let tell = |event: &Event| {
+        let words = match &event.kind {
+            EventKind::Plan { text, status } => format!("{status:?} {text}"),
+            EventKind::Answer { question, answer, .. } => format!("{question} {answer}"),
+            EventKind::Reply { text } | EventKind::Prompt { text } => text.clone(),
+            _ => return None,
+        };
+        Some(if event.undone { format!("undone {words}") } else { words })
+    };
+    events.iter().filter_map(tell).collect()
+}
+
+fn read(payload: Value) -> Option<Vec<String>> {
+    let claude = Claude::new(NoSettings {}, &Context::default()).unwrap();
+    Some(told(&claude.read(&payload).unwrap()?.events))
+}
+
+#[test]
+fn other_agents_and_unknown_events_are_ignored() {
+    let stop = |key: &str, path: &str| {
+        read(
+            json!({"hook_event_name": "Stop", "session_id": "s", "transcript_path": path, key: "1"}),
+        )
+    };
+    assert_eq!(stop("cursor_version", "/none/s.jsonl"), None);
+    assert_eq!(stop("timestamp", "/none/s/events.jsonl"), None);
+    assert_eq!(stop("timestamp", "/none/s.jsonl"), Some(vec![]));
+    assert_eq!(read(json!({"hook_event_name": "afterAgentResponse"})), None);
+    assert_eq!(read(json!({"hook_event_name": "PostToolUse", "tool_name": "Bash"})), Some(vec![]));
+}
+
+#[test]
+fn only_what_the_user_chose_is_an_answer() {
+    let questions = ["C?", "B?", "A?", "D?"].map(|text| json!({"question": text}));
+    let mut response = json!({
+        "questions": questions,
+        "answers": {"A?": "a", "B?": "[No preference]", "C?": "c", "D?": "d"},
+        "annotations": {"A?": {"notes": "cheaper"}, "D?": {"unanswered": true}},
+        "response": PRIVATE,
+    });
+    let answered = |response: &Value| {
+        read(
+            json!({"hook_event_name": "PostToolUse", "tool_name": QUESTION_TOOL, "tool_response": response}),
+        )
+    };
+    assert_eq!(answered(&response).unwrap(), ["C? c", "A? a — cheaper"]);
+    response["afkTimeoutMs"] = 60_000.into();
+    assert_eq!(answered(&response), Some(vec![]));
+}
+
+#[test]
+fn the_payload_supplies_a_last_reply_that_is_not_written_yet() {
+    let mut log = Log::new();
+    log.prompt().reply("One.");
+    let stop = |path, last: &str| {
+        read(json!({"hook_event_name": "Stop", "transcript_path": path, "last_assistant_message": last})).unwrap()
+    };
+    assert_eq!(stop(log.save(), "One."), ["One."]);
+    assert_eq!(stop(log.save(), "Two."), ["One.", "Two."]);
+    assert_eq!(stop(log.home.path().join("none"), "Two."), ["Two."]);
+}
+
+#[test]
+fn a_turn_also_begins_with_a_huge_image_or_after_a_stop() {
+    let mut log = Log::new();
+    log.prompt().reply("One.").add("user", Value::Null, json!({}));
+    log.records[2] =
+        json!({"parentUuid": "record-1", "type": "user", "zImage": "a".repeat(9 << 20)});
+    assert_eq!(log.reply("Two.").stop(), ["Two."]);
+    log.add("system", Value::Null, json!({"subtype": "stop_hook_summary"}));
+    assert_eq!(
+        log.add("user", "A timer.".into(), json!({"isMeta": true})).reply("Three.").stop(),
+        ["Three."]
+    );
+}
+
+#[test]
+fn a_clear_context_approval_is_found_behind_an_interrupted_turn_once() {
+    let mut log = Log::new();
+    log.add("user", PRIVATE.into(), json!({"planContent": "A"})).reply("Half").interrupt();
+    assert_eq!(log.prompt().reply("One.").stop(), ["Accepted A", "One."]);
+    assert_eq!(log.prompt().reply("Two.").stop(), ["Two."]);
+}
+
+#[test]
+fn a_rejection_names_the_text_that_was_shown_or_none() {
+    for (tool, content, expected) in
+        [("Write", Some("New"), vec!["Rejected New"]), ("Edit", None, vec![])]
+    {
+        let (mut log, one_message) = (Log::new(), || json!({"messageId": "m"}));
+        log.prompt().call(tool, json!({"file_path": "a.md", "content": content}), one_message());
+        log.call(PLAN_TOOL, json!({"plan": "Stale", "planFilePath": "a.md"}), one_message());
+        assert_eq!(log.error(PLAN_TOOL, PRIVATE).stop(), expected);
+        assert_eq!(log.import(), expected);
+    }
+}
+
+#[test]
+fn a_draft_gives_way_to_the_plan_that_is_presented() {
+    assert_eq!(
+        Log::new().prompt().reply("Draft").approve("A").reply("Go.").stop(),
+        ["Accepted A", "Go."]
+    );
+}
+
+#[test]
+fn a_rewind_undoes_the_turns_that_it_skips() {
+    let first = || json!({"turnPosition": {"turnIndex": 1}});
+    let mut log = Log::new();
+    let point = log.add("user", PRIVATE.into(), first()).reply("One.").parent.clone();
+    log.prompt().approve("A").reply("Two.").prompt().reply("Three.").parent = point;
+    let expected = ["One.", "undone Accepted A", "undone Two.", "undone Three.", "Four."];
+    assert_eq!(log.prompt().reply("Four.").stop(), expected[1..]);
+    assert_eq!(log.import(), expected);
+
+    log.add("user", PRIVATE.into(), first()).reply("Anew.");
+    for mut told in [log.stop(), log.import()] {
+        told.retain(|it| !it.starts_with("undone"));
+        assert_eq!(told, ["Anew."]);
+    }
+}
+
+/// Adds a step to a turn, and returns what it should bring.
+fn play(log: &mut Log, step: u8, text: &str) -> Option<String> {
+    let said = json!([{"type": "text", "text": PRIVATE}]);
+    let answer = json!({"questions": [{"question": "Q?"}], "answers": {"Q?": text}});
+    let mimic =
+        json!({"plan": PRIVATE, "questions": [{"question": "Q?"}], "answers": {"Q?": PRIVATE}});
+    match step {
+        0 => log.approve(text),
+        1 => log.reject(text),
+        2 => log.call(QUESTION_TOOL, json!({}), json!({})).result(QUESTION_TOOL, answer),
+        3 => log.call(QUESTION_TOOL, json!({}), json!({})).error(QUESTION_TOOL, PRIVATE),
+        4 => log
+            .call(PLAN_TOOL, json!({"plan": PRIVATE}), json!({}))
+            .error(PLAN_TOOL, "<tool_use_error>"),
+        5 => log.call("Agent", json!({"plan": PRIVATE}), json!({})).result("Agent", mimic),
+        6 => log.add("assistant", said, json!({"isSidechain": true})),
+        7 => log.add("user", said, json!({"isCompactSummary": true})),
+        _ => log.add("api-request-blob", said, json!({"role": "assistant"})),
+    };
+    ["Accepted", "Rejected", "Q?"].get(usize::from(step)).map(|word| format!("{word} {text}"))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn the_hooks_and_the_import_tell_one_story_and_nothing_private(
+        turns in prop::collection::vec((prop::collection::vec(0..9u8, 0..5), any::<bool>()), 0..5),
+        text in r#"é("user"|"tool_use_id"|"assistant"|\\|\n| a)*"#,
+    ) {
+        let (mut log, mut expected, mut by_hooks) = (Log::new(), Vec::new(), Vec::new());
+        for (steps, interrupted) in turns.into_iter().chain([(Vec::new(), false)]) {
+            log.prompt();
+            expected.extend(steps.into_iter().filter_map(|step| play(&mut log, step, &text)));
+            if interrupted {
+                log.interrupt();
+            } else {
+                by_hooks.extend(log.reply(&text).stop());
+                expected.push(text.clone());
+            }
+        }
+        prop_assert_eq!(&by_hooks, &expected);
+        prop_assert_eq!(log.import(), expected);
+    }
+
+    #[test]
+    fn a_record_of_another_shape_costs_no_later_turn(
+        steps in prop::collection::vec(0..9u8, 1..5),
+        index in any::<prop::sample::Index>(),
+        pointer in "/(type|message(/content(/0(/(type|text|input|id))?)?)?|toolUseResult(/answers)?|uuid)",
+        value in r#"null|1|true|"user"|\[\]|\[1\]|\{\}"#,
+    ) {
+        let mut log = Log::new();
+        log.prompt();
+        steps.into_iter().for_each(|step| _ = play(&mut log, step, "A"));
+        if let Some(field) = index.get_mut(&mut log.records).pointer_mut(&pointer) {
+            *field = serde_json::from_str(&value).unwrap();
+        }
+        log.prompt().approve("B");
+        for mut told in [log.stop(), log.import()] {
+            prop_assert_eq!(told.pop(), Some("Accepted B".into()));
+        }
+    }
+}

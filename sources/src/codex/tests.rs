@@ -1,6 +1,4 @@
 use std::fs;
-use std::path::Path;
-use std::sync::Mutex;
 
 use plan_to_git_engine::EventKind;
 use proptest::prelude::*;
@@ -8,6 +6,7 @@ use proptest::test_runner::RngSeed;
 use serde_json::json;
 
 use super::*;
+use crate::collect::Collect;
 
 fn read(payload: Value) -> Option<Vec<EventKind>> {
     let codex = Codex::new(NoSettings {}, &Context::default()).unwrap();
@@ -45,37 +44,6 @@ fn every_way_of_accepting_is_no_prompt() {
     {
         assert_eq!(prompted(text), EventKind::Prompt { text: text.into() });
     }
-}
-
-/// An import that wants everything.
-#[derive(Default)]
-struct Collect {
-    events: Mutex<Vec<Event>>,
-    problems: Mutex<Vec<Error>>,
-}
-
-impl Import for Collect {
-    fn owns(&self, _cwd: &Path, _remote: Option<&str>) -> bool {
-        true
-    }
-
-    fn wants_reply(&self, _bytes: &[u8]) -> bool {
-        true
-    }
-
-    fn wants_answers(&self) -> bool {
-        true
-    }
-
-    fn add(&self, session: Session) {
-        self.events.lock().unwrap().extend(session.events);
-    }
-
-    fn skip(&self, problem: Error) {
-        self.problems.lock().unwrap().push(problem);
-    }
-
-    fn advance(&self, _total: usize) {}
 }
 
 /// What the hook and the import make of a rollout, and how many problems the import reports.
