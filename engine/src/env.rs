@@ -1,7 +1,10 @@
 //! The outside world, passed in so that no library code has to look for it.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::PathBuf;
+
+use etcetera::BaseStrategy;
 
 /// The variables and folders of the running process.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +20,21 @@ pub struct Env {
 }
 
 impl Env {
+    /// For the two places where a process begins: the command line, and a plugin library.
+    pub fn of_process() -> Self {
+        let unicode = |(name, value): (OsString, OsString)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        };
+        let folders = etcetera::choose_base_strategy().ok();
+        Self {
+            vars: std::env::vars_os().filter_map(unicode).collect(),
+            cwd: std::env::current_dir().unwrap_or_default(),
+            home: folders.as_ref().map(|folders| folders.home_dir().to_owned()),
+            config_dir: folders.map(|folders| folders.config_dir().join("plan-to-git")),
+            program: std::env::current_exe().unwrap_or_else(|_| "plan-to-git".into()),
+        }
+    }
+
     /// A variable's value, unless it is unset or empty.
     pub fn var(&self, name: &str) -> Option<&str> {
         self.vars.get(name).map(String::as_str).filter(|value| !value.is_empty())

@@ -20,6 +20,19 @@ pub struct Session {
     pub events: Vec<Event>,
 }
 
+impl Session {
+    pub(crate) fn name_agent(&mut self, source: &str) {
+        if self.agent.is_empty() {
+            self.agent = source.to_owned();
+        }
+    }
+
+    /// Its name in the store. Two agents may number their sessions alike.
+    pub(crate) fn key(&self) -> String {
+        format!("{}/{}", self.agent, self.id)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Event {
     #[serde(flatten)]

@@ -110,6 +110,11 @@ impl Role {
             Self::Sink => "sinks",
         }
     }
+
+    /// Makes an error name the plugin that it came from.
+    pub(crate) fn blame(self, name: &str) -> impl Fn(Error) -> Error {
+        move |error| error.within(format_args!("{self} `{name}`"))
+    }
 }
 
 impl fmt::Display for Role {

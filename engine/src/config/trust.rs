@@ -1,0 +1,172 @@
+//! Which of a repository's settings need the user's approval, and whether they have it.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::tree::{self, Node, Table};
+use super::{Delivery, Pipeline};
+use crate::git::Repo;
+use crate::hash::hash;
+use crate::{Cause, Descriptor, Env, Error, Result, Role, Value, file};
+
+/// A setting that runs code, redacts less, publishes more or sends elsewhere than the user's own.
+#[derive(Clone, Debug)]
+pub struct Privilege {
+    /// As in `["sinks", "chat", "command"]`.
+    pub path: Vec<String>,
+    pub value: Value,
+    /// `file:line`.
+    pub origin: String,
+    /// It only repeats the built-in default. Until it is approved, the user's own setting
+    /// stands and nothing is held, so that a copy of the shipped file needs no approval.
+    pub restates_default: bool,
+}
+
+/// What `trust` would approve.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub privileges: Vec<Privilege>,
+    /// The hash of each repository file that they name, by its path from the root.
+    pub files: BTreeMap<PathBuf, String>,
+    pub is_approved: bool,
+}
+
+impl Request {
+    pub(super) fn of(
+        layer: &Table,
+        base: &Table,
+        defaults: &Table,
+        repo: &Repo,
+        env: &Env,
+    ) -> Self {
+        let mut request = Self::default();
+        for (path, node) in settings(layer) {
+            let value = node.json();
+            let is_in = |table| tree::get(table, &path).is_some_and(|node| node.json() == value);
+            // The same command, counted from another folder, is another program.
+            let launches = matches!(path[..], [_, _, "command" | "library"]);
+            if launches || (!is_in(base) && needs_trust(&path, &value, base)) {
+                request.files.extend(named_files(node, launches, repo));
+                request.privileges.push(Privilege {
+                    restates_default: is_in(defaults),
+                    path: path.into_iter().map(str::to_owned).collect(),
+                    value,
+                    origin: node.origin.to_string(),
+                });
+            }
+        }
+        request.is_approved = request.privileges.is_empty()
+            || approvals(repo, env).is_ok_and(|folder| folder.join(request.seal()).exists());
+        request
+    }
+
+    /// Whether posting waits for the approval.
+    pub fn blocks(&self) -> Option<&Privilege> {
+        self.privileges.iter().find(|it| !it.restates_default).filter(|_| !self.is_approved)
+    }
+
+    /// Takes the privileged settings out of the layer.
+    pub(super) fn withhold(&self, layer: &mut Table) {
+        for privilege in &self.privileges {
+            if let Some((section, rest)) = privilege.path.split_first() {
+                layer.get_mut(section).and_then(|node| node.remove(rest));
+            }
+        }
+    }
+
+    fn seal(&self) -> String {
+        let settings = self.privileges.iter().map(|it| format!("{:?} {}", it.path, it.value));
+        hash(settings.chain(self.files.iter().map(|(path, hash)| format!("{path:?} {hash}"))))
+    }
+
+    /// Each approval is a file of its own, so that going back to an approved branch needs none.
+    pub(crate) fn approve(&self, repo: &Repo, env: &Env) -> Result<()> {
+        let path = approvals(repo, env)?.join(self.seal());
+        file::replace(&path, repo.root.to_string_lossy().as_bytes())
+    }
+}
+
+/// Withdraws all of a repository's approvals. False if there were none.
+pub(crate) fn revoke(repo: &Repo, env: &Env) -> Result<bool> {
+    let folder = approvals(repo, env)?;
+    if !folder.exists() {
+        return Ok(false);
+    }
+    fs::remove_dir_all(&folder).cause(folder.display()).map(|()| true)
+}
+
+fn approvals(repo: &Repo, env: &Env) -> Result<PathBuf> {
+    let no_home = || Error::new("there is no config folder to keep approvals in").hint("set HOME");
+    let name = hash([repo.common_dir.as_os_str().as_encoded_bytes()]);
+    Ok(env.config_dir.as_ref().ok_or_else(no_home)?.join("trusted").join(name))
+}
+
+/// Every key under `[pipeline]` and under each plugin's table.
+fn settings(layer: &Table) -> Vec<(Vec<&str>, &Node)> {
+    let mut settings = Vec::new();
+    for (section, node) in layer {
+        for (name, node) in node.table().into_iter().flatten() {
+            match node.table() {
+                Some(table) => settings
+                    .extend(table.iter().map(|(key, node)| (vec![&**section, name, key], node))),
+                None => settings.push((vec![&**section, name], node)),
+            }
+        }
+    }
+    settings
+}
+
+fn needs_trust(path: &[&str], value: &Value, base: &Table) -> bool {
+    let role = |table| Role::ALL.into_iter().find(|role| role.table() == table);
+    let pipeline = Pipeline::of(base);
+    match *path {
+        // It cannot switch on what the user has switched off.
+        ["pipeline", "enabled"] => false,
+        ["pipeline", "delivery"] => pipeline.delivery == Delivery::Manual,
+        ["pipeline", list] => {
+            let Some(role) = role(list) else { return true };
+            let Some(own) = pipeline.list(role) else { return false };
+            let asked: Vec<_> =
+                value.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
+            let prints = |name| Descriptor::find(role, name).is_some_and(|plugin| plugin.prints);
+            let mut added = asked.iter().filter(|&&name| !own.iter().any(|it| it == name));
+            match role {
+                // An external redactor that the user has not listed is code that would not run.
+                Role::Redactor => {
+                    own.iter().any(|name| !asked.contains(&name.as_str()))
+                        || added.any(|name| Descriptor::find(role, name).is_none())
+                }
+                _ => added.any(|name| !prints(name)),
+            }
+        }
+        [table, name, key] => {
+            let plugin = role(table).and_then(|role| Descriptor::find(role, name));
+            plugin.is_none_or(|plugin| (plugin.needs_trust)(key, value))
+        }
+        _ => true,
+    }
+}
+
+/// The repository's files that a setting names, whole or as a word of a longer argument.
+/// Outside a command, only tracked files count: the others may be a plugin's output.
+fn named_files(node: &Node, launches: bool, repo: &Repo) -> Vec<(PathBuf, String)> {
+    let folder = node.origin.file.parent().unwrap_or(&repo.root);
+    let is_break = |c: char| c.is_whitespace() || "=;&|<>()'\"".contains(c);
+    let words = node.strings().into_iter().flat_map(|text| text.split(is_break).chain([text]));
+    let named = |word: &str| {
+        let path = folder.join(word);
+        // A link in the repository counts by what it points to, wherever that is.
+        let real = dunce::canonicalize(&path).ok().filter(|real| real.is_file())?;
+        let name = path.strip_prefix(&repo.root).or_else(|_| real.strip_prefix(&repo.root)).ok()?;
+        let name: PathBuf = name.components().collect();
+        let is_tracked =
+            || repo.tracks(&real.strip_prefix(&repo.root).unwrap_or(&name).to_string_lossy());
+        (launches || is_tracked().unwrap_or(true)).then(|| (name, content_hash(&real)))
+    };
+    words.filter_map(named).collect()
+}
+
+fn content_hash(path: &Path) -> String {
+    fs::read(path).map_or_else(|_| "unreadable".to_owned(), |bytes| hash([bytes]))
+}

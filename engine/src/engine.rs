@@ -1,0 +1,165 @@
+//! One repository with its configuration, and the plugins that this selects.
+
+use std::path::Path;
+use std::sync::OnceLock;
+
+use crate::config::{Config, trust};
+use crate::git::Repo;
+use crate::plugin::Instance;
+use crate::protocol::adapter::Adapter;
+use crate::store::Store;
+use crate::store::journal::Journal;
+use crate::{
+    Context, Descriptor, Env, Error, Extractor, Redaction, Redactor, Result, Role, Sink, Source,
+    Span,
+};
+
+/// What every command starts from. Plugins are built when they are first needed.
+pub struct Engine {
+    pub(crate) env: Env,
+    pub(crate) repo: Option<Repo>,
+    pub(crate) config: Config,
+    defaults: &'static str,
+    context: OnceLock<Context>,
+    redaction: OnceLock<Redaction>,
+}
+
+impl Engine {
+    /// Looks around `env.cwd`. `defaults` is the built-in `plugins.toml`.
+    pub fn open(env: Env, defaults: &'static str) -> Self {
+        let repo = Repo::discover(&env);
+        let config = Config::load(defaults, &env, repo.as_ref());
+        Self { env, repo, config, defaults, context: OnceLock::new(), redaction: OnceLock::new() }
+    }
+
+    pub(crate) fn reopen_in(&self, dir: &Path) -> Self {
+        Self::open(Env { cwd: self.env.cwd.join(dir), ..self.env.clone() }, self.defaults)
+    }
+
+    pub fn env(&self) -> &Env {
+        &self.env
+    }
+
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// The root of the current work tree.
+    pub fn root(&self) -> Result<&Path> {
+        Ok(&self.repo()?.root)
+    }
+
+    pub(crate) fn repo(&self) -> Result<&Repo> {
+        self.repo.as_ref().ok_or_else(|| {
+            Error::new(format!("{} is not in a git work tree", self.env.cwd.display()))
+                .hint("run this inside your repository")
+        })
+    }
+
+    pub(crate) fn store(&self) -> Result<Store> {
+        Ok(Store::new(self.repo()?, self.sinks(true)))
+    }
+
+    pub(crate) fn journal(&self) -> Result<Journal> {
+        Ok(Journal(self.repo()?.side_dir()))
+    }
+
+    /// The names of the pipeline's sinks. Those that only print are not for a hook.
+    pub(crate) fn sinks(&self, for_hook: bool) -> Vec<String> {
+        let prints = |name| Descriptor::find(Role::Sink, name).is_some_and(|sink| sink.prints);
+        let sinks = self.config.active(Role::Sink).into_iter();
+        sinks.filter(|name| !(for_hook && prints(name))).map(str::to_owned).collect()
+    }
+
+    pub fn approve(&self) -> Result<()> {
+        self.config.trust.approve(self.repo()?, &self.env)
+    }
+
+    /// False if nothing had been approved.
+    pub fn revoke(&self) -> Result<bool> {
+        trust::revoke(self.repo()?, &self.env)
+    }
+
+    pub(crate) fn context(&self, role: Role, name: &str) -> Context {
+        let shared = self.context.get_or_init(|| {
+            let repo = self.repo.as_ref();
+            let work_trees = repo.into_iter().flat_map(Repo::work_trees).map(|tree| tree.root);
+            Context {
+                env: self.env.clone(),
+                root: repo.map(|repo| repo.root.clone()),
+                work_trees: work_trees.collect(),
+                branch: repo.and_then(Repo::branch),
+                origins: Default::default(),
+            }
+        });
+        Context { origins: self.config.origins(role, name), ..shared.clone() }
+    }
+
+    /// The adapter of an external plugin. `None` for any other name.
+    pub(crate) fn adapter(&self, role: Role, name: &str) -> Option<Result<Adapter>> {
+        let external = self.config.external(role, name)?;
+        let settings = self.config.settings(role, name);
+        Some(Adapter::new((role, name), external, settings, &self.context(role, name)))
+    }
+
+    pub(crate) fn build(&self, role: Role, name: &str) -> Result<Instance> {
+        let built = match Descriptor::find(role, name) {
+            Some(plugin) => {
+                (plugin.build)(&self.config.settings(role, name), &self.context(role, name))
+            }
+            None => {
+                let unknown =
+                    || self.config.unknown(&role.to_string(), name, &self.config.known(role));
+                self.adapter(role, name).ok_or_else(unknown)?.map(Adapter::into_instance)
+            }
+        };
+        built.map_err(role.blame(name))
+    }
+
+    pub fn source(&self, name: &str) -> Result<Box<dyn Source>> {
+        let Instance::Source(source) = self.build(Role::Source, name)? else { unreachable!() };
+        Ok(source)
+    }
+
+    pub(crate) fn extractor(&self, name: &str) -> Result<Box<dyn Extractor>> {
+        let Instance::Extractor(it) = self.build(Role::Extractor, name)? else { unreachable!() };
+        Ok(it)
+    }
+
+    pub(crate) fn sink(&self, name: &str) -> Result<Box<dyn Sink>> {
+        let Instance::Sink(sink) = self.build(Role::Sink, name)? else { unreachable!() };
+        Ok(sink)
+    }
+
+    pub(crate) fn redactor(&self, name: &str) -> Box<dyn Redactor> {
+        let redactor = self.build(Role::Redactor, name).map(|instance| match instance {
+            Instance::Redactor(redactor) => redactor,
+            _ => unreachable!(),
+        });
+        Box::new(Named { name: name.to_owned(), redactor })
+    }
+
+    pub fn redaction(&self) -> &Redaction {
+        self.redaction.get_or_init(|| {
+            let names = self.config.active(Role::Redactor);
+            Redaction::new(names.into_iter().map(|name| self.redactor(name)).collect())
+        })
+    }
+}
+
+/// A redactor whose errors name it. One that could not be built fails on every text.
+struct Named {
+    name: String,
+    redactor: Result<Box<dyn Redactor>>,
+}
+
+impl Redactor for Named {
+    fn find(&self, text: &str, spans: &mut Vec<Span>) -> Result<()> {
+        let redactor = self.redactor.as_ref().map_err(Error::clone)?;
+        redactor.find(text, spans).map_err(Role::Redactor.blame(&self.name))
+    }
+
+    fn allows(&self, hit: &str) -> bool {
+        self.redactor.as_ref().is_ok_and(|redactor| redactor.allows(hit))
+    }
+}

@@ -1,0 +1,44 @@
+//! Locks between processes. The system releases one when its holder dies.
+
+use std::fs::{self, File, TryLockError};
+use std::path::Path;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use crate::{Cause, Error, Result};
+
+/// Held until it is dropped.
+pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
+
+impl Lock {
+    /// `None` if somebody else holds it.
+    pub fn attempt(path: &Path) -> Result<Option<Self>> {
+        let file = open(path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Self(file))),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(error) => Err(error).cause(format_args!("cannot lock {}", path.display())),
+        }
+    }
+
+    pub fn wait(path: &Path, patience: Option<Duration>) -> Result<Self> {
+        if let Some(lock) = Self::attempt(path)? {
+            return Ok(lock);
+        }
+        let file = open(path)?;
+        let (sender, receiver) = mpsc::channel();
+        thread::spawn(move || sender.send(file.lock().map(|()| Self(file))));
+        match receiver.recv_timeout(patience.unwrap_or(Duration::MAX)) {
+            Ok(lock) => lock.cause(format_args!("cannot lock {}", path.display())),
+            Err(_) => Err(Error::new(format!("{} stays locked", path.display()))
+                .hint("look for a plan-to-git process that is stopped, and end it")),
+        }
+    }
+}
+
+fn open(path: &Path) -> Result<File> {
+    let open = || File::options().append(true).read(true).create(true).open(path);
+    let with_folder = |_| path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| open());
+    open().or_else(with_folder).cause(format_args!("cannot open {}", path.display()))
+}
