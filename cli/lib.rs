@@ -1,1 +1,99 @@
-//! The command line.
+//! The command line of plan-to-git: arguments in, terminal output out.
+//!
+//! To build a binary with plugins of your own, [`register!`](engine::register) them and call [`run`].
+
+mod args;
+mod doctor;
+mod import;
+mod init;
+mod plugins;
+mod redact;
+mod show;
+mod sync;
+mod term;
+mod trust;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+pub use plan_to_git_engine as engine;
+// Nothing else names these crates, and the linker would drop their plugins.
+use {plan_to_git_redactors as _, plan_to_git_sources as _};
+
+use args::{Cli, Command, SchemaOf};
+use engine::protocol::{self, library};
+use engine::{Engine, Env, Error, Result, config, file, hook};
+
+const DEFAULTS: &str = include_str!("../plugins.toml");
+
+/// Runs the command in the process's arguments.
+///
+/// The exit status is 0 or 1, also after a panic: agents take any other as an order to block.
+pub fn run() -> ExitCode {
+    std::panic::set_hook(Box::new(|panic| {
+        // The panic's own message may quote text that has not been redacted.
+        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        term::error(&Error::new(format!("internal error at {place}")).hint("please report it"));
+        std::process::exit(1);
+    }));
+    let result = match Cli::try_parse() {
+        Ok(cli) => dispatch(cli.command, Env::of_process()),
+        Err(usage) => Ok(exit_code(usage.print().is_ok() && !usage.use_stderr())),
+    };
+    result.unwrap_or_else(|error| {
+        term::error(&error);
+        ExitCode::FAILURE
+    })
+}
+
+fn dispatch(command: Command, env: Env) -> Result<ExitCode> {
+    let with_engine = |command: &dyn Fn(&Engine) -> Result<bool>| {
+        let engine = Engine::open(env.clone(), DEFAULTS);
+        command(&engine).map(exit_code).map_err(|error| engine.redaction().redact_error(error))
+    };
+    let always =
+        |command: &dyn Fn(&Engine) -> Result<()>| with_engine(&|it| command(it).map(|()| true));
+    let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
+    match command {
+        Command::Hook { source } => {
+            let warnings = hook::run(env, DEFAULTS, &source, io::stdin().lock());
+            done(warnings.map(|warnings| warnings.iter().for_each(term::warning)))
+        }
+        Command::Show(args) => always(&|engine| show::show(engine, &args)),
+        Command::Render => always(&show::render),
+        Command::Sync(args) => with_engine(&|engine| sync::sync(engine, &args)),
+        Command::Import { source, args } => with_engine(&|it| import::import(it, &source, &args)),
+        Command::ImportCodex(args) => {
+            with_engine(&|it| import::import(it, "codex-sessions", &args))
+        }
+        Command::ImportClaude(args) => {
+            with_engine(&|it| import::import(it, "claude-sessions", &args))
+        }
+        Command::Drop { ids } => always(&|engine| show::drop(engine, &ids)),
+        Command::Clear { yes } => always(&|engine| show::clear(engine, yes)),
+        Command::Redact(args) => always(&|engine| redact::redact(engine, &args)),
+        Command::Init(args) => with_engine(&|engine| init::init(engine, &args)),
+        Command::Doctor { json } => with_engine(&|engine| doctor::doctor(engine, json)),
+        Command::Plugins(args) => always(&|engine| plugins::plugins(engine, &args)),
+        Command::Trust(args) => always(&|engine| trust::trust(engine, &args)),
+        Command::Schema { of: SchemaOf::Config } => {
+            done(term::json(&config::schema::config_schema()))
+        }
+        Command::Schema { of: SchemaOf::Protocol } => done(term::json(&protocol::schema())),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "plan-to-git", &mut script);
+            done(term::raw(&script))
+        }
+        Command::Deliver { branch } => always(&|engine| engine.deliver_detached(branch.clone())),
+        Command::HostLibrary { path } => {
+            let request = file::read_limited(io::stdin().lock(), 1024)?;
+            done(term::raw(&library::host(&path, request)))
+        }
+    }
+}
+
+fn exit_code(success: bool) -> ExitCode {
+    if success { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
