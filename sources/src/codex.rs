@@ -6,6 +6,7 @@ mod install;
 mod peek;
 mod prompt;
 mod question;
+mod record;
 mod rollout;
 mod stop;
 

@@ -9,7 +9,8 @@ use serde::Deserialize;
 use walkdir::WalkDir;
 
 use super::AGENT;
-use super::rollout::{Kind, Parser, Reader, Record};
+use super::record::{Kind, Record};
+use super::rollout::{Parser, Reader};
 use crate::transcript::{self, Forward};
 
 /// How many damaged lines of a file are reported one by one.

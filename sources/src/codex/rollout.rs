@@ -4,112 +4,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use memchr::memmem;
-use plan_to_git_engine::{Error, Event, EventKind, Import, Result, Status, Value};
-use serde::Deserialize;
+use plan_to_git_engine::{Error, Event, EventKind, Import, Result, Status};
 use serde::de::IgnoredAny;
 
-use super::peek::Peek;
 use super::question::{self, Calls};
+use super::record::{Kind, Record};
 use super::{citation, prompt};
-use crate::transcript::Line;
-
-/// What a line is, as far as we care.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Header,
-    TurnStart,
-    TurnContext,
-    TurnEnd,
-    Prompt,
-    /// Older releases note each prompt that was typed, and count turns by it.
-    PromptTyped,
-    Reply,
-    /// A plan as Codex cut it from the reply that comes next.
-    PlanItem,
-    Call,
-    Output,
-    VerifiedAnswer,
-    Compacted,
-    RolledBack,
-    Other,
-    Damaged,
-}
-
-/// A line of which only the kind is known so far.
-#[derive(Clone, Copy)]
-pub struct Record<'a> {
-    pub kind: Kind,
-    pub payload: Peek<'a>,
-    line: Line<'a>,
-}
-
-impl<'a> Record<'a> {
-    pub fn new(line: Line<'a>) -> Self {
-        let record = Peek(line.bytes);
-        let payload = record.get("payload");
-        let kind = match record.get("type").word() {
-            _ if line.bytes.is_empty() => Kind::Other,
-            _ if !line.overlong && !line.bytes.ends_with(b"}") => Kind::Damaged,
-            b"" => Kind::Damaged,
-            b"session_meta" => Kind::Header,
-            b"turn_context" => Kind::TurnContext,
-            b"compacted" => Kind::Compacted,
-            b"retained_context" if payload.get("type").word() == b"verified_answer" => {
-                Kind::VerifiedAnswer
-            }
-            b"event_msg" => match payload.get("type").word() {
-                b"task_started" | b"turn_started" => Kind::TurnStart,
-                b"task_complete" | b"turn_complete" | b"turn_aborted" => Kind::TurnEnd,
-                b"user_message" => Kind::PromptTyped,
-                b"thread_rolled_back" => Kind::RolledBack,
-                b"item_completed" if payload.get("item").get("type").word() == b"Plan" => {
-                    Kind::PlanItem
-                }
-                _ => Kind::Other,
-            },
-            b"response_item" => match payload.get("type").word() {
-                b"message" => match payload.get("role").word() {
-                    b"assistant" => Kind::Reply,
-                    b"user" => Kind::Prompt,
-                    b"" => Kind::Damaged,
-                    _ => Kind::Other,
-                },
-                b"" => Kind::Damaged,
-                name if name.ends_with(b"_call") => Kind::Call,
-                name if name.ends_with(b"_call_output") => Kind::Output,
-                _ => Kind::Other,
-            },
-            _ => Kind::Other,
-        };
-        Self { kind, payload, line }
-    }
-
-    /// A field of the line itself, beside its payload.
-    pub fn get(&self, key: &str) -> Peek<'a> {
-        Peek(self.line.bytes).get(key)
-    }
-
-    fn holds(&self, word: &str) -> bool {
-        memmem::find(self.line.bytes, word.as_bytes()).is_some()
-    }
-
-    /// The whole payload, of a line that must be sound from end to end.
-    fn parse(&self) -> Result<Value> {
-        #[derive(Deserialize)]
-        struct Whole {
-            payload: Value,
-        }
-        Ok(self.line.parse::<Whole>()?.payload)
-    }
-
-    fn message(&self) -> Result<String> {
-        Ok(match self.parse()?["content"].take() {
-            Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
-            Value::String(text) => text,
-            _ => String::new(),
-        })
-    }
-}
 
 /// Who reads a rollout, and so what is wanted from it.
 #[derive(Clone, Copy)]
@@ -160,7 +60,7 @@ impl<'a> Parser<'a> {
         })
     }
 
-    /// Ends the open turn, which in a transcript has no last line yet.
+    /// The event that ends the turn. Stop runs before Codex has written the line for it.
     pub fn turn_end(&mut self) -> Event {
         self.flush();
         let kind = EventKind::TurnEnd { used_tools: self.turn.used_tools };
@@ -208,6 +108,7 @@ impl<'a> Parser<'a> {
             Kind::Output => self.output(record)?,
             Kind::VerifiedAnswer => self.verified_answer(record)?,
             Kind::Damaged => {
+                // A full parse can say where the fault lies.
                 record.parse()?;
                 return Err(Error::new("not a record of Codex's"));
             }

@@ -8,7 +8,8 @@ use std::path::Path;
 use plan_to_git_engine::{Cause, Event, EventKind, Result, Value};
 
 use super::citation;
-use super::rollout::{Kind, Parser, Reader, Record};
+use super::record::{Kind, Record};
+use super::rollout::{Parser, Reader};
 use crate::transcript::{self, Backward, Forward};
 
 pub fn ended_turn(payload: &Value) -> Result<Vec<Event>> {
@@ -47,7 +48,8 @@ fn read_turn(mut file: File, turn: Option<&str>, parser: &mut Parser) -> Result<
             && line.overlong
             && record.kind == Kind::Reply
         {
-            return Err(problem.within("the last turn has a reply"));
+            let hint = "`plan-to-git import-codex` takes the turn's other plans";
+            return Err(problem.within("a reply of the last turn").hint(hint));
         }
     }
     Ok(())

@@ -6,6 +6,8 @@
 /// Credentials by themselves.
 const NOUNS: &str = "password passphrase passcode passwd pwd pin otp totp token secret credential \
     credentials creds apikey dsn pat";
+/// These are mostly a matter of design, unless the user is to hand something over.
+const PLURALS: &str = "passwords tokens secrets keys";
 /// Credentials after one of the words beside them.
 const COMPOUNDS: [(&str, &str); 5] = [
     (
@@ -35,30 +37,30 @@ const PHRASE_ENDS: &str = "should shall do does did is are will would can could 
 
 /// Whether the answer to this question may be a credential.
 pub fn is_requested(question: &str) -> bool {
-    let question = question.to_lowercase();
+    let question = question.trim().trim_end_matches(':').to_lowercase();
     let (mut named, mut wanted) = (false, false);
-    for clause in question.split_inclusive(['.', ',', ';', ':', '!', '?', '\n', '—']) {
-        let words = clause.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-        let words: Vec<_> = words.collect();
-        let credential = (0..words.len()).find(|&at| names_credential(&words, at));
-        if let Some(at) = credential {
-            let is_label = clause.ends_with('?') || clause.len() == question.len();
-            if asks_for(&words, at) || (is_label && is_bare(&words)) {
+    for sentence in question.split_inclusive(['.', '!', '?', '\n']) {
+        // A form's label asks without a question mark.
+        let asks = sentence.ends_with('?') || sentence.len() == question.len();
+        for clause in sentence.split([',', ';', ':', '—']) {
+            let words = clause.split(|c: char| !c.is_alphanumeric());
+            let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+            let credential = (0..words.len()).find(|&at| names_credential(&words, at));
+            let is_label = sentence.ends_with(clause) && is_bare(&words);
+            if let Some(before) = credential.map(|at| &words[..at])
+                && (is_needed(before) || (asks && (asks_what(before) || is_label)))
+            {
                 return true;
             }
+            named |= credential.is_some() || words.iter().any(|word| among(PLURALS, word));
+            wanted |= asks_to_hand_over(&words);
         }
-        named |= credential.is_some() || words.iter().any(|word| is_plural(word));
-        wanted |= asks_to_hand_over(&words);
     }
     (named && wanted) || FOREIGN.split('|').any(|word| question.contains(word))
 }
 
 fn among(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
-}
-
-fn is_plural(word: &str) -> bool {
-    among("passwords tokens secrets keys", word)
 }
 
 fn names_credential(words: &[&str], at: usize) -> bool {
@@ -68,13 +70,17 @@ fn names_credential(words: &[&str], at: usize) -> bool {
         && !words.get(at + 1).is_some_and(|next| among(ASPECTS, next))
 }
 
-/// "What is the password?", "Do you have a token?", "I need the API key."
-fn asks_for(words: &[&str], credential: usize) -> bool {
-    let before = &words[..credential];
-    let has = |pair: [&str; 2]| before.windows(2).any(|words| words == pair);
-    if [["i", "need"], ["ll", "need"], ["you", "have"], ["you", "know"]].into_iter().any(has) {
-        return true;
-    }
+fn has_any(words: &[&str], pairs: &[[&str; 2]]) -> bool {
+    words.array_windows().any(|pair| pairs.contains(pair))
+}
+
+/// "I need the API key.", "Do you have a token?"
+fn is_needed(before: &[&str]) -> bool {
+    has_any(before, &[["i", "need"], ["ll", "need"], ["you", "have"], ["you", "know"]])
+}
+
+/// "What is the password?", but not "Which header should carry the token?"
+fn asks_what(before: &[&str]) -> bool {
     let Some(start) = before.iter().rposition(|word| among("what whats which", word)) else {
         return false;
     };
@@ -82,7 +88,7 @@ fn asks_for(words: &[&str], credential: usize) -> bool {
         ["is" | "are" | "should" | "will", phrase @ ..] => phrase,
         phrase => phrase,
     };
-    let is_its_value = [["use", "as"], ["use", "for"], ["i", "set"]].into_iter().any(has);
+    let is_its_value = has_any(before, &[["use", "as"], ["use", "for"], ["i", "set"]]);
     is_its_value || !phrase.iter().any(|word| among(PHRASE_ENDS, word))
 }
 
@@ -129,8 +135,9 @@ mod tests {
             "The deploy takes a token. Can you paste it here?",
             "The vault has a passphrase. What is it?",
             "Staging password?",
+            "One more thing: the API key?",
             "And the token for the bot?",
-            "API key",
+            "API key:",
             "Wie lautet das Passwort?",
             "数据库密码是什么？",
         ] {
@@ -154,6 +161,8 @@ mod tests {
             "Which do you prefer: a cookie or a token?",
             "Which key should attempts be counted by?",
             "Should I pin the version?",
+            "I read the module, which stores the token.\n\nRedis or memory?",
+            "For the access token, is an hour enough?",
             "How do clients log in?\n- Password\n- Access token",
             "Can you tell me which database to use?",
         ] {

@@ -50,6 +50,7 @@ impl Extractor for Decisions {
                     if let Some((reply_index, reply)) = last_reply
                         && let Some(text) = question::closing(reply)
                         && may_be_answered(&text)
+                        && may_be_answered(question::ending(reply))
                     {
                         add(reply_index, Found::Question { text });
                     }
@@ -111,6 +112,7 @@ mod tests {
     #[test]
     fn a_request_for_a_credential_opens_no_question_and_makes_no_decision() {
         assert_eq!(found(true, turn(&["What is the password?"], false)), []);
+        assert_eq!(found(true, turn(&["I need the password.\n\nAnd which region?"], false)), []);
         assert_eq!(answered("What is the password?", "swordfish", false), []);
     }
 

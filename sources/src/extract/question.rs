@@ -14,10 +14,14 @@ const QUESTION_MARKS: [char; 5] = ['?', '？', '؟', '\u{37e}', '፧'];
 const REMARKS: &str = "i recommend|i suggest|i'd |i’d |i would |my recommendation|recommended|\
     default|let me know|reply |once you|once i know|if so|if not";
 
+/// The part of a reply to which the user's next prompt responds.
+pub fn ending(reply: &str) -> &str {
+    &reply[reply.floor_char_boundary(reply.len().saturating_sub(WINDOW))..]
+}
+
 /// The closing question, with the options and the lead-in that it needs to be understood.
 pub fn closing(reply: &str) -> Option<String> {
-    let window = reply.floor_char_boundary(reply.len().saturating_sub(WINDOW));
-    if !reply[window..].contains(QUESTION_MARKS) {
+    if !ending(reply).contains(QUESTION_MARKS) {
         return None;
     }
     // A plan's own open questions are part of the plan.

@@ -1,0 +1,107 @@
+//! Tells what a line of Codex's transcript is, without parsing it.
+
+use memchr::memmem;
+use plan_to_git_engine::{Result, Value};
+use serde::Deserialize;
+
+use super::peek::Peek;
+use crate::transcript::Line;
+
+/// What a line is, as far as we care.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Header,
+    TurnStart,
+    TurnContext,
+    TurnEnd,
+    Prompt,
+    /// Older releases note each prompt that was typed, and count turns by it.
+    PromptTyped,
+    Reply,
+    /// A plan as Codex cut it from the reply that comes next.
+    PlanItem,
+    Call,
+    Output,
+    VerifiedAnswer,
+    Compacted,
+    RolledBack,
+    Other,
+    Damaged,
+}
+
+/// A line of which only the kind is known so far.
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    pub kind: Kind,
+    pub payload: Peek<'a>,
+    pub line: Line<'a>,
+}
+
+impl<'a> Record<'a> {
+    pub fn new(line: Line<'a>) -> Self {
+        let record = Peek(line.bytes);
+        let payload = record.get("payload");
+        let kind = match record.get("type").word() {
+            _ if line.bytes.is_empty() => Kind::Other,
+            _ if !line.overlong && !line.bytes.ends_with(b"}") => Kind::Damaged,
+            b"" => Kind::Damaged,
+            b"session_meta" => Kind::Header,
+            b"turn_context" => Kind::TurnContext,
+            b"compacted" => Kind::Compacted,
+            b"retained_context" if payload.get("type").word() == b"verified_answer" => {
+                Kind::VerifiedAnswer
+            }
+            b"event_msg" => match payload.get("type").word() {
+                b"task_started" | b"turn_started" => Kind::TurnStart,
+                b"task_complete" | b"turn_complete" | b"turn_aborted" => Kind::TurnEnd,
+                b"user_message" => Kind::PromptTyped,
+                b"thread_rolled_back" => Kind::RolledBack,
+                b"item_completed" if payload.get("item").get("type").word() == b"Plan" => {
+                    Kind::PlanItem
+                }
+                _ => Kind::Other,
+            },
+            b"response_item" => match payload.get("type").word() {
+                b"message" => match payload.get("role").word() {
+                    b"assistant" => Kind::Reply,
+                    b"user" => Kind::Prompt,
+                    b"" => Kind::Damaged,
+                    _ => Kind::Other,
+                },
+                b"" => Kind::Damaged,
+                name if name.ends_with(b"_call") => Kind::Call,
+                name if name.ends_with(b"_call_output") => Kind::Output,
+                _ => Kind::Other,
+            },
+            _ => Kind::Other,
+        };
+        Self { kind, payload, line }
+    }
+
+    /// A field of the line itself, beside its payload.
+    pub fn get(&self, key: &str) -> Peek<'a> {
+        Peek(self.line.bytes).get(key)
+    }
+
+    pub fn holds(&self, word: &str) -> bool {
+        memmem::find(self.line.bytes, word.as_bytes()).is_some()
+    }
+
+    /// The whole payload, of a line that must be sound from end to end.
+    pub fn parse(&self) -> Result<Value> {
+        #[derive(Deserialize)]
+        struct Whole {
+            payload: Value,
+        }
+        Ok(self.line.parse::<Whole>()?.payload)
+    }
+
+    /// The text of a message.
+    pub fn message(&self) -> Result<String> {
+        Ok(match self.parse()?["content"].take() {
+            Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
+            Value::String(text) => text,
+            _ => String::new(),
+        })
+    }
+}
