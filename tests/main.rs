@@ -3,3 +3,5 @@
 #![allow(dead_code)]
 
 mod common;
+mod delivery;
+mod live;

@@ -48,7 +48,7 @@ struct GitHub {
 
 #[derive(Default)]
 struct Memory {
-    /// For each pull request, what `find` saw there last, and what we have posted since.
+    /// For each pull request, what `find` has seen there and what we have posted.
     sightings: HashMap<String, Vec<Sighting>>,
     last_write: Option<Instant>,
 }
@@ -89,16 +89,19 @@ impl Sink for GitHub {
     }
 
     fn find(&self, target: &str, keys: &[String]) -> Result<Vec<Receipt>, Failure> {
-        let sightings = Pull::parse(target)?.sightings(&self.gh)?;
+        let listed = Pull::parse(target)?.sightings(&self.gh)?;
+        let mut memory = self.memory();
+        let sightings = memory.sightings.entry(target.to_owned()).or_default();
+        // The list can lag behind what we have just posted.
+        sightings.retain(|seen| !listed.contains(seen));
+        sightings.splice(..0, listed);
         let receipt = |key: &String| {
             let mut own = sightings.iter().filter(|seen| seen.marker.key == *key).peekable();
             let first = *own.peek()?;
             let is_complete = own.any(|seen| seen.marker.progress.is_none());
             is_complete.then(|| pull::receipt(&first.url, vec![key.clone()]))
         };
-        let receipts = keys.iter().filter_map(receipt).collect();
-        self.memory().sightings.insert(target.to_owned(), sightings);
-        Ok(receipts)
+        Ok(keys.iter().filter_map(receipt).collect())
     }
 
     fn send(&self, update: &Update) -> Result<Receipt, Failure> {

@@ -35,11 +35,17 @@ pub fn closed(markdown: &str) -> String {
     let text = markdown.trim_end_matches([' ', '\t', '\n']);
     let indent = text.len() - text.trim_start_matches([' ', '\t', '\n']).len();
     let text = &text[text[..indent].rfind('\n').map_or(0, |at| at + 1)..];
-    let probe = mask(text) + "\n\nwhat follows";
+    // Parsers disagree on whether a fence with a tab after it closes a block.
+    let lines = text.split('\n').map(|line| match line.trim_end_matches([' ', '\t']) {
+        fence if fence.ends_with(['`', '~']) && line[fence.len()..].contains('\t') => fence,
+        _ => line,
+    });
+    let text = lines.collect::<Vec<_>>().join("\n");
+    let probe = mask(&text) + "\n\nwhat follows";
     let open = parse(&probe).find(|(event, range)| is_fence(event) && range.end == probe.len());
     match open {
-        Some((_, range)) => format!("{text}\n{}", fence_at(text, range.start)),
-        None => text.to_owned(),
+        Some((_, range)) => format!("{text}\n{}", fence_at(&text, range.start)),
+        None => text,
     }
 }
 
@@ -85,7 +91,11 @@ fn mask(text: &str) -> String {
             ']' if !escaped => label_end = std::mem::take(&mut in_label).then_some(at + 1),
             _ => {}
         }
-        in_margin = c == '\n' || in_margin && (c.is_ascii_digit() || " \t>-+*.)".contains(c));
+        // To GitHub, a task's box is still part of the margin.
+        let ends_box =
+            label_end == Some(at + 1) && ["[ ", "[x", "[X"].iter().any(|b| text[..at].ends_with(b));
+        in_margin =
+            c == '\n' || ends_box || in_margin && (c.is_ascii_digit() || " \t>-+*.)".contains(c));
         escaped = c == '\\' && !escaped;
     }
     masked

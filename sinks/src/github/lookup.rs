@@ -13,6 +13,8 @@ use super::pull::Pull;
 const FIELDS: &str = "url,state,headRefName,headRepository,headRepositoryOwner,isCrossRepository";
 /// Forks' pull requests with the same head name are listed too, and can be hundreds.
 const MAX_LISTED: &str = "1000";
+/// Each costs a request.
+const MAX_DOUBTFUL: usize = 4;
 const BY_NUMBER: &str = "if it is the right one, run `plan-to-git sync --pr NUMBER`";
 
 #[derive(Deserialize)]
@@ -70,11 +72,12 @@ pub fn target(gh: &Gh, query: &Query, other_authors: bool) -> Result<Target, Fai
         };
     }
     // Git does not say where the branch is pushed, but the user's own pull request does.
-    if let [url] = &candidates.doubtful[..]
-        && let standing = Pull::parse(url)?.standing(gh)?
-        && standing.viewer_did_author
-        && !standing.locked
-    {
+    let mut own = Vec::new();
+    for url in candidates.doubtful.iter().take(MAX_DOUBTFUL) {
+        let standing = Pull::parse(url)?.standing(gh)?;
+        own.extend((standing.viewer_did_author && !standing.locked).then_some(url));
+    }
+    if let [url] = own[..] {
         return Ok(Target::Ready(url.clone()));
     }
     let branch = query.branch.unwrap_or_default();

@@ -24,6 +24,7 @@ pub struct Standing {
 }
 
 /// A marker of ours, and the comment that holds it.
+#[derive(PartialEq)]
 pub struct Sighting {
     pub marker: Marker,
     pub url: String,

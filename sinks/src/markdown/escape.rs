@@ -44,6 +44,10 @@ pub fn escape(markdown: &str) -> String {
             out.push(' ');
             seen.url = None;
         }
+        // GitHub sees a table in a few places where the parser does not, and its cells cut code.
+        if seen.blank_line && matches!(zone, Zone::Prose | Zone::CodeSpan) && is_rule(&text[at..]) {
+            out.push(BREAK);
+        }
         match c {
             // Blocks are found before code spans, and can tear one apart.
             _ if hazard && zone == Zone::CodeSpan => match c {
@@ -163,6 +167,14 @@ impl Seen {
                 Zone::CodeSpan | Zone::CodeBlock => self.blank_line && known(),
                 _ => self.blank_line || known(),
             }
+    }
+}
+
+/// Whether a line could be the one under a table's head.
+fn is_rule(line: &str) -> bool {
+    line.starts_with(['|', ':', '-']) && {
+        let line = line.lines().next().unwrap_or(line);
+        line.contains('-') && line.chars().all(|c| "|:- \t".contains(c))
     }
 }
 

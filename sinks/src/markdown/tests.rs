@@ -121,7 +121,11 @@ fn a_slash_command_does_not_fire() {
 
 #[test]
 fn an_image_becomes_a_link_and_a_definition_becomes_text() {
-    assert_escapes(&[("![x](https://a.b/c)", "\\![x](https://a.b/c)"), ("- [a]: b", "- [a]\\: b")]);
+    assert_escapes(&[
+        ("![x](https://a.b/c)", "\\![x](https://a.b/c)"),
+        ("- [a]: b", "- [a]\\: b"),
+        ("1. [ ] [^1]: b", "1. [ ] [^1]\\: b"),
+    ]);
 }
 
 #[test]
@@ -132,6 +136,11 @@ fn a_bare_url_cannot_undo_the_code_after_it() {
 #[test]
 fn a_code_span_cannot_shelter_the_start_of_a_block() {
     assert_escapes(&[("`a\n<pre> <b>`", "`a\n<°pre> <b>`"), ("[a`]: b`", "[a`]°: b`")]);
+}
+
+#[test]
+fn what_parsers_disagree_on_is_made_plain() {
+    assert_escapes(&[("```\n```\t\na", "```\n```\na"), ("`\n|-|\na<b>`", "`\n°|-|\na<b>`")]);
 }
 
 #[test]

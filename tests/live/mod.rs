@@ -1,0 +1,3 @@
+//! Tests against the real clients. `.ci/run` says where they are.
+
+mod gh;
