@@ -2,17 +2,19 @@
 
 mod rule;
 
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use plan_to_git_engine::{Check, Context, Error, Plugin, Redactor, Result, Span, Value, register};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use self::rule::{Matcher, Rule};
+use self::rule::{Matcher, Rule, within};
 
-/// A repository may add rules without trust, so all rules together get only so much time to
-/// compile, and again to search each megabyte.
-const TIME_LIMIT: Duration = Duration::from_secs(2);
+/// A repository may add rules without trust. So a rule has this long to compile, and as long to
+/// search each megabyte, and all rules together have three times that.
+const TIME_PER_RULE: Duration = Duration::from_secs(1);
+const MAX_HITS: usize = 1_000_000;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -32,7 +34,9 @@ struct Compiled {
     rule: Rule,
     /// The rule's `file:line` and name, for errors.
     place: String,
-    matcher: Result<Matcher>,
+    matcher: Result<Arc<Matcher>>,
+    /// Set once a search has been given up on, so that no more are started.
+    stuck: OnceLock<Error>,
 }
 
 register!(redactor Custom);
@@ -44,13 +48,15 @@ impl Plugin for Custom {
 
     /// A broken rule fails only in `find`, so that the sound ones still protect what is stored.
     fn new(settings: Settings, context: &Context) -> Result<Self> {
-        let deadline = Instant::now() + TIME_LIMIT;
+        let clock = Clock::start(0);
         let compile = |(index, rule): (usize, Rule)| {
             let keys = [format!("rules/{index}/pattern"), format!("rules/{index}")];
             let origin = keys.iter().find_map(|key| context.origins.get(key));
             let origin = origin.map_or("plugins.toml", String::as_str);
             let place = format!("{origin}: rule `{}`", rule.name);
-            Compiled { matcher: rule.compile(deadline), rule, place }
+            let copy = rule.clone();
+            let matcher = within(clock.next_limit(), move || copy.compile()).flatten();
+            Compiled { rule, place, matcher: matcher.map(Arc::new), stuck: OnceLock::new() }
         };
         let rules = settings.rules.into_iter().enumerate().map(compile).collect();
         Ok(Self { rules, allow: settings.allow })
@@ -61,8 +67,7 @@ impl Plugin for Custom {
     }
 
     fn check(&self) -> Vec<Check> {
-        let deadline = Instant::now() + TIME_LIMIT;
-        let check = |compiled: &Compiled| match compiled.check_examples(deadline) {
+        let check = |compiled: &Compiled| match compiled.check_examples() {
             Ok(()) => Check::ok(format!("{} works", compiled.place)),
             Err(error) => Check::failed(error),
         };
@@ -72,8 +77,11 @@ impl Plugin for Custom {
 
 impl Redactor for Custom {
     fn find(&self, text: &str, spans: &mut Vec<Span>) -> Result<()> {
-        let deadline = Instant::now() + TIME_LIMIT * (1 + (text.len() >> 20) as u32);
-        let results = self.rules.iter().map(|rule| rule.find(text, deadline, spans));
+        if self.rules.is_empty() {
+            return Ok(());
+        }
+        let (text, clock) = (Arc::from(text), Clock::start(text.len()));
+        let results = self.rules.iter().map(|rule| rule.find(&text, clock.next_limit(), spans));
         results.fold(Ok(()), Result::and)
     }
 
@@ -83,19 +91,33 @@ impl Redactor for Custom {
 }
 
 impl Compiled {
-    fn find(&self, text: &str, deadline: Instant, spans: &mut Vec<Span>) -> Result<()> {
-        let add = |range| spans.push(Span::new(range, &self.rule.name));
-        let matcher = self.matcher.as_ref().map_err(Error::clone);
-        let result = matcher.and_then(|matcher| matcher.find(text, deadline, add));
-        result.map_err(|error| error.within(&self.place))
+    fn find(&self, text: &Arc<str>, limit: Duration, spans: &mut Vec<Span>) -> Result<()> {
+        self.search(Arc::clone(text), limit, spans).map_err(|error| error.within(&self.place))
     }
 
-    fn check_examples(&self, deadline: Instant) -> Result<()> {
-        self.find("", deadline, &mut Vec::new())?;
+    fn search(&self, text: Arc<str>, limit: Duration, spans: &mut Vec<Span>) -> Result<()> {
+        if let Some(error) = self.stuck.get() {
+            return Err(error.clone());
+        }
+        let matcher = self.matcher.clone()?;
+        let search = within(limit, move || {
+            let mut hits = Vec::new();
+            (matcher.find(&text, &mut hits), hits)
+        });
+        let (result, hits) = search.map_err(|error| self.stuck.get_or_init(|| error).clone())?;
+        if spans.len() + hits.len() > MAX_HITS {
+            return Err(Error::new("it finds too much").hint("make its pattern narrower"));
+        }
+        spans.extend(hits.into_iter().map(|hit| Span::new(hit, &self.rule.name)));
+        result
+    }
+
+    fn check_examples(&self) -> Result<()> {
+        self.matcher.clone().map_err(|error| error.within(&self.place))?;
         for (number, example) in (1..).zip(&self.rule.examples) {
             let mut spans = Vec::new();
-            self.find(example, deadline, &mut spans)?;
-            if spans.is_empty() {
+            self.find(&Arc::from(example.as_str()), TIME_PER_RULE, &mut spans)?;
+            if spans.iter().all(|span| span.range.is_empty()) {
                 let error = Error::new(format!("it finds nothing in example {number}"));
                 return Err(error
                     .hint("try it with `plan-to-git redact --explain`")
@@ -105,3 +127,23 @@ impl Compiled {
         Ok(())
     }
 }
+
+/// Shares the time for one text among the rules.
+struct Clock {
+    per_rule: Duration,
+    deadline: Instant,
+}
+
+impl Clock {
+    fn start(bytes: usize) -> Self {
+        let per_rule = TIME_PER_RULE.mul_f64(1.0 + bytes as f64 / 1e6);
+        Self { per_rule, deadline: Instant::now() + 3 * per_rule }
+    }
+
+    fn next_limit(&self) -> Duration {
+        self.per_rule.min(self.deadline.saturating_duration_since(Instant::now()))
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -3,13 +3,16 @@
 
 mod dotenv;
 
+use std::collections::{BTreeSet, HashSet};
+
 use aho_corasick::AhoCorasick;
 use memchr::memmem::Finder;
 use plan_to_git_engine::{
-    Cause, Check, Context, NoSettings, Plugin, Redactor, Result, Span, register,
+    Cause, Check, Context, Error, NoSettings, Plugin, Redactor, Result, Span, file, register,
 };
 
 use crate::secrets::names::{self, Kind};
+use crate::secrets::randomness;
 use crate::secrets::{shape, urls};
 
 /// Shorter values turn up in plans by chance.
@@ -19,9 +22,9 @@ const FEW: usize = 24;
 
 struct KnownValues {
     search: Search,
-    count: usize,
+    files: usize,
     /// The files that could not be read.
-    problems: Vec<plan_to_git_engine::Error>,
+    problems: Vec<Error>,
 }
 
 enum Search {
@@ -37,34 +40,29 @@ impl Plugin for KnownValues {
     type Settings = NoSettings;
 
     fn new(_: NoSettings, context: &Context) -> Result<Self> {
-        let mut values = Vec::new();
+        let mut variables = Vec::from_iter(context.env.vars.clone());
         let mut problems = Vec::new();
-        for (name, value) in &context.env.vars {
-            values.extend(secrets_in(name, value));
-        }
-        for path in dotenv::files(context) {
-            match plan_to_git_engine::file::read_text(&path, dotenv::LIMIT_MIB) {
-                Ok(text) => dotenv::parse(&text.unwrap_or_default(), |name, value| {
-                    values.extend(secrets_in(name, value))
-                }),
+        let paths = dotenv::files(context);
+        for path in &paths {
+            match file::read_text(path, dotenv::LIMIT_MIB) {
+                Ok(text) => variables.extend(dotenv::parse(&text.unwrap_or_default())),
                 Err(problem) => problems.push(problem),
             }
         }
-        values.sort();
-        values.dedup();
+        let values = secret_values(&variables);
         let search = if values.len() <= FEW {
             Search::Each(values.iter().map(|value| Finder::new(value).into_owned()).collect())
         } else {
             Search::All(AhoCorasick::new(&values).cause("too many values")?)
         };
-        Ok(Self { search, count: values.len(), problems })
+        Ok(Self { search, files: paths.len() - problems.len(), problems })
     }
 
     fn check(&self) -> Vec<Check> {
         let problems = self.problems.iter().cloned().map(|problem| {
             Check::note(problem.hint("its values are not redacted until it can be read"))
         });
-        let found = format!("secret values in the environment and .env files: {}", self.count);
+        let found = format!("read the environment, and .env files: {}", self.files);
         problems.chain([Check::ok(found)]).collect()
     }
 }
@@ -86,51 +84,62 @@ impl Redactor for KnownValues {
     }
 }
 
-/// What is secret in a variable, in each way that a plan may spell it.
-fn secrets_in(name: &str, value: &str) -> Vec<String> {
-    let value = value.trim();
-    if value.len() < SHORTEST {
-        return Vec::new();
-    }
+/// What is secret in the variables, in each way that a plan may spell it.
+fn secret_values(variables: &[(String, String)]) -> BTreeSet<String> {
     let mut secrets = Vec::new();
-    if let Some((_, url)) = value.split_once("://") {
-        secrets.extend(urls::password(url).filter(|it| is_distinct(Kind::Password, it)));
-        secrets.extend(urls::secret_path(url));
+    let mut open = HashSet::new();
+    for (name, value) in variables {
+        let parts = secret_parts(name, value.trim());
+        if parts.is_empty() && names::kind_of(name).is_none() {
+            open.insert(value.as_str());
+        }
+        secrets.extend(parts);
     }
-    if value.contains(['?', ';']) {
-        let settings = value.split(['?', '&', ';']).filter_map(|setting| setting.split_once('='));
-        secrets.extend(
-            settings.filter(|(name, value)| is_secret(name, value)).map(|(_, value)| value),
-        );
-    }
-    if value.contains('\n') && names::kind_of(name).is_some() {
-        secrets.extend(value.lines().map(str::trim).filter(|line| shape::is_random(line)));
-    } else if is_secret(name, value) {
-        secrets.push(value.strip_prefix("Bearer ").unwrap_or(value));
-    }
+    // A plain password that is also the user's or the database's name is that, in a plan.
+    secrets.retain(|secret| is_odd(secret) || !open.contains(secret));
     secrets.into_iter().flat_map(spellings).collect()
 }
 
+fn secret_parts<'a>(name: &str, value: &'a str) -> Vec<&'a str> {
+    let mut parts = Vec::new();
+    for url in value.split("://").skip(1) {
+        parts.extend(urls::password(url).filter(|it| is_distinct(Kind::Password, it)));
+        parts.extend(urls::secret_path(url));
+    }
+    let settings = value.split(['?', '&', ';']).filter_map(|setting| setting.split_once('='));
+    parts.extend(settings.filter(|(name, value)| is_secret(name, value)).map(|(_, value)| value));
+    if value.contains('\n') {
+        let lines = value.lines().map(str::trim).filter(|line| randomness::is_random(line));
+        parts.extend(lines.filter(|line| is_secret(name, line)));
+    } else if is_secret(name, value) {
+        parts.push(value.strip_prefix("Bearer ").unwrap_or(value));
+        // A list of keys, or a user and a password.
+        parts.extend(value.split([',', ':']).filter(|part| part.len() >= 12 && is_odd(part)));
+    }
+    parts
+}
+
 fn is_secret(name: &str, value: &str) -> bool {
-    // A session's id is in its transcript's name, and `PWD` is no password.
-    let is_public = name.contains("PUBLIC")
-        || name.contains("PUBLISHABLE")
-        || name.ends_with("PWD") && value.starts_with('/');
-    !is_public && names::kind_of(name).is_some_and(|kind| is_distinct(kind, value))
+    value.len() >= SHORTEST
+        && names::kind_of(name).is_some_and(|kind| is_distinct(kind, value))
+        && !name.contains("PUBLIC")
+        && !["PWD", "OLDPWD"].contains(&name)
 }
 
 /// Whether a value is unlikely to be in a plan for any other reason.
 fn is_distinct(kind: Kind, value: &str) -> bool {
-    let is_word = value.len() < 8 && value.chars().all(char::is_alphabetic)
-        || value.len() < 8 && value.parse::<f64>().is_ok();
-    let is_plain =
-        shape::is_everyday(value) && !shape::has_sign(value) && value.parse::<u128>().is_err()
-            || is_word;
-    let is_odd = shape::is_random(value) || shape::is_strong_password(value);
+    let is_number = value.bytes().all(|b| b.is_ascii_digit());
+    let is_short = value.len() < 8 && (is_number || value.chars().all(char::is_alphabetic));
+    let is_plain = is_short || shape::is_everyday(value) && !is_number;
+    let is_path = value.contains(['/', '\\']) && shape::is_location(value);
     value.len() >= SHORTEST
-        && (is_odd || kind > Kind::Vague && !is_plain)
-        && !shape::is_placeholder(value)
-        && !(shape::is_location(value) && value.contains(['/', '\\']))
+        && (is_odd(value) || kind > Kind::Key && !is_plain)
+        && !is_path
+        && (shape::is_unmistakable_password(value) || !shape::is_placeholder(value))
+}
+
+fn is_odd(value: &str) -> bool {
+    randomness::is_random(value) || shape::is_strong_password(value)
 }
 
 /// A value as it is, and as URLs and JSON escape it.
@@ -159,3 +168,6 @@ fn percent_decoded(value: &str) -> String {
         .filter(|it| it.len() >= SHORTEST)
         .unwrap_or_else(|| value.to_owned())
 }
+
+#[cfg(test)]
+mod tests;

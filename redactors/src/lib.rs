@@ -4,3 +4,6 @@ mod custom;
 mod known_values;
 mod paths;
 mod secrets;
+
+#[cfg(test)]
+mod testing;

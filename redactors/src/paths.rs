@@ -129,13 +129,11 @@ impl Folder {
 /// Whether a path can start after this text, rather than go on as in `/srv/root` or `./root`.
 fn starts_path(before: &str) -> bool {
     match before.as_bytes() {
-        [.., b'\\', b'n' | b't'] | [.., b' ', b'-', b'A'..=b'Z'] | [.., b':', b'-'] | [] => true,
+        // After an escape, a compiler's flag, a shell's default value or a URL's scheme.
+        [.., b'\\', b'n' | b't'] | [.., b' ', b'-', b'A'..=b'Z'] | [.., b':', b'-'] => true,
         [.., b':', b'/', b'/'] | [.., b':', b'/', b'/', b'/'] => true,
-        [.., last] => {
-            !last.is_ascii_alphanumeric()
-                && !b"/\\.~-}".contains(last)
-                && !before.ends_with(|c: char| c.is_lowercase())
-        }
+        [.., b'/', b'*'] | [.., b'/', b'*', b'*'] => false,
+        _ => !before.ends_with(|c| is_in_name(c) && !"_@+".contains(c) || "/\\.~)]}".contains(c)),
     }
 }
 
@@ -143,3 +141,6 @@ fn starts_path(before: &str) -> bool {
 fn is_in_name(c: char) -> bool {
     c.is_lowercase() || c.is_uppercase() || c.is_ascii_digit() || "-_@+%".contains(c)
 }
+
+#[cfg(test)]
+mod tests;

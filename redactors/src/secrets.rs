@@ -9,15 +9,18 @@
 mod assigned;
 mod blocks;
 mod commands;
+mod context;
 mod formats;
 mod loose;
 pub(crate) mod names;
 mod needles;
+pub(crate) mod randomness;
 pub(crate) mod shape;
 mod tables;
 mod text;
 pub(crate) mod urls;
 mod value;
+mod verdict;
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -65,6 +68,7 @@ enum Detector {
     Format(&'static formats::Format),
     Name(Stem),
     Command(&'static commands::Command),
+    Echo,
     Url,
     Cookies,
     KeyBlock,
@@ -75,6 +79,7 @@ enum Detector {
 static NEEDLES: LazyLock<Needles<Detector>> = LazyLock::new(|| {
     let fixed = [
         (MARK, Detector::Mark),
+        ("echo ", Detector::Echo),
         ("://", Detector::Url),
         ("cookie", Detector::Cookies),
         ("-BEGIN ", Detector::KeyBlock),
@@ -110,6 +115,7 @@ impl<'a> Scan<'a> {
             Detector::Format(format) => self.add(format.find(text, needle), format.rule),
             Detector::Name(stem) => self.named(Name::around(text, needle, stem)),
             Detector::Command(command) => self.add(command.find(text, needle), "password"),
+            Detector::Echo => self.add(commands::piped(after), "password"),
             Detector::Url => {
                 self.add(urls::password(after), "url-password");
                 self.add(urls::secret_path(after), "secret-url");
@@ -152,3 +158,6 @@ impl<'a> Scan<'a> {
         self.claimed.extend(part.map(|part| range_in(self.text, part)));
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -2,7 +2,9 @@
 //! so no error quotes it.
 
 use std::ops::Range;
-use std::time::Instant;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 use aho_corasick::AhoCorasick;
 use fancy_regex::{CompileError, Regex, RegexBuilder};
@@ -11,11 +13,12 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 const MAX_PATTERN_BYTES: usize = 8 << 10;
-const MAX_COMPILED_BYTES: usize = 4 << 20;
-const MAX_INSTRUCTIONS: usize = 10_000;
+const MAX_COMPILED_BYTES: usize = 32 << 20;
+const MAX_INSTRUCTIONS: usize = 2_000;
+/// A pattern with look-around backtracks once for each byte that it passes over.
 const MAX_BACKTRACKS: usize = 10_000_000;
 
-#[derive(Default, Deserialize, JsonSchema)]
+#[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
     /// The name in `[REDACTED:name]`. It is published.
@@ -37,12 +40,11 @@ pub enum Matcher {
 }
 
 impl Rule {
-    pub fn compile(&self, deadline: Instant) -> Result<Matcher> {
+    pub fn compile(&self) -> Result<Matcher> {
         match (&self.pattern, self.literals.as_slice()) {
             (Some(pattern), []) => {
-                in_time(deadline)?;
                 let matcher = Matcher::Pattern(regex(pattern)?);
-                matcher.find("", deadline, drop)?;
+                matcher.find("", &mut Vec::new())?;
                 Ok(matcher)
             }
             (None, []) | (Some(_), _) => Err(Error::new("it needs either `pattern` or `literals`")
@@ -65,9 +67,13 @@ fn regex(pattern: &str) -> Result<Regex> {
     if pattern.len() > MAX_PATTERN_BYTES {
         return Err(too_large());
     }
+    // The library limits each part of a pattern on its own, and a large part needs one of these.
+    let share = MAX_COMPILED_BYTES / (1 + pattern.matches(['\\', '[', '{']).count());
     let mut builder = RegexBuilder::new(pattern);
-    builder.backtrack_limit(MAX_BACKTRACKS).max_prog_size(MAX_INSTRUCTIONS);
-    builder.delegate_size_limit(MAX_COMPILED_BYTES).delegate_dfa_size_limit(MAX_COMPILED_BYTES);
+    builder
+        .backtrack_limit(MAX_BACKTRACKS)
+        .max_prog_size(MAX_INSTRUCTIONS)
+        .delegate_size_limit(share);
     builder.build().map_err(|error| {
         let cause = match error {
             fancy_regex::Error::ParseError(at, cause) => {
@@ -96,31 +102,32 @@ fn without_quotation(cause: &impl ToString) -> String {
 }
 
 impl Matcher {
-    pub fn find(
-        &self,
-        text: &str,
-        deadline: Instant,
-        mut found: impl FnMut(Range<usize>),
-    ) -> Result<()> {
+    /// Adds the hits, also those before an error.
+    pub fn find(&self, text: &str, hits: &mut Vec<Range<usize>>) -> Result<()> {
         match self {
             Self::Literals(literals) => {
-                literals.find_overlapping_iter(text).for_each(|hit| found(hit.range()))
+                for hit in literals.find_overlapping_iter(text) {
+                    // Literals that hold each other would give many hits for each byte.
+                    let mut range = hit.range();
+                    while let Some(last) = hits.pop_if(|last| last.end > range.start) {
+                        range.start = range.start.min(last.start);
+                    }
+                    hits.push(range);
+                }
             }
             Self::Pattern(regex) => {
-                in_time(deadline)?;
                 for captures in regex.captures_iter(text) {
                     let captures =
                         captures.map_err(|_| too_slow("its pattern hit the backtrack limit"))?;
-                    let whole = captures.get(0).filter(|whole| !whole.range().is_empty());
-                    let secret = captures.name("secret").or(whole);
-                    let secret = secret
-                        .filter(|secret| whole.is_some() || !secret.range().is_empty())
-                        .ok_or_else(|| {
-                            Error::new("its pattern matches the empty string")
-                                .hint("make it match one character or more, as with `+` for `*`")
-                        })?;
-                    found(secret.range());
-                    in_time(deadline)?;
+                    let whole = captures.get(0).map(|whole| whole.range()).unwrap_or_default();
+                    let secret = captures.name("secret").map_or(whole.clone(), |it| it.range());
+                    if whole.is_empty() && secret.is_empty() {
+                        let error = Error::new("its pattern matches the empty string");
+                        return Err(
+                            error.hint("make it match one character or more, as with `+` for `*`")
+                        );
+                    }
+                    hits.push(secret);
                 }
             }
         }
@@ -128,10 +135,24 @@ impl Matcher {
     }
 }
 
-fn in_time(deadline: Instant) -> Result<()> {
-    (Instant::now() < deadline).then_some(()).ok_or_else(|| too_slow("the rules ran out of time"))
+/// Does a rule's work, or gives up on it. The backtrack limit does not bound the time in
+/// look-arounds, and a search cannot be interrupted, so its thread is left behind.
+pub fn within<T: Send + 'static>(
+    limit: Duration,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    if limit.is_zero() {
+        return Err(Error::new("the rules before it took all the time")
+            .hint("simplify or remove some rules"));
+    }
+    let (sender, receiver) = mpsc::channel();
+    thread::Builder::new()
+        .spawn(move || drop(sender.send(work())))
+        .cause("cannot start a thread")?;
+    receiver.recv_timeout(limit).map_err(|_| too_slow("it takes too long"))
 }
 
 fn too_slow(cause: &str) -> Error {
-    Error::new(cause).hint("simplify the pattern: avoid a repetition inside a repetition")
+    Error::new(cause)
+        .hint("simplify the pattern: avoid a repetition inside a repetition or a look-around")
 }

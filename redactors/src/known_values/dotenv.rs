@@ -65,45 +65,44 @@ fn is_dotenv(name: &str) -> bool {
         && !name.split(['.', '-', '_']).any(|part| EXAMPLES.contains(&part))
 }
 
-/// Reports each variable, once for each reading of its value. One that is commented out counts.
-pub fn parse(text: &str, mut found: impl FnMut(&str, &str)) {
+/// Each variable, once for each reading of its value. One that is commented out counts.
+pub fn parse(text: &str) -> Vec<(String, String)> {
+    let mut variables = Vec::new();
     let mut rest = text;
     while !rest.is_empty() {
         let (line, next) = rest.split_once('\n').unwrap_or((rest, ""));
-        if let Some(sign) = line.find(['=', ':']) {
-            let name = line[..sign].trim_start_matches(['#', ' ', '\t']);
+        if let Some((name, value)) = line.split_once(['=', ':']) {
+            let name = name.trim_start_matches(['#', ' ', '\t']);
             let name = name.strip_prefix("export ").unwrap_or(name).trim();
-            let value = line[sign + 1..].trim_start();
+            let value = value.trim_start();
             if !name.contains(' ') {
-                readings(value, &rest[line.len() - value.len()..], |value| found(name, value));
+                let readings = readings(value, &rest[line.len() - value.len()..]);
+                variables.extend(readings.map(|value| (name.to_owned(), value)));
             }
         }
         rest = next;
     }
+    variables
 }
 
 /// `line` is the value to the end of its line, and `onward` to the end of the file.
-fn readings(line: &str, onward: &str, mut found: impl FnMut(&str)) {
-    let quoted = line.chars().next().filter(|c| "\"'`".contains(*c)).and_then(|quote| {
+fn readings(line: &str, onward: &str) -> [String; 2] {
+    let quoted = line.chars().next().filter(|&c| "\"'`".contains(c)).and_then(|quote| {
         let inside = &onward[1..];
         let mut ends = inside.match_indices(quote).map(|(at, _)| &inside[..at]);
         ends.find(|value| quote != '"' || !value.ends_with('\\') || value.ends_with(r"\\"))
     });
-    match quoted {
-        Some(value) if value.len() < line.len() || value.starts_with(['-', '{', '\r', '\n']) => {
-            found(value);
-            found(
-                &value
-                    .replace(r"\n", "\n")
-                    .replace("\\\"", "\"")
-                    .replace(r"\$", "$")
-                    .replace(r"\\", r"\"),
-            );
-        }
-        _ => {
-            let line = line.trim_start_matches(['"', '\'']);
-            let value = line.split(" #").next().unwrap_or(line);
-            found(value.split("\t#").next().unwrap_or(value));
-        }
+    // Only a key or JSON spans lines. Any other open quote is a slip.
+    let may_span = |value: &str| value.starts_with(['-', '{', '\r', '\n']);
+    if let Some(value) = quoted.filter(|value| value.len() < line.len() || may_span(value)) {
+        let escapes = [(r"\n", "\n"), ("\\\"", "\""), (r"\$", "$"), (r"\\", r"\")];
+        let unescaped =
+            escapes.iter().fold(value.to_owned(), |it, (from, to)| it.replace(from, to));
+        return [value.to_owned(), unescaped];
     }
+    let line = line.trim_start_matches(['"', '\'']);
+    let value =
+        line.split(" #").next().and_then(|it| it.split("\t#").next()).unwrap_or(line).trim();
+    // Compose writes a dollar sign twice.
+    [value.to_owned(), value.replace("$$", "$")]
 }

@@ -1,7 +1,8 @@
 //! Keys that span lines, however they were quoted, indented, escaped or cut off.
 
-use super::shape;
-use super::text::{first_line, head, range_in, split_run};
+use super::randomness;
+
+use super::text::{first_line, head, is_among, range_in, split_run};
 
 /// Key material is wrapped at this width or more.
 const FULL_LINE: usize = 40;
@@ -19,43 +20,48 @@ pub fn armored(after: &str) -> Option<(&str, bool)> {
         }
     }
     let is_private = ["PRIVATE", "SECRET", "Static key"].iter().any(|word| label.contains(word));
-    Some((body(rest)?, is_private))
+    Some((body(rest, 0)?, is_private))
 }
 
 /// The private part of a PuTTY key, given what follows `Private-Lines:`.
 pub fn putty(after: &str) -> Option<&str> {
-    body(after.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()))
+    body(after.trim_start_matches(|c: char| c == ' ' || c.is_ascii_digit()), 0)
 }
 
 /// A value together with the lines that it was wrapped onto.
 pub fn with_wrapped_lines<'a>(text: &'a str, value: &'a str) -> &'a str {
     let range = range_in(text, value);
-    let is_wrapped = value.len() >= FULL_LINE
-        && value.chars().all(is_base64)
-        && !value.ends_with('=')
-        && text[range.end..].starts_with(['\r', '\n']);
-    let more = is_wrapped.then(|| body(&text[range.end..])).flatten();
-    let more =
-        more.filter(|more| shape::is_jumbled(more) && !more.trim_end_matches('=').contains('='));
+    let rest = &text[range.end..];
+    let is_full_line =
+        value.len() >= FULL_LINE && rest.starts_with(['\r', '\n']) && value.chars().all(is_base64);
+    // A shorter line is more of the value only if it is all that the line holds.
+    let goes_on = || {
+        let line = first_line(head(past_line_break(rest), 4 * FULL_LINE)).trim_end_matches('=');
+        line.chars().all(is_base64) && randomness::is_jumbled(line)
+    };
+    let more = (is_full_line && goes_on()).then(|| body(rest, value.len())).flatten();
     more.map_or(value, |more| &text[range.start..range_in(text, more).end])
 }
 
-/// The lines of base64 at the start of a text.
-fn body(text: &str) -> Option<&str> {
+/// The lines of base64 at the start of a text, of which `earlier` bytes came before it.
+fn body(text: &str, earlier: usize) -> Option<&str> {
     let start = past_line_break(text);
     let (mut rest, mut length) = (start, 0);
     loop {
-        let (line, after) = split_run(rest, |c| is_base64(c) || c == '=');
+        let (data, after) = split_run(rest, is_base64);
+        let padding = split_run(after, |c| c == '=').0;
+        let (line, after) = rest.split_at(data.len() + padding.len());
         let next = past_line_break(after.trim_start_matches(['.', '…']));
         let is_last = length > 0
             && (next.starts_with("--") && head(next, 10).contains("END")
                 || next.starts_with('=')
-                || line.ends_with('='));
+                || line.ends_with('=') && !after.starts_with(is_base64)
+                || rest.starts_with('='));
         let is_material =
-            line.len() >= 8 && shape::is_jumbled(line) && !after.starts_with(['_', '-', ':'])
+            line.len() >= 8 && randomness::is_jumbled(line) && !after.starts_with(['_', '-', ':'])
                 || line.len() >= FULL_LINE;
         if line.is_empty() || !is_material && !is_last {
-            return (length >= 16).then(|| &start[..length]);
+            return (length > 0 && earlier + length >= 16).then(|| &start[..length]);
         }
         length = start.len() - after.len();
         rest = next;
@@ -72,7 +78,7 @@ fn past_line_break(text: &str) -> &str {
     let mut rest = text;
     while text.len() - rest.len() < 120 {
         let separator = SEPARATORS.iter().find_map(|separator| rest.strip_prefix(separator));
-        let sign = || rest.strip_prefix(|c: char| c.is_whitespace() || "\"',>#*\\".contains(c));
+        let sign = || rest.strip_prefix(|c: char| c.is_whitespace() || is_among(c, "\"',>#*\\"));
         let Some(shorter) = separator.or_else(sign) else { break };
         rest = shorter;
     }

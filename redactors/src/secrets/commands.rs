@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::assigned::{Link, is_secret};
 use super::names::Kind;
-use super::text::{ends_at_boundary, head};
+use super::text::{ends_at_boundary, first_line, head};
 use super::value::Value;
+use super::verdict::{Link, is_secret};
 
 pub struct Command {
     /// How the programs' names start.
@@ -28,17 +28,18 @@ const COMMANDS: &[Command] = &[
     takes("mysql,mariadb,7z ,7za ,unrar ", &[" -p"]),
     takes("sshpass", &[" -p ", " -p"]),
     takes("login -,registry login,docker login,mongo,cqlsh,rabbitmqadmin,cypher-shell", &[" -p "]),
-    takes("sqlcmd,bcp ,mosquitto_,zip ,ipmitool", &[" -P "]),
+    takes("sqlcmd,bcp ,mosquitto_,zip ,unzip ,ipmitool", &[" -P "]),
     takes("redis-cli,valkey-cli", &[" -a ", " AUTH "]),
     takes("ldapsearch,ldapadd,ldapmodify,ldapwhoami,add-generic-password", &[" -w "]),
-    takes("openssl ", &[" -k "]),
+    takes("openssl ,nuget push", &[" -k "]),
     takes("ssh-keygen", &[" -N ", " -P "]),
     takes("snmpwalk,snmpget", &[" -c ", " -A ", " -X "]),
-    takes("gh secret set", &[" --body ", " -b "]),
+    takes("gh secret set,keyvault secret set", &[" --body ", " -b ", " --value "]),
+    takes("ACL SETUSER", &[" >"]),
     takes("ConvertTo-SecureString", &[" -String ", " "]),
     takes("IDENTIFIED WITH", &[" BY "]),
     takes_pair("curl", &[" -u ", " --user ", " --user=", " --proxy-user ", " -U ", " -u"], ':'),
-    takes_pair("http ,https ,skopeo", &[" -a ", " --auth ", " --creds "], ':'),
+    takes_pair("http -,https -,skopeo", &[" -a ", " --auth ", " --creds "], ':'),
     takes_pair("smbclient,rpcclient", &[" -U "], '%'),
     takes_pair("lftp", &[" -u "], ','),
     takes_pair("htpasswd", &[" -b ", " -nb ", " -Bbn ", " -nbB ", " -bc ", " -cb "], ' '),
@@ -99,4 +100,16 @@ fn logical_line<'a>(command: &'a str, program: &str) -> &'a str {
         _ => false,
     });
     &command[..end.unwrap_or(command.len())]
+}
+
+/// What `echo` pipes into a command that reads a secret, given what follows `echo`.
+pub fn piped(after: &str) -> Option<&str> {
+    const READERS: [&str; 7] =
+        ["password", "passwd", "passphrase", "token", "secret", "login", "sudo -S"];
+    let value = Value::read(after.strip_prefix("-n ").unwrap_or(after));
+    let reader = first_line(head(value.rest.strip_prefix(" |")?, 120));
+    let user = value.text.split_once(':').filter(|_| reader.contains("chpasswd"));
+    let value = Value { text: user.map_or(value.text, |(_, password)| password), ..value };
+    let is_read = READERS.iter().any(|word| reader.contains(word));
+    (is_read && is_secret(Kind::Password, Link::Label, value)).then_some(value.text)
 }

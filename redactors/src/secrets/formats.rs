@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use self::Alphabet::{Alnum, Any, Hex, Upper, Url};
-use super::needles::Needles;
-use super::text::{ends_at_boundary, head, split_run};
+
+use super::randomness;
+use super::text::{ends_at_boundary, head, is_among, split_run};
 use super::{shape, value};
 
 pub struct Format {
@@ -102,10 +103,9 @@ const FORMATS: &[Format] = &[
     // Vaults and keys
     row("vault-token", "hvs. hvb. hvr.", Url, 20),
     row("doppler-token", "dp.pt. dp.st. dp.sa. dp.ct. dp.scim. dp.audit.", Any, 32),
-    row("1password-token", "ops_eyJ", Any, 32),
+    row("1password-key", "ops_eyJ A3-", Any, 32),
     row("private-key", "AGE-SECRET-KEY- xprv nsec1 b3BlbnNzaC1rZXktdjE MC4CAQAwBQYDK2V", Any, 32),
     row("password-hash", "$2a$ $2b$ $2y$ $argon2 $apr1$ $6$ $5$ $y$ $scrypt$ pbkdf2_sha256$", Any, 24),
-    row("jwt", "eyJ", Any, 36),
     // Monitoring
     row("grafana-token", "glsa_ glc_ eyJrIjoi", Any, 24),
     row("sentry-token", "sntrys_ sntryu_ sntrya_", Any, 24),
@@ -138,38 +138,41 @@ const FORMATS: &[Format] = &[
     row("braintree-token", "access_token$production$ access_token$sandbox$", Any, 32),
     row("plaid-token", "access-production- access-development- access-sandbox-", Hex, 36),
     row("payment-key", "FLWSECK APP_USR- pdl_live_ pdl_sdbx_ duffel_ shippo_ EZAK EZTK", Url, 24),
-    // Many providers use these, so they come after the longer prefixes.
+    // Many providers
+    row("jwt", "eyJ", Any, 36),
     row("api-key", "sk- sk_", Url, 20),
 ];
 
 pub fn prefixes() -> impl Iterator<Item = (&'static str, &'static Format)> {
-    FORMATS.iter().flat_map(|format| format.prefixes.split(' ').map(move |it| (it, format)))
+    static ALL: LazyLock<Vec<(&str, &Format)>> = LazyLock::new(|| {
+        let prefixes =
+            |format: &'static Format| format.prefixes.split(' ').map(move |it| (it, format));
+        FORMATS.iter().flat_map(prefixes).collect()
+    });
+    ALL.iter().copied()
 }
 
 /// The rule of the format that a hit has, which says more than the rule that found it.
 pub fn rule_of(hit: &str) -> Option<&'static str> {
-    static NEEDLES: LazyLock<Needles<&Format>> = LazyLock::new(|| Needles::new(prefixes()));
-    let mut rule = None;
-    NEEDLES.find(head(hit, 24), |needle, format| {
-        if needle.start == 0 && format.find(hit, needle).is_some() {
-            rule = Some(format.rule);
-        }
+    let matching = prefixes().filter(|(prefix, format)| {
+        hit.starts_with(prefix) && format.find(hit, 0..prefix.len()).is_some()
     });
-    rule
+    matching.max_by_key(|(prefix, _)| prefix.len()).map(|(_, format)| format.rule)
 }
 
 impl Format {
     /// The token whose prefix is at `needle`.
     pub fn find<'a>(&self, text: &'a str, needle: Range<usize>) -> Option<&'a str> {
         let (prefix, after) = (&text[needle.clone()], &text[needle.end..]);
-        if !ends_at_boundary(&text[..needle.start]) {
+        // Mapbox's public tokens are `pk.` and a JWT.
+        if !ends_at_boundary(&text[..needle.start]) || text[..needle.start].ends_with("pk.") {
             return None;
         }
         let body = split_run(head(after, value::LIMIT), |c| self.alphabet.has(c)).0;
         let is_token = body.len() >= self.shortest
             && self.prefixes.split(' ').any(|known| known == prefix)
-            && (shape::is_random(body) || matches!(self.alphabet, Upper) && !shape::is_counting(body))
-            && !["xxxxx", "XXXXX", "EXAMPLE"].iter().any(|filler| body.contains(filler))
+            && (randomness::is_token_body(body) || matches!(self.alphabet, Upper) && !randomness::is_counting(body))
+            && !shape::has_filler(body)
             // Any JSON in base64 starts like a JWT.
             && (prefix != "eyJ" || body.trim_end_matches('.').contains('.') || body.len() >= 150);
         is_token.then(|| &text[needle.start..needle.end + self.length(after)])
@@ -182,14 +185,14 @@ impl Format {
             let (signs, rest) = split_run(&after[length..], |c| Any.has(c) && !Url.has(c));
             let part = split_run(rest, |c| Url.has(c)).0;
             let is_word = part.bytes().all(|b| b.is_ascii_lowercase() || b == b'_')
-                && !shape::is_jumbled(part);
+                && !randomness::is_jumbled(part);
             let is_base64 = matches!(self.alphabet, Any) && !signs.contains(['.', ':', '|', ',']);
             let is_other = matches!(self.alphabet, Upper)
                 || signs == "," && !rest.starts_with(['t', 'p', 'f'])
                 || is_word && !is_base64;
             if part.is_empty() || length > 0 && is_other {
                 return length
-                    + split_run(signs, |c| c == '=' || is_base64 && "+/".contains(c)).0.len();
+                    + split_run(signs, |c| c == '=' || is_base64 && is_among(c, "+/")).0.len();
             }
             length += signs.len() + part.len();
         }
@@ -203,7 +206,7 @@ impl Alphabet {
             Upper => c.is_ascii_uppercase() || c.is_ascii_digit(),
             Alnum => c.is_ascii_alphanumeric(),
             Url => c.is_ascii_alphanumeric() || c == '-' || c == '_',
-            Any => Url.has(c) || "+/=.~%$,".contains(c),
+            Any => Url.has(c) || is_among(c, "+/=.~%$,"),
         }
     }
 }

@@ -11,8 +11,10 @@ use super::text::{Words, ends_at_boundary, head, last_run, split_run, tail, word
 pub enum Kind {
     /// A user or a sign-in, which a password may follow.
     Login,
-    /// Often something else, so only a random value counts: `key`, `session`.
+    /// Mostly something else, so only a random value counts: `session`, `signature`.
     Vague,
+    /// As often an index as a credential.
+    Key,
     /// Made by a machine: `token`, `api_key`.
     Token,
     Pin,
@@ -27,7 +29,7 @@ impl Kind {
     pub fn rule(self) -> &'static str {
         match self {
             Self::Login | Self::Pin | Self::Password | Self::Phrase => "password",
-            Self::Vague | Self::Token | Self::Secret => "secret",
+            Self::Vague | Self::Key | Self::Token | Self::Secret => "secret",
         }
     }
 }
@@ -55,8 +57,9 @@ const STEMS: &[(Kind, Fit, &str)] = &[
         seed words,recovery words,secret phrase,backup phrase,app password"),
     (Kind::Password, Fit::Ending, "password,passwd,passwrd,pswd,pwd,passcode,requirepass,\
         masterauth,storepass,keypass,dbpass,userpass,adminpass,rootpass,authpass,rootpw,bindpw,\
-        identified by,passwort,kennwort,wachtwoord,mot de passe,contraseña,contrasena,\
-        palavra-passe,lösenord,passord,adgangskode,salasana,jelszó,kata sandi,mật khẩu"),
+        identified by,rocommunity,rwcommunity,snmp-server community,community string,\
+        passwort,kennwort,wachtwoord,mot de passe,contraseña,contrasena,\
+        palavra-passe,lösenord,lösenordet,passord,passordet,adgangskode,salasana,jelszó,kata sandi,mật khẩu"),
     (Kind::Password, Fit::Word, "pass,pw,psk,mdp,senha,hasło,haslo,hasła,heslo,parola,lozinka"),
     (Kind::Password, Fit::Anywhere, "арол,АРОЛ,密码,密碼,口令,パスワード,暗証番号,비밀번호,비번,암호,\
         şifre,Şifre,ωδικός,كلمة المرور,كلمة السر,رمز عبور,סיסמ,पासवर्ड,รหัสผ่าน"),
@@ -68,11 +71,17 @@ const STEMS: &[(Kind, Fit, &str)] = &[
     (Kind::Token, Fit::Word, "pat,creds,clave,chave,chiave,clé,klucz,sleutel,nyckel,anahtarı"),
     (Kind::Token, Fit::Anywhere, "токен,Токен,ключ,Ключ,екрет,密钥,秘钥,密鑰,金鑰,令牌,凭证,トークン,\
         キー,シークレット,鍵,토큰,시크릿,API 키,인증키"),
-    (Kind::Vague, Fit::Word, "key,auth,sig,signature,hmac,salt,pepper,seed,totp,session,sid,jwt,\
-        cookie,license,licence,dsn,cred,community"),
+    (Kind::Key, Fit::Word, "key,auth,login"),
+    (Kind::Key, Fit::Ending, "_sk"),
+    (Kind::Vague, Fit::Word, "sig,signature,hmac,salt,pepper,seed,totp,session,sid,jwt,\
+        cookie,license,licence,dsn,cred,encrypt,encrypted,decrypt"),
     (Kind::Vague, Fit::Ending, "sessionid,sessid"),
-    (Kind::Login, Fit::Word, "login,log in,logon,sign in,signin,logged in,user,username,account,\
-        admin,root,authenticate,connect,unlock,wifi,wi-fi"),
+    // Providers whose keys have no prefix.
+    (Kind::Vague, Fit::Word, "algolia,algoliasearch,assemblyai,cohere,datadog,deepgram,elevenlabs,\
+        fastly,mailgun,mistral,openweathermap,pagerduty,postmark,twilio"),
+    (Kind::Login, Fit::Word, "log in,logon,sign in,signin,logged in,user,username,account,\
+        admin,root,authenticate,connect,connection,client,sign,unlock,wifi,wi-fi"),
+    (Kind::Login, Fit::Anywhere, " -u ,/u:"),
 ];
 
 /// Before `key`, these make it a credential.
@@ -87,8 +96,11 @@ static OTHER_USES: Words = Words::new(
     "public pub publishable site cache primary foreign partition sort range row object s \
      idempotency dedup dedupe lookup unique index map translation host gpg project issue page \
      next continuation pagination cursor sync cancellation design lock shard storage kms \
-     verification verify commit git random rng",
+     verification verify commit git recv websocket socket random rng",
 );
+
+static OTHER_PASSES: Words =
+    Words::new("first second third last next single two multi render proxy");
 
 /// After a secret's name, these say that the value is about the secret: `token_url`.
 pub static ABOUT: Words = Words::new(
@@ -151,7 +163,9 @@ impl<'a> Name<'a> {
         let in_name = |c: char| c.is_ascii_alphanumeric() || c == '_' || c == '-';
         let stem_end = needle.end + ending.len();
         let start = needle.start - last_run(tail(before, 48), |c| in_name(c) || c == '.').len();
-        let end = stem_end + split_run(head(&text[stem_end..], 48), in_name).0.len();
+        // In a script without spaces, the value may follow at once.
+        let reach = if stem.fit == Fit::Anywhere { 0 } else { 48 };
+        let end = stem_end + split_run(head(&text[stem_end..], reach), in_name).0.len();
         Some(Self {
             before: &text[..start],
             text: &text[start..end],
@@ -163,38 +177,40 @@ impl<'a> Name<'a> {
 
     /// What the name announces, given the words around its stem.
     pub fn kind(&self) -> Option<Kind> {
-        let (prefix, suffix) = (&self.text[..self.stem.start], &self.text[self.stem.end..]);
-        let is = |stem: &str| self.text[self.stem.clone()].eq_ignore_ascii_case(stem);
-        let spaced = || words(last_run(tail(self.before, 16), |c| c.is_alphabetic() || c == ' '));
-        let qualifier = words(prefix).last().or_else(|| spaced().last()).unwrap_or_default();
+        let (stem, suffix) = (&self.text[self.stem.clone()], &self.text[self.stem.end..]);
         let kind = match self.stem_kind {
-            Kind::Vague if is("key") && qualifier.eq_ignore_ascii_case("secret") => Kind::Secret,
-            Kind::Vague if is("key") && KEY_MAKERS.has(qualifier) => Kind::Token,
-            Kind::Vague | Kind::Token if OTHER_USES.has(qualifier) => return None,
-            // Tests pass, and versions are pinned.
-            Kind::Password if is("pass") && prefix.is_empty() && self.text != "PASS" => {
-                if self.after.starts_with([':', '=', '"', '\'']) {
-                    Kind::Secret
-                } else {
-                    Kind::Login
-                }
+            Kind::Key if self.qualifier().eq_ignore_ascii_case("secret") => Kind::Secret,
+            Kind::Key if KEY_MAKERS.has(self.qualifier()) => Kind::Token,
+            Kind::Vague | Kind::Key | Kind::Token if OTHER_USES.has(self.qualifier()) => {
+                return None;
             }
-            Kind::Pin
-                if self.text == "Pin"
-                    || self.text == "pin" && !self.after.starts_with([':', '=', '"']) =>
+            Kind::Password
+                if stem.eq_ignore_ascii_case("pass") && OTHER_PASSES.has(self.qualifier()) =>
             {
                 return None;
             }
+            // Tests pass, and versions are pinned.
+            Kind::Password | Kind::Pin if ["pass", "Pass", "pin", "Pin"].contains(&self.text) => {
+                let is_setting = self.after.starts_with([':', '=', '"', '\''])
+                    || self.after.starts_with(" `")
+                    || self.after.starts_with(" = ");
+                if is_setting { self.stem_kind.min(Kind::Secret) } else { Kind::Login }
+            }
             kind => kind,
         };
-        // Vault's `secret_id` is the secret itself.
-        if is("secret") && words(suffix).all(|word| word.eq_ignore_ascii_case("id")) {
-            return Some(if suffix.is_empty() { kind } else { Kind::Vague });
-        }
         if words(suffix).all(|word| VARIANTS.has(word)) {
             return Some(kind);
         }
-        (!ABOUT.any_in(suffix)).then_some(kind.min(Kind::Vague))
+        // Vault's `secret_id` is the secret itself.
+        let is_secret_id = stem.eq_ignore_ascii_case("secret") && suffix.len() <= 3;
+        (is_secret_id || !ABOUT.any_in(suffix)).then_some(kind.min(Kind::Key))
+    }
+
+    /// The word before the stem, in the name or in the sentence.
+    fn qualifier(&self) -> &'a str {
+        let spaced = || last_run(tail(self.before, 16), |c| c.is_alphabetic() || c == ' ');
+        let in_name = words(&self.text[..self.stem.start]).last();
+        in_name.or_else(|| words(spaced()).last()).unwrap_or_default()
     }
 
     pub fn is_flag(&self) -> bool {

@@ -4,57 +4,71 @@
 
 use std::ops::Range;
 
-const SLOT_BITS: u32 = 14;
+const SLOTS: usize = 1 << 13;
 
 /// Needles, filed under a hash of their first three bytes.
 pub struct Needles<T> {
-    /// For each hash, the number of its first entry. Entries count from 1.
-    slots: Box<[u16; 1 << SLOT_BITS]>,
+    /// For each hash, a bit for each fourth byte that a needle has. Most text stops here.
+    fourths: Box<[u32; SLOTS]>,
+    /// For each hash, the number of its newest entry. Entries count from 1.
+    newest: Box<[u16; SLOTS]>,
     entries: Vec<Entry<T>>,
 }
 
 struct Entry<T> {
     needle: &'static str,
     tag: T,
-    next: u16,
+    older: u16,
 }
 
 impl<T: Copy> Needles<T> {
     /// A needle of two bytes is found only before a space or a sign.
     pub fn new(needles: impl Iterator<Item = (&'static str, T)>) -> Self {
-        let mut this = Self { slots: Box::new([0; _]), entries: Vec::new() };
+        let (mut fourths, mut newest) = (Box::new([0; SLOTS]), Box::new([0; SLOTS]));
+        let mut entries = Vec::new();
         for (needle, tag) in needles {
             let bytes = needle.as_bytes();
             for &third in bytes.get(2..3).unwrap_or(b" :=\"'`*_") {
-                let slot = &mut this.slots[slot([bytes[0], bytes[1], third, 0])];
-                this.entries.push(Entry { needle, tag, next: *slot });
-                *slot = this.entries.len() as u16;
+                let slot = slot([bytes[0], bytes[1], third, 0]);
+                entries.push(Entry { needle, tag, older: newest[slot] });
+                newest[slot] = entries.len() as u16;
+                fourths[slot] |= bytes.get(3).map_or(u32::MAX, |&fourth| bit(fourth));
             }
         }
-        this
+        Self { fourths, newest, entries }
     }
 
     /// Reports every occurrence, in the order of their starts.
     pub fn find(&self, text: &str, mut found: impl FnMut(Range<usize>, T)) {
         let bytes = text.as_bytes();
-        let mut confirm = |start: usize, mut number: u16| {
-            while let Some(entry) = self.entries.get(usize::from(number).wrapping_sub(1)) {
-                let range = start..start + entry.needle.len();
-                let there = bytes.get(range.clone()).unwrap_or_default();
-                if there.eq_ignore_ascii_case(entry.needle.as_bytes()) {
-                    found(range, entry.tag);
-                }
-                number = entry.next;
-            }
-        };
-        for (start, &window) in bytes.array_windows().enumerate() {
-            let number = self.slots[slot(window)];
-            if number != 0 {
-                confirm(start, number);
-            }
+        let mut start = 0;
+        while let Some(skipped) = self.skip(&bytes[start..]) {
+            start += skipped;
+            self.confirm(bytes, start, &mut found);
+            start += 1;
         }
-        if let Some(&[a, b, c]) = bytes.last_chunk() {
-            confirm(bytes.len() - 3, self.slots[slot([a, b, c, 0])]);
+        self.confirm(bytes, bytes.len().saturating_sub(3), &mut found);
+    }
+
+    /// The hot loop: how far it is to where a needle may start.
+    #[inline(never)]
+    fn skip(&self, bytes: &[u8]) -> Option<usize> {
+        let fourths = &*self.fourths;
+        bytes.array_windows().position(|&four| fourths[slot(four)] & bit(four[3]) != 0)
+    }
+
+    fn confirm(&self, bytes: &[u8], start: usize, found: &mut impl FnMut(Range<usize>, T)) {
+        let Some(&[a, b, c]) = bytes[start..].first_chunk() else { return };
+        let mut number = self.newest[slot([a, b, c, 0])];
+        while let Some(entry) = self.entries.get(usize::from(number).wrapping_sub(1)) {
+            let range = start..start + entry.needle.len();
+            if bytes
+                .get(range.clone())
+                .is_some_and(|it| it.eq_ignore_ascii_case(entry.needle.as_bytes()))
+            {
+                found(range, entry.tag);
+            }
+            number = entry.older;
         }
     }
 }
@@ -62,5 +76,9 @@ impl<T: Copy> Needles<T> {
 /// Hashes the first three of four bytes, without the bit that tells the cases apart.
 fn slot(bytes: [u8; 4]) -> usize {
     let folded = u32::from_le_bytes(bytes) & 0x00df_dfdf;
-    (folded.wrapping_mul(0x9e37_79b1) >> (32 - SLOT_BITS)) as usize
+    (folded.wrapping_mul(0x9e37_79b1) >> (32 - SLOTS.ilog2())) as usize
+}
+
+fn bit(byte: u8) -> u32 {
+    1 << (byte % 32)
 }

@@ -1,10 +1,11 @@
 //! Values that are named from above: by a column's heading, or by a Kubernetes `Secret`.
 
-use super::assigned::{Link, is_secret};
+use super::Hit;
 use super::names::{self, Kind};
-use super::text::{first_line, head, last_line, tail};
+use super::randomness;
+use super::text::{first_line, head, is_among, last_line, tail};
 use super::value::Value;
-use super::{Hit, shape};
+use super::verdict::{Link, is_secret};
 
 const MAX_HEADING: usize = 200;
 
@@ -21,11 +22,10 @@ pub fn columns(text: &str, at: usize) -> Option<Table<'_>> {
     let mut table = Table { hits: Vec::new(), rest: &text[start + heading.len()..] };
     let mut rows = table.rest.split_inclusive('\n').skip(1).peekable();
     let is_csv = |sign| {
-        heading.contains(sign)
-            && !heading.contains(". ")
+        head(heading, 24).contains(sign)
             && heading.split(sign).all(|cell| cell.len() <= 24 && !cell.starts_with(' '))
     };
-    let is_rule = |row: &&str| row.contains("--") && row.chars().all(|c| "|-+: \r\n".contains(c));
+    let is_rule = |row: &&str| row.contains("--") && row.chars().all(|c| is_among(c, "|-+: \r\n"));
     if !table.rest.starts_with(['\r', '\n']) {
         return Some(table);
     }
@@ -46,8 +46,8 @@ pub fn columns(text: &str, at: usize) -> Option<Table<'_>> {
             row.split(sign).zip(&kinds).filter_map(|(cell, kind)| Some((cell.trim(), (*kind)?)))
         {
             let value = Value::read(cell);
-            let link = if kind >= Kind::Password { Link::Label } else { Link::Loose };
-            if is_secret(kind, link, value) {
+
+            if is_secret(kind, Link::Loose, value) {
                 table.hits.push((value.text, kind.rule()));
             }
         }
@@ -77,7 +77,7 @@ pub fn manifest(after: &str) -> Option<Table<'_>> {
             data_indent = None;
         } else if let Some((_, value)) = entry.split_once(": ") {
             let value = Value::read(value);
-            let is_encoded = shape::is_jumbled(value.text) && !value.text.contains(['.', ' ']);
+            let is_encoded = randomness::is_jumbled(value.text) && !value.text.contains(['.', ' ']);
             if is_encoded && is_secret(Kind::Password, Link::Literal, value) {
                 table.hits.push((value.text, "secret"));
             }

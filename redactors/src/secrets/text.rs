@@ -1,11 +1,16 @@
 //! Bounded views of a text, its words, and lists of words.
 
-use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::OnceLock;
 
 pub const QUOTES: [char; 3] = ['"', '\'', '`'];
 pub const BLANKS: [char; 3] = [' ', '\t', '\u{a0}'];
+
+/// Like `signs.contains(c)` for ASCII signs, but compiled to a few comparisons.
+#[inline(always)]
+pub fn is_among(c: char, signs: &str) -> bool {
+    signs.bytes().any(|sign| char::from(sign) == c)
+}
 
 /// The first `limit` bytes, or fewer.
 pub fn head(text: &str, limit: usize) -> &str {
@@ -63,27 +68,32 @@ pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// A list of lower-case words, indexed when it is first asked.
+/// A list of lower-case words of up to 16 bytes, indexed when it is first asked.
 pub struct Words {
     list: &'static str,
-    index: OnceLock<HashSet<&'static [u8]>>,
+    sorted: OnceLock<Vec<u128>>,
 }
 
 impl Words {
     pub const fn new(list: &'static str) -> Self {
-        Self { list, index: OnceLock::new() }
+        Self { list, sorted: OnceLock::new() }
     }
 
     pub fn has(&self, word: &str) -> bool {
-        let mut buffer = [0; 24];
-        let Some(lower) = buffer.get_mut(..word.len()) else { return false };
-        lower.copy_from_slice(word.as_bytes());
-        lower.make_ascii_lowercase();
-        let index = || self.list.split_ascii_whitespace().map(str::as_bytes).collect();
-        self.index.get_or_init(index).contains(&*lower)
+        let sorted = self.sorted.get_or_init(|| {
+            let mut all: Vec<_> = self.list.split_ascii_whitespace().filter_map(packed).collect();
+            all.sort_unstable();
+            all
+        });
+        packed(word).is_some_and(|word| sorted.binary_search(&word).is_ok())
     }
 
     pub fn any_in(&self, text: &str) -> bool {
         words(text).any(|word| self.has(word))
     }
+}
+
+fn packed(word: &str) -> Option<u128> {
+    let pack = |packed, byte: u8| packed << 8 | u128::from(byte.to_ascii_lowercase());
+    (word.len() <= 16).then(|| word.bytes().fold(0, pack))
 }

@@ -1,11 +1,13 @@
 //! Secrets that have a place in a URL. Those in a query have a name, and are found by that.
 
-use super::text::{head, range_in, split_run};
+use super::randomness;
+use super::text::{head, is_among, range_in, split_run};
 use super::{shape, value};
 
 /// Parts of the URLs whose path is all that it takes to use them.
 const SECRET_PATHS: &str = "hook /bot hc-ping. heartbeat infura.io alchemy.com quiknode.pro \
-    /trigger/ /with/key/ /reset /invite /magic /token/ /key/ /private- /receiver/ /ingest";
+    /trigger/ /with/key/ /reset /invite /magic /token/ /key/ /private- /receiver/ /ingest \
+    /integration/ twitch.tv/app/ youtube.com/live2/";
 
 /// The rest of a URL after `://`, up to the next one.
 fn url(after: &str) -> &str {
@@ -30,16 +32,19 @@ pub fn password(after: &str) -> Option<&str> {
     let (user, password) = login.split_once(':').unwrap_or((login, ""));
     let (port, path) = split_run(password, |c| c.is_ascii_digit());
     if user.contains(['/', '?', '#'])
-        || port.len() >= 2 && path.starts_with(['/', '?', ';', ',']) && !shape::is_jumbled(path)
+        || port.len() >= 2
+            && path.starts_with(['/', '?', ';', ','])
+            && !randomness::is_jumbled(path)
     {
         return None;
     }
     let is_set = password.len() >= 3
         && password != user
         && !shape::is_placeholder(password)
-        && (!shape::is_everyday(password) || shape::has_sign(password))
+        && !shape::is_everyday(password)
         && password != "x-oauth-basic";
-    match (user.len() >= 20 && shape::is_random(user) && !shape::is_placeholder(user), is_set) {
+    match (user.len() >= 20 && randomness::is_random(user) && !shape::is_placeholder(user), is_set)
+    {
         (true, true) => Some(login),
         (true, false) => Some(user),
         (false, is_set) => is_set.then_some(password),
@@ -48,11 +53,11 @@ pub fn password(after: &str) -> Option<&str> {
 
 /// A webhook's path from its first random part to its last, given what follows `://`.
 pub fn secret_path(after: &str) -> Option<&str> {
-    let url = split_run(url(after), |c| c.is_ascii_alphanumeric() || "/.-_:@%~=+".contains(c))
+    let url = split_run(url(after), |c| c.is_ascii_alphanumeric() || is_among(c, "/.-_:@%~=+"))
         .0
         .trim_end_matches(['.', ':']);
     let is_secret = |part: &&str| {
-        shape::is_random(part) && !shape::is_placeholder(part) && !shape::is_location(part)
+        randomness::is_random(part) && !shape::is_placeholder(part) && !shape::is_location(part)
     };
     let mut parts = url.split('/').skip(1).filter(is_secret);
     let first = range_in(url, parts.next()?);
@@ -60,6 +65,8 @@ pub fn secret_path(after: &str) -> Option<&str> {
     let public = &url[..first.start + 3];
     let is_source =
         ["/commit/", "/blob/", "/tree/", "/compare/"].iter().any(|part| public.contains(part));
+    let is_an_id =
+        url[..first.start].ends_with("/webhooks/") && shape::is_like_a_hash(&url[first.start..end]);
     let is_hook = SECRET_PATHS.split(' ').any(|part| public.contains(part));
-    (is_hook && !is_source).then(|| &url[first.start..end])
+    (is_hook && !is_source && !is_an_id).then(|| &url[first.start..end])
 }

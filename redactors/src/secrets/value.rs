@@ -1,7 +1,7 @@
 //! Where a value ends. Leaving half of a password behind is a leak too, so a sign ends a value
 //! only if what follows reads as syntax.
 
-use super::text::{first_line, head, range_in, split_run};
+use super::text::{first_line, head, is_among, range_in, split_run};
 
 /// How much of a value is read to judge it.
 pub const LIMIT: usize = 256;
@@ -18,20 +18,26 @@ pub struct Value<'a> {
 impl<'a> Value<'a> {
     /// The value at the start of a text, in quotes or not.
     pub fn read(text: &'a str) -> Self {
-        quoted(text).unwrap_or_else(|| {
+        let item = text.strip_prefix(['[', '(']).and_then(quoted);
+        item.or_else(|| quoted(text)).unwrap_or_else(|| {
             let text = text.trim_start_matches(['"', '\'', '`']);
             let value = bare(text);
             Self { text: value, quote: None, rest: &text[value.len()..] }
         })
     }
 
+    /// Whether it goes on past what was read.
+    pub fn is_overlong(&self) -> bool {
+        is_overlong(self.text)
+    }
+
     /// Whether it is in a programming language's quotes, rather than in Markdown's.
     pub fn is_string(&self) -> bool {
-        self.quote.is_some_and(|quote| !matches!(quote, '`' | '*'))
+        self.quote.is_some_and(|quote| !matches!(quote, '`' | '*' | '_'))
     }
 }
 
-const PAIRS: [(&str, &str); 16] = [
+const PAIRS: [(&str, &str); 17] = [
     ("\"\"\"", "\"\"\""),
     ("\\\\\\\"", "\\\\\\\""),
     ("\\\"", "\\\""),
@@ -42,6 +48,7 @@ const PAIRS: [(&str, &str); 16] = [
     ("``", "``"),
     ("`", "`"),
     ("**", "**"),
+    ("_", "_"),
     ("“", "”"),
     ("‘", "’"),
     ("„", "“"),
@@ -64,7 +71,12 @@ fn quoted(text: &str) -> Option<Value<'_>> {
         let is_escaped =
             before.ends_with('\\') && !before.ends_with("\\\\") && after.contains(close);
         let is_doubled = at > 0 && after.starts_with(close) && after[close.len()..].contains(close);
-        !is_escaped && !is_doubled && !after.starts_with(|c: char| c.is_ascii_alphanumeric())
+        !is_escaped
+            && !is_doubled
+            && (*close != "_"
+                || !before.contains(' ')
+                    && (after.is_empty() || after.starts_with([' ', '.', ','])))
+            && !after.starts_with(|c: char| c.is_ascii_alphanumeric())
     };
     let (end, _) = line.match_indices(close).find(closes)?;
     let value = Value {
@@ -80,43 +92,45 @@ fn quoted(text: &str) -> Option<Value<'_>> {
 /// Whether a character can be part of a value without quotes. The scripts that are written
 /// without spaces cannot, nor can typographic signs.
 pub fn fits(c: char) -> bool {
-    c.is_ascii_graphic() || ('À'..'\u{530}').contains(&c) || "§£€".contains(c)
+    matches!(c, '!'..='~' | 'À'..'\u{530}' | '§' | '£' | '€')
 }
 
 /// The value without quotes at the start of a text.
 pub fn bare(text: &str) -> &str {
     let word = split_run(head(text, LIMIT), fits).0;
-    let end = word
-        .bytes()
-        .enumerate()
-        .position(|(at, b)| b.is_ascii_punctuation() && is_syntax(b, &text[at + 1..]));
+    let end = word.bytes().enumerate().position(|(at, b)| is_syntax(b, text, at + 1));
     let mut word = &word[..end.unwrap_or(word.len())];
     loop {
-        let shorter = word.trim_end_matches(['.', ',', ';', ':', '"', '\'', '`', '\\', '|']);
-        let unopened = [('(', ")"), ('[', "]"), ('{', "}"), ('<', ">"), ('<', "/>")]
-            .iter()
-            .filter(|(open, _)| !shorter.contains(*open));
-        let shorter = unopened.fold(shorter, |word, (_, close)| word.trim_end_matches(close));
-        let shorter =
-            shorter.strip_suffix("**").filter(|rest| !rest.ends_with('*')).unwrap_or(shorter);
-        if shorter.len() == word.len() {
-            return word;
-        }
-        word = shorter;
+        let trailing = match word.as_bytes() {
+            [.., b'.' | b',' | b';' | b':' | b'"' | b'\'' | b'`' | b'\\' | b'|'] => 1,
+            [.., b')'] if !word.contains('(') => 1,
+            [.., b']'] if !word.contains('[') => 1,
+            [.., b'}'] if !word.contains('{') => 1,
+            [.., b'/', b'>'] => 2,
+            [.., b'>'] if !word.contains('<') => 1,
+            [.., last, b'*', b'*'] if *last != b'*' => 2,
+            _ => return word,
+        };
+        word = &word[..word.len() - trailing];
     }
 }
 
-fn is_syntax(sign: u8, after: &str) -> bool {
+/// Whether a sign ends a value, given where the text goes on after it.
+fn is_syntax(sign: u8, text: &str, next: usize) -> bool {
+    let after = || &text[next..];
     match sign {
-        b'&' | b';' | b',' => {
-            starts_with_setting(after)
-                || sign == b',' && after.starts_with(['"', '\''])
-                || after.starts_with("& ")
+        b'&' => starts_with_setting(after()) || after().starts_with("& "),
+        b';' => starts_with_setting(after()),
+        b',' => starts_with_setting(after()) || after().starts_with(['"', '\'']),
+        b'"' | b'\'' | b'`' => after().starts_with([',', ')', ']', '}', '>', '/', '|']),
+        b'<' => {
+            after().starts_with("br")
+                || after().strip_prefix('/').is_some_and(|tag| head(tag, 40).contains('>'))
         }
-        b'"' | b'\'' | b'`' => after.starts_with([',', ')', ']', '}', '>', '/', '|']),
-        b'<' => after.starts_with('/') || after.starts_with("br"),
-        b'\\' => after.starts_with('"') || after.strip_prefix('n').is_some_and(starts_with_setting),
-        b']' => after.starts_with("(http"),
+        b'\\' => {
+            after().starts_with('"') || after().strip_prefix('n').is_some_and(starts_with_setting)
+        }
+        b']' => after().starts_with("(http"),
         _ => false,
     }
 }
@@ -124,16 +138,24 @@ fn is_syntax(sign: u8, after: &str) -> bool {
 /// Whether the next `name=` of a query or a connection string starts here.
 fn starts_with_setting(text: &str) -> bool {
     let text = text.strip_prefix("amp;").unwrap_or(text);
-    let (name, rest) = split_run(head(text, 40), |c| c.is_ascii_alphabetic() || "_-. ".contains(c));
-    rest.starts_with('=') && !name.is_empty() && !super::shape::is_jumbled(name)
+    let (name, rest) =
+        split_run(head(text, 40), |c| c.is_ascii_alphabetic() || is_among(c, "_-. "));
+    rest.starts_with('=')
+        && name.len() >= if name.starts_with(char::is_uppercase) { 3 } else { 1 }
+        && !super::randomness::is_jumbled(name)
+}
+
+/// A little may have been trimmed from the end of what was read.
+fn is_overlong(value: &str) -> bool {
+    value.len() >= LIMIT - 8
 }
 
 /// Gives a hit the rest of its value, if that was too long to read.
 pub fn to_its_end<'a>(text: &'a str, hit: &'a str) -> &'a str {
-    if hit.len() < LIMIT - 8 {
+    if !is_overlong(hit) {
         return hit;
     }
     let range = range_in(text, hit);
-    let more = split_run(&text[range.end..], |c| fits(c) && !"\"'`<>()[]{},;&|\\".contains(c)).0;
+    let more = split_run(&text[range.end..], |c| fits(c) && !is_among(c, "\"'`<>()[]{},;&|\\")).0;
     &text[range.start..range.end + more.trim_end_matches('.').len()]
 }

@@ -1,0 +1,88 @@
+use plan_to_git_engine::Health;
+use serde_json::json;
+
+use super::*;
+use crate::testing::redact_with;
+
+fn custom(settings: Value) -> Custom {
+    let origins = [("rules/0", "a.toml:1"), ("rules/0/pattern", "a.toml:3")];
+    let origins = origins.map(|(key, place)| (key.to_owned(), place.to_owned())).into();
+    let context = Context { origins, ..Context::default() };
+    Custom::new(serde_json::from_value(settings).unwrap(), &context).unwrap()
+}
+
+fn redact(pattern: &str, text: &str) -> String {
+    redact_with(custom(json!({"rules": [{"name": "x", "pattern": pattern}]})), text)
+}
+
+#[test]
+fn patterns_may_look_around_refer_back_and_name_the_secret() {
+    assert_eq!(redact(r"(?<=customer )C-\d+", "customer C-1, C-2"), "customer [REDACTED:x], C-2");
+    assert_eq!(redact(r"(\w)\1", "é aa ab"), "é [REDACTED:x] ab");
+    assert_eq!(redact(r"id=(?<secret>\d+)|#\d", "id=12 #3"), "id=[REDACTED:x] [REDACTED:x]");
+    assert_eq!(redact(r"id=(?<secret>\d*)", "id= id=1"), "id= id=[REDACTED:x]");
+}
+
+#[test]
+fn literals_that_overlap_go_whole() {
+    let rules = json!({"rules": [{"name": "x", "literals": ["a.c", "c.e", "."]}]});
+    assert_eq!(redact_with(custom(rules), "a.c.e abc"), "[REDACTED:x] abc");
+}
+
+#[test]
+fn an_allowed_hit_stays_only_if_it_is_exact() {
+    let settings = json!({"rules": [{"name": "x", "pattern": r"C-\d+"}], "allow": ["C-1"]});
+    assert_eq!(redact_with(custom(settings), "C-1 C-12"), "C-1 [REDACTED:x]");
+}
+
+#[test]
+fn a_broken_rule_is_reported_without_its_text_while_sound_rules_go_on() {
+    for (mut rule, expected) in [
+        (
+            json!({"pattern": "(zebra"}),
+            "a.toml:3: rule `x`: its pattern does not compile: opening parenthesis without closing parenthesis at byte 6",
+        ),
+        (json!({"pattern": r"\p{zebra}"}), "its pattern does not compile: invalid class"),
+        (json!({"pattern": r"\k<zebra>"}), "its pattern does not compile"),
+        (json!({"pattern": "(zebra)*"}), "its pattern matches the empty string"),
+        (json!({"pattern": "(?=sound)"}), "its pattern matches the empty string"),
+        (json!({"pattern": "zebra".repeat(2000)}), "its pattern is too large"),
+        (json!({"pattern": r"(a|aa)+\1(?=zebra)b"}), "its pattern hit the backtrack limit"),
+        (json!({"literals": ["zebra", ""]}), "one of its literals is empty"),
+        (json!({"literals": ["zebra"], "pattern": "a"}), "it needs either"),
+        (json!({}), "it needs either"),
+    ] {
+        rule["name"] = json!("x");
+        let custom = custom(json!({"rules": [rule, {"name": "y", "literals": ["sound"]}]}));
+        let mut spans = Vec::new();
+        let error = custom.find(&format!("sound {}", "a".repeat(60)), &mut spans).unwrap_err();
+        // On a slow machine, the clock stops a pattern before its backtrack limit does.
+        let message =
+            error.message.replace("it takes too long", "its pattern hit the backtrack limit");
+        assert!(message.contains(expected) && !message.contains("zebra"), "{message}");
+        assert!(error.hint.is_some());
+        assert_eq!(spans, [Span::new(0..5, "y")]);
+    }
+}
+
+#[test]
+fn work_that_does_not_end_is_given_up_on() {
+    let (_sender, never) = std::sync::mpsc::channel::<()>();
+    let error = within(Duration::from_millis(1), move || never.recv()).unwrap_err();
+    assert_eq!(error.message, "it takes too long");
+}
+
+#[test]
+fn doctor_hears_of_an_example_that_is_missed() {
+    let rule = |examples| json!({"name": "x", "pattern": r"C-\d+", "examples": examples});
+    let checks = custom(json!({"rules": [rule(["C-1", "D-2"]), rule(["C-1", "C-2"])]})).check();
+    assert_eq!(checks[0].message, "a.toml:3: rule `x`: it finds nothing in example 2");
+    assert_eq!((checks[0].health, checks[1].health), (Health::Failed, Health::Ok));
+}
+
+#[test]
+fn only_allowing_something_needs_trust() {
+    assert!(!Custom::needs_trust("rules", &json!([{"name": "x"}])));
+    assert!(!Custom::needs_trust("allow", &json!([])));
+    assert!(Custom::needs_trust("allow", &json!(["a"])));
+}

@@ -1,0 +1,124 @@
+use std::fs;
+
+use plan_to_git_engine::Health;
+use proptest::prelude::*;
+use tempfile::TempDir;
+
+use super::*;
+use crate::testing::{redact_with, seeded};
+
+const GONE: &str = "[REDACTED:known-value]";
+
+fn repository(files: &[(&str, &str)]) -> (TempDir, Context) {
+    let folder = tempfile::tempdir().unwrap();
+    for (path, text) in files {
+        let path = folder.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+    let mut context = Context { root: Some(folder.path().into()), ..Context::default() };
+    context.env.cwd = folder.path().into();
+    (folder, context)
+}
+
+fn redact(context: &Context, text: &str) -> String {
+    redact_with(KnownValues::new(NoSettings {}, context).unwrap(), text)
+}
+
+fn with_dotenv(dotenv: &str, text: &str) -> String {
+    redact(&repository(&[(".env", dotenv)]).1, text)
+}
+
+#[test]
+fn a_secret_variable_of_the_environment_goes_wherever_it_stands() {
+    let (_folder, mut context) = repository(&[]);
+    context.env.vars.insert("PGPASSWORD".into(), "marmalade".into());
+    context.env.vars.insert("EDITOR".into(), "neovim".into());
+    assert_eq!(redact(&context, "neovim, xmarmaladex"), format!("neovim, x{GONE}x"));
+}
+
+#[test]
+fn files_are_read_as_people_write_them() {
+    for (dotenv, value) in [
+        ("\u{feff}DB_PASSWORD=marmalade\r\n", "marmalade"),
+        ("not a line\nA=\"open\nexport db_pass = 'marma # lade' # note\n", "marma # lade"),
+        ("API_KEY=marma#lade # note", "marma#lade"),
+        ("# OLD_TOKEN=marmalade", "marmalade"),
+        ("SECRET: marmalade", "marmalade"),
+        (r#"SECRET="marma\"lade""#, "marma\"lade"),
+        ("SECRET=Marma$lade7", "Marma$lade7"),
+        ("SECRET=my-dog-rex", "my-dog-rex"),
+        ("SECRET=m@rma/lade", "m%40rma%2Flade"),
+        ("DATABASE_URL=postgres://app:m%40rmalade@db/shop", "m@rmalade"),
+        ("CONNECTION=Server=db;Password=marmalade;Port=1", "marmalade"),
+        ("TLS_KEY=\"-----\nq7Zk2Xw9Vb4Jm8Tp\n-----\"", "q7Zk2Xw9Vb4Jm8Tp"),
+        ("API_KEYS=q7Zk2Xw9Vb4Jm8Tp,h3Fy6Nc1Rd5Gs0Lx", "h3Fy6Nc1Rd5Gs0Lx"),
+    ] {
+        assert_eq!(with_dotenv(dotenv, &format!("a {value} b")), format!("a {GONE} b"), "{dotenv}");
+    }
+}
+
+#[test]
+fn short_everyday_and_public_values_stay() {
+    for dotenv in [
+        "PASSWORD=abc",
+        "PASSWORD=postgres",
+        "SECRET=development",
+        "SECRET=changeme",
+        "API_KEY=your-key-here",
+        "TOKEN=${OTHER_TOKEN}",
+        "TOKEN_URL=https://login.internal/oauth",
+        "PASSWORD_HASHER=argon2id",
+        "AUTH_PROVIDER=keycloak",
+        "GOOGLE_APPLICATION_CREDENTIALS=/etc/app/account.json",
+        "NEXT_PUBLIC_API_KEY=q7Zk2Xw9Vb4Jm8Tp",
+        "DB_NAME=webshop_dev\nDB_PASSWORD=webshop_dev",
+    ] {
+        assert_eq!(with_dotenv(dotenv, dotenv), dotenv);
+    }
+}
+
+#[test]
+fn files_of_subprojects_and_other_work_trees_count_and_examples_do_not() {
+    let read =
+        [".env.local", "prod.env", "api/.env", "apps/web/.env", "a/b/c/.env", ".trees/x/.env"];
+    let skipped = [".env.example", "sample.env", "node_modules/.env"];
+    for path in read.iter().chain(&skipped) {
+        let (folder, mut context) = repository(&[(path, "SECRET=marmalade")]);
+        context.env.cwd = folder.path().join("a/b/c/d");
+        context.work_trees.push(folder.path().join(".trees/x"));
+        let expected = if read.contains(path) { GONE } else { "marmalade" };
+        assert_eq!(redact(&context, "marmalade"), expected, "{path}");
+    }
+}
+
+#[test]
+fn values_that_overlap_both_go_among_few_or_many() {
+    for others in [0, FEW] {
+        let others: String = (0..others).map(|n| format!("SECRET=quince{n}jelly\n")).collect();
+        let dotenv = format!("{others}A_SECRET=marmalade\nB_SECRET=laden-table");
+        assert_eq!(with_dotenv(&dotenv, "marmaladen-table"), GONE);
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_is_told_to_doctor_and_spoils_no_other() {
+    let huge = "#".repeat((dotenv::LIMIT_MIB << 20) + 1);
+    let (_folder, context) = repository(&[(".env", &huge), (".env.local", "SECRET=marmalade")]);
+    assert_eq!(redact(&context, "marmalade"), GONE);
+    let note = &KnownValues::new(NoSettings {}, &context).unwrap().check()[0];
+    assert_eq!(note.health, Health::Note);
+    assert!(note.message.ends_with(".env: larger than the limit of 4 MiB"), "{note:?}");
+}
+
+proptest! {
+    #![proptest_config(seeded())]
+
+    #[test]
+    fn no_junk_hides_a_later_line(junk in "(SECRET=|://|[\"'`\\\\#=:@%{ \n-]|\\PC){0,30}") {
+        let variables = dotenv::parse(&format!("{junk}\nA_SECRET=q7Zk2Xw9Vb4Jm8Tp"));
+        let values = secret_values(&variables);
+        prop_assert!(values.contains("q7Zk2Xw9Vb4Jm8Tp"));
+        prop_assert!(values.iter().all(|value| value.len() >= SHORTEST));
+    }
+}
