@@ -192,6 +192,7 @@ pub struct Sync {
 }
 
 #[derive(Args)]
+#[group(skip)]
 pub struct Import {
     /// List what would be added, and write nothing
     #[arg(long)]

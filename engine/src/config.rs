@@ -129,6 +129,11 @@ impl Config {
         let text =
             file::read_text(path, MAX_MIB).map_err(|error| self.problems.push(error)).ok()??;
         self.files.push(path.to_owned());
+        if text.contains([char::REPLACEMENT_CHARACTER, '\0']) {
+            // A rule that lost a letter in decoding would silently match nothing.
+            let error = Error::new("not UTF-8 text").within(path.display());
+            self.problems.push(error.hint("save it as UTF-8"));
+        }
         let (mut layer, syntax_error) = tree::parse(path, &text);
         match syntax_error {
             None => validate::keep_sound(&mut layer, &self.merged, &mut self.problems),

@@ -192,9 +192,7 @@ impl<'a> Origin<'a> {
         let switches: Vec<_> =
             later.filter_map(|entry| Some((entry.at, entry.switch()?))).collect();
         for (index, &(at, (_, to))) in switches.iter().enumerate() {
-            let end_of_second = at + SignedDuration::from_secs(1);
-            match self.history.known_as(to, at).or_else(|| self.history.known_as(to, end_of_second))
-            {
+            match self.history.known_as(to, at) {
                 Some(branch) if self.was_made_from_here(&branch) => return Some(branch),
                 Some(branch) if self.is_new(&branch) && !is_checkout(&branch) => return None,
                 Some(_) => {}

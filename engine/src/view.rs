@@ -221,7 +221,7 @@ impl Engine {
         let is_manual =
             self.config.pipeline.delivery == Delivery::Manual || self.sinks(true).is_empty();
         let why =
-            if is_manual { "hooks are set not to post" } else { "its delivery has not finished" };
+            if is_manual { "hooks are set not to post" } else { "it waits for the next delivery" };
         Error::new(why).hint("`plan-to-git sync` posts it now")
     }
 }

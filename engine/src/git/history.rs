@@ -148,11 +148,18 @@ impl History {
             let Some(tree) = self.repo.work_tree(work_tree) else { return Rc::from([]) };
             let mut log = read(&tree, &tree.git_dir, "HEAD");
             // A checkout cannot be older than its branch, whose age is known more finely.
+            let births =
+                self.all().iter().filter_map(|branch| Some((branch, branch.birth()?.0.at)));
+            let births: HashMap<_, _> = births
+                .flat_map(|(branch, at)| {
+                    branch.names().map(move |name| ((name, at.as_second()), at))
+                })
+                .collect();
             for entry in &mut log {
-                let branch = entry.switch().and_then(|(_, to)| self.branch(to));
-                let born = branch.and_then(|branch| Some(branch.birth()?.0.at));
-                entry.at =
-                    born.filter(|at| at.as_second() == entry.at.as_second()).unwrap_or(entry.at);
+                let born = entry
+                    .switch()
+                    .and_then(|(_, to)| births.get(&(to, entry.at.as_second())).copied());
+                entry.at = born.unwrap_or(entry.at);
             }
             log.into()
         };
