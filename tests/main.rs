@@ -2,6 +2,13 @@
 #![cfg(unix)]
 #![allow(dead_code)]
 
+mod capture;
 mod common;
+mod config;
 mod delivery;
+mod follow;
 mod live;
+mod output;
+mod plugins;
+mod store;
+mod trust;

@@ -89,6 +89,15 @@ impl Sandbox {
         path
     }
 
+    /// Puts a shell script on `PATH`. A shell writes it, since a file that this process has open
+    /// while another test forks could not be executed.
+    pub fn script(&self, name: &str, body: &str) {
+        let write = "printf '#!/bin/sh\\n%s\\n' \"$1\" > \"$0\" && chmod +x \"$0\"";
+        let shell =
+            self.command("sh").args(["-c", write]).arg(self.bin.join(name)).arg(body).spawn();
+        Run::finish(shell.unwrap()).ok();
+    }
+
     pub fn read(&self, path: impl AsRef<Path>) -> String {
         fs::read_to_string(self.dir.join(path)).unwrap()
     }
