@@ -3,10 +3,13 @@
 #![allow(dead_code)]
 
 mod capture;
+mod claude;
 mod common;
 mod config;
 mod delivery;
 mod follow;
+mod gemini;
+mod init;
 mod live;
 mod output;
 mod plugins;

@@ -52,12 +52,12 @@ impl Survey<'_> {
         (set == value).then_some(&file.path)
     }
 
-    /// A problem for each file with our hooks in it that is not plain JSON.
-    pub fn loose_json(&self, agent: &str) -> impl Iterator<Item = Error> {
-        let loose = self.handlers.iter().map(|h| h.file).filter(|file| file.is_loose_json());
-        loose.map(move |file| {
-            Error::new(format!("{agent} ignores {}: it is not plain JSON", file.path.display()))
-                .hint("take its comments and trailing commas out")
+    /// A problem for each file with our hooks in which the agent would trip over a `flaw`.
+    pub fn ignored(&self, flaw: fn(&Settings) -> Option<&str>) -> impl Iterator<Item = Error> {
+        self.handlers.iter().filter_map(move |Handler { file, .. }| {
+            let (path, flaw) = (file.path.display(), flaw(file)?);
+            let problem = Error::new(format!("the agent ignores {path}, because it has {flaw}"));
+            Some(problem.hint("take that out of the file"))
         })
     }
 }

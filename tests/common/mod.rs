@@ -179,6 +179,12 @@ impl Sandbox {
         let shown: Value = serde_json::from_str(&self.run("show --json").ok()).unwrap();
         shown["items"].as_array().unwrap().clone()
     }
+
+    /// Where each of those items stands, such as `queued`.
+    #[track_caller]
+    pub fn states(&self) -> Vec<String> {
+        self.items().iter().map(|item| item["state"].as_str().unwrap().to_owned()).collect()
+    }
 }
 
 pub fn tagged(plan: &str) -> String {

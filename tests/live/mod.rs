@@ -1,3 +1,5 @@
 //! Tests against the real clients. `.ci/run` says where they are.
 
+mod claude;
 mod gh;
+mod model;

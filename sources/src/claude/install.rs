@@ -2,7 +2,7 @@
 
 use plan_to_git_engine::Error;
 
-use crate::install::{Agent, Survey};
+use crate::install::{Agent, Settings, Survey};
 
 pub static AGENT: Agent = Agent {
     source: "claude",
@@ -35,5 +35,5 @@ fn obstacles(survey: &Survey) -> Vec<Error> {
         Error::new("Claude Code has all hooks switched off")
             .hint(format!("take `disableAllHooks` out of {}", path.display()))
     });
-    survey.loose_json(AGENT.name).chain(switched_off).collect()
+    survey.ignored(Settings::looseness).chain(switched_off).collect()
 }

@@ -6,7 +6,7 @@ use plan_to_git_engine::{Context, Error, Scope};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::install::{Agent, Handler, Survey, main_work_tree, same_path};
+use crate::install::{Agent, Handler, Settings, Survey, main_work_tree, same_path};
 
 pub static AGENT: Agent = Agent {
     source: "codex",
@@ -39,7 +39,7 @@ fn lacks_folder(context: &Context) -> bool {
 }
 
 fn obstacles(survey: &Survey) -> Vec<Error> {
-    let mut problems: Vec<_> = survey.loose_json(AGENT.name).collect();
+    let mut problems: Vec<_> = survey.ignored(flaw).collect();
     for feature in ["hooks", "codex_hooks"] {
         if let Some(path) = survey.sets(&format!("/features/{feature}"), false) {
             let remedy = format!("take `{feature} = false` out of {}", path.display());
@@ -54,6 +54,15 @@ fn obstacles(survey: &Survey) -> Vec<Error> {
     let runs = |event| survey.handlers.iter().any(|h| h.event == event && blocked(h).is_none());
     problems.extend(survey.handlers.iter().filter(|h| !runs(h.event)).filter_map(blocked));
     problems
+}
+
+/// What voids a whole `hooks.json`.
+fn flaw(file: &Settings) -> Option<&str> {
+    let mut keys = file.value.as_object().filter(|_| !file.is_toml())?.keys();
+    if keys.any(|key| key != "hooks" && key != "description") {
+        return Some("a key other than `hooks` and `description`");
+    }
+    file.has_bom().then_some("a byte-order mark").or(file.looseness())
 }
 
 fn blocked(handler: &Handler, user: &Value, context: &Context) -> Option<Error> {

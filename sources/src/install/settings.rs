@@ -85,9 +85,15 @@ impl Settings {
         found
     }
 
-    /// Whether it is JSON with comments or trailing commas.
-    pub(super) fn is_loose_json(&self) -> bool {
-        !self.is_toml() && serde_json::from_str::<IgnoredAny>(self.body()).is_err()
+    /// What keeps it from being plain JSON.
+    pub fn looseness(&self) -> Option<&str> {
+        serde_json::from_str::<IgnoredAny>(self.body())
+            .err()
+            .map(|_| "a comment or a trailing comma")
+    }
+
+    pub fn has_bom(&self) -> bool {
+        self.text.as_ref().is_some_and(|text| text.starts_with(BOM))
     }
 
     pub(super) fn with(&self, group: &Group) -> Result<Self> {
@@ -128,7 +134,7 @@ impl Settings {
         changed.then(|| Edit { path: after.path, before: self.text.clone(), after: after.text })
     }
 
-    fn is_toml(&self) -> bool {
+    pub fn is_toml(&self) -> bool {
         self.path.extension().is_some_and(|extension| extension == "toml")
     }
 
