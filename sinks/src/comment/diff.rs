@@ -11,6 +11,8 @@ const DEADLINE: Duration = Duration::from_millis(500);
 const MIN_KEPT: f32 = 0.3;
 const MAX_LINES: usize = 60;
 const MAX_BYTES: usize = 8_000;
+/// A code block does not wrap, and a plan's paragraphs are often single lines.
+const WIDTH: usize = 90;
 
 /// The changed lines as a fenced block, or `None` if a diff would not help the reader.
 pub fn diff(old: &str, new: &str) -> Option<String> {
@@ -46,10 +48,16 @@ fn fenced(rows: &[(char, &str)]) -> Option<String> {
     let mut block = String::new();
     let mut shown = 0;
     for (sign, line) in rows.iter().take(MAX_LINES) {
-        if block.len() + line.len() > MAX_BYTES {
+        let text = match (sign, &wrap(line)[..]) {
+            (' ', [start, _, ..]) => {
+                format!("  {} …\n", start.chars().take(WIDTH).collect::<String>())
+            }
+            (_, pieces) => format!("{sign} {}\n", pieces.join(&format!("\n{sign}   "))),
+        };
+        if block.len() + text.len() > MAX_BYTES {
             break;
         }
-        block += &format!("{sign} {line}\n");
+        block += &text;
         shown += 1;
     }
     match changes(&rows[shown..]) {
@@ -59,4 +67,17 @@ fn fenced(rows: &[(char, &str)]) -> Option<String> {
     }
     let fence = backticks_around(&block, 3);
     (changes(&rows[..shown]) > 0).then(|| format!("{fence}diff\n{block}{fence}"))
+}
+
+/// Breaks a line at spaces.
+fn wrap(mut line: &str) -> Vec<&str> {
+    let mut pieces = Vec::new();
+    while let Some((limit, _)) = line.char_indices().nth(WIDTH) {
+        let before = line[..limit].rfind(' ').filter(|&at| at > WIDTH / 2);
+        let Some(space) = before.or_else(|| Some(limit + line[limit..].find(' ')?)) else { break };
+        pieces.push(&line[..space]);
+        line = &line[space + 1..];
+    }
+    pieces.push(line);
+    pieces
 }

@@ -127,6 +127,16 @@ fn a_long_diff_says_what_it_leaves_out() {
 }
 
 #[test]
+fn a_diff_wraps_changed_paragraphs_and_clips_those_around_them() {
+    let words = "word ".repeat(17);
+    let plan = |end| format!("# Plan\n{words}unchanged ending\n{words}{end} ending");
+    let text = rendered(&[entry(&plan("current"), json!({"previous": posted(&plan("earlier"))}))]);
+    let start = words.trim_end();
+    let diff = format!("  {start} …\n- {start}\n-   earlier ending\n+ {start}\n+   current ending");
+    assert!(text.contains(&diff), "{text}");
+}
+
+#[test]
 fn one_plans_link_definitions_do_not_reach_another() {
     let text = rendered(&[plain("# A\n[doc]\n\n[doc]: /a"), plain("# B\n[doc]\n\n[doc]: /b")]);
     assert!(text.contains("[doc](/a)") && text.contains("[doc](/b)"), "{text}");
