@@ -139,10 +139,14 @@ impl GitHub {
     fn diagnose(&self, checks: &mut Vec<Check>) -> Result<(), Failure> {
         let version = self.gh.text(&["--version"])?;
         checks.push(Check::ok(version.lines().next().unwrap_or("gh is installed")));
-        let repo = lookup::repository(&self.gh)?;
-        checks.push(Check::ok(format!("gh is logged in, and sees {}", repo.url)));
         let query = Query { branch: self.branch.as_deref(), number: None, unattended: true };
-        checks.push(match self.target(&query)? {
+        let target = self.target(&query)?;
+        if query.branch.is_none() {
+            // Nothing has been asked of GitHub yet.
+            lookup::parent(&self.gh)?;
+        }
+        checks.push(Check::ok("gh is logged in"));
+        checks.push(match target {
             Target::Ready(url) => Check::ok(format!("plans go to {url}")),
             Target::Absent(why) | Target::Held(why) => Check::note(why),
         });

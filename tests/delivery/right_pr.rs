@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::common::REMOTE;
-use crate::common::hub::Pr;
+use crate::common::hub::{Op, Pr};
 
 const FORK: &str = "alice/shop";
 
@@ -144,8 +144,11 @@ cases! {
     fn a_fork_that_is_the_only_remote_leads_to_its_parent(client) {
         let (hub, sandbox) = setup(client);
         sandbox.git("remote set-url origin https://github.com/Alice/shop");
-        let [ours, _] = [from_fork("feature"), Pr::new("feature")].map(|pr| hub.add(pr));
+        let [ours, named] = [from_fork("feature"), Pr::new("feature")].map(|pr| hub.add(pr));
         assert_eq!(posts_to(&hub, &sandbox), [ours]);
+        sandbox.propose("other", "# Another plan");
+        sandbox.run("sync --pr 2").ok();
+        assert_eq!(commented(&hub), [ours, named]);
     }
 
     fn where_git_cannot_tell_the_remote_only_ones_own_pull_request_is_taken(client) {
@@ -169,7 +172,10 @@ cases! {
         let (hub, sandbox) = setup(client);
         hub.add(Pr { repo: "acme/blog", from: "acme/blog", ..Pr::new("feature") });
         let ours = hub.add_pr("feature");
-        assert_eq!(posts_to(&hub, &sandbox.with("GH_REPO", "acme/blog")), [ours]);
+        let sandbox = sandbox.with("GH_REPO", "acme/blog");
+        assert_eq!(posts_to(&hub, &sandbox), [ours]);
+        sandbox.propose("other", "# Another plan");
+        assert_says(&sandbox.run("sync --pr 1").failed(), &["no such pull request"]);
     }
 
     fn gh_repo_serves_a_repository_without_remotes(client) {
@@ -207,7 +213,7 @@ cases! {
         hub.add(Pr { locked: true, ..Pr::new("feature") });
         sandbox.user_config(INLINE);
         sandbox.propose("session", PLAN);
-        assert!(!hub.requests().contains(&crate::common::hub::Op::Post));
+        assert!(!hub.requests().contains(&Op::Post));
         assert_says(&sandbox.run("sync").failed(), &["locked", "unlock"]);
         hub.edit(1, |pr| pr.locked = false);
         assert_eq!(posts_to(&hub, &sandbox), [1]);

@@ -27,11 +27,12 @@ const SET: [&str; 3] = ["GH_NO_UPDATE_NOTIFIER", "GH_PROMPT_DISABLED", "NO_COLOR
 const DEFAULT_PAUSE: SignedDuration = SignedDuration::from_mins(1);
 const MAX_PAUSE: SignedDuration = SignedDuration::from_hours(1);
 const MAX_MESSAGE_CHARS: usize = 300;
+pub const NO_SUCH_PULL: &str = "there is no such pull request";
 const RETRY: &str = "nothing is lost: the next turn tries again, and so does `plan-to-git sync`";
 
 #[derive(Clone)]
 pub struct Gh {
-    pub vars: BTreeMap<String, String>,
+    vars: BTreeMap<String, String>,
     dir: PathBuf,
     limit: Duration,
 }
@@ -42,6 +43,12 @@ impl Gh {
         vars.retain(|name, _| !UNSET.contains(&name.as_str()));
         vars.extend(SET.map(|name| (name.to_owned(), "1".to_owned())));
         Self { vars, dir: context.root.as_ref().unwrap_or(&context.env.cwd).clone(), limit }
+    }
+
+    /// The same, but going by the remotes. `None` unless `GH_REPO` overrides them.
+    pub fn without_override(&self) -> Option<Self> {
+        let mut plain = self.clone();
+        plain.vars.remove("GH_REPO").filter(|repo| !repo.is_empty()).map(|_| plain)
     }
 
     /// What git printed. It fails when it has no answer, so that is an empty text.
@@ -188,7 +195,7 @@ fn refusal(output: &Output, response: &Response) -> Failure {
     } else if says(&["is locked"]) {
         sure("the pull request is locked", "unlock it, then run `plan-to-git sync`")
     } else if says(&["could not resolve to a pullrequest"]) {
-        sure("there is no such pull request", "`gh pr list` shows the open ones")
+        sure(NO_SUCH_PULL, "`gh pr list` shows the open ones")
     } else if (400..500).contains(&status) || says(&["could not resolve to a repository"]) {
         sure("GitHub refused", "check that `gh auth status` shows an account with access")
     } else {

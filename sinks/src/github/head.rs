@@ -89,6 +89,16 @@ impl Head {
     }
 }
 
+/// The repository of each remote that is no folder.
+pub fn remotes(gh: &Gh) -> Result<BTreeMap<String, Repo>> {
+    let remote = |line: &str| {
+        let (name, rest) = line.split_once('\t')?;
+        Some((name.to_owned(), Repo::from_url(rest.split_once(" (")?.0)?))
+    };
+    // Each remote's push address comes after its fetch address, and so wins.
+    Ok(gh.git(&["remote", "--verbose"])?.lines().filter_map(remote).collect())
+}
+
 struct Git<'a> {
     gh: &'a Gh,
     config: String,
@@ -97,14 +107,8 @@ struct Git<'a> {
 
 impl<'a> Git<'a> {
     fn new(gh: &'a Gh) -> Result<Self> {
-        // Each remote's push address comes after its fetch address, and so wins.
-        let remote = |line: &str| {
-            let (name, rest) = line.split_once('\t')?;
-            Some((name.to_owned(), Repo::from_url(rest.split_once(" (")?.0)?))
-        };
-        let remotes = gh.git(&["remote", "--verbose"])?.lines().filter_map(remote).collect();
         let config = gh.git(&["config", "--null", "--get-regexp", r"^(branch|push|remote)\."])?;
-        Ok(Self { gh, config, remotes })
+        Ok(Self { gh, config, remotes: remotes(gh)? })
     }
 
     fn setting(&self, key: &str) -> Option<&str> {

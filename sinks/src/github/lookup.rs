@@ -6,8 +6,8 @@
 use plan_to_git_engine::{Error, Failure, Query, Target};
 use serde::Deserialize;
 
-use super::gh::Gh;
-use super::head::{Head, Repo};
+use super::gh::{Gh, NO_SUCH_PULL};
+use super::head::{self, Head, Repo};
 use super::pull::Pull;
 
 const FIELDS: &str = "url,state,headRefName,headRepository,headRepositoryOwner,isCrossRepository";
@@ -37,8 +37,8 @@ struct Named {
 }
 
 #[derive(Deserialize)]
-pub struct Repository {
-    pub url: String,
+struct Repository {
+    url: String,
     parent: Option<Parent>,
 }
 
@@ -94,12 +94,18 @@ pub fn target(gh: &Gh, query: &Query, other_authors: bool) -> Result<Target, Fai
 }
 
 fn numbered(gh: &Gh, number: u64) -> Result<Target, Failure> {
-    let Listed { url, state, .. } = view(gh, number)?;
-    if state != "OPEN" {
-        let error = Error::new(format!("{url} is {}", state.to_lowercase()));
+    let pull = view(gh, number)?;
+    if let Some(plain) = gh.without_override() {
+        let (remotes, ends) = (head::remotes(gh)?, [Some(pull.base()?), pull.source()]);
+        if !remotes.is_empty() && !remotes.into_values().any(|repo| ends.contains(&Some(repo))) {
+            return numbered(&plain, number);
+        }
+    }
+    if !pull.is_open() {
+        let error = Error::new(format!("{} is {}", pull.url, pull.state.to_lowercase()));
         return Err(error.hint("name an open pull request: `gh pr list` shows them").into());
     }
-    Ok(Target::Ready(url))
+    Ok(Target::Ready(pull.url))
 }
 
 /// What a hook may not decide by itself.
@@ -117,79 +123,89 @@ fn vetted(gh: &Gh, url: String, other_authors: bool) -> Result<Target, Failure> 
 }
 
 fn candidates(gh: &Gh, head: &Head) -> Result<Candidates, Failure> {
+    let mut found = Candidates::default();
+    let plain = gh.without_override();
     if let Some(number) = head.number {
-        return checked_out(view(gh, number)?, head);
+        // A number counts only in the repository that it was fetched from.
+        let pull = view(plain.as_ref().unwrap_or(gh), number)?;
+        found.sure.extend((pull.is_open() && head.repos == [pull.base()?]).then_some(pull.url));
+        return Ok(found);
     }
-    let overridden = gh.vars.get("GH_REPO").is_some_and(|repo| !repo.is_empty());
-    let listed = list(gh, &head.name, &[])?;
     // A remote's address outlives a rename or a transfer, but gh has followed it.
-    let only_remote = !overridden
+    let only_remote = plain.is_none()
         && head.repos.len() == 1
         && head.remotes.values().all(|repo| head.repos.contains(repo));
-    let found = Candidates::among(listed, &head.repos, only_remote);
+    found.add(list(gh, &head.name, &[])?, &head.repos, only_remote);
     if !found.sure.is_empty() || !found.doubtful.is_empty() || head.remotes.is_empty() {
         return Ok(found);
     }
-    if overridden {
-        // The variable may be left over from other work.
-        let mut plain = gh.clone();
-        plain.vars.remove("GH_REPO");
+    if let Some(plain) = plain {
+        // `GH_REPO` may be left over from other work.
         return candidates(&plain, head);
     }
-    if head.has_upstream() { Ok(found) } else { in_parent(gh, head) }
+    if !head.has_upstream()
+        && let Some(parent) = parent(gh)?
+    {
+        found.add(list(gh, &head.name, &[&parent])?, &head.repos, false);
+    }
+    Ok(found)
 }
 
-/// gh never looks beyond the remotes, though a fork's pull requests are in its parent.
-fn in_parent(gh: &Gh, head: &Head) -> Result<Candidates, Failure> {
-    let Repository { url, parent } = repository(gh)?;
-    let (Some(parent), Some(host)) = (parent, url.split('/').nth(2)) else {
-        return Ok(Candidates::default());
-    };
-    let repo = format!("--repo={host}/{}/{}", parent.owner.login, parent.name);
-    Ok(Candidates::among(list(gh, &head.name, &[&repo])?, &head.repos, false))
-}
-
-/// The branch names a number, which counts only in the repository that it was fetched from.
-fn checked_out(listed: Listed, head: &Head) -> Result<Candidates, Failure> {
-    let pull = Pull::parse(&listed.url)?;
-    let fits = listed.state == "OPEN" && head.repos == [Repo::new(pull.owner, pull.repo)];
-    Ok(Candidates { sure: Vec::from_iter(fits.then_some(listed.url)), doubtful: Vec::new() })
-}
-
-/// The repository that gh takes this clone for.
-pub fn repository(gh: &Gh) -> Result<Repository, Failure> {
-    gh.json(&["repo", "view", "--json", "url,parent"])
+/// The option that sends gh to the repository that this one is a fork of. A fork's pull requests
+/// are there, but gh never looks beyond the remotes.
+pub fn parent(gh: &Gh) -> Result<Option<String>, Failure> {
+    let Repository { url, parent } = gh.json(&["repo", "view", "--json", "url,parent"])?;
+    let option =
+        |(host, it): (&str, Parent)| format!("--repo={host}/{}/{}", it.owner.login, it.name);
+    Ok(url.split('/').nth(2).zip(parent).map(option))
 }
 
 fn view(gh: &Gh, number: u64) -> Result<Listed, Failure> {
-    gh.json(&["pr", "view", &number.to_string(), "--json", FIELDS])
+    let args = ["pr", "view", &number.to_string(), "--json", FIELDS];
+    gh.json(&args).or_else(|failure| {
+        let is_missing = failure.error.message.starts_with(NO_SUCH_PULL);
+        match if is_missing { parent(gh)? } else { None } {
+            Some(parent) => gh.json(&[&args[..], &[&parent]].concat()),
+            None => Err(failure),
+        }
+    })
 }
 
 fn list(gh: &Gh, name: &str, more: &[&str]) -> Result<Vec<Listed>, Failure> {
     let head = format!("--head={name}");
     let args = ["pr", "list", &head, "--state=open", "--limit", MAX_LISTED, "--json", FIELDS];
     let mut listed: Vec<Listed> = gh.json(&[&args, more].concat())?;
-    listed.retain(|pull| pull.state == "OPEN" && pull.head_ref_name == name);
+    listed.retain(|pull| pull.is_open() && pull.head_ref_name == name);
     Ok(listed)
 }
 
+impl Listed {
+    fn is_open(&self) -> bool {
+        self.state == "OPEN"
+    }
+
+    fn base(&self) -> Result<Repo, Error> {
+        Pull::parse(&self.url).map(|pull| Repo::new(pull.owner, pull.repo))
+    }
+
+    /// The repository that holds the head, unless it has been deleted.
+    fn source(&self) -> Option<Repo> {
+        let (owner, repo) = (self.head_repository_owner.as_ref()?, self.head_repository.as_ref()?);
+        Some(Repo::new(&owner.login, &repo.name))
+    }
+}
+
 impl Candidates {
-    fn among(listed: Vec<Listed>, repos: &[Repo], only_remote: bool) -> Self {
-        let mut found = Self::default();
+    fn add(&mut self, listed: Vec<Listed>, repos: &[Repo], only_remote: bool) {
         for pull in listed {
-            let (Some(owner), Some(repo)) = (pull.head_repository_owner, pull.head_repository)
-            else {
-                continue;
-            };
-            let source = Repo::new(&owner.login, &repo.name);
+            let Some(source) = pull.source() else { continue };
             // A fork may have been renamed since it was cloned.
             let is_renamed = |repo: &Repo| pull.is_cross_repository && repo.owner == source.owner;
             if repos == [source.clone()] || only_remote && !pull.is_cross_repository {
-                found.sure.push(pull.url);
+                self.sure.push(pull.url);
             } else if repos.is_empty() || repos.contains(&source) || repos.iter().any(is_renamed) {
-                found.doubtful.push(pull.url);
+                self.doubtful.push(pull.url);
             }
         }
-        found
     }
 }
