@@ -8,17 +8,13 @@ const FIRST: &str = "# Cache prices\n\n- Key by product.\n- Keep for a minute.\n
 const SECOND: &str = "# Cache prices\n\n- Key by product.\n- Keep for an hour.\n- Log each miss.";
 const OTHER: &str = "# Audit logins\n\nWrite one row for every attempt.";
 
-fn states(sandbox: &Sandbox) -> Vec<String> {
-    sandbox.items().iter().map(|item| item["state"].as_str().unwrap().to_owned()).collect()
-}
-
 #[test]
 fn a_plan_is_stored_once_however_it_is_spelled() {
     let sandbox = Sandbox::offline();
     sandbox.propose("s", FIRST);
     sandbox.propose("s", &FIRST.replace('\n', "\r\n"));
     sandbox.propose("t", &format!("\n{FIRST}\n\n"));
-    assert_eq!(states(&sandbox), ["queued"]);
+    assert_eq!(sandbox.states(), ["queued"]);
 }
 
 #[test]
@@ -27,7 +23,7 @@ fn only_the_latest_unposted_revision_goes_out() {
     for plan in [FIRST, SECOND, OTHER] {
         sandbox.propose("s", plan);
     }
-    assert_eq!(states(&sandbox), ["superseded", "queued", "queued"]);
+    assert_eq!(sandbox.states(), ["superseded", "queued", "queued"]);
     let comment = sandbox.run("sync").ok();
     assert!(comment.contains("an hour") && !comment.contains("a minute"), "{comment}");
 }
@@ -37,7 +33,7 @@ fn another_sessions_plan_is_no_revision() {
     let sandbox = Sandbox::offline();
     sandbox.propose("s", FIRST);
     sandbox.propose("t", SECOND);
-    assert_eq!(states(&sandbox), ["queued", "queued"]);
+    assert_eq!(sandbox.states(), ["queued", "queued"]);
 }
 
 #[test]
@@ -63,7 +59,7 @@ fn plans_that_differ_only_in_a_secret_are_posted_once() {
     sandbox.propose("s", &format!("{FIRST}\n{token}"));
     sandbox.propose("t", &format!("{FIRST}\n{}", token.replace('7', "8")));
     assert_eq!(sandbox.run("sync").ok().matches("Key by product").count(), 1);
-    assert_eq!(states(&sandbox), ["posted", "posted"]);
+    assert_eq!(sandbox.states(), ["posted", "posted"]);
 }
 
 #[test]
@@ -73,7 +69,7 @@ fn a_decision_waits_for_the_plan_that_it_leads_to() {
         sandbox.reply("s", question);
         sandbox.prompt("s", answer);
     }
-    assert_eq!(states(&sandbox), ["waiting", "waiting"]);
+    assert_eq!(sandbox.states(), ["waiting", "waiting"]);
     sandbox.propose("another session", OTHER);
     assert!(!sandbox.run("sync").ok().contains("Which store?"));
     sandbox.propose("s", FIRST);
@@ -90,7 +86,7 @@ fn an_answer_that_leads_nowhere_is_discarded() {
     assert!(!sandbox.read(".agent-plan.json").contains("lunch"));
     sandbox.prompt("s", "Plan a cache.");
     sandbox.propose("s", FIRST);
-    assert_eq!(states(&sandbox), ["queued"]);
+    assert_eq!(sandbox.states(), ["queued"]);
 }
 
 #[test]
@@ -100,7 +96,7 @@ fn only_the_same_sessions_very_next_prompt_answers() {
     sandbox.prompt("t", "Memory");
     sandbox.prompt("s", &"far too long ".repeat(200));
     sandbox.prompt("s", "Redis");
-    assert_eq!(states(&sandbox), [""; 0]);
+    assert_eq!(sandbox.states(), [""; 0]);
 }
 
 #[test]
@@ -181,7 +177,7 @@ fn the_payloads_folder_decides_the_repository() {
     let elsewhere =
         sandbox.at("../other").with("GIT_DIR", sandbox.home.join("other/.git").display());
     elsewhere.pipe("hook --source codex", format!("\u{feff}{payload}\r\n")).ok();
-    assert_eq!(states(&sandbox), ["queued"]);
+    assert_eq!(sandbox.states(), ["queued"]);
 }
 
 #[test]

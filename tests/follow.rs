@@ -289,6 +289,19 @@ fn a_deleted_branchs_plans_never_pass_to_a_new_one_of_its_name() {
 }
 
 #[test]
+fn a_plan_proposed_again_brings_its_decisions_from_a_deleted_branch() {
+    let sandbox = Sandbox::offline();
+    sandbox.reply("s", "Which store should hold it?");
+    sandbox.prompt("s", "Memory");
+    sandbox.propose("s", PLAN);
+    sandbox.git("checkout -b second main");
+    sandbox.git("branch -D feature");
+    assert!(!posts(&sandbox));
+    sandbox.propose("s", PLAN);
+    assert!(sandbox.run("sync").ok().contains("Memory"));
+}
+
+#[test]
 fn it_stays_with_its_branch_through_a_rebase_gc_and_an_expired_reflog() {
     let sandbox = Sandbox::offline();
     sandbox.commit();

@@ -4,10 +4,12 @@
 //! unknown, the sink looks for the message before it is sent again.
 
 mod courier;
+mod intent;
 mod parcel;
 mod scrub;
 
 use std::collections::BTreeSet;
+use std::panic::resume_unwind;
 use std::thread;
 
 use crate::follow;
@@ -15,7 +17,7 @@ use crate::git::history::History;
 use crate::hash::hash;
 use crate::state::{Kind, Place, State};
 use crate::store::lock::Lock;
-use crate::thread::{Standing, Thread};
+use crate::thread::Standing;
 use crate::{Engine, Entry, Error, Receipt, Result, Status, Update};
 use courier::Courier;
 pub(crate) use parcel::Parcel;
@@ -81,11 +83,8 @@ impl Engine {
         let (here, sinks) = (follow::here(&history), self.sinks(false));
         let prepare = |state: &mut State| {
             follow::settle(state, &history, &[], &sinks);
-            errand
-                .ids
-                .iter()
-                .map(|id| bring_here(state, id, &here, &sinks))
-                .collect::<Result<Vec<_>>>()
+            let ids = errand.ids.iter().map(|id| bring_here(state, id, &here, &sinks));
+            ids.collect::<Result<Vec<_>>>()
         };
         let (ids, state) = if errand.dry_run {
             let mut state = store.read()?;
@@ -93,37 +92,17 @@ impl Engine {
         } else {
             store.update(|state| Ok((prepare(state)?, state.clone())))?
         };
-        let on = |branch: &String| Place { branch: Some(branch.clone()), ..here.clone() };
-        let places = match &errand.hook {
-            Some(hook) => vec![on(&hook.branch)],
-            None if errand.all => {
-                let branches: BTreeSet<_> =
-                    state.items.iter().filter_map(|it| it.place.branch.as_ref()).collect();
-                branches.into_iter().map(on).collect()
-            }
-            None => vec![here.clone()],
-        };
-        if !errand.dry_run && places.iter().any(|place| place.is_at(&here)) {
+        let is_away =
+            errand.hook.as_ref().is_some_and(|it| Some(&it.branch) != here.branch.as_ref());
+        if !errand.dry_run && !is_away {
             self.scrub(&store, &state, &here)?;
         }
 
         let errand = &Errand { ids, ..errand.clone() };
-        let run = |sink: &String| {
-            let is_due = |thread: &Thread| thread.due(sink).is_some();
-            let threads = state.threads();
-            let due: BTreeSet<_> = threads
-                .iter()
-                .filter(|it| is_due(it))
-                .filter_map(|it| Some(&it.lead()?.place.branch))
-                .collect();
-            let places: Vec<_> =
-                places.iter().filter(|place| due.contains(&place.branch)).collect();
-            self.deliver_to(sink, &places, &here, errand, &state).unwrap_or_else(|error| {
-                vec![Report {
-                    sink: sink.clone(),
-                    branch: here.branch.clone(),
-                    outcome: Outcome::Failed(error),
-                }]
+        let run = |sink: &str| {
+            self.deliver_to(sink, errand, &state, &here).unwrap_or_else(|error| {
+                let (sink, branch) = (sink.to_owned(), here.branch.clone());
+                vec![Report { sink, branch, outcome: Outcome::Failed(error) }]
             })
         };
         // Side by side, so that a sink that hangs holds up no other.
@@ -131,7 +110,7 @@ impl Engine {
         Ok(thread::scope(|scope| {
             let runs: Vec<_> = sinks.iter().map(|sink| scope.spawn(|| run(sink))).collect();
             runs.into_iter()
-                .flat_map(|run| run.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                .flat_map(|run| run.join().unwrap_or_else(|it| resume_unwind(it)))
                 .collect()
         }))
     }
@@ -139,12 +118,19 @@ impl Engine {
     fn deliver_to(
         &self,
         name: &str,
-        places: &[&Place],
-        here: &Place,
         errand: &Errand,
         state: &State,
+        here: &Place,
     ) -> Result<Vec<Report>> {
-        if places.is_empty() {
+        let threads = state.threads();
+        let owed = threads.iter().filter(|thread| thread.due(name).is_some());
+        let mut branches: BTreeSet<_> =
+            owed.filter_map(|it| Some(&it.lead()?.place.branch)).collect();
+        branches.retain(|&branch| match &errand.hook {
+            Some(hook) => branch.as_ref() == Some(&hook.branch),
+            None => *branch == here.branch || (errand.all && branch.is_some()),
+        });
+        if branches.is_empty() {
             return Ok(Vec::new());
         }
         let _turn = match errand.dry_run {
@@ -154,21 +140,13 @@ impl Engine {
                 turn => turn,
             },
         };
-        let (sink, store, journal) = (self.sink(name), self.store()?, self.journal()?);
+        let (sink, store, journal) = (self.sink(name), &self.store()?, &self.journal()?);
         let mut reports = Vec::new();
-        for &place in places {
+        for branch in branches {
+            let place = &Place { branch: branch.clone(), ..here.clone() };
             let is_here = place.is_at(here);
-            let courier = Courier {
-                engine: self,
-                store: &store,
-                journal: &journal,
-                name,
-                errand,
-                place,
-                is_here,
-            };
-            let report =
-                |outcome| Report { sink: name.to_owned(), branch: place.branch.clone(), outcome };
+            let courier = Courier { engine: self, store, journal, name, errand, place, is_here };
+            let report = |outcome| Report { sink: name.into(), branch: branch.clone(), outcome };
             reports.extend(courier.run(sink.as_deref(), state).into_iter().map(report));
         }
         Ok(reports)

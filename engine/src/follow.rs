@@ -66,7 +66,10 @@ pub fn settle(state: &mut State, history: &History, visits: &[Visit], sinks: &[S
 
 fn follow_rename(item: &mut Item, history: &History) {
     let Some(name) = item.place.branch.clone() else { return };
-    if item.hold == Some(Hold::BranchDeleted) {
+    let goes_with_a_plan = item.kind == Kind::Decision
+        && item.sent.is_empty()
+        && item.plan.as_ref().is_some_and(|it| *it != item.id);
+    if item.hold == Some(Hold::BranchDeleted) || goes_with_a_plan {
         return;
     }
     match history.known_as(&name, item.place.since) {

@@ -1,5 +1,6 @@
 //! Takes text out of the store again. The record of what was sent always stays.
 
+use crate::state::Item;
 use crate::{Engine, Redacted, Result};
 
 impl Engine {
@@ -17,10 +18,7 @@ impl Engine {
                     item.dropped = true;
                 }
             }
-            Ok(named
-                .iter()
-                .map(|it| it.question.as_ref().or(it.text.as_ref()).map(Redacted::title))
-                .collect())
+            Ok(named.iter().map(Item::title).collect())
         })?;
         store.discard_damaged()?;
         Ok(titles)
@@ -33,7 +31,7 @@ impl Engine {
             let count = state.items.iter().filter(|item| item.text.is_some()).count();
             state.sessions.clear();
             state.items.retain(|it| it.dropped || !it.sent.is_empty() || !it.attempts.is_empty());
-            state.items.iter_mut().for_each(|item| item.erase_text());
+            state.items.iter_mut().for_each(Item::erase_text);
             Ok(count)
         })?;
         store.discard_damaged()?;

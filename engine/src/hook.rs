@@ -11,8 +11,8 @@ use crate::deliver::{Errand, Outcome};
 use crate::follow::{self, Visit};
 use crate::git::Repo;
 use crate::git::history::History;
-use crate::record::Recorder;
-use crate::step::{Act, Extractors, Step, Story};
+use crate::record;
+use crate::step::{Act, Extractors, Proposal, Step, Story};
 use crate::store::summary::{Call, Summary};
 use crate::{
     Cause, Engine, Env, Error, EventKind, Finding, Found, Result, Role, Session, Value, file,
@@ -122,8 +122,8 @@ impl Engine {
         let history = History::new(repo.clone());
         let (place, at) = (follow::here(&history), Timestamp::now());
         let step = |(index, act): (usize, Act)| {
-            if let Act::Plan { text, .. } | Act::Decision { answer: text, .. } = &act {
-                warnings.extend(text.flaw.clone());
+            if let Act::Plan(Proposal { draft, .. }) | Act::Decision { answer: draft, .. } = &act {
+                warnings.extend(draft.flaw.clone());
             }
             Step { act, plan_mode: session.events[index].plan_mode, at, place: place.clone() }
         };
@@ -131,7 +131,7 @@ impl Engine {
         let story = Story { agent: session.agent.clone(), session: session.key(), steps };
         let (sinks, visits) = (self.sinks(false), [Visit { session: session.key(), place }]);
         let ((), summary) = store.update_noting(call.as_ref(), |state| {
-            Recorder::record(state, &sinks, true, vec![story]);
+            record::live(state, &sinks, &story);
             follow::settle(state, &history, &visits, &sinks);
             Ok(())
         })?;

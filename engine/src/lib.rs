@@ -21,7 +21,6 @@ mod hash;
 pub mod hook;
 pub mod import;
 mod inspect;
-mod likeness;
 mod plugin;
 pub mod process;
 pub mod protocol;

@@ -83,9 +83,23 @@ pub struct Item {
 }
 
 impl Item {
+    /// As people see and type it.
+    pub fn short_id(&self) -> &str {
+        self.id.get(..8).unwrap_or(&self.id)
+    }
+
+    pub fn title(&self) -> Option<Redacted> {
+        self.question.as_ref().or(self.text.as_ref()).map(Redacted::title)
+    }
+
     /// Whether it has been sent, and none of these sinks still lacks it.
     pub fn is_posted(&self, sinks: &[String]) -> bool {
         !self.sent.is_empty() && sinks.iter().all(|sink| self.sent.contains_key(sink))
+    }
+
+    /// Whether it is this place's, and not that of a deleted branch of the same name.
+    pub fn belongs_at(&self, place: &Place) -> bool {
+        self.place.is_at(place) && self.hold != Some(Hold::BranchDeleted)
     }
 
     pub fn erase_text(&mut self) {

@@ -25,12 +25,9 @@ pub struct Step {
 }
 
 pub enum Act {
-    /// A `verdict` reports the fate of a plan, rather than putting it forward again.
-    Plan {
-        text: Draft,
-        status: Status,
-        verdict: bool,
-    },
+    Plan(Proposal),
+    /// An import passes over a plan that belongs to another branch.
+    PlanElsewhere,
     Decision {
         question: Draft,
         answer: Draft,
@@ -43,6 +40,13 @@ pub enum Act {
     Withdraw(String),
     Prompt,
     TurnEnd,
+}
+
+pub struct Proposal {
+    pub draft: Draft,
+    pub status: Status,
+    /// It reports the fate of a plan, rather than putting it forward again.
+    pub verdict: bool,
 }
 
 /// Text on its way to the store.
@@ -126,7 +130,7 @@ impl Engine {
             Found::Plan { text, status } => {
                 let is_settled = matches!(status, Status::Accepted | Status::Rejected);
                 let verdict = is_settled && matches!(event.kind, EventKind::Plan { .. });
-                Act::Plan { text: self.draft(&text)?, status, verdict }
+                Act::Plan(Proposal { draft: self.draft(&text)?, status, verdict })
             }
             Found::Decision { question, answer } => {
                 Act::Decision { question: self.draft(&question)?, answer: self.draft(&answer)? }

@@ -1,22 +1,20 @@
 //! What is stored, and why it is or is not posted. Nothing here writes.
 
-use std::cell::OnceCell;
-use std::collections::{BTreeMap, HashMap};
+mod reasons;
+
+use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use crate::config::Delivery;
 use crate::deliver::Parcel;
 use crate::follow;
 use crate::git::history::History;
-use crate::record::MAX_PLAN_MIB;
-use crate::state::{Hold, Item, Kind, Place, State};
-use crate::store::journal::SinkNotes;
+use crate::state::{Item, Kind, Place, Sent, State};
 use crate::thread::{Due, Standing, Thread};
 use crate::{Engine, Error, Redacted, Result, Status, Update};
+use reasons::Reasons;
 
-const SHORT_ID: usize = 8;
 /// For this long, a hook's failure or a plan left on the default branch is worth a mention.
 const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
 
@@ -73,8 +71,7 @@ impl Engine {
     /// The current branch's items, or all. Whole texts cost a pass of the redactors each.
     pub fn show(&self, all: bool, with_text: bool) -> Result<Listing> {
         let (state, here, history) = self.snapshot()?;
-        let is_here =
-            |home: &Item| home.place.is_at(&here) && home.hold != Some(Hold::BranchDeleted);
+        let is_here = |home: &Item| home.belongs_at(&here);
         let items = self.list(&state, with_text, |_, home| all || is_here(home))?;
         let recently = Timestamp::now() - RECENT;
         let might_belong = |item: &Item, _: &Item| {
@@ -113,9 +110,9 @@ impl Engine {
     pub fn render(&self) -> Result<Update> {
         let (state, here, _) = self.snapshot()?;
         let mut entries = Vec::new();
-        for thread in state.threads().iter().filter(|thread| thread.is_at(&here)) {
-            let has_text =
-                |item: &&Item| item.text.is_some() && item.hold != Some(Hold::BranchDeleted);
+        let is_here = |thread: &&Thread| thread.lead().is_some_and(|lead| lead.belongs_at(&here));
+        for thread in state.threads().iter().filter(is_here) {
+            let has_text = |item: &&Item| item.text.is_some();
             let decisions: Vec<_> = thread.decisions.iter().copied().filter(has_text).collect();
             let due = Due { plan: thread.head().filter(has_text), decisions };
             if due.items().next().is_some() {
@@ -139,111 +136,48 @@ impl Engine {
         with_text: bool,
         wanted: impl Fn(&Item, &Item) -> bool,
     ) -> Result<Vec<Listed>> {
-        let (sinks, journal) = (self.sinks(false), self.journal()?);
-        let notes: HashMap<_, _> = sinks.iter().map(|sink| (&**sink, journal.sink(sink))).collect();
-        let blocker = OnceCell::new();
+        let reasons = Reasons::new(self)?;
         let mut listed = Vec::new();
         for thread in state.threads() {
-            for (item, state) in thread.standings(&sinks) {
+            for (item, standing) in thread.standings(&reasons.sinks) {
                 let home = thread.home_of(item);
-                if item.dropped || !wanted(item, home) {
-                    continue;
+                if !item.dropped && wanted(item, home) {
+                    let why = reasons.why(&thread, item, standing);
+                    listed.push(self.listed(item, &home.place, standing, why, with_text));
                 }
-                let id: String = item.id.chars().take(SHORT_ID).collect();
-                let why = match state {
-                    Standing::Queued => Some(
-                        blocker
-                            .get_or_init(|| self.posting_blocker())
-                            .clone()
-                            .unwrap_or_else(|| self.why_queued(&thread, home, &id, &sinks, &notes)),
-                    ),
-                    _ => why_not_queued(state, item.hold.or(home.hold), &id),
-                };
-                let clean = |text: &Redacted| {
-                    if with_text { self.redaction().best_effort(text).0 } else { text.clone() }
-                };
-                let (text, question) =
-                    (item.text.as_ref().map(clean), item.question.as_ref().map(clean));
-                let title = question.as_ref().or(text.as_ref()).map(Redacted::title);
-                let is_plan = item.kind == Kind::Plan;
-                let (text, answer) =
-                    if is_plan { (text.filter(|_| with_text), None) } else { (None, text) };
-                let link =
-                    |sent: &crate::state::Sent| Link { id: sent.id.clone(), url: sent.url.clone() };
-                listed.push(Listed {
-                    id,
-                    kind: item.kind,
-                    title: title.map(|title| self.redaction().best_effort(&title).0),
-                    text,
-                    question,
-                    answer,
-                    agent: item.agent.clone(),
-                    branch: home.place.branch.clone(),
-                    at: item.at,
-                    status: is_plan.then_some(item.status),
-                    state,
-                    reason: why.as_ref().map(|why| why.message.clone()),
-                    remedy: why.and_then(|why| why.hint),
-                    sent: item.sent.iter().map(|(sink, sent)| (sink.clone(), link(sent))).collect(),
-                });
             }
         }
         listed.sort_by_key(|listed| listed.at);
         Ok(listed)
     }
 
-    /// What keeps every queue where it is: the config, or a redactor that does not work.
-    pub(crate) fn posting_blocker(&self) -> Option<Error> {
-        self.config.blocker().or_else(|| self.redaction().redact("A plan.").err())
-    }
-
-    fn why_queued(
+    /// What is shown is redacted afresh, since the rules may be newer than the item.
+    fn listed(
         &self,
-        thread: &Thread,
-        home: &Item,
-        id: &str,
-        sinks: &[String],
-        notes: &HashMap<&str, SinkNotes>,
-    ) -> Error {
-        let Some(branch) = &home.place.branch else {
-            let hint =
-                format!("make a branch from here, or run `plan-to-git sync {id}` on the right one");
-            return Error::new("it was made on a detached HEAD").hint(hint);
-        };
-        let mut waiting = sinks.iter().filter(|sink| thread.due(sink).is_some());
-        if let Some(mishap) = waiting.find_map(|sink| notes.get(&**sink)?.branches.get(branch)) {
-            return mishap.error.clone();
+        item: &Item,
+        place: &Place,
+        state: Standing,
+        why: Option<Error>,
+        with_text: bool,
+    ) -> Listed {
+        let clean = |text: &Redacted| self.redaction().best_effort(text).0;
+        let is_plan = item.kind == Kind::Plan;
+        let link = |sent: &Sent| Link { id: sent.id.clone(), url: sent.url.clone() };
+        Listed {
+            id: item.short_id().to_owned(),
+            kind: item.kind,
+            title: item.title().as_ref().map(clean),
+            text: item.text.as_ref().filter(|_| is_plan && with_text).map(clean),
+            question: item.question.as_ref().map(clean),
+            answer: item.text.as_ref().filter(|_| !is_plan).map(clean),
+            agent: item.agent.clone(),
+            branch: place.branch.clone(),
+            at: item.at,
+            status: is_plan.then_some(item.status),
+            state,
+            reason: why.as_ref().map(|why| why.message.clone()),
+            remedy: why.and_then(|why| why.hint),
+            sent: item.sent.iter().map(|(sink, sent)| (sink.clone(), link(sent))).collect(),
         }
-        if sinks.is_empty() {
-            return Error::new("the pipeline has no sink")
-                .hint("add one to `sinks` in plugins.toml");
-        }
-        let is_manual =
-            self.config.pipeline.delivery == Delivery::Manual || self.sinks(true).is_empty();
-        let why =
-            if is_manual { "hooks are set not to post" } else { "it waits for the next delivery" };
-        Error::new(why).hint("`plan-to-git sync` posts it now")
     }
-}
-
-fn why_not_queued(standing: Standing, hold: Option<Hold>, id: &str) -> Option<Error> {
-    let on_your_word = |why: &str, how: &str| {
-        Error::new(why).hint(format!("`plan-to-git sync {id}` posts it {how}"))
-    };
-    Some(match (standing, hold) {
-        (Standing::Posted | Standing::Queued, _) => return None,
-        (Standing::Superseded, _) => Error::new("a later version takes its place"),
-        (Standing::Rejected, _) => Error::new("it was rejected or undone"),
-        (Standing::Pending, _) => on_your_word("its approval has not been seen", "all the same"),
-        (Standing::Waiting, _) => Error::new("it goes out with the plan that it leads to"),
-        (Standing::Held, Some(Hold::BranchDeleted)) => {
-            on_your_word("its branch was deleted", "on the current branch")
-        }
-        (Standing::Held, Some(Hold::Oversized)) => {
-            on_your_word(&format!("it is over {MAX_PLAN_MIB} MiB"), "all the same")
-        }
-        (Standing::Held, _) => {
-            on_your_word("the state file was restored from its copy", "on the current branch")
-        }
-    })
 }

@@ -75,6 +75,11 @@ impl Parcel {
         Ok(Some(Self { entry, ids: due.items().map(|item| item.id.clone()).collect() }))
     }
 
+    /// Every key under which it may have been published.
+    pub fn keys(&self) -> impl Iterator<Item = &String> {
+        [&self.entry.key].into_iter().chain(&self.entry.earlier_keys)
+    }
+
     pub fn revision(&self) -> usize {
         self.entry.plan.as_ref().map_or(0, |plan| plan.revision)
     }

@@ -58,6 +58,12 @@ pub struct Receipt {
     pub keys: Option<Vec<String>>,
 }
 
+impl Receipt {
+    pub(crate) fn covers(&self, key: &String) -> bool {
+        self.keys.as_ref().is_none_or(|keys| keys.contains(key))
+    }
+}
+
 /// Why a sink could not do its job.
 #[derive(Clone, Debug)]
 pub struct Failure {

@@ -1,0 +1,105 @@
+//! Says where in git a past event took place.
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use super::plan_hashes;
+use super::reader::{Mark, Unplaced};
+use crate::follow::Visit;
+use crate::git::Repo;
+use crate::git::history::{History, Past};
+use crate::state::Place;
+use crate::step::{Act, Step, Story};
+
+pub struct Atlas<'a> {
+    history: &'a History,
+    here: &'a Place,
+    trees: HashMap<PathBuf, Option<Repo>>,
+    /// Other clones of this repository, by their git directory.
+    clones: HashMap<PathBuf, History>,
+}
+
+impl<'a> Atlas<'a> {
+    pub fn new(history: &'a History, here: &'a Place) -> Self {
+        Self { history, here, trees: HashMap::new(), clones: HashMap::new() }
+    }
+
+    /// The steps that are here or could follow the work here, and where the sessions went on.
+    pub fn place(mut self, mut sessions: Vec<Unplaced>) -> (Vec<Story>, Vec<Visit>) {
+        sessions.sort_by_cached_key(|raw| {
+            (raw.acts.first().map(|(mark, _)| mark.at), raw.session.clone())
+        });
+        let all_acts = sessions.iter().flat_map(|raw| &raw.acts).map(|(_, act)| act);
+        let standing: HashSet<_> = plan_hashes(all_acts).into_iter().map(str::to_owned).collect();
+        let (mut stories, mut visits) = (Vec::new(), Vec::<Visit>::new());
+        for Unplaced { agent, session, acts } in sessions {
+            let mut steps = Vec::new();
+            for (mark, act) in acts {
+                let place = self.locate(&mark);
+                let is_nearby = place.as_ref().is_some_and(|it| it.is_at(self.here) || !it.fixed);
+                let is_seen = |place: &&Place| {
+                    visits.last().is_some_and(|it| it.session == session && it.place.is_at(place))
+                };
+                if let Some(place) = place.as_ref().filter(|place| !is_seen(place)) {
+                    visits.push(Visit { session: session.clone(), place: place.clone() });
+                }
+                let act = match act {
+                    Act::Plan(_) if !is_nearby => Act::PlanElsewhere,
+                    Act::Decision { .. } if !is_nearby => continue,
+                    // The same text also stands in a turn that was not taken back.
+                    Act::Withdraw(hash) if standing.contains(&hash) => continue,
+                    act => act,
+                };
+                let place = place.unwrap_or_else(|| self.here.clone());
+                steps.push(Step { act, plan_mode: mark.plan_mode, at: mark.at, place });
+            }
+            stories.push(Story { agent, session, steps });
+        }
+        (stories, visits)
+    }
+
+    /// `None` for a branch that has been deleted.
+    fn locate(&mut self, mark: &Mark) -> Option<Place> {
+        let tree =
+            self.trees.entry(mark.cwd.clone()).or_insert_with(|| Repo::around(&mark.cwd, &[]));
+        let Some(tree) = tree else { return Some(self.by_name(mark.branch.as_deref(), None)) };
+        let is_ours = tree.common_dir == self.history.repo.common_dir;
+        let history = match is_ours {
+            true => self.history,
+            false => self
+                .clones
+                .entry(tree.common_dir.clone())
+                .or_insert_with(|| History::new(tree.clone())),
+        };
+        let work_tree = tree.work_tree_id();
+        let (branch, commit) = match history.head_at(tree, mark.at, mark.branch.as_deref()) {
+            None => return Some(self.by_name(mark.branch.as_deref(), None)),
+            Some(Past::Deleted) => return None,
+            Some(Past::Detached { commit }) => (None, Some(commit)),
+            Some(Past::Branch { name, commit }) => (Some(name), Some(commit)),
+        };
+        if is_ours && branch.as_deref().is_none_or(|name| self.history.is_default(name)) {
+            return Some(Place {
+                branch,
+                commit,
+                work_tree,
+                since: mark.at,
+                fixed: false,
+                contested: false,
+            });
+        }
+        Some(self.by_name(branch.as_deref(), commit))
+    }
+
+    /// A place that is known by its branch's name alone, then or now.
+    fn by_name(&self, name: Option<&str>, commit: Option<String>) -> Place {
+        let current = self.here.branch.as_deref().and_then(|branch| self.history.branch(branch));
+        let is_renamed = |name: &&str| {
+            self.history.branch(name).is_none()
+                && current.is_some_and(|it| it.names().any(|old| old == *name))
+        };
+        let branch =
+            name.filter(is_renamed).map_or(name.map(str::to_owned), |_| self.here.branch.clone());
+        Place { branch, commit, fixed: true, ..self.here.clone() }
+    }
+}

@@ -1,0 +1,122 @@
+//! The source's side of an import. It keeps of each session only what the store could need.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use aho_corasick::AhoCorasick;
+use jiff::Timestamp;
+
+use super::Options;
+use crate::git::Repo;
+use crate::git::remote::Remote;
+use crate::step::{Act, Extractors};
+use crate::{Engine, Error, EventKind, Found, Import, Result, Role, Session};
+
+pub struct Reader<'a> {
+    engine: &'a Engine,
+    repo: &'a Repo,
+    source: &'a str,
+    options: &'a Options<'a>,
+    extractors: Extractors<'a>,
+    cues: Option<AhoCorasick>,
+    remotes: OnceLock<Vec<Remote>>,
+    haul: Mutex<Haul>,
+}
+
+#[derive(Default)]
+pub struct Haul {
+    pub sessions: Vec<Unplaced>,
+    pub skipped: Vec<Error>,
+    failure: Option<Error>,
+}
+
+pub struct Unplaced {
+    pub agent: String,
+    pub session: String,
+    pub acts: Vec<(Mark, Act)>,
+}
+
+/// What a transcript says about an event's circumstances.
+pub struct Mark {
+    pub at: Timestamp,
+    pub cwd: PathBuf,
+    pub branch: Option<String>,
+    pub plan_mode: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn read(engine: &'a Engine, source: &'a str, options: &'a Options<'a>) -> Result<Haul> {
+        let (repo, extractors) = (engine.repo()?, Extractors::of(engine));
+        let search = |cues| AhoCorasick::builder().ascii_case_insensitive(true).build(cues).ok();
+        let cues = extractors.cues().and_then(search);
+        let (remotes, haul) = Default::default();
+        let reader = Self { engine, repo, source, options, extractors, cues, remotes, haul };
+        engine.source(source)?.history(&reader).map_err(Role::Source.blame(source))?;
+        let mut haul = std::mem::take(&mut *reader.haul());
+        haul.failure.take().map_or(Ok(haul), Err)
+    }
+
+    fn haul(&self) -> MutexGuard<'_, Haul> {
+        self.haul.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Import for Reader<'_> {
+    fn owns(&self, cwd: &Path, remote: Option<&str>) -> bool {
+        let ours = || self.remotes.get_or_init(|| self.repo.remotes());
+        match remote.filter(|url| !url.is_empty() && !ours().is_empty()) {
+            Some(url) => ours().iter().any(|ours| ours.is(&Remote::parse(url))),
+            None => {
+                // A work tree that has been removed may have lain inside another.
+                let tree =
+                    cwd.ancestors().find(|dir| dir.exists()).and_then(|dir| Repo::around(dir, &[]));
+                tree.is_some_and(|tree| tree.common_dir == self.repo.common_dir)
+            }
+        }
+    }
+
+    fn wants_reply(&self, bytes: &[u8]) -> bool {
+        self.cues.as_ref().is_none_or(|cues| cues.is_match(bytes))
+    }
+
+    fn wants_answers(&self) -> bool {
+        self.options.decisions
+    }
+
+    fn add(&self, mut session: Session) {
+        session.name_agent(self.source);
+        session.events.retain(|event| match event.kind {
+            EventKind::Prompt { .. } => false,
+            EventKind::Answer { .. } => self.options.decisions,
+            _ => true,
+        });
+        let (mut findings, failure) = self.extractors.run(&session.events);
+        findings.retain(|finding| match finding.found {
+            Found::Plan { .. } => true,
+            Found::Decision { .. } => self.options.decisions,
+            Found::Question { .. } | Found::Answer { .. } => false,
+        });
+        let mut at =
+            session.events.iter().find_map(|event| event.at).unwrap_or_else(Timestamp::now);
+        let mark = |(index, act): (usize, Act)| {
+            let event = &session.events[index];
+            at = event.at.unwrap_or(at);
+            let cwd = event.cwd.clone().or(session.cwd.clone()).unwrap_or_default();
+            (Mark { at, cwd, branch: event.branch.clone(), plan_mode: event.plan_mode }, act)
+        };
+        let acts = self.engine.acts(&session.events, findings).into_iter();
+        // Turns matter only once there is something that they could bear on.
+        let acts = acts.skip_while(|(_, act)| matches!(act, Act::TurnEnd)).map(mark).collect();
+        let mut haul = self.haul();
+        haul.sessions.push(Unplaced { session: session.key(), agent: session.agent, acts });
+        haul.failure = haul.failure.take().or(failure);
+    }
+
+    fn skip(&self, problem: Error) {
+        self.haul().skipped.push(problem);
+    }
+
+    fn advance(&self, total: usize) {
+        (self.options.progress)(total);
+    }
+}
