@@ -1,0 +1,204 @@
+//! Times the release binary, as a whole process, beside `git rev-parse HEAD` and `rg`.
+//!
+//! `cargo bench` runs everything. `cargo bench -- hook` runs one group, and `SCALE=10` makes the
+//! large inputs ten times as large.
+
+mod inputs;
+mod stopwatch;
+
+use std::path::Path;
+use std::thread::sleep;
+use std::time::Duration;
+
+use serde_json::json;
+
+use inputs::{Agent, REMOTE, Transcript, Writer};
+use stopwatch::{Scene, compare, time};
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const MB: usize = 1_000_000;
+const MANUAL: &str = "pipeline.delivery = 'manual'";
+const HOOK: &str = "hook --source codex";
+
+fn main() -> Result {
+    let scale = std::env::var("SCALE").map_or(Ok(1), |scale| scale.parse())?;
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    println!("| Case | Ours, ms | Baseline, ms | Ratio |\n|---|--:|--:|--:|");
+    let groups = [hook, transcript, import, commands, redact, plugin];
+    for (name, group) in
+        ["hook", "transcript", "import", "commands", "redact", "plugin"].into_iter().zip(groups)
+    {
+        if wanted.is_empty() || wanted.iter().any(|it| it == name) {
+            group(scale)?;
+        }
+    }
+    Ok(())
+}
+
+fn stop(session: &str, reply: &str, transcript: Option<&Path>) -> String {
+    let mut payload = json!({"hook_event_name": "Stop", "session_id": session, "turn_id": "t"});
+    (payload["last_assistant_message"], payload["transcript_path"]) =
+        (json!(reply), json!(transcript));
+    payload.to_string()
+}
+
+/// Writes a history in which one session in `one_in` is this repository's.
+fn history(scene: &Scene, agent: Agent, sessions: usize, bytes: usize, one_in: usize) -> Result {
+    for id in 0..sessions {
+        let other = (Path::new("/srv/other"), "https://github.com/acme/other.git");
+        let (cwd, remote) = if id % one_in == 0 { (&*scene.repo, REMOTE) } else { other };
+        let project = cwd.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+        let path = match agent {
+            Agent::Codex => {
+                format!(".codex/sessions/2026/01/{:02}/rollout-s{id}.jsonl", id % 28 + 1)
+            }
+            Agent::Claude => format!(".claude/projects/{project}/s{id}.jsonl"),
+        };
+        Transcript { agent, id, cwd, remote, bytes, image: 0 }.write(&scene.home().join(path))?;
+    }
+    Ok(())
+}
+
+/// A repository with this many plans of 5 KB queued on its branch.
+fn stocked(plans: usize) -> Result<Scene> {
+    let scene = Scene::new()?;
+    scene.configure(MANUAL)?;
+    if plans > 0 {
+        history(&scene, Agent::Codex, plans, 0, 1)?;
+        time(&mut scene.ours("import-codex", "")?)?;
+    }
+    assert_eq!(scene.stored(), plans);
+    Ok(scene)
+}
+
+fn hook(scale: usize) -> Result {
+    for plans in [0, 1000 * scale] {
+        let scene = stocked(plans)?;
+        let git = || scene.git_rev_parse();
+        scene.git("checkout -b quiet")?;
+        scene.configure("")?;
+        let prompt =
+            json!({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Go on."});
+        compare(
+            &format!("Idle prompt, {plans} plans stored"),
+            201,
+            || scene.ours(HOOK, prompt.to_string()),
+            git,
+        )?;
+        compare(
+            &format!("Idle stop, {plans} plans stored"),
+            201,
+            || scene.ours(HOOK, stop("s", "Done.", None)),
+            git,
+        )?;
+
+        let (mut writer, runs) = (Writer::new(u64::MAX), 21);
+        let capture = || {
+            // The last run's deliverer has a core to itself until it is done.
+            sleep(Duration::from_millis(50 + plans as u64 / 5));
+            scene.ours(HOOK, stop("s", &writer.tagged_plan(10_000), None))
+        };
+        compare(&format!("Capture 10 KB, {plans} plans stored"), runs, capture, git)?;
+        assert_eq!(scene.stored(), plans + runs);
+    }
+    Ok(())
+}
+
+fn transcript(scale: usize) -> Result {
+    for (agent, name) in [(Agent::Codex, "codex"), (Agent::Claude, "claude")] {
+        let scene = Scene::new()?;
+        let (path, args) = (scene.home().join("transcript.jsonl"), format!("hook --source {name}"));
+        let payload = stop("s0", "Done.", Some(&path));
+        let transcript = Transcript {
+            agent,
+            id: 0,
+            cwd: &scene.repo,
+            remote: REMOTE,
+            bytes: 200 * MB * scale,
+            image: 0,
+        };
+        transcript.write(&path)?;
+        let case = format!("`{name}` stop at the end of {} MB", 200 * scale);
+        compare(&case, 201, || scene.ours(&args, &payload), || scene.git_rev_parse())?;
+
+        scene.configure(MANUAL)?;
+        Transcript { bytes: 0, image: 50 * MB * scale, ..transcript }.write(&path)?;
+        let case = format!("`{name}` stop with a plan and a {} MB image in the turn", 50 * scale);
+        compare(&case, 11, || scene.ours(&args, &payload), || scene.git_rev_parse())?;
+        assert_eq!(scene.stored(), 1);
+    }
+    Ok(())
+}
+
+fn import(scale: usize) -> Result {
+    let sessions = 500 * scale;
+    for (agent, name) in [(Agent::Codex, "codex"), (Agent::Claude, "claude")] {
+        for one_in in [50, 1] {
+            let (scene, args) = (stocked(0)?, format!("import-{name}"));
+            history(&scene, agent, sessions, MB, one_in)?;
+            let afresh = || {
+                scene.forget();
+                scene.ours(&args, "")
+            };
+            afresh()?;
+            let memory = scene.peak_memory(&args)?;
+            let case =
+                format!("`{args}`, {sessions} MB, {}% ours (peak {memory:.0} MB)", 100 / one_in);
+            compare(&case, 9, afresh, || scene.ripgrep(&format!(".{name}")))?;
+            assert_eq!(scene.stored(), sessions / one_in);
+        }
+    }
+    Ok(())
+}
+
+fn commands(scale: usize) -> Result {
+    for plans in [3, 1000 * scale] {
+        let scene = stocked(plans)?;
+        scene.configure("pipeline.sinks = ['stdout']")?;
+        time(&mut scene.ours("init --agent claude", "")?)?;
+        std::os::unix::fs::symlink(stopwatch::BINARY, scene.home().join("plan-to-git"))?;
+        let state = scene.repo.join(".agent-plan.json");
+        let queued = std::fs::read(&state)?;
+        for args in ["show", "render", "doctor", "sync"] {
+            let ours = || {
+                std::fs::write(&state, &queued)?;
+                scene.ours(args, "")
+            };
+            compare(&format!("`{args}`, {plans} plans queued"), 9, ours, || scene.git_rev_parse())?;
+        }
+    }
+    Ok(())
+}
+
+fn redact(scale: usize) -> Result {
+    let scene = Scene::new()?;
+    for (bytes, runs) in [(10_000, 201), (20 * MB * scale, 5)] {
+        let plan = Writer::new(1).plan(bytes);
+        compare(
+            &format!("`redact`, {} KB", bytes / 1000),
+            runs,
+            || scene.ours("redact", &plan),
+            || scene.git_rev_parse(),
+        )?;
+    }
+    Ok(())
+}
+
+fn plugin(scale: usize) -> Result {
+    let scene = Scene::new()?;
+    let name = format!("deps/libexample_source{}", std::env::consts::DLL_SUFFIX);
+    let library = Path::new(stopwatch::BINARY).with_file_name(name);
+    scene.configure(&format!("{MANUAL}\nsources.scribe.library = {}", json!(library)))?;
+    for bytes in [0, MB * scale] {
+        let payload = json!({"event": "other", "text": Writer::new(1).prose(bytes)}).to_string();
+        let case = format!("Idle hook through a library source, {} KB payload", bytes / 1000);
+        compare(
+            &case,
+            51,
+            || scene.ours("hook --source scribe", &payload),
+            || scene.git_rev_parse(),
+        )?;
+    }
+    Ok(())
+}
