@@ -7,7 +7,7 @@ use similar::TextDiff;
 
 use crate::args::Init;
 use crate::engine::config::Delivery;
-use crate::engine::{Cause, Edit, Engine, Error, Installer, Result, Role, Scope, file};
+use crate::engine::{Cause, Edit, Engine, Error, Health, Installer, Result, Role, Scope, file};
 use crate::term::{self, BAD, BOLD, GOOD, paint, safe, say};
 
 /// False if an agent's settings could not be edited.
@@ -43,7 +43,10 @@ pub fn init(engine: &Engine, args: &Init) -> Result<bool> {
     let mut failures = 0;
     for &(name, installer) in &installers {
         match wire(name, installer, args) {
-            Ok(()) => steps.extend(installer.next_step()),
+            Ok(_) if args.dry_run || args.remove => {}
+            Ok(changed) => {
+                steps.extend(steps_left(engine, name, installer.next_step().filter(|_| changed)))
+            }
             Err(error) => {
                 term::error(&error.within(name));
                 failures += 1;
@@ -54,23 +57,36 @@ pub fn init(engine: &Engine, args: &Init) -> Result<bool> {
         say!("\nNothing was written.")?;
     } else if !args.remove && failures < installers.len() {
         say!("\n{}", what_is_posted(engine, args.user))?;
-        steps
-            .iter()
-            .try_for_each(|step| say!("\n{} {}", paint(BOLD, "One step is left:"), safe(step)))?;
+        if !steps.is_empty() {
+            say!(
+                "
+{}",
+                paint(BOLD, "Left for you to do:")
+            )?;
+        }
+        steps.iter().try_for_each(|step| say!("- {}", term::explained(step, 2)))?;
         say!("\n`plan-to-git doctor` checks the whole way.")?;
     }
     Ok(failures == 0)
 }
 
-fn wire(name: &str, installer: &dyn Installer, args: &Init) -> Result<()> {
+/// What keeps the hook from running, or else the step that always follows an edit.
+fn steps_left(engine: &Engine, name: &str, usual: Option<&str>) -> Vec<Error> {
+    let checks = engine.check_plugin(Role::Source, name).into_iter();
+    let faults = checks.filter(|check| check.health == Health::Failed);
+    let steps: Vec<_> =
+        faults.map(|check| Error { message: check.message, hint: check.remedy }).collect();
+    if steps.is_empty() { usual.map(Error::new).into_iter().collect() } else { steps }
+}
+
+/// False if there was nothing to change.
+fn wire(name: &str, installer: &dyn Installer, args: &Init) -> Result<bool> {
     let scope = if args.user { Scope::User } else { Scope::Repository };
     let edits = if args.remove { installer.remove(scope)? } else { installer.install(scope)? };
     let name = paint(BOLD, name);
     if edits.is_empty() {
-        return say!(
-            "{name}: {}",
-            if args.remove { "no hook to remove" } else { "the hook is already there" }
-        );
+        let state = if args.remove { "no hook to remove" } else { "the hook is already there" };
+        return say!("{name}: {state}").map(|()| false);
     }
     for edit in edits {
         let path = safe(edit.path.display());
@@ -85,7 +101,7 @@ fn wire(name: &str, installer: &dyn Installer, args: &Init) -> Result<()> {
             )?;
         }
     }
-    Ok(())
+    Ok(true)
 }
 
 fn print_diff(edit: &Edit) -> Result<()> {

@@ -77,7 +77,8 @@ impl Engine {
         checks
     }
 
-    fn check_plugin(&self, role: Role, name: &str) -> Vec<Check> {
+    /// One plugin's own checks.
+    pub fn check_plugin(&self, role: Role, name: &str) -> Vec<Check> {
         let checks = match Descriptor::find(role, name) {
             Some(plugin) => {
                 (plugin.check)(&self.config.settings(role, name), &self.context(role, name))
