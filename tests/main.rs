@@ -4,12 +4,14 @@
 
 mod capture;
 mod claude;
+mod codex;
 mod common;
 mod config;
 mod delivery;
 mod follow;
 mod gemini;
 mod init;
+mod import;
 mod live;
 mod output;
 mod plugins;

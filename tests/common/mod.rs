@@ -1,6 +1,7 @@
 //! A sealed home and a scratch repository for the real binary to run in.
 
 pub mod hub;
+pub mod rollout;
 
 use std::fs;
 use std::io::Write;

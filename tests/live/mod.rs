@@ -1,5 +1,6 @@
 //! Tests against the real clients. `.ci/run` says where they are.
 
 mod claude;
+mod codex;
 mod gh;
 mod model;

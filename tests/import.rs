@@ -1,0 +1,187 @@
+//! Importing Codex's history.
+
+use std::fs;
+
+use jiff::Timestamp;
+use serde_json::json;
+
+use crate::common::rollout::{Rollout, id, stored};
+use crate::common::{Sandbox, tagged};
+
+#[track_caller]
+fn import(sandbox: &Sandbox) -> Vec<String> {
+    sandbox.run("import-codex").ok();
+    stored(sandbox)
+}
+
+#[test]
+fn only_this_repository_and_branch_are_imported() {
+    let sandbox = Sandbox::offline();
+    let elsewhere = "/no/such/folder";
+    let git = |branch, url: Option<&str>| json!({"branch": branch, "repository_url": url});
+    let sessions = [
+        (
+            "By remote",
+            json!({"cwd": elsewhere, "git": git("feature", Some("git@github.com:acme/shop"))}),
+        ),
+        ("By folder", json!({"git": git("feature", None)})),
+        (
+            "Other repository",
+            json!({"cwd": elsewhere, "git": git("feature", Some("git@github.com:acme/blog"))}),
+        ),
+        ("Other branch", json!({"git": git("other", None)})),
+        ("Subagent", json!({"source": {"subagent": "review"}})),
+    ];
+    for (time, (title, header)) in (1..).zip(sessions) {
+        Rollout::with_header(&sandbox, time, header).propose(title).save();
+    }
+    assert_eq!(import(&sandbox), ["By remote", "By folder"]);
+}
+
+#[test]
+fn the_reflog_overrules_the_branch_that_codex_recorded_once() {
+    let sandbox = Sandbox::offline();
+    let mut codex = Rollout::with_header(&sandbox, 1, json!({"git": {"branch": "other"}}));
+    codex.propose("# Before the checkout");
+    codex.at = Timestamp::now() + jiff::SignedDuration::from_secs(2);
+    codex.propose("# After the checkout").save();
+    assert_eq!(import(&sandbox), ["After the checkout"]);
+}
+
+#[test]
+fn a_later_header_moves_the_session_to_its_branch() {
+    let sandbox = Sandbox::offline();
+    let mut codex = Rollout::with_header(&sandbox, 1, json!({"git": {"branch": "other"}}));
+    codex.propose("# There").header(json!({})).propose("# Here").save();
+    assert_eq!(import(&sandbox), ["Here"]);
+}
+
+#[test]
+fn instructions_prompts_output_and_summaries_are_no_plans() {
+    let sandbox = Sandbox::offline();
+    let mut codex = Rollout::new(&sandbox, 1);
+    codex.turn("plan", &tagged("# Prompt")).output("1", &tagged("# Output"));
+    codex.item(json!({"type": "agent_message", "content": [{"text": tagged("# Subagent")}]}));
+    codex.say(&tagged("# Summary")).metadata(json!({"compaction_output": true}));
+    codex.say(&tagged("# Unmarked")).line("compacted", json!({"message": tagged("# Unmarked")}));
+    codex.plan("# Interrupted").call("2", "shell", &json!({}));
+    codex.line("compacted", json!({"message": tagged("# Interrupted")})).save();
+    assert_eq!(import(&sandbox), ["Interrupted"]);
+}
+
+#[test]
+fn answers_are_imported_on_request_and_typed_prompts_never() {
+    let sandbox = Sandbox::offline();
+    let mut codex = Rollout::new(&sandbox, 1);
+    codex.turn("plan", "Plan it.").say("Which limit?").end().turn("plan", "Five.");
+    codex.ask("Which store?", false, "Redis", "small");
+    codex.plan("# Cache prices").end().turn("default", "Implement the plan.").end().save();
+    assert_eq!(import(&sandbox), ["Cache prices"]);
+    assert_eq!(sandbox.items()[0]["status"], "accepted");
+
+    sandbox.run("import-codex --decisions").ok();
+    let mut items = stored(&sandbox);
+    items.sort();
+    assert_eq!(items, ["Cache prices", "Which store? → Redis — small"]);
+}
+
+#[test]
+fn an_import_adds_nothing_to_what_the_hook_or_another_import_stored() {
+    let sandbox = Sandbox::offline();
+    let mut codex = Rollout::new(&sandbox, 1);
+    codex.turn("plan", "Plan it.").ask("Which store?", false, "Redis", "small");
+    codex.plan("# Cache prices").stop(None).save();
+    let hooked = stored(&sandbox);
+    for _ in 0..2 {
+        sandbox.run("import-codex --decisions").ok();
+        assert_eq!(stored(&sandbox), hooked);
+    }
+}
+
+#[test]
+fn a_dry_run_lists_titles_and_writes_nothing() {
+    let sandbox = Sandbox::offline();
+    Rollout::new(&sandbox, 1).propose("# Cache prices").save();
+    assert!(sandbox.run("import-codex --dry-run").ok().contains("Cache prices"));
+    assert!(!sandbox.dir.join(".agent-plan.json").exists());
+}
+
+#[test]
+fn a_forks_copy_of_its_parent_is_left_out() {
+    let sandbox = Sandbox::offline();
+    let mut parent = Rollout::with_header(&sandbox, 1, json!({"git": {"branch": "other"}}));
+    parent.propose("# The parent's").save();
+    let mut fork = Rollout::with_header(&sandbox, 50, json!({"forked_from_id": parent.id}));
+    fork.text += &parent.text;
+    fork.propose("# The fork's").save();
+    assert_eq!(import(&sandbox), ["The fork's"]);
+}
+
+#[test]
+fn turns_rolled_back_within_a_file_are_left_out() {
+    let sandbox = Sandbox::offline();
+    let roll_back = |turns| json!({"type": "thread_rolled_back", "num_turns": turns});
+    let mut codex = Rollout::new(&sandbox, 1);
+    codex.propose("# Cache prices").propose("# Undone").propose("# Undone first");
+    // A compaction is a turn without a prompt, which Codex does not count.
+    codex.event(roll_back(1)).event(json!({"type": "task_started"})).end().event(roll_back(1));
+    codex.propose("# Rotate logs").save();
+    assert_eq!(import(&sandbox), ["Cache prices", "Rotate logs"]);
+}
+
+#[test]
+fn turns_rolled_back_into_a_new_file_are_left_out() {
+    let sandbox = Sandbox::offline();
+    let mut codex = Rollout::new(&sandbox, 1);
+    let first = codex.name.clone();
+    let roll_back = |codex: &mut Rollout, part, kept: u64| {
+        codex.save();
+        codex.name = first.replace(".jsonl", &format!("_{}.jsonl", id(part)));
+        (codex.text, codex.ordinal) = (String::new(), kept);
+        let base = (kept > 0).then(|| json!({"end_ordinal_exclusive": kept}));
+        codex.header(json!({"history_base": base}));
+    };
+    codex.turn("default", "Hello.").end().propose("# Undone with all before it");
+    roll_back(&mut codex, 10, 0);
+    let kept = codex.propose("# Cache prices").ordinal;
+    codex.propose("# Undone");
+    roll_back(&mut codex, 11, kept);
+    codex.propose("# Rotate logs").save();
+    assert_eq!(import(&sandbox), ["Cache prices", "Rotate logs"]);
+}
+
+#[test]
+fn archived_and_compressed_sessions_are_read_from_codex_home() {
+    let sandbox = Sandbox::offline();
+    let home = sandbox.home.join("elsewhere");
+    let write = |name: &str, time, plan| {
+        let text = Rollout::new(&sandbox, time).propose(plan).text.clone().into_bytes();
+        let compressed = name.ends_with(".zst").then(|| zstd::encode_all(&*text, 0).unwrap());
+        sandbox.write(home.join(name), compressed.unwrap_or(text));
+    };
+    write("archived_sessions/a.jsonl", 1, "# Archived");
+    write("sessions/b.jsonl.zst", 2, "# Compressed");
+    write("sessions/c.jsonl.zst", 3, "# Outdated");
+    write("sessions/c.jsonl", 3, "# Plain");
+    let imported = import(&sandbox.with("CODEX_HOME", home.display()));
+    assert_eq!(imported, ["Archived", "Compressed", "Plain"]);
+}
+
+#[test]
+fn damage_is_reported_and_the_rest_is_imported() {
+    let sandbox = Sandbox::offline();
+    let mut codex = Rollout::new(&sandbox, 1);
+    codex.text += "{\"type\":\"resp\n";
+    let huge = "x".repeat(9 << 20);
+    let path = codex.message("user", &huge).say(&huge).propose("# Cache prices").save();
+    fs::write(path.with_file_name("binary.jsonl"), [0xff, 0, 1]).unwrap();
+    fs::write(path.with_file_name("broken.jsonl.zst"), "not compressed").unwrap();
+
+    let run = sandbox.run("import-codex");
+    let said = run.stderr.clone() + &run.ok();
+    for problem in [".jsonl:2: damaged", ".jsonl:4: longer than", "binary.jsonl", "broken.jsonl"] {
+        assert!(said.contains(problem), "{problem}: {said}");
+    }
+    assert!(!said.contains(".jsonl:3"), "{said}");
+    assert_eq!(stored(&sandbox), ["Cache prices"]);
+}

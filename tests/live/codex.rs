@@ -1,0 +1,207 @@
+//! The real Codex, with a scripted model, our hook, the real `gh` and a fake GitHub.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::common::hub::{Client, Hub};
+use crate::common::{Sandbox, fake_token, tagged};
+
+const QUESTION: &str = "Where should the counters live?";
+const PATIENCE: Duration = Duration::from_secs(120);
+
+#[test]
+#[ignore = "live: needs LIVE_CODEX and LIVE_GH"]
+fn a_plan_and_a_direct_question_end_in_one_comment() {
+    let arguments = questions().to_string();
+    let call =
+        json!({"type": "function_call", "name": "request_user_input", "arguments": arguments});
+    plan_after("gpt-5.5", call);
+}
+
+#[test]
+#[ignore = "live: needs LIVE_CODEX and LIVE_GH"]
+fn a_plan_and_a_question_from_a_script_end_in_one_comment() {
+    let script = format!("text(await tools.message_user__request_user_input({}));", questions());
+    plan_after(
+        "gpt-6.3-astra",
+        json!({"type": "custom_tool_call", "name": "exec", "input": script}),
+    );
+}
+
+fn questions() -> Value {
+    let option = |label| json!({"label": label, "description": "It would do."});
+    let options = [option("Redis"), option("Memory")];
+    json!({"questions": [{"id": "q", "header": "Store", "question": QUESTION, "options": options}]})
+}
+
+/// Runs a session in which the model asks through `call`, plans, and is told to go ahead.
+fn plan_after(model: &str, mut call: Value) {
+    let (hub, sandbox) = (Hub::new(), Sandbox::new());
+    hub.attach(&sandbox, &Client::live("LIVE_GH"));
+    hub.add_pr("feature");
+    call["call_id"] = "call".into();
+    let plan = format!("# Limit logins\n\n- Sign in with {}.", fake_token());
+    let port = serve_model(vec![call, say(&tagged(&plan)), say("Done.")]);
+    sandbox.write(sandbox.home.join(".codex/config.toml"), config(model, port));
+
+    let mut codex = AppServer::start(&sandbox);
+    let thread = codex.request("thread/start", json!({"cwd": sandbox.dir}))["thread"]["id"].take();
+    codex.turn(&thread, model, "plan", "Plan a limit on logins.");
+    hub.wait_for_comments(1);
+    codex.turn(&thread, model, "default", "Implement the plan.");
+    assert_eq!(sandbox.items().last().unwrap()["status"], "accepted");
+    sandbox.run("import-codex --decisions").ok();
+
+    let comments = hub.comments();
+    assert_eq!(comments.len(), 1, "{comments:#?}");
+    let body = &comments[0].body;
+    for text in ["## Agent Plan Update", "Limit logins", QUESTION, "Redis — the small one"] {
+        assert_eq!(body.matches(text).count(), 1, "{text}: {body}");
+    }
+    assert!(body.contains("Sign in with") && !body.contains(&fake_token()), "{body}");
+}
+
+/// Points Codex at the scripted model, turns its other traffic off, and adds the README's hooks.
+fn config(model: &str, port: u16) -> String {
+    let hook =
+        r#"[{ hooks = [{ type = "command", command = "plan-to-git hook --source codex" }] }]"#;
+    format!(
+        r#"
+        model = "{model}"
+        model_provider = "scripted"
+        check_for_update_on_startup = false
+        cli_auth_credentials_store = "file"
+        analytics.enabled = false
+        feedback.enabled = false
+        features = {{ apps = false, plugins = false }}
+
+        [model_providers.scripted]
+        name = "Scripted"
+        base_url = "http://127.0.0.1:{port}/v1"
+        wire_api = "responses"
+
+        [hooks]
+        UserPromptSubmit = {hook}
+        Stop = {hook}
+        "#
+    )
+}
+
+fn say(text: &str) -> Value {
+    let content = json!([{"type": "output_text", "text": text}]);
+    json!({"type": "message", "id": "message", "role": "assistant", "content": content})
+}
+
+/// A Responses API on loopback that answers each request with the next item. Returns its port.
+fn serve_model(items: Vec<Value>) -> u16 {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = listener.local_addr().unwrap().port();
+    thread::spawn(move || {
+        let requests = listener.incoming().flatten().filter(is_post);
+        for (item, mut stream) in items.into_iter().zip(requests) {
+            write!(stream, "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n").unwrap();
+            for event in [
+                json!({"type": "response.created", "response": {"id": "response"}}),
+                json!({"type": "response.output_item.done", "item": item}),
+                json!({"type": "response.completed", "response": {"id": "response"}}),
+            ] {
+                write!(stream, "data: {event}\n\n").unwrap();
+            }
+        }
+    });
+    port
+}
+
+/// Reads a request to its end.
+fn is_post(stream: &TcpStream) -> bool {
+    let mut reader = BufReader::new(stream);
+    let lines = reader.by_ref().lines().map_while(Result::ok).map(|line| line.to_lowercase());
+    let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+    let length = head.iter().find_map(|line| line.strip_prefix("content-length: "));
+    let mut body = vec![0; length.map_or(0, |length| length.parse().unwrap())];
+    reader.read_exact(&mut body).unwrap();
+    head.first().is_some_and(|line| line.starts_with("post "))
+}
+
+/// `codex app-server`, to which Codex's own terminal interface talks too.
+struct AppServer {
+    process: Child,
+    inbox: Receiver<Value>,
+}
+
+impl AppServer {
+    /// Starts Codex and trusts its hooks, as a user does on the review screen.
+    fn start(sandbox: &Sandbox) -> Self {
+        let program = std::env::var_os("LIVE_CODEX").expect("set LIVE_CODEX");
+        // The npm package starts through `node`, wherever that is.
+        let path = format!("{}:{}", sandbox.bin.display(), std::env::var("PATH").unwrap());
+        let mut command = sandbox.with("PATH", path).command(program);
+        let mut process = command.arg("app-server").stderr(Stdio::inherit()).spawn().unwrap();
+        let (sender, inbox) = mpsc::channel();
+        let lines = BufReader::new(process.stdout.take().unwrap()).lines().map_while(Result::ok);
+        let mut messages = lines.map(|line| serde_json::from_str(&line).unwrap());
+        thread::spawn(move || messages.try_for_each(|message| sender.send(message)));
+
+        let mut codex = Self { process, inbox };
+        let client = json!({"name": "test", "version": "1"});
+        let capabilities = json!({"experimentalApi": true});
+        codex.request("initialize", json!({"clientInfo": client, "capabilities": capabilities}));
+        codex.send(json!({"method": "initialized"}));
+        let listed = codex.request("hooks/list", json!({"cwds": [sandbox.dir]}));
+        let mut state = json!({});
+        for hook in listed["data"][0]["hooks"].as_array().unwrap() {
+            state[hook["key"].as_str().unwrap()] = json!({"trusted_hash": hook["currentHash"]});
+        }
+        let edit = json!({"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"});
+        codex.request("config/batchWrite", json!({"edits": [edit], "reloadUserConfig": true}));
+        codex
+    }
+
+    fn turn(&mut self, thread: &Value, model: &str, mode: &str, prompt: &str) {
+        let mode = json!({"mode": mode, "settings": {"model": model}});
+        let input = json!([{"type": "text", "text": prompt}]);
+        let turn = json!({"threadId": thread, "input": input, "collaborationMode": mode});
+        self.request("turn/start", turn);
+        let done = self.wait_for(|message| message["method"] == "turn/completed");
+        assert_eq!(done["params"]["turn"]["status"], "completed", "{done:#}");
+    }
+
+    fn request(&mut self, method: &str, params: Value) -> Value {
+        self.send(json!({"id": method, "method": method, "params": params}));
+        let mut reply = self.wait_for(|message| message["id"] == method);
+        assert!(reply["error"].is_null(), "{reply:#}");
+        reply["result"].take()
+    }
+
+    fn send(&mut self, message: Value) {
+        writeln!(self.process.stdin.as_mut().unwrap(), "{message}").unwrap();
+    }
+
+    /// Meanwhile it answers the model's question, and insists that every hook succeeds.
+    fn wait_for(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
+        loop {
+            let message = self.inbox.recv_timeout(PATIENCE).expect("Codex fell silent");
+            if message["method"] == "item/tool/requestUserInput" {
+                let answers = json!({"q": {"answers": ["Redis", "user_note: the small one"]}});
+                self.send(json!({"id": message["id"], "result": {"answers": answers}}));
+            } else if message["method"] == "hook/completed" {
+                assert_eq!(message["params"]["run"]["status"], "completed", "{message:#}");
+            } else if wanted(&message) {
+                return message;
+            }
+        }
+    }
+}
+
+impl Drop for AppServer {
+    fn drop(&mut self) {
+        // Waiting closes its input, on which it exits.
+        let _ = self.process.wait();
+    }
+}
