@@ -40,8 +40,9 @@ pub struct Record<'a> {
 impl<'a> Record<'a> {
     pub fn new(line: Line<'a>) -> Self {
         let record = Peek(line.bytes);
-        let payload = record.get("payload");
-        let kind = match record.get("type").word() {
+        let name = record.get("type");
+        let payload = record.get_after(name, "payload");
+        let kind = match name.word() {
             _ if line.bytes.is_empty() => Kind::Other,
             _ if !line.overlong && !line.bytes.ends_with(b"}") => Kind::Damaged,
             b"" => Kind::Damaged,
