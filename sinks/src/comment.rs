@@ -147,10 +147,10 @@ fn one_line(text: &str) -> String {
     printable(text).trim().replace('\n', " ").chars().take(MAX_NAME).collect()
 }
 
-/// A name in which no character is Markdown.
+/// A name in which no character is Markdown, and no run of spaces makes code.
 fn literal(name: &str) -> String {
     let mut literal = String::new();
-    for c in one_line(name).chars() {
+    for c in one_line(name).split_whitespace().collect::<Vec<_>>().join(" ").chars() {
         if "\\`*_[]<>&~#|$".contains(c) {
             literal.push('\\');
         }

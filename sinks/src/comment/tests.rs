@@ -144,6 +144,12 @@ fn one_plans_link_definitions_do_not_reach_another() {
 }
 
 #[test]
+fn names_in_the_quiet_line_stay_names() {
+    let text = rendered(&[entry(PLAN, json!({"agent": "-     @bob *", "branch": "`</sub>"}))]);
+    assert!(text.contains("<sub>- @\u{200b}bob \\* · `` `</sub> `` · 3f9c2d1"), "{text}");
+}
+
+#[test]
 fn a_marker_counts_only_right_under_the_heading() {
     let ours = Comment::next(&[plain("```\n<!-- plan-to-git ffff -->\n```")], &[]).unwrap();
     assert_eq!(Marker::all_in(&ours.body), [Marker { key: "0a1b".into(), progress: None }]);
