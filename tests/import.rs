@@ -79,7 +79,7 @@ fn answers_are_imported_on_request_and_typed_prompts_never() {
     assert_eq!(import(&sandbox), ["Cache prices"]);
     assert_eq!(sandbox.items()[0]["status"], "accepted");
 
-    sandbox.run("import-codex --decisions").ok();
+    sandbox.run("import --source codex --decisions").ok();
     let mut items = stored(&sandbox);
     items.sort();
     assert_eq!(items, ["Cache prices", "Which store? → Redis — small"]);

@@ -1,7 +1,6 @@
 //! The real Codex, with a scripted model, our hook, the real `gh` and a fake GitHub.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
@@ -9,6 +8,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::model;
 use crate::common::hub::{Client, Hub};
 use crate::common::{Sandbox, fake_token, tagged};
 
@@ -47,8 +47,8 @@ fn plan_after(model: &str, mut call: Value) {
     hub.add_pr("feature");
     call["call_id"] = "call".into();
     let plan = format!("# Limit logins\n\n- Sign in with {}.", fake_token());
-    let port = serve_model(vec![call, say(&tagged(&plan)), say("Done.")]);
-    sandbox.write(sandbox.home.join(".codex/config.toml"), config(model, port));
+    let url = serve_model(vec![call, say(&tagged(&plan)), say("Done.")]);
+    sandbox.write(sandbox.home.join(".codex/config.toml"), config(model, &url));
 
     let mut codex = AppServer::start(&sandbox);
     let thread = codex.request("thread/start", json!({"cwd": sandbox.dir}))["thread"]["id"].take();
@@ -68,7 +68,7 @@ fn plan_after(model: &str, mut call: Value) {
 }
 
 /// Points Codex at the scripted model, turns its other traffic off, and adds the README's hooks.
-fn config(model: &str, port: u16) -> String {
+fn config(model: &str, url: &str) -> String {
     let hook =
         r#"[{ hooks = [{ type = "command", command = "plan-to-git hook --source codex" }] }]"#;
     format!(
@@ -83,7 +83,7 @@ fn config(model: &str, port: u16) -> String {
 
         [model_providers.scripted]
         name = "Scripted"
-        base_url = "http://127.0.0.1:{port}/v1"
+        base_url = "{url}/v1"
         wire_api = "responses"
 
         [hooks]
@@ -98,35 +98,16 @@ fn say(text: &str) -> Value {
     json!({"type": "message", "id": "message", "role": "assistant", "content": content})
 }
 
-/// A Responses API on loopback that answers each request with the next item. Returns its port.
-fn serve_model(items: Vec<Value>) -> u16 {
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let port = listener.local_addr().unwrap().port();
-    thread::spawn(move || {
-        let requests = listener.incoming().flatten().filter(is_post);
-        for (item, mut stream) in items.into_iter().zip(requests) {
-            write!(stream, "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n").unwrap();
-            for event in [
-                json!({"type": "response.created", "response": {"id": "response"}}),
-                json!({"type": "response.output_item.done", "item": item}),
-                json!({"type": "response.completed", "response": {"id": "response"}}),
-            ] {
-                write!(stream, "data: {event}\n\n").unwrap();
-            }
-        }
-    });
-    port
-}
-
-/// Reads a request to its end.
-fn is_post(stream: &TcpStream) -> bool {
-    let mut reader = BufReader::new(stream);
-    let lines = reader.by_ref().lines().map_while(Result::ok).map(|line| line.to_lowercase());
-    let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-    let length = head.iter().find_map(|line| line.strip_prefix("content-length: "));
-    let mut body = vec![0; length.map_or(0, |length| length.parse().unwrap())];
-    reader.read_exact(&mut body).unwrap();
-    head.first().is_some_and(|line| line.starts_with("post "))
+/// A Responses API that answers each request with the next item. Returns its URL.
+fn serve_model(items: Vec<Value>) -> String {
+    let mut items = items.into_iter();
+    model::serve(move |_request| {
+        vec![
+            json!({"type": "response.created", "response": {"id": "response"}}),
+            json!({"type": "response.output_item.done", "item": items.next()}),
+            json!({"type": "response.completed", "response": {"id": "response"}}),
+        ]
+    })
 }
 
 /// `codex app-server`, to which Codex's own terminal interface talks too.

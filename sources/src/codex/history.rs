@@ -15,6 +15,8 @@ use crate::transcript::{self, Forward};
 
 /// How many damaged lines of a file are reported one by one.
 const REPORTED_LINES: usize = 10;
+/// A header holds the model's instructions, of about 22 KB.
+const USUAL_HEADER: u64 = 28 << 10;
 
 pub fn read(home: &Path, import: &dyn Import) {
     let threads = threads(home, import);
@@ -132,7 +134,8 @@ impl<'a> Thread<'a> {
             Some(file) if is_compressed(path) => {
                 self.read_lines(path, zstd::Decoder::new(file).cause("cannot read it")?)
             }
-            Some(file) => self.read_lines(path, file),
+            // Most files are dismissed by their header, so the first read goes little further.
+            Some(file) => self.read_lines(path, (&file).take(USUAL_HEADER).chain(&file)),
             None => Ok(()),
         }
     }

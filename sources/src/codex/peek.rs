@@ -13,13 +13,7 @@ pub struct Peek<'a>(pub &'a [u8]);
 impl<'a> Peek<'a> {
     /// The value of this object's field.
     pub fn get(self, key: &str) -> Self {
-        Self(after(b'{', self.0).and_then(|fields| find(key, fields)).unwrap_or_default())
-    }
-
-    /// Like [`Self::get`], but it goes on from a field that usually comes earlier.
-    pub fn get_after(self, earlier: Self, key: &str) -> Self {
-        let later = skip_value(earlier.0).and_then(|rest| find(key, after(b',', rest)?));
-        later.map_or_else(|| self.get(key), Self)
+        Self(self.find(key).unwrap_or_default())
     }
 
     /// This string as it is written, which suits names and ids. Empty for any other value.
@@ -27,19 +21,25 @@ impl<'a> Peek<'a> {
         split_string(self.0).map_or(&[], |(word, _)| word)
     }
 
+    /// This value as it is written, or all that is left if it is cut short.
+    pub fn raw(self) -> &'a [u8] {
+        &self.0[..self.0.len() - skip_value(self.0).map_or(0, <[u8]>::len)]
+    }
+
     pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {
         T::deserialize(&mut serde_json::Deserializer::from_slice(self.0)).ok()
     }
-}
 
-fn find<'a>(key: &str, mut fields: &'a [u8]) -> Option<&'a [u8]> {
-    loop {
-        let (name, colon) = split_string(fields)?;
-        let value = after(b':', colon)?;
-        if name == key.as_bytes() {
-            return Some(value);
+    fn find(self, key: &str) -> Option<&'a [u8]> {
+        let mut rest = after(b'{', self.0)?;
+        loop {
+            let (name, colon) = split_string(rest)?;
+            let value = after(b':', colon)?;
+            if name == key.as_bytes() {
+                return Some(value);
+            }
+            rest = after(b',', skip_value(value)?)?;
         }
-        fields = after(b',', skip_value(value)?)?;
     }
 }
 
@@ -102,8 +102,6 @@ mod tests {
             for text in [format!("{value}"), format!("{value:#}")] {
                 let found = Peek(text.as_bytes()).get(&key).parse::<Value>();
                 prop_assert_eq!(found.as_ref(), value.get(&key));
-                let object = Peek(text.as_bytes());
-                prop_assert_eq!(object.get_after(object.get("b"), &key).parse(), found);
                 // Half a line yields the right string or none.
                 let word = Peek(&text.as_bytes()[..cut.min(text.len())]).get(&key).word();
                 prop_assert!(word.is_empty() || word == Peek(text.as_bytes()).get(&key).word());

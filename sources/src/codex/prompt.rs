@@ -1,17 +1,23 @@
 //! Tells what the user typed from what Codex's clients send in the user's name.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
+use memchr::memmem::Finder;
 use plan_to_git_engine::{EventKind, file};
 
 use super::citation;
 use super::question::{self, Calls};
 
-/// Every prompt that means more than its text holds one of these.
-pub const CUES: [&str; 3] = ["mplement", "IMPLEMENT", "question_reply"];
-
 const ATTACHMENT: &str = "approved-plan.md";
 const ATTACHMENT_LIMIT_MIB: usize = 8;
+
+/// Whether a raw prompt could mean more than its text.
+pub fn may_be_special(raw: &[u8]) -> bool {
+    static CUES: LazyLock<[Finder; 3]> =
+        LazyLock::new(|| ["mplement", "IMPLEMENT", "question_reply"].map(Finder::new));
+    CUES.iter().any(|cue| cue.find(raw).is_some())
+}
 
 pub fn read(prompt: &str, home: Option<&Path>, calls: &Calls) -> Vec<EventKind> {
     let text = prompt.trim();

@@ -1,6 +1,6 @@
 //! Tells what a line of Codex's transcript is, without parsing it.
 
-use memchr::memmem;
+use memchr::{memchr, memmem, memrchr};
 use plan_to_git_engine::{Result, Value};
 use serde::Deserialize;
 
@@ -40,9 +40,9 @@ pub struct Record<'a> {
 impl<'a> Record<'a> {
     pub fn new(line: Line<'a>) -> Self {
         let record = Peek(line.bytes);
-        let name = record.get("type");
-        let payload = record.get_after(name, "payload");
-        let kind = match name.word() {
+        let (name, payload) = usual_head(line.bytes)
+            .unwrap_or_else(|| (record.get("type").word(), record.get("payload")));
+        let kind = match name {
             _ if line.bytes.is_empty() => Kind::Other,
             _ if !line.overlong && !line.bytes.ends_with(b"}") => Kind::Damaged,
             b"" => Kind::Damaged,
@@ -97,6 +97,11 @@ impl<'a> Record<'a> {
         Ok(self.line.parse::<Whole>()?.payload)
     }
 
+    /// The raw content of a message, for a byte search.
+    pub fn content(&self) -> &'a [u8] {
+        self.payload.get("content").raw()
+    }
+
     /// The text of a message.
     pub fn message(&self) -> Result<String> {
         Ok(match self.parse()?["content"].take() {
@@ -105,4 +110,14 @@ impl<'a> Record<'a> {
             _ => String::new(),
         })
     }
+}
+
+/// The type and payload of a line that starts `{…"type":"…","payload":{`, as Codex writes it.
+/// This runs for every line of an import, and costs less than going from field to field.
+fn usual_head(line: &[u8]) -> Option<(&[u8], Peek<'_>)> {
+    let fields = line.strip_prefix(b"{")?;
+    let (head, payload) = fields.split_at(memchr(b'{', fields)?);
+    let head = head.strip_suffix(br#"","payload":"#)?;
+    let (before, name) = head.split_at(memrchr(b'"', head)?);
+    before.ends_with(br#""type":"#).then_some((&name[1..], Peek(payload)))
 }

@@ -119,7 +119,7 @@ impl<'a> Parser<'a> {
 
     fn reply(&mut self, record: Record) -> Result<()> {
         let wanted = match self.reader {
-            Reader::Import { import, .. } => import.wants_reply(record.line.bytes),
+            Reader::Import { import, .. } => import.wants_reply(record.content()),
             Reader::Hook => true,
         };
         self.turn.just_replied = false;
@@ -145,7 +145,7 @@ impl<'a> Parser<'a> {
 
     fn prompt(&mut self, record: Record) -> Result<()> {
         // Only an image makes a prompt overlong, and those that we look for have none.
-        if record.line.overlong || !prompt::CUES.iter().any(|cue| record.holds(cue)) {
+        if record.line.overlong || !prompt::may_be_special(record.content()) {
             return Ok(());
         }
         let home = match self.reader {
