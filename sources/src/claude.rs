@@ -15,7 +15,6 @@ use plan_to_git_engine::{
 };
 
 use self::tools::{PLAN_TOOL, QUESTION_TOOL};
-use self::turn::Turn;
 use crate::install::Setup;
 
 struct Claude {
@@ -59,11 +58,7 @@ impl Source for Claude {
             }
             ("PostToolUse", PLAN_TOOL) => Vec::from_iter(tools::approved_plan(response)),
             ("PostToolUse", QUESTION_TOOL) => tools::answers(response).map(event).collect(),
-            ("Stop", _) => {
-                // The payload's own copy of the last reply will do without a transcript.
-                let turn = Turn::read(Path::new(text("transcript_path"))).unwrap_or_default();
-                turn.into_events(text("last_assistant_message"), plan_mode)
-            }
+            ("Stop", _) => turn::events(payload, plan_mode),
             _ => Vec::new(),
         };
         Ok(Some(Session {

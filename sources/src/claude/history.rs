@@ -133,7 +133,9 @@ impl Transcript {
     fn hand_over(self, seen: &mut HashSet<String>, import: &dyn Import) {
         let mut entries = self.conversation.finish();
         entries.retain(|entry| entry.record.as_ref().is_none_or(|id| !seen.contains(id)));
-        seen.extend(entries.iter().filter_map(|entry| entry.record.clone()));
+        // What was rewound here may live on in a fork.
+        let standing = entries.iter().filter(|entry| !entry.event.undone);
+        seen.extend(standing.filter_map(|entry| entry.record.clone()));
 
         let mut events: Vec<Event> = entries.into_iter().map(|entry| entry.event).collect();
         let mut owned = HashMap::new();

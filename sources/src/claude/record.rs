@@ -14,6 +14,7 @@ use crate::transcript::Line;
 #[derive(Default)]
 pub struct Record {
     pub id: Option<String>,
+    pub prompt_id: Option<String>,
     pub at: Option<Timestamp>,
     pub cwd: Option<PathBuf>,
     pub branch: Option<String>,
@@ -83,10 +84,10 @@ pub enum Outcome {
 
 impl Record {
     pub fn parse(line: &Line) -> Result<Self> {
-        if line.overlong {
+        let has = |word: &str| memmem::find(line.bytes, word.as_bytes()).is_some();
+        if line.overlong && !has("\"assistant\"") && !has("\"tool_result\"") {
             // A pasted image. All that matters is whether it starts a turn.
-            let has = |word: &str| memmem::find(line.bytes, word.as_bytes()).is_some();
-            let is_prompt = has("\"user\"") && has("\"parentUuid\"") && !has("\"tool_result\"");
+            let is_prompt = has(r#""type":"user""#) || has(r#""type": "user""#);
             let acts = Vec::from_iter(is_prompt.then(|| Act::Prompt(Prompt::default())));
             return Ok(Self { acts, ..Self::default() });
         }
@@ -101,6 +102,7 @@ impl Record {
         let asked_elsewhere = raw.request_session_id.is_some_and(|id| Some(id) != raw.session_id);
         Ok(Self {
             id: raw.uuid,
+            prompt_id: raw.prompt_id,
             at: raw.timestamp.and_then(|text| decode(text).ok()),
             cwd: raw.cwd,
             branch: raw.git_branch.filter(|name| !["", "HEAD"].contains(&name.as_str())),
@@ -126,6 +128,7 @@ struct Raw<'a> {
     is_compact_summary: bool,
     permission_mode: Option<String>,
     plan_content: Option<String>,
+    prompt_id: Option<String>,
     turn_prompt_id: Option<String>,
     turn_position: Value,
     #[serde(borrow)]

@@ -167,6 +167,21 @@ fn the_payload_supplies_a_last_reply_that_is_not_written_yet() {
 }
 
 #[test]
+fn the_turn_before_does_not_pass_for_one_that_is_not_written_yet() {
+    let mut log = Log::new();
+    log.add("user", PRIVATE.into(), json!({"promptId": "a"})).reply("Plan").reply("Done.");
+    let path = log.add("system", Value::Null, json!({"subtype": "stop_hook_summary"})).save();
+    let stop = |id: &str, last: &str| {
+        let mut payload = json!({"hook_event_name": "Stop", "transcript_path": path});
+        (payload["prompt_id"], payload["last_assistant_message"]) = (id.into(), last.into());
+        read(payload).unwrap()
+    };
+    assert_eq!(stop("a", "Done."), ["Plan", "Done."]);
+    assert_eq!(stop("a", "More."), ["More."]);
+    assert_eq!(stop("b", "Done."), ["Done."]);
+}
+
+#[test]
 fn a_turn_also_begins_with_a_huge_image_or_after_a_stop() {
     let mut log = Log::new();
     log.prompt().reply("One.").add("user", Value::Null, json!({}));

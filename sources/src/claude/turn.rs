@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
-use plan_to_git_engine::{Event, EventKind, Result};
+use plan_to_git_engine::{Event, EventKind, Result, Value};
 
 use super::conversation::Conversation;
 use super::record::{Act, Point, Record};
@@ -12,16 +12,39 @@ use crate::transcript::{self, Backward};
 /// How far before the turn we look for what no hook has reported.
 const LOOK_BACK: usize = 16 << 20;
 
+/// The events that a Stop brings. In the terminal, the last tenth of a second is not yet in the
+/// transcript, so the payload has the last word.
+pub fn events(payload: &Value, plan_mode: bool) -> Vec<Event> {
+    let text = |key: &str| payload[key].as_str();
+    let last_reply = text("last_assistant_message").filter(|reply| !reply.trim().is_empty());
+    let turn = text("transcript_path").and_then(|path| Turn::read(Path::new(path)).ok());
+    let turn =
+        turn.filter(|turn| !turn.is_stale(text("prompt_id"), last_reply)).unwrap_or_default();
+
+    let used_tools = turn.acts().any(|act| matches!(act, Act::Call { .. }));
+    let unwritten = last_reply.filter(|reply| !turn.has_reply(reply));
+    let mut events = turn.into_events();
+    events.extend(unwritten.map(|text| EventKind::Reply { text: text.to_owned() }.into()));
+    if let Some(last @ Event { kind: EventKind::Reply { .. }, .. }) = events.last_mut() {
+        last.plan_mode = plan_mode;
+    }
+    events.push(Event { plan_mode, ..EventKind::TurnEnd { used_tools }.into() });
+    events
+}
+
+/// The last turn of a transcript.
 #[derive(Default)]
-pub struct Turn {
+struct Turn {
     /// Latest first.
     records: Vec<Record>,
     /// The turns just before it that were interrupted or rewound, latest first.
     unreported: Vec<Record>,
+    /// Its Stop hooks are on record already.
+    has_stopped: bool,
 }
 
 impl Turn {
-    pub fn read(path: &Path) -> Result<Self> {
+    fn read(path: &Path) -> Result<Self> {
         let mut turn = Self::default();
         let Some(file) = transcript::open(path)? else { return Ok(turn) };
         let mut lines = Backward::new(file)?;
@@ -33,22 +56,33 @@ impl Turn {
                     turn.records.push(record);
                     break;
                 }
+                Some(Act::Stop) if turn.records.is_empty() => turn.has_stopped = true,
                 // A turn that no prompt began, but a timer or another hook.
-                Some(Act::Stop) if !turn.records.is_empty() => break,
-                Some(Act::Stop) | None => {}
+                Some(Act::Stop) => break,
                 Some(_) => turn.records.push(record),
+                None => {}
             }
         }
         Ok(turn)
     }
 
-    /// `last_reply` and `plan_mode` are the payload's word on how the turn ended.
-    pub fn into_events(self, last_reply: &str, plan_mode: bool) -> Vec<Event> {
-        let acts = || self.records.iter().flat_map(|record| &record.acts);
-        let used_tools = acts().any(|act| matches!(act, Act::Call { .. }));
-        let is_written =
-            acts().any(|act| matches!(act, Act::Reply(it) if it.trim() == last_reply.trim()));
+    fn acts(&self) -> impl Iterator<Item = &Act> {
+        self.records.iter().flat_map(|record| &record.acts)
+    }
 
+    fn has_reply(&self, reply: &str) -> bool {
+        self.acts().any(|act| matches!(act, Act::Reply(text) if text.trim() == reply.trim()))
+    }
+
+    /// Whether it is the turn before the payload's, of which nothing is written yet. One that has
+    /// stopped may still be the right one: a hook that is marked `async` runs late.
+    fn is_stale(&self, prompt_id: Option<&str>, last_reply: Option<&str>) -> bool {
+        let written_id = self.records.iter().find_map(|record| record.prompt_id.as_deref());
+        let has_other_prompt = written_id.zip(prompt_id).is_some_and(|(a, b)| a != b);
+        self.has_stopped && (has_other_prompt || last_reply.is_some_and(|it| !self.has_reply(it)))
+    }
+
+    fn into_events(self) -> Vec<Event> {
         let mut conversation = Conversation::default();
         self.unreported.into_iter().rev().for_each(|record| conversation.push(record));
         let start = conversation.end_turn();
@@ -60,16 +94,7 @@ impl Turn {
             EventKind::TurnEnd { .. } => false,
             _ => true,
         });
-        let mut events: Vec<_> =
-            news.map(|(_, it)| Event { at: None, branch: None, cwd: None, ..it.event }).collect();
-        if !is_written && !last_reply.trim().is_empty() {
-            events.push(EventKind::Reply { text: last_reply.to_owned() }.into());
-        }
-        if let Some(last @ Event { kind: EventKind::Reply { .. }, .. }) = events.last_mut() {
-            last.plan_mode = plan_mode;
-        }
-        events.push(Event { plan_mode, ..EventKind::TurnEnd { used_tools }.into() });
-        events
+        news.map(|(_, it)| Event { at: None, branch: None, cwd: None, ..it.event }).collect()
     }
 }
 

@@ -112,7 +112,8 @@ impl Settings {
         let unended = !body.is_empty() && !body.ends_with('\n');
         let after = edit(&[body, if unended { self.newline() } else { "" }].concat());
         let settings = after.and_then(|after| {
-            let after = if unended { without_line_end(&after) } else { &after };
+            let cut = || after.strip_suffix(self.newline()).unwrap_or(without_line_end(&after));
+            let after = if unended { cut() } else { &after };
             // What we add begins with a blank line, unless we make the file. So a removal can
             // tell a file that we made from one that was empty.
             let text = match self.text {

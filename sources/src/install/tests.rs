@@ -136,6 +136,11 @@ fn windows_line_ends_and_a_missing_last_one_stay_as_they_are() {
 }
 
 #[test]
+fn a_lone_carriage_return_at_the_end_stays() {
+    round_trip("json", Some("{\r  \"a\": 1\r}\r"));
+}
+
+#[test]
 fn only_what_a_handwritten_entry_lacks_is_added() {
     let ours = json!([{"command": "/opt/plan-to-git hook --source=bot"}]);
     let before = json!({"hooks": {"Stop": [{"hooks": ours}], "Tool": [{"matcher": "^plan$", "hooks": ours}]}});
