@@ -158,6 +158,9 @@ struct Sieve {
     result: Finder<'static>,
     assistant: Finder<'static>,
     user: Finder<'static>,
+    text: Finder<'static>,
+    /// The blocks that the user is not told.
+    silent: [Finder<'static>; 2],
     calls: [Finder<'static>; 3],
 }
 
@@ -173,6 +176,8 @@ impl Sieve {
             result: Finder::new(r#""tool_use_id""#),
             assistant: Finder::new(r#""assistant""#),
             user: Finder::new(r#""user""#),
+            text: Finder::new(r#""text""#),
+            silent: [r#""tool_use""#, r#""thinking""#].map(Finder::new),
             calls: [r#"PlanMode""#, r#""AskUserQuestion""#, r#".md""#].map(Finder::new),
         }
     }
@@ -184,7 +189,9 @@ impl Sieve {
             let is_here = |id: &str| memmem::find(line, id.as_bytes()).is_some();
             parse_if(conversation.awaited().any(is_here), Worth::Nothing)
         } else if has(&self.assistant) {
-            parse_if(self.calls.iter().any(has) || import.wants_reply(line), Worth::ItsTime)
+            let speaks = || has(&self.text) || !self.silent.iter().any(has);
+            let wanted = self.calls.iter().any(has) || (speaks() && import.wants_reply(line));
+            parse_if(wanted, Worth::ItsTime)
         } else {
             parse_if(has(&self.user), Worth::Nothing)
         }
