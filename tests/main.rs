@@ -15,5 +15,6 @@ mod init;
 mod live;
 mod output;
 mod plugins;
+mod redaction;
 mod store;
 mod trust;

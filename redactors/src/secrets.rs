@@ -9,7 +9,7 @@
 mod assigned;
 mod blocks;
 mod commands;
-mod context;
+
 mod formats;
 mod loose;
 pub(crate) mod names;

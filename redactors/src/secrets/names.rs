@@ -105,15 +105,15 @@ static OTHER_PASSES: Words =
 /// After a secret's name, these say that the value is about the secret: `token_url`.
 pub static ABOUT: Words = Words::new(
     "id ids uuid guid name names path file dir url uri endpoint env var header type kind ttl \
-     length len size count limit expiry expires timeout prefix suffix field label ref arn \
-     version format algorithm alg policy pattern regex hash sha digest checksum fingerprint \
-     thumbprint address stdin hint alias",
+     length len size count limit expiry expires timeout prefix suffix field label ref arn version \
+     format algorithm alg policy pattern regex hash sha digest checksum fingerprint thumbprint \
+     address stdin hint alias",
 );
 
 /// After a secret's name, these change nothing: `password_prod`.
 static VARIANTS: Words = Words::new(
-    "value val str string text plain plaintext raw b base hex data prod production staging \
-     stage dev test local live old new current default key confirm confirmation v",
+    "value val str string text plain plaintext raw b base hex data prod production staging stage \
+     dev test local live old new current default key confirm confirmation v",
 );
 
 pub fn stems() -> impl Iterator<Item = (&'static str, Stem)> {

@@ -21,10 +21,10 @@ static FOLLOWER_BITS: LazyLock<[u32; 26]> =
 
 /// Terms with a digit in them, without it.
 pub static TECHNICAL: Words = Words::new(
-    "sha md argon pbkdf hkdf aes rsa ed hs rs es ps ecdsa hmac blake chacha crc base utf latin iso rfc \
-     cve oauth auth tls ssl http ipv pkcs fido wpa ntlm saml ec int uint float sqlite psycopg \
-     boto python py node apache win x v h f fa bit bits byte bytes char chars character characters digit \
-     digits ms min mins minute minutes hour hours day days step phase line lines",
+    "sha md argon pbkdf hkdf aes rsa ed hs rs es ps ecdsa hmac blake chacha crc base utf latin \
+     iso rfc cve oauth auth tls ssl http ipv pkcs fido wpa ntlm saml ec int uint float sqlite \
+     psycopg boto python py node apache win x v h f fa bit bits byte bytes char chars character \
+     characters digit digits ms min mins minute minutes hour hours day days step phase line lines",
 );
 
 /// Of a hundred pairs of neighbours, about 75 are odd in random letters and digits, about 60 in

@@ -20,14 +20,13 @@ static EVERYDAY: Words = Words::new(
      auth access refresh client credential credentials user username admin root guest db database \
      postgres postgresql mysql redis mongo rabbitmq minio minioadmin app dev development local \
      prod production staging default new old current plain plaintext raw value name text string \
-     str bytes bool boolean int integer number char varchar object any unknown undefined null \
-     nil none true false yes no on off empty blank unset optional required mandatory include omit \
-     inherit auto random secure strong weak super long short valid correct incorrect same \
-     env environment variable vault keychain keyring file stdin prompt input field form hash \
-     bcrypt scrypt argon jwt bearer basic oauth session cookie private public read write \
-     email login reset confirm manager characters chars minimum maximum min max length id \
-     option options flag my me test testing sample change replace insert here hidden some wrong \
-     invalid bar baz xyz",
+     str bytes bool boolean int integer number char varchar object any unknown undefined null nil \
+     none true false yes no on off empty blank unset optional required mandatory include omit \
+     inherit auto random secure strong weak super long short valid correct incorrect same env \
+     environment variable vault keychain keyring file stdin prompt input field form hash bcrypt \
+     scrypt argon jwt bearer basic oauth session cookie private public read write email login \
+     reset confirm manager characters chars minimum maximum min max length id option options flag \
+     my me test testing sample change replace insert here hidden some wrong invalid bar baz xyz",
 );
 
 /// Words that show a run of words to be a sentence.

@@ -57,12 +57,15 @@ pub fn secret_path(after: &str) -> Option<&str> {
         .0
         .trim_end_matches(['.', ':']);
     let is_secret = |part: &&str| {
-        randomness::is_random(part) && !shape::is_placeholder(part) && !shape::is_location(part)
+        randomness::is_random(part)
+            && !shape::is_placeholder(part)
+            && !shape::is_location(part)
+            && !shape::is_public(part)
     };
     let mut parts = url.split('/').skip(1).filter(is_secret);
     let first = range_in(url, parts.next()?);
     let end = parts.last().map_or(first.end, |last| range_in(url, last).end);
-    let public = &url[..first.start + 3];
+    let public = head(url, first.start + "private-".len());
     let is_source =
         ["/commit/", "/blob/", "/tree/", "/compare/"].iter().any(|part| public.contains(part));
     let is_an_id =

@@ -60,33 +60,31 @@ const PAIRS: [(&str, &str); 17] = [
 fn quoted(text: &str) -> Option<Value<'_>> {
     if text.starts_with(|c: char| c.is_ascii_alphanumeric()) {
         // A string's prefix, as in `b"…"`, `N'…'` and `r#"…"#`.
-        let string = text.strip_prefix(['b', 'r', 'u', 'f', 'N'])?.trim_start_matches('#');
+        let string = text.strip_prefix(['b', 'r', 'u', 'f', 'N'])?;
+        let string = string.strip_prefix('#').unwrap_or(string);
         return string.starts_with(['"', '\'']).then(|| quoted(string))?;
     }
     let (open, close) = PAIRS.iter().find(|(open, _)| text.starts_with(open))?;
     let inside = &text[open.len()..];
     let line = first_line(head(inside, LIMIT));
-    let closes = |&(at, _): &(usize, &str)| {
-        let (before, after) = (&line[..at], &line[at + close.len()..]);
-        let is_escaped =
-            before.ends_with('\\') && !before.ends_with("\\\\") && after.contains(close);
-        let is_doubled = at > 0 && after.starts_with(close) && after[close.len()..].contains(close);
-        !is_escaped
-            && !is_doubled
-            && (*close != "_"
-                || !before.contains(' ')
-                    && (after.is_empty() || after.starts_with([' ', '.', ','])))
-            && !after.starts_with(|c: char| c.is_ascii_alphanumeric())
-    };
-    let (end, _) = line.match_indices(close).find(closes)?;
-    let value = Value {
-        text: line[..end].trim(),
-        quote: open.chars().last(),
-        rest: &inside[end + close.len()..],
-    };
+    let mut ends = line.match_indices(close).map(|(at, _)| at);
+    let end = ends.find(|&at| closes(&line[..at], close, &line[at + close.len()..]))?;
+    let (quote, rest) = (open.chars().last(), &inside[end + close.len()..]);
+    let value = Value { text: line[..end].trim(), quote, rest };
     // Markdown's quotes may hold a language's.
     let inner = quoted(value.text).filter(|inner| !value.is_string() && inner.rest.is_empty());
-    Some(inner.map_or(value, |inner| Value { rest: value.rest, ..inner }))
+    Some(inner.map_or(value, |inner| Value { rest, ..inner }))
+}
+
+/// Whether a quote ends a value, rather than being a part of it.
+fn closes(before: &str, quote: &str, after: &str) -> bool {
+    if quote == "_" {
+        return !before.contains(' ') && (after.is_empty() || after.starts_with([' ', '.', ',']));
+    }
+    let is_escaped = before.ends_with('\\') && !before.ends_with(r"\\") && after.contains(quote);
+    let is_doubled =
+        !before.is_empty() && after.strip_prefix(quote).is_some_and(|it| it.contains(quote));
+    !is_escaped && !is_doubled && !after.starts_with(|c: char| c.is_ascii_alphanumeric())
 }
 
 /// Whether a character can be part of a value without quotes. The scripts that are written

@@ -30,6 +30,7 @@ pub fn is_secret(kind: Kind, link: Link, value: Value) -> bool {
     }
 }
 
+/// Whether a value without spaces is odd enough for its kind of name.
 fn suits(kind: Kind, link: Link, value: Value) -> bool {
     let text = value.text;
     if text.bytes().all(|b| b.is_ascii_digit() || b == b'-' && text.len() > 24) {
@@ -57,21 +58,26 @@ fn suits(kind: Kind, link: Link, value: Value) -> bool {
         Kind::Secret if link == Link::Literal => {
             text.len() >= 8 && !(shape::is_slug(text) && shape::has_everyday_word(text))
         }
-        Kind::Token | Kind::Secret => {
-            let is_made_up = shape::is_like_a_password(text)
-                && !shape::is_slug(text)
-                && (link == Link::Literal
-                    || shape::ends_in_number(text)
-                    || shape::has_sign(text)
-                    || text.bytes().filter(u8::is_ascii_digit).count() > 1);
-            text.len() >= 8
-                && (is_made_up || randomness::is_jumbled(text))
-                && !randomness::is_counting(text)
-        }
+        Kind::Token | Kind::Secret => is_short_token(link, text),
         Kind::Password | Kind::Phrase => {
-            link == Link::Literal || shape::is_like_a_password(text) || is_lone_word(link, value)
+            let is_noise =
+                text.len() >= 8 && shape::has_both_cases(text) && randomness::is_jumbled(text);
+            link == Link::Literal
+                || shape::is_like_a_password(text)
+                || is_noise
+                || is_lone_word(link, value)
         }
     }
+}
+
+/// A token too short to be seen as random, as against a name such as `JwtPayloadV2`.
+fn is_short_token(link: Link, text: &str) -> bool {
+    let digits = text.bytes().filter(u8::is_ascii_digit).count();
+    let is_no_name = link == Link::Literal || digits > 1 || shape::has_sign(text);
+    let is_made_up = is_no_name && shape::is_like_a_password(text) && !shape::is_slug(text);
+    text.len() >= 8
+        && (is_made_up || randomness::is_jumbled(text))
+        && !randomness::is_counting(text)
 }
 
 fn is_something_else(link: Link, value: Value) -> bool {

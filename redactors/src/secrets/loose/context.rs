@@ -1,9 +1,11 @@
 //! What the words around an odd string say about it.
 
-use super::assigned::IS;
-use super::names::{self, Kind, Name};
-use super::text::{QUOTES, Words, first_line, head, last_line, last_run, range_in, tail, words};
-use super::{MARK, shape};
+use crate::secrets::assigned::IS;
+use crate::secrets::names::{self, Kind, Name};
+use crate::secrets::text::{
+    QUOTES, Words, first_line, head, last_line, last_run, range_in, tail, words,
+};
+use crate::secrets::{MARK, shape};
 
 /// How far back a telling word is looked for, in bytes.
 const REACH: usize = 160;
@@ -14,15 +16,15 @@ static HARMLESS: Words = Words::new(
      commits revision rev merged revert fingerprint thumbprint etag trace span correlation nonce \
      cursor page continuation public pub publishable pubkey address wallet contract mint program \
      tx transaction cert certificate image build version doc document sheet spreadsheet folder \
-     video playlist verification idempotency cache encoded decodes fixture alphabet charset site serial \
-     challenge keyid event zone state boundary pod tenant identifier",
+     video playlist verification idempotency cache encoded decodes fixture alphabet charset site \
+     serial challenge keyid event zone state boundary owner pod tenant identifier",
 );
 
 /// After a name, these keep it the subject: `token for`, but not `token refresh`.
 static CONNECTIVES: Words = Words::new(
-    "for of on in from at that which we i you they it s got has just should will would had can here below \
-     itself value string used set currently provided given issued sent changed rotated für von de \
-     du des pour para del do da per di dla для от voor för",
+    "for of on in from at that which we i you they it s got has just should will would had can \
+     here below itself value string used set currently provided given issued sent changed rotated \
+     für von de du des pour para del do da per di dla для от voor för",
 );
 
 /// As in `the token leaked in …`.
@@ -54,6 +56,11 @@ impl<'a> Around<'a> {
         let range = range_in(text, part);
         let after = first_line(head(&text[range.end..], 48));
         Self { before: tail(&text[..range.start], REACH), after }
+    }
+
+    /// Whether the string is all there is, as when it is the answer to a question.
+    pub fn is_alone(&self) -> bool {
+        self.before.is_empty() && self.after.is_empty()
     }
 
     /// Whether a name in reach passes the test.
