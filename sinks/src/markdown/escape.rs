@@ -120,6 +120,7 @@ struct Seen {
 impl Seen {
     fn advance(&mut self, c: char, zone: Zone, rest: &str) {
         let prose = zone == Zone::Prose;
+        self.url = self.url.map(|is_sure| is_sure && prose);
         match c {
             '\n' if self.previous == '\n' => self.open_brackets = 0,
             '[' if prose => self.open_brackets += 1,

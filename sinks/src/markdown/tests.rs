@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use pulldown_cmark::{TextMergeStream, html};
+use pulldown_cmark::{LinkType, TagEnd, TextMergeStream, html};
 
 use super::*;
 
@@ -27,18 +27,20 @@ pub fn hostile() -> impl Strategy<Value = String> {
 pub fn hazards(markdown: &str, is_ours: impl Fn(&str) -> bool) -> Vec<String> {
     let parser = Parser::new_ext(markdown, GITHUB | Options::ENABLE_FOOTNOTES);
     let mut found: Vec<_> = parser.reference_definitions().iter().map(|d| d.0.into()).collect();
-    let mut in_code = false;
+    let mut verbatim = false;
     for event in TextMergeStream::new(parser) {
         match &event {
-            Event::Start(Tag::CodeBlock(_)) => in_code = true,
-            Event::End(pulldown_cmark::TagEnd::CodeBlock) => in_code = false,
+            Event::Start(Tag::CodeBlock(_) | Tag::Link { link_type: LinkType::Email, .. }) => {
+                verbatim = true
+            }
+            Event::End(TagEnd::CodeBlock | TagEnd::Link) => verbatim = false,
             Event::Html(html) | Event::InlineHtml(html) if is_ours(html.trim()) => {}
             Event::Html(_)
             | Event::InlineHtml(_)
             | Event::Start(Tag::Image { .. } | Tag::FootnoteDefinition(_)) => {
                 found.push(format!("{event:?}"));
             }
-            Event::Text(text) if !in_code => {
+            Event::Text(text) if !verbatim => {
                 let words = text.split_whitespace().filter(|word| !word.contains("a.b"));
                 found.extend(words.filter(|word| mentions(word)).map(String::from));
             }
@@ -106,6 +108,7 @@ fn a_mention_notifies_nobody_however_it_is_spelled() {
         ("@alice and (@org/team)", "@°alice and (@°org/team)"),
         ("\\@a &#64;b &commat;c @&#100;", "\\@°a &#64;°b &commat;°c @°&#100;"),
         ("_@alice_ a@b.co@alice", "_@°alice_ a@b.co@°alice"),
+        ("*https://a.b/*@alice", "*https://a.b/*@°alice"),
         ("[ https://a.b/@alice", "[ https://a.b/@°alice"),
         ("`@alice` `@Claude fix`", "`@alice` `@°Claude fix`"),
     ]);
