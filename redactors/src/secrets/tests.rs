@@ -77,6 +77,12 @@ fn only_the_value_goes() {
             "https://x-access-token:⟪hex40⟫@a.io/b",
             "https://x-access-token:[REDACTED:url-password]@a.io/b",
         ),
+        ("redis://:⟪tame⟫@a.b?⟪tame⟫@db:6379", "redis://:[REDACTED:url-password]@db:6379"),
+        ("https://ci:⟪tame⟫@a.io/b.git@v1.2", "https://ci:[REDACTED:url-password]@a.io/b.git@v1.2"),
+        (
+            "https://ci:⟪tame⟫@a.io/b?to=c@d.io",
+            "https://ci:[REDACTED:url-password]@a.io/b?to=c@d.io",
+        ),
         ("Uid=sa;Pwd=⟪password⟫;Port=1433", "Uid=sa;Pwd=[REDACTED:password];Port=1433"),
         ("/v1?api_key=⟪hex32⟫&page=2", "/v1?api_key=[REDACTED:secret]&page=2"),
         (r#"f(pw="⟪wild⟫", timeout=30)"#, r#"f(pw="[REDACTED:password]", timeout=30)"#),

@@ -19,16 +19,7 @@ fn url(after: &str) -> &str {
 /// The password in `user:password@host`, or the token in `token@host`, given what follows `://`.
 pub fn password(after: &str) -> Option<&str> {
     let url = url(after);
-    // People leave `@` and `/` in passwords unescaped, so the host is after the last `@` that
-    // is not part of a path or a query.
-    let first = url.find('@')?;
-    let (host, path) = split_run(&url[first..], |c| c != '/' && c != '?');
-    let is_host = host.contains(['.', ':'])
-        || !path.contains('@')
-        || path.contains(['='])
-        || path.contains("/@");
-    let login = &url[..if is_host { first + host.rfind('@')? } else { url.rfind('@')? }];
-
+    let login = &url[..end_of_login(url)?];
     let (user, password) = login.split_once(':').unwrap_or((login, ""));
     let (port, path) = split_run(password, |c| c.is_ascii_digit());
     if user.contains(['/', '?', '#'])
@@ -48,6 +39,25 @@ pub fn password(after: &str) -> Option<&str> {
         (true, true) => Some(login),
         (true, false) => Some(user),
         (false, is_set) => is_set.then_some(password),
+    }
+}
+
+/// People leave `@` and `/` in passwords unescaped, so the login ends at the last `@` that is
+/// not a scope's, a version's or in a query.
+fn end_of_login(url: &str) -> Option<usize> {
+    let first = url.find('@')?;
+    let host = split_run(&url[first..], |c| c != '/' && c != '?').0;
+    let last = url.rfind('@')?;
+    let (between, after) = (&url[first..last], &url[last + 1..]);
+    let is_version = after.trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit())
+        && !after.contains([':', '/']);
+    let is_ref = between.ends_with(".git") || !after.contains(['.', ':', '/']);
+    let is_in_query = between.split_once('?').is_some_and(|(_, query)| query.contains('='));
+    let is_in_path = between.ends_with('/') || is_version || is_ref || is_in_query;
+    if is_in_path && host.contains(['.', ':']) {
+        Some(first + host.rfind('@')?)
+    } else {
+        Some(last)
     }
 }
 
