@@ -63,11 +63,11 @@ fn a_tracked_linked_or_newer_file_is_refused_and_left_alone() {
         std::os::unix::fs::symlink("target", sandbox.dir.join(FILE)).unwrap();
     };
     let newer = |sandbox: &Sandbox| drop(sandbox.write(FILE, "{\"version\": 2, \"plans\": 7}"));
-    let cases: [(&dyn Fn(&Sandbox), _); 4] = [
-        (&tracked, "tracked"),
-        (&in_index_4, "tracked"),
-        (&linked, "symbolic link"),
-        (&newer, "newer release"),
+    let cases = [
+        (tracked as fn(&Sandbox), "tracked"),
+        (in_index_4, "tracked"),
+        (linked, "symbolic link"),
+        (newer, "newer release"),
     ];
     for (spoil, cause) in cases {
         let sandbox = with_one_posted_and_one_queued();

@@ -3,6 +3,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
+use jiff::Timestamp;
+
 use super::plan_hashes;
 use super::reader::{Mark, Unplaced};
 use crate::follow::Visit;
@@ -33,15 +35,24 @@ impl<'a> Atlas<'a> {
         let standing: HashSet<_> = plan_hashes(all_acts).into_iter().map(str::to_owned).collect();
         let (mut stories, mut visits) = (Vec::new(), Vec::<Visit>::new());
         for Unplaced { agent, session, acts } in sessions {
-            let mut steps = Vec::new();
+            let (mut steps, mut may_follow) = (Vec::new(), false);
             for (mark, act) in acts {
-                let place = self.locate(&mark);
+                let place = self.locate(&mark, mark.at);
                 let is_nearby = place.as_ref().is_some_and(|it| it.is_at(self.here) || !it.fixed);
-                let is_seen = |place: &&Place| {
-                    visits.last().is_some_and(|it| it.session == session && it.place.is_at(place))
-                };
-                if let Some(place) = place.as_ref().filter(|place| !is_seen(place)) {
-                    visits.push(Visit { session: session.clone(), place: place.clone() });
+                may_follow |=
+                    matches!(act, Act::Accept(_)) || place.as_ref().is_some_and(|it| !it.fixed);
+                let repeats = mark.repeats.iter().filter(|_| may_follow);
+                for place in place
+                    .clone()
+                    .into_iter()
+                    .chain(repeats.filter_map(|&at| self.locate(&mark, at)))
+                {
+                    if !visits
+                        .last()
+                        .is_some_and(|it| it.session == session && it.place.is_at(&place))
+                    {
+                        visits.push(Visit { session: session.clone(), place });
+                    }
                 }
                 let act = match act {
                     Act::Plan(_) if !is_nearby => Act::PlanElsewhere,
@@ -59,7 +70,7 @@ impl<'a> Atlas<'a> {
     }
 
     /// `None` for a branch that has been deleted.
-    fn locate(&mut self, mark: &Mark) -> Option<Place> {
+    fn locate(&mut self, mark: &Mark, at: Timestamp) -> Option<Place> {
         let tree =
             self.trees.entry(mark.cwd.clone()).or_insert_with(|| Repo::around(&mark.cwd, &[]));
         let Some(tree) = tree else { return Some(self.by_name(mark.branch.as_deref(), None)) };
@@ -72,7 +83,7 @@ impl<'a> Atlas<'a> {
                 .or_insert_with(|| History::new(tree.clone())),
         };
         let work_tree = tree.work_tree_id();
-        let (branch, commit) = match history.head_at(tree, mark.at, mark.branch.as_deref()) {
+        let (branch, commit) = match history.head_at(tree, at, mark.branch.as_deref()) {
             None => return Some(self.by_name(mark.branch.as_deref(), None)),
             Some(Past::Deleted) => return None,
             Some(Past::Detached { commit }) => (None, Some(commit)),
@@ -83,7 +94,7 @@ impl<'a> Atlas<'a> {
                 branch,
                 commit,
                 work_tree,
-                since: mark.at,
+                since: at,
                 fixed: false,
                 contested: false,
             });

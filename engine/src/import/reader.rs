@@ -3,14 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use aho_corasick::AhoCorasick;
 use jiff::Timestamp;
+use regex::bytes::{Regex, RegexBuilder};
 
 use super::Options;
 use crate::git::Repo;
 use crate::git::remote::Remote;
 use crate::step::{Act, Extractors};
-use crate::{Engine, Error, EventKind, Found, Import, Result, Role, Session};
+use crate::{Engine, Error, Event, EventKind, Found, Import, Result, Role, Session};
 
 pub struct Reader<'a> {
     engine: &'a Engine,
@@ -18,7 +18,7 @@ pub struct Reader<'a> {
     source: &'a str,
     options: &'a Options<'a>,
     extractors: Extractors<'a>,
-    cues: Option<AhoCorasick>,
+    cues: Option<Regex>,
     remotes: OnceLock<Vec<Remote>>,
     haul: Mutex<Haul>,
 }
@@ -42,13 +42,14 @@ pub struct Mark {
     pub cwd: PathBuf,
     pub branch: Option<String>,
     pub plan_mode: bool,
+    /// When further turns ended in the same circumstances. Most turns leave no more than this.
+    pub repeats: Vec<Timestamp>,
 }
 
 impl<'a> Reader<'a> {
     pub fn read(engine: &'a Engine, source: &'a str, options: &'a Options<'a>) -> Result<Haul> {
         let (repo, extractors) = (engine.repo()?, Extractors::of(engine));
-        let search = |cues| AhoCorasick::builder().ascii_case_insensitive(true).build(cues).ok();
-        let cues = extractors.cues().and_then(search);
+        let cues = extractors.cues().and_then(|cues| any_word(&cues));
         let (remotes, haul) = Default::default();
         let reader = Self { engine, repo, source, options, extractors, cues, remotes, haul };
         engine.source(source)?.history(&reader).map_err(Role::Source.blame(source))?;
@@ -96,17 +97,7 @@ impl Import for Reader<'_> {
             Found::Decision { .. } => self.options.decisions,
             Found::Question { .. } | Found::Answer { .. } => false,
         });
-        let mut at =
-            session.events.iter().find_map(|event| event.at).unwrap_or_else(Timestamp::now);
-        let mark = |(index, act): (usize, Act)| {
-            let event = &session.events[index];
-            at = event.at.unwrap_or(at);
-            let cwd = event.cwd.clone().or(session.cwd.clone()).unwrap_or_default();
-            (Mark { at, cwd, branch: event.branch.clone(), plan_mode: event.plan_mode }, act)
-        };
-        let acts = self.engine.acts(&session.events, findings).into_iter();
-        // Turns matter only once there is something that they could bear on.
-        let acts = acts.skip_while(|(_, act)| matches!(act, Act::TurnEnd)).map(mark).collect();
+        let acts = marked(&session, self.engine.acts(&session.events, findings));
         let mut haul = self.haul();
         haul.sessions.push(Unplaced { session: session.key(), agent: session.agent, acts });
         haul.failure = haul.failure.take().or(failure);
@@ -119,4 +110,36 @@ impl Import for Reader<'_> {
     fn advance(&self, total: usize) {
         (self.options.progress)(total);
     }
+}
+
+fn marked(session: &Session, acts: Vec<(usize, Act)>) -> Vec<(Mark, Act)> {
+    let mut marked: Vec<(Mark, Act)> = Vec::new();
+    let mut at = session.events.iter().find_map(|event| event.at).unwrap_or_else(Timestamp::now);
+    for (index, act) in acts {
+        let Event { at: time, cwd, branch, plan_mode, .. } = &session.events[index];
+        at = time.unwrap_or(at);
+        let cwd = cwd.as_deref().or(session.cwd.as_deref()).unwrap_or(Path::new(""));
+        match (marked.last_mut(), &act) {
+            // Turns matter only once there is something that they could bear on.
+            (None, Act::TurnEnd) => {}
+            (Some((last, Act::TurnEnd)), Act::TurnEnd)
+                if (&*last.cwd, &last.branch, last.plan_mode) == (cwd, branch, *plan_mode) =>
+            {
+                last.repeats.push(at);
+            }
+            _ => {
+                let (cwd, branch, plan_mode) = (cwd.to_owned(), branch.clone(), *plan_mode);
+                marked.push((Mark { at, cwd, branch, plan_mode, repeats: Vec::new() }, act));
+            }
+        }
+    }
+    marked
+}
+
+/// `None` if the words are too many to search for.
+fn any_word(words: &[&str]) -> Option<Regex> {
+    let words: Vec<_> = words.iter().map(|word| regex::escape(word)).collect();
+    // An empty pattern would match everything, and an empty class matches nothing.
+    let pattern = if words.is_empty() { "[a&&b]".to_owned() } else { words.join("|") };
+    RegexBuilder::new(&pattern).unicode(false).case_insensitive(true).build().ok()
 }
