@@ -174,12 +174,14 @@ fn damage_is_reported_and_the_rest_is_imported() {
     codex.text += "{\"type\":\"resp\n";
     let huge = "x".repeat(9 << 20);
     let path = codex.message("user", &huge).say(&huge).propose("# Cache prices").save();
+    let joined = Rollout::new(&sandbox, 2).propose("# All on one line").text.replace('\n', "\r");
+    fs::write(path.with_file_name("joined.jsonl"), joined).unwrap();
     fs::write(path.with_file_name("binary.jsonl"), [0xff, 0, 1]).unwrap();
     fs::write(path.with_file_name("broken.jsonl.zst"), "not compressed").unwrap();
 
     let run = sandbox.run("import-codex");
     let said = run.stderr.clone() + &run.ok();
-    for problem in [".jsonl:2: damaged", ".jsonl:4: longer than", "binary.jsonl", "broken.jsonl"] {
+    for problem in [".jsonl:2: damaged", ".jsonl:4: longer than", "joined", "binary", "broken"] {
         assert!(said.contains(problem), "{problem}: {said}");
     }
     assert!(!said.contains(".jsonl:3"), "{said}");

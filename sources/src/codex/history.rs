@@ -101,7 +101,7 @@ struct Base {
 
 impl Header {
     fn parse(record: Record) -> Result<Self> {
-        let header = (record.kind == Kind::Header).then(|| record.payload.parse());
+        let header = (record.kind == Kind::Header).then(|| record.parse().ok());
         header.flatten().ok_or_else(|| Error::new("the session's header is damaged or missing"))
     }
 }

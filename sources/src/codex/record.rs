@@ -89,12 +89,12 @@ impl<'a> Record<'a> {
     }
 
     /// The whole payload, of a line that must be sound from end to end.
-    pub fn parse(&self) -> Result<Value> {
+    pub fn parse<T: Deserialize<'a>>(&self) -> Result<T> {
         #[derive(Deserialize)]
-        struct Whole {
-            payload: Value,
+        struct Whole<T> {
+            payload: T,
         }
-        Ok(self.line.parse::<Whole>()?.payload)
+        Ok(self.line.parse::<Whole<T>>()?.payload)
     }
 
     /// The raw content of a message, for a byte search.
@@ -104,7 +104,7 @@ impl<'a> Record<'a> {
 
     /// The text of a message.
     pub fn message(&self) -> Result<String> {
-        Ok(match self.parse()?["content"].take() {
+        Ok(match self.parse::<Value>()?["content"].take() {
             Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
             Value::String(text) => text,
             _ => String::new(),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use memchr::memmem;
-use plan_to_git_engine::{Error, Event, EventKind, Import, Result, Status};
+use plan_to_git_engine::{Error, Event, EventKind, Import, Result, Status, Value};
 use serde::de::IgnoredAny;
 
 use super::question::{self, Calls};
@@ -109,7 +109,7 @@ impl<'a> Parser<'a> {
             Kind::VerifiedAnswer => self.verified_answer(record)?,
             Kind::Damaged => {
                 // A full parse can say where the fault lies.
-                record.parse()?;
+                record.parse::<IgnoredAny>()?;
                 return Err(Error::new("not a record of Codex's"));
             }
             _ => {}
@@ -169,11 +169,11 @@ impl<'a> Parser<'a> {
         let id = || record.payload.get("call_id");
         let name = record.payload.get("name").word();
         if memmem::find(name, question::TOOL.as_bytes()).is_some() {
-            let questions = question::asked(&record.parse()?["arguments"]);
+            let questions = question::asked(&record.parse::<Value>()?["arguments"]);
             self.calls.insert(id().parse().unwrap_or_default(), questions);
         } else if name == b"exec" {
             // A script that is cut short may have lost the word.
-            record.line.parse::<IgnoredAny>()?;
+            record.parse::<IgnoredAny>()?;
             if record.holds("isSecret") {
                 self.secret_scripts.insert(id().word().to_vec());
             }
@@ -187,7 +187,7 @@ impl<'a> Parser<'a> {
         }
         let id = record.payload.get("call_id");
         if let Some(questions) = id.parse().and_then(|id: &str| self.calls.get(id)) {
-            self.add(record, question::from_output(questions, &record.parse()?["output"]));
+            self.add(record, question::from_output(questions, &record.parse::<Value>()?["output"]));
         } else if self.secret_scripts.contains(id.word()) && !record.holds("Script running") {
             self.secret_scripts.remove(id.word());
         }
@@ -197,7 +197,7 @@ impl<'a> Parser<'a> {
     /// The record has lost the mark on a secret answer, so it counts only where none can be.
     fn verified_answer(&mut self, record: Record) -> Result<()> {
         if self.wants_answers() && self.secret_scripts.is_empty() && !self.turn.damaged {
-            let payload = record.parse()?;
+            let payload: Value = record.parse()?;
             if !payload["call_id"].as_str().is_some_and(|id| self.calls.contains_key(id)) {
                 self.add(record, question::from_verified(&payload));
             }
