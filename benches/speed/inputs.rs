@@ -69,7 +69,8 @@ pub struct Transcript<'a> {
 
 impl Transcript<'_> {
     /// One turn with a plan of 5 KB, then ordinary turns of about 40 KB with four tool calls each.
-    pub fn write(&self, path: &Path) -> Result<()> {
+    /// Returns the last reply.
+    pub fn write(&self, path: &Path) -> Result<String> {
         path.parent().map(fs::create_dir_all).transpose()?;
         let mut file = BufWriter::new(File::create(path)?);
         let mut writer = Writer::new(self.id as u64);
@@ -85,8 +86,10 @@ impl Transcript<'_> {
         file.write_all(self.turn(&mut writer, &plan, self.image).as_bytes())?;
         let reply = writer.prose(1000);
         let turn = self.turn(&mut writer, &reply, 0);
-        (1..self.bytes / turn.len()).try_for_each(|_| file.write_all(turn.as_bytes()))?;
-        file.flush()
+        let turns = self.bytes / turn.len();
+        (1..turns).try_for_each(|_| file.write_all(turn.as_bytes()))?;
+        file.flush()?;
+        Ok(if turns > 1 { reply } else { plan })
     }
 
     fn turn(&self, writer: &mut Writer, reply: &str, image: usize) -> String {

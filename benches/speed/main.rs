@@ -109,7 +109,6 @@ fn transcript(scale: usize) -> Result {
     for (agent, name) in [(Agent::Codex, "codex"), (Agent::Claude, "claude")] {
         let scene = Scene::new()?;
         let (path, args) = (scene.home().join("transcript.jsonl"), format!("hook --source {name}"));
-        let payload = stop("s0", "Done.", Some(&path));
         let transcript = Transcript {
             agent,
             id: 0,
@@ -118,12 +117,13 @@ fn transcript(scale: usize) -> Result {
             bytes: 200 * MB * scale,
             image: 0,
         };
-        transcript.write(&path)?;
+        let payload = stop("s0", &transcript.write(&path)?, Some(&path));
         let case = format!("`{name}` stop at the end of {} MB", 200 * scale);
         compare(&case, 201, || scene.ours(&args, &payload), || scene.git_rev_parse())?;
 
         scene.configure(MANUAL)?;
-        Transcript { bytes: 0, image: 50 * MB * scale, ..transcript }.write(&path)?;
+        let reply = Transcript { bytes: 0, image: 50 * MB * scale, ..transcript }.write(&path)?;
+        let payload = stop("s0", &reply, Some(&path));
         let case = format!("`{name}` stop with a plan and a {} MB image in the turn", 50 * scale);
         compare(&case, 11, || scene.ours(&args, &payload), || scene.git_rev_parse())?;
         assert_eq!(scene.stored(), 1);

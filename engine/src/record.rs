@@ -123,12 +123,12 @@ impl<'a> Recorder<'a> {
                 Act::Withdraw(hash) => self.withdraw(hash),
                 Act::Decision { question, answer } => {
                     if let Some(item) = self.decision(story, step, &question.hash, answer) {
-                        item.question = Some(question.text.clone());
+                        item.question = Some(question.text.clone().into());
                         item.unchecked |= question.flaw.is_some();
                     }
                 }
                 Act::Question(draft) => {
-                    let (text, branch) = (draft.text.clone(), step.place.branch.clone());
+                    let (text, branch) = (draft.text.clone().into(), step.place.branch.clone());
                     talk.question = Some(OpenQuestion { text, plan_mode: step.plan_mode, branch });
                     (talk.at, asked) = (step.at, true);
                 }
@@ -206,7 +206,7 @@ impl<'a> Recorder<'a> {
             id: hash([&identity].into_iter().chain(earlier)),
             kind,
             identity,
-            text: Some(draft.text.clone()),
+            text: Some(draft.text.clone().into()),
             question: None,
             status: Status::Proposed,
             plan: None,

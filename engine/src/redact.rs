@@ -16,7 +16,7 @@ const MAX_PASSES: usize = 8;
 const MAX_TITLE_CHARS: usize = 80;
 
 /// Text that has been through the redactors.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Redacted(String);
 

@@ -1,5 +1,7 @@
 //! What `.agent-plan.json` holds. A change to these types is a change of the stored format.
 
+mod text;
+
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
 
@@ -7,6 +9,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Redacted, Result, Status};
+pub use text::Text;
 
 pub const VERSION: u32 = 1;
 
@@ -51,9 +54,9 @@ pub struct Item {
     /// Like the id, it never reaches a sink.
     pub identity: String,
     /// The plan, or the answer. Absent after `clear` or `drop`.
-    pub text: Option<Redacted>,
+    pub text: Option<Text>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub question: Option<Redacted>,
+    pub question: Option<Text>,
     pub status: Status,
     /// For a plan, the id of its first version. For a decision, the id of the version that it
     /// led to, once there is one; or its own id, if the user sent it without.
@@ -89,7 +92,7 @@ impl Item {
     }
 
     pub fn title(&self) -> Option<Redacted> {
-        self.question.as_ref().or(self.text.as_ref()).map(Redacted::title)
+        self.question.as_ref().or(self.text.as_ref()).map(|text| text.title())
     }
 
     /// Whether it has been sent, and none of these sinks still lacks it.
@@ -180,7 +183,7 @@ pub struct Talk {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OpenQuestion {
-    pub text: Redacted,
+    pub text: Text,
     pub plan_mode: bool,
     pub branch: Option<String>,
 }

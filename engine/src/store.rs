@@ -1,5 +1,6 @@
 //! Reads and writes `.agent-plan.json`: locked, atomic, and with a copy in the git directory.
 
+mod disk;
 pub mod journal;
 pub mod lock;
 pub mod summary;
@@ -14,6 +15,7 @@ use serde::Deserialize;
 use crate::git::Repo;
 use crate::state::{Hold, State, VERSION};
 use crate::{Cause, Error, Result};
+use disk::{Revision, Staged};
 use lock::Lock;
 use summary::Summary;
 
@@ -102,15 +104,15 @@ impl Store {
         if state.items.is_empty() && state.sessions.is_empty() && self.is_unused() {
             return Ok((result, Summary::default()));
         }
-        let mut bytes = Vec::with_capacity(before.len() + (64 << 10));
-        serde_json::to_writer_pretty(&mut bytes, &state).cause("cannot encode the state")?;
-        bytes.push(b'\n');
+        let mut bytes = Revision::of(&before);
+        let encoded = serde_json::to_writer_pretty(&mut bytes, &state).map_err(io::Error::from);
+        encoded.and_then(|()| writeln!(bytes)).cause("cannot encode the state")?;
         // The summary is written last. Without a current one, the copy may be behind as well.
-        let mut summary = match self.summary().filter(|_| bytes == before) {
+        let mut summary = match self.summary().filter(|_| bytes.is_same()) {
             Some(summary) => summary,
             None => {
                 self.repo.note_main_root()?;
-                self.write(&bytes, is_damaged).map_err(|error| {
+                self.write(&bytes.parts(), is_damaged).map_err(|error| {
                     Error::new(format!("cannot write {}: {error}", self.path.display())).hint(
                         "free some space or mend the folder's permissions; no stored plan is lost",
                     )
@@ -119,14 +121,14 @@ impl Store {
             }
         };
         // A call that changed nothing will change nothing when it comes again.
-        summary.note(call.filter(|_| bytes == before));
+        summary.note(call.filter(|_| bytes.is_same()));
         summary.save(self);
         Ok((result, summary))
     }
 
     /// Removes the damaged file that was set aside: its text cannot be scrubbed.
     pub fn discard_damaged(&self) -> Result<()> {
-        remove(&self.damaged_path()).cause(self.damaged_path().display())
+        disk::remove(&self.damaged_path()).cause(self.damaged_path().display())
     }
 
     fn find(&self) -> Result<Found> {
@@ -154,18 +156,18 @@ impl Store {
         Ok(state)
     }
 
-    fn write(&self, bytes: &[u8], is_damaged: bool) -> io::Result<()> {
+    /// Both files are whole before either is put in place. Only the state is waited for: the
+    /// copy is for `git clean` and stray edits, not for a power cut.
+    fn write(&self, parts: &[&[u8]], is_damaged: bool) -> io::Result<()> {
         self.exclude()?;
         if is_damaged {
-            stage(&self.damaged_path(), &fs::read(&self.path)?)?.commit()?;
+            Staged::new(&self.damaged_path(), &[&fs::read(&self.path)?])?.commit()?;
         }
-        let state = stage(&self.path, bytes)?;
-        let copy = stage(&self.copy_path(), bytes)?;
-        state.file.sync_data()?;
+        let stage_state = || Staged::new(&self.path, parts)?.sync();
+        let (state, copy) = disk::both(stage_state, || Staged::new(&self.copy_path(), parts));
+        let (state, copy) = (state?, copy?);
         state.commit()?;
-        if cfg!(unix) {
-            File::open(self.path.parent().unwrap_or(&self.side_dir))?.sync_all()?;
-        }
+        disk::sync_folder_of(&self.path)?;
         copy.commit()
     }
 
@@ -211,38 +213,5 @@ fn load(path: &Path) -> Result<Found> {
             "upgrade plan-to-git",
         ),
         _ => Ok(Found::Damaged),
-    }
-}
-
-/// A file written beside the one that it is to replace.
-struct Staged {
-    file: File,
-    temporary: tempfile::TempPath,
-    path: PathBuf,
-}
-
-/// The name is fixed, so that the next write sweeps up what a kill left behind.
-fn stage(path: &Path, bytes: &[u8]) -> io::Result<Staged> {
-    let temporary = path.with_added_extension("new");
-    remove(&temporary)?;
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let mut file = options.write(true).create_new(true).open(&temporary)?;
-    let temporary = tempfile::TempPath::try_from_path(temporary)?;
-    file.write_all(bytes)?;
-    Ok(Staged { file, temporary, path: path.to_owned() })
-}
-
-impl Staged {
-    fn commit(self) -> io::Result<()> {
-        Ok(self.temporary.persist(self.path)?)
-    }
-}
-
-fn remove(path: &Path) -> io::Result<()> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        result => result,
     }
 }

@@ -1,9 +1,9 @@
 //! Makes the entry that a sink sees out of a thread's stored items.
 
 use crate::hash::hash;
-use crate::state::Item;
+use crate::state::{Item, Text};
 use crate::thread::{Due, Thread};
-use crate::{Decision, Entry, Plan, Posted, Redacted, Redaction, Result};
+use crate::{Decision, Entry, Plan, Posted, Redaction, Result};
 
 /// An entry, and the items that count as sent once it is.
 pub struct Parcel {
@@ -21,7 +21,7 @@ impl Parcel {
     ) -> Result<Option<Self>> {
         let Some(lead) = thread.lead() else { return Ok(None) };
         let clean =
-            |text: &Option<Redacted>| text.as_deref().map(|it| redaction.redact(it)).transpose();
+            |text: &Option<Text>| text.as_deref().map(|it| redaction.redact(it)).transpose();
         let posted = |item: &Item| -> Result<Option<Posted>> {
             let text = clean(&item.text)?;
             Ok(item.sent.get(sink).map(|sent| Posted {

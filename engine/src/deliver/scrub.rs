@@ -4,7 +4,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::state::{Place, State};
+use crate::state::{Place, State, Text};
 use crate::store::Store;
 use crate::{Engine, Redacted, Result};
 
@@ -28,7 +28,7 @@ impl Engine {
         for text in queue.iter().flat_map(|item| item.text.iter().chain(&item.question)).chain(open)
         {
             let clean = self.redaction().redact(text)?;
-            if clean != *text {
+            if clean != **text {
                 changes.insert(text, clean);
             }
         }
@@ -36,8 +36,8 @@ impl Engine {
             return Ok(());
         }
         let ids: HashSet<_> = queue.iter().map(|item| &item.id).collect();
-        let replace = |text: &mut Redacted| {
-            changes.get(&**text).into_iter().for_each(|clean| *text = clean.clone())
+        let replace = |text: &mut Text| {
+            changes.get(&***text).into_iter().for_each(|clean| *text = clean.clone().into())
         };
         store.update(|state| {
             for item in state.items.iter_mut().filter(|item| ids.contains(&item.id)) {

@@ -5,11 +5,17 @@ use super::Repo;
 impl Repo {
     /// Every remote URL, as written and as `insteadOf` rewrites it.
     pub fn remotes(&self) -> Vec<Remote> {
-        // Both commands fail or print nothing when there is no remote.
-        let written = self.git(&["config", "--get-regexp", r"^remote\..*\.(push)?url$"]);
-        let rewritten = self.git(&["remote", "--verbose"]);
-        let (written, rewritten) = (written.unwrap_or_default(), rewritten.unwrap_or_default());
-        let written = written.lines().filter_map(|line| Some(line.split_once(' ')?.1));
+        // It fails when there is no remote.
+        let keys = r"^(remote\..*\.(push)?url|url\..*insteadof)$";
+        let config = self.git(&["config", "--get-regexp", keys]).unwrap_or_default();
+        let (written, rewrites): (Vec<_>, Vec<_>) =
+            config.lines().partition(|line| line.starts_with("remote."));
+        let rewritten = if rewrites.is_empty() {
+            String::new()
+        } else {
+            self.git(&["remote", "--verbose"]).unwrap_or_default()
+        };
+        let written = written.into_iter().filter_map(|line| Some(line.split_once(' ')?.1));
         let rewritten = rewritten
             .lines()
             .filter_map(|line| Some(line.split_once('\t')?.1.rsplit_once(" (")?.0));

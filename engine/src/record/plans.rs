@@ -61,7 +61,7 @@ impl Recorder<'_> {
         if is_news && !plan.verdict && !item.dropped && !item.is_posted(self.sinks) {
             item.place = step.place.clone();
             item.hold.take_if(|hold| *hold == Hold::BranchDeleted);
-            item.text.get_or_insert_with(|| plan.draft.text.clone());
+            item.text.get_or_insert_with(|| plan.draft.text.clone().into());
         }
         known
     }
