@@ -27,6 +27,10 @@ pub fn printable(text: &str) -> String {
         '\u{7f}'..='\u{9f}' | '\u{202d}' | '\u{202e}' => char::REPLACEMENT_CHARACTER,
         _ => c,
     };
+    let is_plain = |byte: u8| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
+    if text.bytes().fold(true, |all, byte| all & is_plain(byte)) {
+        return text.to_owned();
+    }
     text.replace("\r\n", "\n").chars().map(shown).collect()
 }
 
@@ -41,6 +45,9 @@ pub fn closed(markdown: &str) -> String {
         _ => line,
     });
     let text = lines.collect::<Vec<_>>().join("\n");
+    if !text.contains("```") && !text.contains("~~~") {
+        return text;
+    }
     let probe = mask(&text) + "\n\nwhat follows";
     let open = parse(&probe).find(|(event, range)| is_fence(event) && range.end == probe.len());
     match open {
@@ -74,6 +81,9 @@ fn fence_at(text: &str, start: usize) -> &str {
 /// It parses as the escaped text will. Escaping what a parser finds in the original would
 /// uncover more each time, and take a pass for every layer.
 fn mask(text: &str) -> String {
+    if !["<", "![", "]:"].iter().any(|hazard| text.contains(hazard)) {
+        return text.to_owned();
+    }
     let mut masked = String::with_capacity(text.len());
     let (mut in_margin, mut in_label, mut escaped) = (true, false, false);
     let mut label_end = None;
