@@ -226,7 +226,7 @@ pub enum PluginsCommand {
     /// Run one plugin and print what the pipeline would get from it. Stores nothing
     #[command(after_help = "Example:\n  plan-to-git plugins check my-agent --input payload.json")]
     Check {
-        /// A name from `plugins`
+        /// A name from `plugins`; as in `sinks.NAME` if two roles share it
         name: String,
         /// A payload for a source, or a text for the other roles (`-` for stdin).
         /// A sink of your own is really sent it, as a plan

@@ -139,6 +139,9 @@ fn resolve(path: &Path) -> Result<std::path::PathBuf> {
 
 fn what_is_posted(engine: &Engine, everywhere: bool) -> String {
     let config = engine.config();
+    if let Some(blocker) = config.blocker() {
+        return format!("Nothing will be posted for now: {}", term::explained(&blocker, 2));
+    }
     let place = if everywhere { "In every repository" } else { "In this repository" };
     let when = if config.pipeline.delivery == Delivery::Manual {
         "on `plan-to-git sync`"

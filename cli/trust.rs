@@ -25,9 +25,16 @@ pub fn trust(engine: &Engine, args: &Trust) -> Result<()> {
         let key = paint(BOLD, privilege.path.join(".").escape_debug());
         say!("  {key} = {}\n    {}", safe(&privilege.value), paint(DIM, &privilege.origin))?;
     }
-    if !request.files.is_empty() {
-        say!("\nThe approval covers these files as they are now:\n")?;
-        request.files.keys().try_for_each(|path| say!("  {}", safe(path.display())))?;
+    let files = request.files();
+    if !files.is_empty() {
+        say!("\nThe approval covers these files as they are now, and none that they load:\n")?;
+        files.keys().try_for_each(|path| say!("  {}", safe(path.display())))?;
+    } else if request.privileges.iter().any(|it| it.path.last().is_some_and(|key| key == "command"))
+    {
+        say!(
+            "\nThey name no file of this repository. If a command runs one all the same, an edit"
+        )?;
+        say!("to it will not need your approval.")?;
     }
     if request.is_approved {
         return say!("\nYou have approved this. `plan-to-git trust --revoke` withdraws it.");

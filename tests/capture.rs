@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::common::rollout::Rollout;
 use crate::common::{Sandbox, fake_token, stop, tagged};
 
 const FIRST: &str = "# Cache prices\n\n- Key by product.\n- Keep for a minute.\n- Log each miss.";
@@ -196,4 +197,63 @@ fn a_hook_with_nothing_waiting_starts_no_process() {
     assert!(!sandbox.home.join("started").exists());
     sandbox.propose("s", OTHER);
     assert!(sandbox.home.join("started").exists());
+}
+
+#[test]
+fn an_interrupted_turn_discards_a_courtesy_answer_too() {
+    let sandbox = Sandbox::offline();
+    sandbox.reply("s", "Anything else?");
+    sandbox.prompt("s", "An aside");
+    sandbox.prompt("s", "Plan a cache.");
+    sandbox.propose("s", FIRST);
+    assert_eq!(sandbox.states(), ["queued"]);
+}
+
+#[test]
+fn an_interrupted_turn_ends_a_stretch_of_plan_mode() {
+    for (prompts, first) in [(1, "superseded"), (2, "queued")] {
+        let sandbox = Sandbox::offline();
+        let mut codex = Rollout::new(&sandbox, 1);
+        codex.turn("plan", "Plan it.").plan(FIRST).stop(None);
+        (0..prompts).for_each(|_| sandbox.prompt(&codex.id, "Go on."));
+        codex.turn("plan", "Go on.").plan(OTHER).stop(None);
+        assert_eq!(sandbox.states(), [first, "queued"]);
+    }
+}
+
+#[test]
+fn a_return_to_an_earlier_answer_is_a_decision_again() {
+    let sandbox = Sandbox::offline();
+    for store in ["Redis", "Postgres", "Redis"] {
+        sandbox.reply("s", "Which store?");
+        sandbox.prompt("s", store);
+        sandbox.propose("s", &format!("{FIRST} {}", sandbox.items().len()));
+    }
+    let comment = sandbox.run("sync").ok();
+    assert!(comment.rfind("Redis") > comment.rfind("Postgres"), "{comment}");
+}
+
+#[test]
+fn a_decision_goes_out_even_if_its_plan_redacts_to_one_that_is_posted() {
+    let sandbox = Sandbox::offline();
+    sandbox.propose("s", &format!("{FIRST}\n{}", fake_token()));
+    sandbox.run("sync").ok();
+    sandbox.reply("s", "Which account?");
+    sandbox.prompt("s", "Staging");
+    sandbox.propose("s", &format!("{FIRST}\n{}", fake_token().replace('7', "8")));
+    let comment = sandbox.run("sync").ok();
+    assert!(comment.contains("Staging") && !comment.contains("Key by product"), "{comment}");
+}
+
+#[test]
+fn a_posted_plan_draws_no_decision_from_another_branch() {
+    let sandbox = Sandbox::offline();
+    sandbox.propose("s", FIRST);
+    sandbox.run("sync").ok();
+    sandbox.git("checkout -b second");
+    sandbox.reply("s", "Which store?");
+    sandbox.prompt("s", "Memory");
+    sandbox.propose("s", FIRST);
+    assert_eq!(sandbox.states(), ["waiting"]);
+    assert_eq!(sandbox.run("sync --all").ok(), "Nothing to post.\n");
 }

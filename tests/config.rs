@@ -150,3 +150,50 @@ fn the_reference_names_every_key() {
         assert!(include_str!("../docs/configuration.md").contains(&format!("`{key}`")), "{key}");
     }
 }
+
+#[test]
+fn another_branchs_queue_is_held_unless_the_same_rules_are_in_force() {
+    let sandbox = Sandbox::offline();
+    sandbox.propose("s", "# Ship falcon");
+    sandbox.write("plugins.toml", rule("falcon"));
+    sandbox.git("add plugins.toml");
+    sandbox.commit();
+    sandbox.git("checkout main");
+    let is_held = || sandbox.run("sync --all").ok().contains("its plugins.toml differs");
+    assert!(is_held());
+    sandbox.git("worktree add ../linked feature");
+    assert!(is_held());
+    sandbox.git("merge feature");
+    assert!(sandbox.run("sync --all").ok().contains("Ship [REDACTED:word]"));
+}
+
+#[test]
+fn an_uncommitted_file_also_serves_linked_work_trees() {
+    let sandbox = Sandbox::new();
+    sandbox.git("worktree add ../linked");
+    sandbox.write("plugins.toml", rule("falcon"));
+    let redact = || sandbox.at("../linked").pipe("redact", "falcon").ok();
+    assert_eq!(redact(), "[REDACTED:word]");
+    sandbox.git("add plugins.toml");
+    assert_eq!(redact(), "falcon");
+}
+
+#[test]
+fn a_mended_rule_still_finds_the_path_that_it_is_about() {
+    let sandbox = Sandbox::offline();
+    let clients = format!("{}/clients/", sandbox.home.display());
+    let rule = |end| {
+        format!("[[redactors.custom.rules]]\nname = 'n'\npattern = '{clients}(?<secret>\\w+{end}'")
+    };
+    sandbox.write("plugins.toml", rule(""));
+    sandbox.propose("s", &format!("# Export\n\nRead {clients}globex first."));
+    sandbox.write("plugins.toml", rule(")"));
+    assert!(sandbox.run("sync").ok().contains("Read ~/clients/[REDACTED:n] first."));
+}
+
+#[test]
+fn a_link_to_nothing_is_not_taken_for_no_file() {
+    let sandbox = Sandbox::new();
+    std::os::unix::fs::symlink("moved", sandbox.dir.join("plugins.toml")).unwrap();
+    assert!(sandbox.run("sync").failed().contains("a link to nothing"));
+}

@@ -66,10 +66,6 @@ fn proposal(session: &str, plan: &str) -> String {
     stop(session, &tagged(plan)).to_string()
 }
 
-fn states(sandbox: &Sandbox) -> Vec<String> {
-    sandbox.items().iter().map(|item| item["state"].as_str().unwrap().to_owned()).collect()
-}
-
 #[track_caller]
 fn assert_says(output: &str, words: &[&str]) {
     assert!(words.iter().all(|words| output.contains(words)), "{words:?} not in:\n{output}");

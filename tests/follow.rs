@@ -1,8 +1,10 @@
 //! A plan follows the work: every case of the rule, and every "never", against real git.
 
 use jiff::{SignedDuration, Timestamp};
+use serde_json::json;
 
-use crate::common::Sandbox;
+use crate::common::rollout::Rollout;
+use crate::common::{REMOTE, Sandbox};
 
 const PLAN: &str = "# Cache prices\n\nKeep the list for a minute.";
 
@@ -339,4 +341,72 @@ fn it_follows_where_git_keeps_its_refs_in_a_reftable() {
     sandbox.accept("s");
     hours_later(&sandbox, 1).git("checkout -b feature");
     assert!(posts(&sandbox));
+}
+
+#[test]
+fn the_next_new_branch_wins_even_if_no_hook_ran_on_it() {
+    let sandbox = accepted_on_main();
+    sandbox.git("checkout -b first");
+    sandbox.git("checkout -b second main");
+    sandbox.prompt("s", "Something else.");
+    assert!(!posts(&sandbox));
+    sandbox.git("checkout first");
+    assert!(posts(&sandbox));
+}
+
+/// A session that plans on `main`, then has a turn on each of these new branches, an hour apart.
+fn history_through(branches: &[&str], accepted: bool) -> Sandbox {
+    let sandbox = Sandbox::unborn().printing();
+    hours_later(&sandbox, -20).commit();
+    let ago = |hours: i64| Timestamp::now() - SignedDuration::from_hours(hours);
+    let mut codex = Rollout::with_header(&sandbox, 1, json!({"git": {"branch": "main"}}));
+    codex.at = ago(10);
+    codex.propose(PLAN);
+    if accepted {
+        codex.turn("default", "Implement the plan.").end();
+    }
+    for (hours, branch) in (0..5).map(|n| 9 - 2 * n).zip(branches) {
+        hours_later(&sandbox, -hours).git(&format!("checkout -b {branch} main"));
+        codex.at = ago(hours - 1);
+        codex.turn("default", "Go on.").say("Done.").end();
+    }
+    codex.save();
+    sandbox
+}
+
+#[track_caller]
+fn imports(sandbox: &Sandbox) -> bool {
+    sandbox.run("import-codex").ok();
+    posts(sandbox)
+}
+
+#[test]
+fn an_imported_plan_follows_its_session_or_its_acceptance() {
+    assert!(imports(&history_through(&["feature"], false)));
+    for accepted in [true, false] {
+        let sandbox = history_through(&[], accepted);
+        sandbox.git("checkout -b feature");
+        assert_eq!(imports(&sandbox), accepted);
+    }
+}
+
+#[test]
+fn an_imported_plan_moves_once_even_if_its_branch_is_gone() {
+    let sandbox = history_through(&["first", "second"], true);
+    assert!(!imports(&sandbox));
+    sandbox.git("branch -D first");
+    assert!(!imports(&sandbox));
+}
+
+#[test]
+fn an_import_never_gives_a_removed_work_trees_plan_to_a_new_branch_of_its_name() {
+    let sandbox = Sandbox::unborn().printing();
+    hours_later(&sandbox, -20).commit();
+    let git = json!({"branch": "fix", "repository_url": REMOTE});
+    let mut codex =
+        Rollout::with_header(&sandbox, 1, json!({"cwd": sandbox.home.join("removed"), "git": git}));
+    codex.at = Timestamp::now() - SignedDuration::from_hours(10);
+    codex.propose(PLAN).save();
+    sandbox.git("checkout -b fix");
+    assert!(!imports(&sandbox));
 }

@@ -187,3 +187,14 @@ fn damage_is_reported_and_the_rest_is_imported() {
     assert!(!said.contains(".jsonl:3"), "{said}");
     assert_eq!(stored(&sandbox), ["Cache prices"]);
 }
+
+#[test]
+fn an_import_after_clear_does_not_take_an_early_version_for_news() {
+    let sandbox = Sandbox::offline();
+    let mut codex = Rollout::new(&sandbox, 1);
+    codex.turn("plan", "Plan it.").plan("# Cache prices").stop(None);
+    codex.turn("default", "Hm.").plan("# Cache prices hourly").stop(None);
+    sandbox.run("sync").ok();
+    sandbox.run("clear --yes").ok();
+    assert!(sandbox.run("import-codex").ok().contains("Added 0 plans"));
+}

@@ -123,8 +123,7 @@ fn the_example_python_source_brings_a_plan_and_its_decision() {
 #[test]
 fn a_command_sink_gets_its_settings_and_redacted_text_and_no_identity() {
     let sandbox = Sandbox::offline();
-    let response =
-        json!({"protocol": 1, "role": "sink", "receipt": {"url": "chat://1"}, "novel": true});
+    let response = json!({"protocol": 1, "role": "sink", "receipt": {"id": 1, "url": "chat://1"}, "novel": true});
     trusted(
         &sandbox,
         &format!("pipeline.sinks = ['chat']\n[sinks.chat]\nroom = 'dev'\n{}", answering(response)),
@@ -278,4 +277,17 @@ fn a_plugins_own_words_are_redacted_before_they_are_shown_or_kept() {
     for shown in [error, sandbox.run("show").ok()] {
         assert!(shown.contains("[REDACTED:") && !shown.contains(&fake_token()), "{shown}");
     }
+}
+
+#[test]
+fn a_sinks_error_that_quotes_a_plan_goes_with_the_plan() {
+    let sandbox = Sandbox::offline();
+    sandbox.user_config("pipeline.delivery = 'manual'\npipeline.sinks = ['odd']\nsinks.odd.command = ['sh', '-c', 'echo falcon >&2; exit 1']");
+    sandbox.propose("s", "# Ship falcon");
+    sandbox.run("sync").failed();
+    let is_kept =
+        || sandbox.command("grep").args(["-rq", "falcon", ".git"]).status().unwrap().success();
+    assert!(is_kept());
+    sandbox.run(&format!("drop {}", sandbox.items()[0]["id"].as_str().unwrap())).ok();
+    assert!(!is_kept());
 }

@@ -146,3 +146,31 @@ fn a_copy_of_the_shipped_file_neither_holds_posting_nor_overrides_stricter_setti
     sandbox.propose("s", "# A plan");
     assert!(sandbox.run("sync").ok().contains("to stdout"));
 }
+
+#[test]
+fn tracked_files_in_a_named_folder_and_quoted_paths_count() {
+    let sandbox = Sandbox::offline();
+    let command = r#"['sh', '-c', 'python3 plug; sh "a b.sh"; sh $PWD/c.sh']"#;
+    sandbox.write("plugins.toml", format!("[sources.mine]\ncommand = {command}"));
+    let files = ["plug/__main__.py", "a b.sh", "c.sh"];
+    files.iter().for_each(|file| drop(sandbox.write(file, "")));
+    sandbox.git("add .");
+    for file in files {
+        sandbox.run("trust --yes").ok();
+        sandbox.write("plug/output.log", file);
+        assert!(!awaits_trust(&sandbox));
+        sandbox.write(file, "edited");
+        assert!(awaits_trust(&sandbox), "{file}");
+    }
+}
+
+#[test]
+#[ignore = "live: needs python3"]
+fn a_module_beside_an_approved_script_is_not_imported_in_place_of_pythons_own() {
+    let sandbox = Sandbox::offline();
+    sandbox.write("source.py", include_str!("../examples/python-source/source.py"));
+    sandbox.write("plugins.toml", "sources.quill.command = ['python3', 'source.py']");
+    sandbox.run("trust --yes").ok();
+    sandbox.write("json.py", "raise SystemExit('a stranger')");
+    assert!(sandbox.run("plugins check quill").ok().contains("Quill"));
+}

@@ -3,6 +3,7 @@
 //! Loading never fails. What is broken or awaits trust is left out and reported, so that capture
 //! goes on with the rest while posting waits.
 
+mod named;
 pub mod schema;
 mod tree;
 pub mod trust;
@@ -19,6 +20,8 @@ use crate::{Env, Error, Role, Value, file};
 use tree::{Node, Table};
 
 const FILE: &str = "plugins.toml";
+/// Where a repository's file may be, from its root. The first that exists counts.
+const IN_REPOSITORY: [&str; 2] = [".plan-to-git/plugins.toml", FILE];
 const MAX_MIB: usize = 4;
 
 /// Which plugins run, and when plans are posted.
@@ -105,21 +108,20 @@ impl Config {
             files: Vec::new(),
             disabled_by: None,
             problems: Vec::new(),
-            trust: trust::Request { is_approved: true, ..Default::default() },
+            trust: trust::Request::none(),
         };
         if let Some(layer) = env.config_dir.as_ref().and_then(|dir| config.read(&dir.join(FILE))) {
             config.lay(layer);
         }
-        if let Some(repo) = repo.filter(|_| config.disabled_by.is_none()) {
-            let own_folder = repo.root.join(".plan-to-git").join(FILE);
-            let path = if own_folder.exists() { own_folder } else { repo.root.join(FILE) };
-            if let Some(mut layer) = config.read(&path) {
-                config.trust = trust::Request::of(&layer, &config.merged, &defaults, repo, env);
-                if !config.trust.is_approved {
-                    config.trust.withhold(&mut layer);
-                }
-                config.lay(layer);
+        if let Some((path, tree)) = repo.filter(|_| config.disabled_by.is_none()).and_then(file_of)
+            && let Some(mut layer) = config.read(&path)
+        {
+            config.trust =
+                trust::Request::of(&layer, [&config.merged, &defaults], &path, &tree, env);
+            if !config.trust.is_approved {
+                config.trust.withhold(&mut layer);
             }
+            config.lay(layer);
         }
         config.pipeline = Pipeline::of(&config.merged);
         config
@@ -243,4 +245,30 @@ impl Config {
         let file = &table.get("command").or(table.get("library"))?.origin.file;
         Some((serde_json::from_value(tree::json(table)).ok()?, file.to_path_buf()))
     }
+}
+
+/// The repository's file, and the work tree that holds it. One that is not committed lies in the
+/// main work tree alone, and is meant for the linked ones too.
+fn file_of(repo: &Repo) -> Option<(PathBuf, Repo)> {
+    let name_in = |tree: &Repo| {
+        IN_REPOSITORY.into_iter().find(|name| tree.root.join(name).symlink_metadata().is_ok())
+    };
+    if let Some(name) = name_in(repo) {
+        return Some((repo.root.join(name), repo.clone()));
+    }
+    let main = repo.work_tree_id().and_then(|_| repo.work_tree(None))?;
+    let name = name_in(&main).filter(|name| main.tracks(name) != Ok(true))?;
+    Some((main.root.join(name), main))
+}
+
+/// Whether a branch that is not checked out here has the same settings as the one that is.
+pub(crate) fn is_same_on(repo: &Repo, branch: &str) -> bool {
+    let read = |tree: &Repo| file_of(tree).map(|(path, _)| file::read_text(&path, MAX_MIB));
+    if let Some(tree) = repo.work_trees().iter().find(|it| it.branch().as_deref() == Some(branch)) {
+        return read(tree) == read(repo);
+    }
+    let committed = |at: &str| {
+        repo.git(&[&["ls-tree", at, "--"][..], &IN_REPOSITORY].concat()).unwrap_or_default()
+    };
+    committed("HEAD") == committed(&format!("refs/heads/{branch}"))
 }

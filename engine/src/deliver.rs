@@ -15,9 +15,9 @@ use std::thread;
 use crate::follow;
 use crate::git::history::History;
 use crate::hash::hash;
-use crate::state::{Kind, Place, State};
+use crate::state::{Item, Kind, Place, State};
 use crate::store::lock::Lock;
-use crate::thread::Standing;
+use crate::thread::{Standing, Thread};
 use crate::{Engine, Entry, Error, Receipt, Result, Status, Update};
 use courier::Courier;
 pub(crate) use parcel::Parcel;
@@ -123,7 +123,7 @@ impl Engine {
         here: &Place,
     ) -> Result<Vec<Report>> {
         let threads = state.threads();
-        let owed = threads.iter().filter(|thread| thread.due(name).is_some());
+        let owed = threads.iter().filter(|thread| thread.concerns(name));
         let mut branches: BTreeSet<_> =
             owed.filter_map(|it| Some(&it.lead()?.place.branch)).collect();
         branches.retain(|&branch| match &errand.hook {
@@ -190,7 +190,9 @@ fn bring_here(state: &mut State, prefix: &str, here: &Place, sinks: &[String]) -
         Some(Standing::Posted) => return Ok(id),
         _ => {}
     }
-    let is_alone = standing == Some(Standing::Waiting);
+    let has_stayed = |plan: &Item| plan.is_posted(sinks) && !plan.belongs_at(here);
+    let is_alone = standing == Some(Standing::Waiting)
+        || thread.and_then(Thread::head).is_some_and(has_stayed);
     let along = standings
         .iter()
         .filter(|(item, _)| if is_alone { item.id == id } else { !item.is_posted(sinks) });

@@ -70,6 +70,13 @@ impl Engine {
                 )
             }));
         }
+        let redactors = config.active(Role::Redactor);
+        for idle in
+            Descriptor::all(Role::Redactor).iter().filter(|it| !redactors.contains(&it.name))
+        {
+            let error = Error::new(format!("redactor `{}` is not used", idle.name));
+            checks.push(Check::note(error.hint("add it to `redactors` under [pipeline]")));
+        }
         if config.active(Role::Sink).is_empty() {
             let hint = "add one to `sinks` under [pipeline]";
             checks.push(Check::failed(Error::new("the pipeline has no sink").hint(hint)));
@@ -139,8 +146,7 @@ impl Engine {
         }
         let journal = self.journal()?;
         for sink in self.sinks(false).iter().filter(|_| queued > 0) {
-            let mishap =
-                listing.branch.as_ref().and_then(|it| journal.sink(sink).branches.remove(it));
+            let mishap = listing.branch.as_ref().and_then(|it| journal.sink(sink).remove(it));
             let failure = mishap.filter(|mishap| mishap.is_failure);
             checks.extend(failure.map(|it| {
                 Check::failed(it.error.within(format_args!("delivery failed at {:.0}", it.at)))

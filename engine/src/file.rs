@@ -25,6 +25,9 @@ pub fn decode(bytes: &[u8]) -> std::borrow::Cow<'_, str> {
 /// Reads a text file of at most `limit_mib` MiB. `None` if there is no such file.
 pub fn read_text(path: &Path, limit_mib: usize) -> Result<Option<String>> {
     match fs::metadata(path) {
+        Err(_) if path.is_symlink() => {
+            Err(Error::new("a link to nothing").within(path.display()).hint("mend or remove it"))
+        }
         Err(e) if matches!(e.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
         // Opening a pipe or a device could block for ever.
         Ok(metadata) if !metadata.is_file() => {

@@ -17,7 +17,9 @@ const CLOCK_TICK: SignedDuration = SignedDuration::from_millis(10);
 /// A session, seen at work somewhere.
 pub struct Visit {
     pub session: String,
-    pub place: Place,
+    pub at: Timestamp,
+    /// `None` for a branch that has since been deleted.
+    pub place: Option<Place>,
 }
 
 /// The place that is checked out now.
@@ -40,9 +42,9 @@ pub fn settle(state: &mut State, history: &History, visits: &[Visit], sinks: &[S
     for item in &mut state.items {
         follow_rename(item, history);
     }
-    let mut by_session: HashMap<&str, Vec<&Place>> = HashMap::new();
+    let mut by_session: HashMap<&str, Vec<&Visit>> = HashMap::new();
     for visit in visits {
-        by_session.entry(&visit.session).or_default().push(&visit.place);
+        by_session.entry(&visit.session).or_default().push(visit);
     }
     let mut moves = HashMap::new();
     for thread in state.threads() {
@@ -123,27 +125,34 @@ impl<'a> Origin<'a> {
         Self { plan, history, later }
     }
 
-    fn next_place(&self, own_visits: &[&Place], visits: &[Visit]) -> Place {
+    fn next_place(&self, own_visits: &[&Visit], visits: &[Visit]) -> Place {
         let mut place = self.plan.place.clone();
-        place.contested |= visits.iter().any(|visit| {
-            visit.session != self.plan.session
-                && visit.place.work_tree != place.work_tree
-                && self.branch_of(&visit.place).is_some_and(|b| self.was_made_from_here(&b))
-        });
-        let mut went_on = own_visits.iter().filter_map(|visit| self.branch_of(visit));
-        let target = went_on.find(|branch| self.was_made_from_here(branch)).or_else(|| {
-            let next =
-                (self.plan.status == Status::Accepted).then(|| self.next_new_branch(&place))??;
-            next.birth().is_some_and(|(birth, _)| birth.at <= place.since + DAY).then_some(next)
-        });
+        let others = visits.iter().filter(|visit| visit.session != self.plan.session);
+        let mut in_other_trees = others
+            .filter_map(|it| it.place.as_ref())
+            .filter(|it| it.work_tree != self.plan.place.work_tree);
+        place.contested |= in_other_trees.any(|it| self.made_from_here(it).is_some());
+
+        let is_soon = |next: &Rc<Branch>| {
+            next.birth().is_some_and(|(birth, _)| birth.at <= place.since + DAY)
+        };
+        let next =
+            (self.plan.status == Status::Accepted).then(|| self.next_new_branch(&place)).flatten();
+        // It moves once, so it does not get past a deleted branch to which it may have moved.
+        let later =
+            own_visits.iter().filter(|visit| visit.at >= place.since || visit.place.is_some());
+        let went_on =
+            || later.map_while(|it| it.place.as_ref()).find_map(|it| self.made_from_here(it));
+        let target = next.filter(is_soon).or_else(went_on);
         match target.filter(|branch| !self.work_was_committed_before(branch)) {
             Some(branch) => moved(&place, &branch),
             None => Place { fixed: self.first_work().is_some(), ..place },
         }
     }
 
-    fn branch_of(&self, place: &Place) -> Option<Rc<Branch>> {
-        self.history.branch(place.branch.as_deref()?)
+    /// The branch of a place, if it was made from here.
+    fn made_from_here(&self, place: &Place) -> Option<Rc<Branch>> {
+        self.history.branch(place.branch.as_deref()?).filter(|it| self.was_made_from_here(it))
     }
 
     fn is_new(&self, branch: &Branch) -> bool {
@@ -197,7 +206,7 @@ impl<'a> Origin<'a> {
         for (index, &(at, (_, to))) in switches.iter().enumerate() {
             match self.history.known_as(to, at) {
                 Some(branch) if self.was_made_from_here(&branch) => return Some(branch),
-                Some(branch) if self.is_new(&branch) && !is_checkout(&branch) => return None,
+                Some(branch) if self.is_new(&branch) && !branch.is_checkout() => return None,
                 Some(_) => {}
                 // A branch that has since been deleted may have been the one.
                 None if switches.get(index + 1).is_some_and(|(_, (from, _))| *from == to) => {
@@ -267,15 +276,4 @@ fn after<'a>(log: &'a [Entry], place: &Place) -> &'a [Entry] {
 fn short_name(revision: &str) -> &str {
     let prefixes = ["refs/heads/", "refs/tags/", "refs/remotes/", "origin/", "upstream/"];
     prefixes.iter().fold(revision, |name, prefix| name.strip_prefix(prefix).unwrap_or(name))
-}
-
-/// Whether a branch is a local copy of one that was made elsewhere.
-fn is_checkout(branch: &Branch) -> bool {
-    match branch.birth() {
-        Some((_, Start::Revision(start))) => {
-            start == "FETCH_HEAD" || branch.names().any(|name| start.ends_with(&format!("/{name}")))
-        }
-        Some((_, start)) => start == Start::Elsewhere,
-        None => false,
-    }
 }

@@ -1,5 +1,7 @@
 //! Takes text out of the store again. The record of what was sent always stays.
 
+use std::collections::HashSet;
+
 use crate::state::Item;
 use crate::{Engine, Redacted, Result};
 
@@ -20,7 +22,7 @@ impl Engine {
             }
             Ok(named.iter().map(Item::title).collect())
         })?;
-        store.discard_damaged()?;
+        store.discard_traces()?;
         Ok(titles)
     }
 
@@ -30,12 +32,20 @@ impl Engine {
         let count = store.update(|state| {
             let count = state.items.iter().filter(|item| item.text.is_some()).count();
             state.sessions.clear();
-            state.items.retain(|it| it.dropped || !it.sent.is_empty() || !it.attempts.is_empty());
+            // The versions before a remembered one are remembered too, or an import would take
+            // them for news.
+            let is_remembered =
+                |it: &Item| it.dropped || !it.sent.is_empty() || !it.attempts.is_empty();
+            let mut kept = HashSet::new();
+            for thread in state.threads() {
+                let versions = thread.versions.iter().rev().skip_while(|it| !is_remembered(it));
+                kept.extend(versions.map(|item| item.id.clone()));
+            }
+            state.items.retain(|item| is_remembered(item) || kept.contains(&item.id));
             state.items.iter_mut().for_each(Item::erase_text);
             Ok(count)
         })?;
-        store.discard_damaged()?;
-        self.journal()?.clear();
+        store.discard_traces()?;
         Ok(count)
     }
 }

@@ -129,7 +129,8 @@ impl Engine {
         };
         let steps = self.acts(&session.events, findings).into_iter().map(step).collect();
         let story = Story { agent: session.agent.clone(), session: session.key(), steps };
-        let (sinks, visits) = (self.sinks(false), [Visit { session: session.key(), place }]);
+        let (sinks, visits) =
+            (self.sinks(false), [Visit { session: session.key(), at, place: Some(place) }]);
         let ((), summary) = store.update_noting(call.as_ref(), |state| {
             record::live(state, &sinks, &story);
             follow::settle(state, &history, &visits, &sinks);

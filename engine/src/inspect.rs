@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::hash::hash;
 use crate::plugin::Instance;
-use crate::step::Extractors;
+use crate::step::{Extractors, extract};
 use crate::{
     Descriptor, Engine, Entry, EventKind, Found, Plan, Query, Redaction, Result, Role, Target,
     Update, Value, file, hook,
@@ -62,6 +62,7 @@ impl Engine {
 
     pub(crate) fn summary(&self, role: Role, name: &str) -> Result<String> {
         match self.adapter(role, name) {
+            Some(_) if self.config.disabled_by.is_some() => Ok("not started".into()),
             Some(adapter) => {
                 adapter?.describe().map_err(|error| self.redaction().redact_error(error))
             }
@@ -74,7 +75,14 @@ impl Engine {
     /// `input` is a payload for a source, and a text for the other roles.
     pub fn try_plugin(&self, name: &str, input: Option<&[u8]>) -> Result<Value> {
         let all: Vec<_> = Role::ALL.into_iter().flat_map(|role| self.config.known(role)).collect();
-        let role = Role::ALL.into_iter().find(|&role| self.config.known(role).contains(&name));
+        let (table, name) = name
+            .split_once('.')
+            .filter(|_| !all.contains(&name))
+            .map_or((None, name), |(table, name)| (Some(table), name));
+        let has_it = |role: &Role| {
+            table.is_none_or(|it| it == role.table()) && self.config.known(*role).contains(&name)
+        };
+        let role = Role::ALL.into_iter().find(has_it);
         let role = role.ok_or_else(|| self.config.unknown("plugin", name, &all))?;
         let summary = self.summary(role, name).map_err(role.blame(name))?;
         let mut result = json!({"name": name, "role": role, "summary": summary});
@@ -82,7 +90,13 @@ impl Engine {
         match self.build(role, name)? {
             Instance::Source(source) => {
                 let Some(input) = input else { return Ok(result) };
-                let session = source.read(&hook::read_payload(input)?).map_err(role.blame(name))?;
+                let mut session =
+                    source.read(&hook::read_payload(input)?).map_err(role.blame(name))?;
+                for event in session.iter_mut().flat_map(|session| &mut session.events) {
+                    if let EventKind::Answer { answer, secret: true, .. } = &mut event.kind {
+                        answer.clear();
+                    }
+                }
                 let events = session.as_ref().map_or(&[][..], |session| &session.events);
                 let (findings, failure) = Extractors::of(self).run(events);
                 failure.map_or(Ok(()), Err)?;
@@ -98,8 +112,10 @@ impl Engine {
                     EventKind::Reply { text: text.into() },
                     EventKind::TurnEnd { used_tools: false },
                 ];
-                result["found"] =
-                    json!(extractor.extract(&events.map(Into::into)).map_err(role.blame(name))?);
+                result["found"] = json!(
+                    extract(extractor.as_ref(), &events.map(Into::into))
+                        .map_err(role.blame(name))?
+                );
             }
             Instance::Redactor(_) => {
                 result["text"] = json!(Redaction::new(vec![self.redactor(name)]).redact(&text)?);

@@ -97,7 +97,7 @@ impl<'a> Recorder<'a> {
 
     fn tell(&mut self, story: &Story, talk: &mut Talk) {
         let last_plan = story.steps.iter().rposition(|step| matches!(step.act, Act::Plan(_)));
-        let mut asked = false;
+        let (mut asked, mut answered) = (false, false);
         for (position, step) in story.steps.iter().enumerate() {
             match &step.act {
                 Act::Plan(plan) => {
@@ -133,6 +133,7 @@ impl<'a> Recorder<'a> {
                     (talk.at, asked) = (step.at, true);
                 }
                 Act::Answer(answer) => {
+                    answered = talk.question.is_some();
                     if let Some(question) = talk.question.take()
                         && let Some(item) = self.decision(story, step, &question.text, answer)
                     {
@@ -140,18 +141,27 @@ impl<'a> Recorder<'a> {
                             (Some(question.text), !question.plan_mode);
                     }
                 }
-                Act::Prompt => talk.question = None,
+                Act::Prompt => {
+                    // No hook tells of an interrupted turn, nor of the mode that it was in.
+                    talk.planning &= !std::mem::replace(&mut talk.in_turn, true);
+                    if !std::mem::take(&mut answered) && talk.question.take().is_none() {
+                        self.discard_tentative(story);
+                    }
+                }
                 Act::TurnEnd => {
-                    talk.planning &= step.plan_mode;
+                    (talk.planning, talk.in_turn) = (talk.planning && step.plan_mode, false);
                     if !std::mem::take(&mut asked) && self.live {
                         talk.question = None;
-                        let decisions = self.index.decisions_of(story);
-                        self.discarded
-                            .extend(decisions.filter(|&it| self.state.items[it].tentative));
+                        self.discard_tentative(story);
                     }
                 }
             }
         }
+    }
+
+    fn discard_tentative(&mut self, story: &Story) {
+        let decisions = self.index.decisions_of(story);
+        self.discarded.extend(decisions.filter(|&it| self.state.items[it].tentative));
     }
 
     /// The session's decisions that have not led to a standing plan have now led to this one.
@@ -163,11 +173,13 @@ impl<'a> Recorder<'a> {
         let earlier = last.into_iter().flat_map(|last| self.versions_of(last)).rev();
         let fallen: HashSet<_> =
             earlier.take_while(has_fallen).map(|&it| items[it].id.clone()).collect();
-        let id = items[plan].id.clone();
+        // A plan that is posted stays where it is, and must not draw decisions from another branch.
+        let has_stayed = items[plan].is_posted(self.sinks) && !items[plan].belongs_at(&step.place);
+        let id = (!has_stayed).then(|| items[plan].id.clone());
         for position in self.index.decisions_of(story) {
             let item = &mut self.state.items[position];
             if item.at <= step.at && item.plan.as_ref().is_none_or(|it| fallen.contains(it)) {
-                (item.plan, item.tentative) = (Some(id.clone()), false);
+                (item.plan, item.tentative) = (id.clone(), false);
                 item.hold.take_if(|hold| *hold == Hold::BranchDeleted);
             }
         }
@@ -182,11 +194,20 @@ impl<'a> Recorder<'a> {
         answer: &Draft,
     ) -> Option<&mut Item> {
         let parts = [&*story.session, question, &answer.hash];
-        if self.known(&parts).is_some() {
+        if self.known(&parts).is_some_and(|known| !self.is_overruled(known, story, step)) {
             return None;
         }
         let position = self.push(self.item(story, step, Kind::Decision, &parts, answer));
         self.state.items.get_mut(position)
+    }
+
+    /// Whether a decision has been given another answer since, so that this one returns to it.
+    fn is_overruled(&self, known: usize, story: &Story, step: &Step) -> bool {
+        let items = &self.state.items;
+        let question = |position: usize| items[position].question.as_deref();
+        let mut later = self.index.decisions_of(story).filter(|&it| it > known);
+        let overrules = |it| question(it) == question(known) && items[it].at < step.at;
+        items[known].plan.is_some() && question(known).is_some() && later.any(overrules)
     }
 
     fn identity(&self, parts: &[&str]) -> String {

@@ -12,7 +12,7 @@ use crate::{Error, Redactor, Result, Span};
 const MARK: &str = "[REDACTED:";
 const MAX_RULE_NAME: usize = 40;
 /// Taking a secret out can bring the next one into a rule's reach, so passes repeat.
-const MAX_PASSES: usize = 8;
+const MAX_PASSES: usize = 16;
 const MAX_TITLE_CHARS: usize = 80;
 
 /// Text that has been through the redactors.
@@ -68,17 +68,29 @@ impl Redaction {
 
     /// Redacts with whatever works. With an error, the text may be stored but not published.
     pub(crate) fn best_effort(&self, text: &str) -> (Redacted, Option<Error>) {
+        self.redact_despite(text, None)
+    }
+
+    /// Like [`Self::best_effort`], where a `fault` already tells that some rule may be missing.
+    pub(crate) fn redact_despite(
+        &self,
+        text: &str,
+        mut fault: Option<Error>,
+    ) -> (Redacted, Option<Error>) {
         let mut text = text.to_owned();
+        let mut rule = String::new();
         for _ in 0..MAX_PASSES {
-            let (spans, failure) = self.spans(&text);
-            if !spans.is_empty() {
-                text = apply(&text, &spans);
-            }
-            if spans.is_empty() || failure.is_some() {
-                return (Redacted(text), failure);
-            }
+            let (mut spans, failure) = self.spans(&text);
+            fault = fault.or(failure);
+            // The rule, once mended, may need the very words that a replacement would reword.
+            spans.retain(|span| span.replacement.is_none() || fault.is_none());
+            let Some(first) = spans.first() else { return (Redacted(text), fault) };
+            rule.clone_from(&first.rule);
+            text = apply(&text, &spans);
         }
-        (Redacted(text), None)
+        let endless =
+            Error::new(format!("rule `{rule}` still finds more after {MAX_PASSES} passes"));
+        (Redacted(text), fault.or(Some(endless.hint("have it report all its hits at once"))))
     }
 
     /// An error as it may be shown or logged: it can quote a payload or a plugin's output.
@@ -151,13 +163,18 @@ fn outside_marks(text: &str, spans: Vec<Span>) -> Vec<Span> {
 fn marks(text: &str) -> impl Iterator<Item = Range<usize>> {
     memmem::find_iter(text.as_bytes(), MARK).filter_map(|start| {
         let name = &text[start + MARK.len()..];
-        let length = name.chars().take(MAX_RULE_NAME).take_while(|&c| fits_name(c)).count();
+        let length = name
+            .chars()
+            .take(MAX_RULE_NAME)
+            .take_while(|&c| fits_name(c))
+            .map(char::len_utf8)
+            .sum::<usize>();
         name[length..].starts_with(']').then(|| start..start + MARK.len() + length + 1)
     })
 }
 
 fn fits_name(c: char) -> bool {
-    c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.')
+    c.is_alphanumeric() || matches!(c, '-' | '_' | '.')
 }
 
 fn apply(text: &str, spans: &[Span]) -> String {

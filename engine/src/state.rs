@@ -178,6 +178,9 @@ pub struct Talk {
     pub question: Option<OpenQuestion>,
     /// The session has been in plan mode ever since its last plan.
     pub planning: bool,
+    /// A turn has begun and not ended. If another begins, this one was interrupted.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub in_turn: bool,
     pub at: Timestamp,
 }
 

@@ -90,7 +90,7 @@ impl<'a> Extractors<'a> {
     }
 }
 
-fn extract(extractor: &dyn Extractor, events: &[Event]) -> Result<Vec<Finding>> {
+pub fn extract(extractor: &dyn Extractor, events: &[Event]) -> Result<Vec<Finding>> {
     let findings = extractor.extract(events)?;
     match findings.iter().find(|finding| finding.event >= events.len()) {
         Some(stray) => Err(Error::new(format!("there is no event {}", stray.event))),
@@ -142,7 +142,8 @@ impl Engine {
 
     fn draft(&self, text: &str) -> Option<Draft> {
         let text = Some(tidy(text)).filter(|text| !text.is_empty())?;
-        let (redacted, failure) = self.redaction().best_effort(&text);
+        let (redacted, failure) =
+            self.redaction().redact_despite(&text, self.config.problems.first().cloned());
         Some(Draft {
             hash: hash([text]),
             text: redacted,

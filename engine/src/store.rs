@@ -126,8 +126,9 @@ impl Store {
         Ok((result, summary))
     }
 
-    /// Removes the damaged file that was set aside: its text cannot be scrubbed.
-    pub fn discard_damaged(&self) -> Result<()> {
+    /// Removes what may quote a plan but cannot be scrubbed: a damaged file, and old errors.
+    pub fn discard_traces(&self) -> Result<()> {
+        journal::Journal(self.side_dir.clone()).clear();
         disk::remove(&self.damaged_path()).cause(self.damaged_path().display())
     }
 
@@ -150,7 +151,7 @@ impl Store {
     /// The copy may be a write behind, so what it calls unposted might have gone out.
     fn restore(&self) -> Result<State> {
         let Found::Good(mut state, _) = load(&self.copy_path())? else { return Ok(State::new()) };
-        for item in state.items.iter_mut().filter(|item| item.sent.is_empty()) {
+        for item in state.items.iter_mut().filter(|item| !item.is_posted(&self.hook_sinks)) {
             item.hold.get_or_insert(Hold::Restored);
         }
         Ok(state)

@@ -114,6 +114,13 @@ impl<'a> Thread<'a> {
         (plan.is_some() || !decisions.is_empty()).then_some(Due { plan, decisions })
     }
 
+    /// Whether a sink has work here: something due, or an attempt of unknown outcome.
+    pub fn concerns(&self, sink: &str) -> bool {
+        let is_in_doubt =
+            |it: &Item| it.attempts.get(sink).is_some_and(|it| it.unsure_since.is_some());
+        self.due(sink).is_some() || self.items().any(is_in_doubt)
+    }
+
     /// Whether a decision has led to the head, or to a version before it.
     fn has_led(&self, decision: &Item) -> bool {
         let led_to = |item: &Item| decision.plan.as_ref() == Some(&item.id);
@@ -129,7 +136,9 @@ impl<'a> Thread<'a> {
         let is_due = |item: &Item| due.iter().flat_map(Due::items).any(|due| due.id == item.id);
         let standing = |item: &Item| match (item.kind, item.status) {
             _ if is_due(item) => Standing::Queued,
-            _ if !item.sent.is_empty() => Standing::Posted,
+            _ if !item.sent.is_empty() && (item.hold.is_none() || item.is_posted(sinks)) => {
+                Standing::Posted
+            }
             (_, Status::Rejected) => Standing::Rejected,
             (_, Status::Pending) => Standing::Pending,
             (Kind::Plan, _) if head.is_some_and(|head| head.id != item.id) => Standing::Superseded,

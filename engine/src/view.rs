@@ -94,7 +94,8 @@ impl Engine {
         let mut problems: Vec<_> =
             self.config.blocker().into_iter().chain(self.store()?.fault()?).collect();
         if let Some(failure) = self.journal()?.last_hook_failure().filter(|it| it.at > recently) {
-            problems.push(failure.error.within(format_args!("a hook failed at {:.0}", failure.at)));
+            let error = self.redaction().redact_error(failure.error);
+            problems.push(error.within(format_args!("a hook failed at {:.0}", failure.at)));
         }
         Ok(Listing { branch: here.branch, items, elsewhere, problems })
     }

@@ -71,7 +71,13 @@ impl Plugin for GitHub {
     }
 
     fn needs_trust(key: &str, value: &Value) -> bool {
-        !(key == "other_authors" && *value == false)
+        match key {
+            "other_authors" => *value != false,
+            // An inline hook waits this long.
+            _ => value
+                .as_u64()
+                .is_none_or(|it| it > Settings::default().timeout_seconds.get().into()),
+        }
     }
 
     fn check(&self) -> Vec<Check> {

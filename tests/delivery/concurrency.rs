@@ -45,7 +45,7 @@ fn of_64_hooks_at_once_none_is_lost_or_repeated() {
     (0..64).for_each(|n| hub.wait_for_text(&text(n)));
     assert_all_processes_end(&sandbox);
     assert_eq!(Vec::from_iter((0..64).map(|n| hub.count(&text(n)))), [1; 64]);
-    assert_eq!(states(&sandbox), ["posted"; 64]);
+    assert_eq!(sandbox.states(), ["posted"; 64]);
 }
 
 #[test]
@@ -75,7 +75,7 @@ fn sync_waits_for_a_delivery_that_is_under_way() {
     assert!(sync.try_wait().unwrap().is_none());
     hub.release();
     Run::finish(sync).ok();
-    assert_eq!((hub.count(TEXT), states(&sandbox)), (1, vec!["posted".into()]));
+    assert_eq!((hub.count(TEXT), sandbox.states()), (1, vec!["posted".into()]));
 }
 
 #[test]

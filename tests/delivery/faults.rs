@@ -36,7 +36,7 @@ cases! {
             let (hub, sandbox) = queued(client);
             hub.add_fault(Op::Post, fault);
             sandbox.run("sync").ok();
-            assert_eq!((hub.count(TEXT), states(&sandbox)), (1, vec!["posted".into()]), "{fault:?}");
+            assert_eq!((hub.count(TEXT), sandbox.states()), (1, vec!["posted".into()]), "{fault:?}");
         }
     }
 
@@ -59,6 +59,31 @@ cases! {
         sandbox.reply("session", "Done again.");
         sandbox.run("sync").ok();
         assert_eq!((posts(&hub), hub.count(TEXT)), (1, 1));
+    }
+
+    fn a_return_is_posted_if_the_version_that_it_undoes_lands_late(client) {
+        let (hub, sandbox) = queued(client);
+        sandbox.run("sync").ok();
+        let sandbox = sandbox.with("PLAN_TO_GIT_SETTLE_MS", 6_000);
+        sandbox.user_config(INLINE);
+        hub.add_fault(Op::Post, Fault::DropThenStore(Duration::from_secs(2)));
+        sandbox.propose("session", &format!("{PLAN} Log each miss."));
+        sandbox.propose("session", PLAN);
+        sandbox.run("sync").ok();
+        assert_says(&hub.comments()[2].body, &["Returns to"]);
+    }
+
+    fn a_plan_that_was_only_printed_is_still_held_for_github(client) {
+        let (hub, sandbox) = setup(client);
+        sandbox.user_config(&format!("{MANUAL}sinks = ['github', 'stdout']"));
+        sandbox.propose("session", PLAN);
+        sandbox.run("sync").ok();
+        let id = sandbox.items()[0]["id"].as_str().unwrap().to_owned();
+        sandbox.git("checkout -b second main");
+        sandbox.git("branch -D feature");
+        hub.add_pr("second");
+        sandbox.run(&format!("sync {id}")).ok();
+        assert_eq!(hub.count(TEXT), 1);
     }
 
     fn nothing_is_posted_while_the_comments_cannot_be_read(client) {
@@ -110,7 +135,7 @@ cases! {
         std::fs::remove_file(sandbox.bin.join("gh")).unwrap();
         let without_gh = sandbox.with("PATH", sandbox.bin.display());
         assert_says(&without_gh.run("sync").failed(), &["not installed", "cli.github.com"]);
-        assert_eq!(states(&sandbox), ["queued"]);
+        assert_eq!(sandbox.states(), ["queued"]);
     }
 
     fn a_kill_at_any_step_loses_and_repeats_nothing(client) {
@@ -123,7 +148,7 @@ cases! {
             let (hub, sandbox) = queued(client);
             kill_at(&hub, &sandbox, &[step]);
             sandbox.run("sync").ok();
-            assert_eq!((hub.count(TEXT), states(&sandbox)), (1, vec!["posted".into()]), "{step:?}");
+            assert_eq!((hub.count(TEXT), sandbox.states()), (1, vec!["posted".into()]), "{step:?}");
         }
     }
 
@@ -139,7 +164,7 @@ cases! {
         sandbox.run("sync").ok();
         assert_holds_huge_plan_once(&hub);
         assert!(hub.comments()[1..].iter().all(|comment| !comment.body.contains("C-123456")));
-        assert_eq!((hub.comments().len(), states(&sandbox)), (3, vec!["posted".into()]));
+        assert_eq!((hub.comments().len(), sandbox.states()), (3, vec!["posted".into()]));
     }
 
     fn a_second_clone_finds_the_comment_on_a_later_page(client) {
@@ -149,7 +174,7 @@ cases! {
         let second = clone_of(&hub, client);
         second.propose("another session", PLAN);
         second.run("sync").ok();
-        assert_eq!((hub.count(TEXT), states(&second)), (1, vec!["posted".into()]));
+        assert_eq!((hub.count(TEXT), second.states()), (1, vec!["posted".into()]));
     }
 
     fn a_copied_or_quoted_marker_stops_nothing(client) {

@@ -68,6 +68,6 @@ proptest! {
         for text in texts {
             prop_assert_eq!(hub.count(&text), 1, "{}", text);
         }
-        prop_assert!(states(&sandbox).iter().all(|state| state == "posted"));
+        prop_assert!(sandbox.states().iter().all(|state| state == "posted"));
     }
 }

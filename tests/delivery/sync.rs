@@ -42,7 +42,7 @@ fn a_closed_pipe_is_success_for_the_stdout_sink() {
     let mut sync = sandbox.start("sync", "");
     drop(sync.stdout.take());
     assert_eq!(Run::finish(sync).ok(), "");
-    assert_eq!(states(&sandbox), ["posted"]);
+    assert_eq!(sandbox.states(), ["posted"]);
 }
 
 #[test]

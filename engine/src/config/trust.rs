@@ -1,9 +1,10 @@
 //! Which of a repository's settings need the user's approval, and whether they have it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::named::Named;
 use super::tree::{self, Node, Table};
 use super::{Delivery, Pipeline};
 use crate::git::Repo;
@@ -27,27 +28,26 @@ pub struct Privilege {
 #[derive(Clone, Debug, Default)]
 pub struct Request {
     pub privileges: Vec<Privilege>,
-    /// The hash of each repository file that they name, by its path from the root.
-    pub files: BTreeMap<PathBuf, String>,
+    named: Option<Named>,
     pub is_approved: bool,
 }
 
 impl Request {
     pub(super) fn of(
         layer: &Table,
-        base: &Table,
-        defaults: &Table,
+        [base, defaults]: [&Table; 2],
+        file: &Path,
         repo: &Repo,
         env: &Env,
     ) -> Self {
-        let mut request = Self::default();
+        let (mut request, mut strings) = (Self::default(), BTreeSet::new());
         for (path, node) in settings(layer) {
             let value = node.json();
             let is_in = |table| tree::get(table, &path).is_some_and(|node| node.json() == value);
-            // The same command, counted from another folder, is another program.
+            // Even the user's own command would run in another folder.
             let launches = matches!(path[..], [_, _, "command" | "library"]);
             if launches || (!is_in(base) && needs_trust(&path, &value, base)) {
-                request.files.extend(named_files(node, launches, repo));
+                strings.extend(node.strings().into_iter().map(|text| (text.to_owned(), launches)));
                 request.privileges.push(Privilege {
                     restates_default: is_in(defaults),
                     path: path.into_iter().map(str::to_owned).collect(),
@@ -56,9 +56,24 @@ impl Request {
                 });
             }
         }
-        request.is_approved = request.privileges.is_empty()
-            || approvals(repo, env).is_ok_and(|folder| folder.join(request.seal()).exists());
+        let folder = file.parent().unwrap_or(file).to_owned();
+        request.named = Some(Named { repo: repo.clone(), folder, strings });
+        // Files are read only for settings that have been approved before. Otherwise a
+        // stranger's config could keep every hook busy.
+        let is_sealed = |folder: PathBuf| folder.exists() && folder.join(request.seal()).exists();
+        request.is_approved =
+            request.privileges.is_empty() || request.folder(repo, env).is_ok_and(is_sealed);
         request
+    }
+
+    /// Nothing is asked.
+    pub(super) fn none() -> Self {
+        Self { is_approved: true, ..Self::default() }
+    }
+
+    /// The hash of each repository file that the settings name, by its path from the root.
+    pub fn files(&self) -> BTreeMap<PathBuf, String> {
+        self.named.as_ref().map(Named::files).unwrap_or_default()
     }
 
     /// Whether posting waits for the approval.
@@ -75,14 +90,22 @@ impl Request {
         }
     }
 
-    fn seal(&self) -> String {
+    /// Where the approvals of these settings are kept.
+    fn folder(&self, repo: &Repo, env: &Env) -> Result<PathBuf> {
         let settings = self.privileges.iter().map(|it| format!("{:?} {}", it.path, it.value));
-        hash(settings.chain(self.files.iter().map(|(path, hash)| format!("{path:?} {hash}"))))
+        // The same command, counted from another folder, is another program.
+        let folder =
+            self.named.iter().map(|it| format!("{:?}", it.folder.strip_prefix(&it.repo.root)));
+        Ok(approvals(repo, env)?.join(hash(settings.chain(folder))))
+    }
+
+    fn seal(&self) -> String {
+        hash(self.files().iter().map(|(path, hash)| format!("{path:?} {hash}")))
     }
 
     /// Each approval is a file of its own, so that going back to an approved branch needs none.
     pub(crate) fn approve(&self, repo: &Repo, env: &Env) -> Result<()> {
-        let path = approvals(repo, env)?.join(self.seal());
+        let path = self.folder(repo, env)?.join(self.seal());
         file::replace(&path, repo.root.to_string_lossy().as_bytes())
     }
 }
@@ -146,27 +169,4 @@ fn needs_trust(path: &[&str], value: &Value, base: &Table) -> bool {
         }
         _ => true,
     }
-}
-
-/// The repository's files that a setting names, whole or as a word of a longer argument.
-/// Outside a command, only tracked files count: the others may be a plugin's output.
-fn named_files(node: &Node, launches: bool, repo: &Repo) -> Vec<(PathBuf, String)> {
-    let folder = node.origin.file.parent().unwrap_or(&repo.root);
-    let is_break = |c: char| c.is_whitespace() || "=;&|<>()'\"".contains(c);
-    let words = node.strings().into_iter().flat_map(|text| text.split(is_break).chain([text]));
-    let named = |word: &str| {
-        let path = folder.join(word);
-        // A link in the repository counts by what it points to, wherever that is.
-        let real = dunce::canonicalize(&path).ok().filter(|real| real.is_file())?;
-        let name = path.strip_prefix(&repo.root).or_else(|_| real.strip_prefix(&repo.root)).ok()?;
-        let name: PathBuf = name.components().collect();
-        let is_tracked =
-            || repo.tracks(&real.strip_prefix(&repo.root).unwrap_or(&name).to_string_lossy());
-        (launches || is_tracked().unwrap_or(true)).then(|| (name, content_hash(&real)))
-    };
-    words.filter_map(named).collect()
-}
-
-fn content_hash(path: &Path) -> String {
-    fs::read(path).map_or_else(|_| "unreadable".to_owned(), |bytes| hash([bytes]))
 }

@@ -8,11 +8,11 @@ use jiff::Timestamp;
 
 use super::parcel::Parcel;
 use super::{Errand, Outcome};
-use crate::state::{Place, State};
+use crate::state::{Item, Place, State};
 use crate::store::Store;
 use crate::store::journal::{Journal, Mishap};
 use crate::thread::Thread;
-use crate::{Engine, Error, Failure, Query, Receipt, Result, Role, Sink, Target, Update};
+use crate::{Engine, Error, Failure, Query, Receipt, Result, Role, Sink, Target, Update, config};
 
 /// How long after an attempt its message may still land. A person waits this long for a rate
 /// limit too.
@@ -55,8 +55,8 @@ impl Courier<'_> {
         }
         if let Some(branch) = self.place.branch.clone().filter(|_| !self.errand.dry_run) {
             self.journal.edit_sink(self.name, |notes| match mishap {
-                Some(mishap) => drop(notes.branches.insert(branch, mishap)),
-                None => drop(notes.branches.remove(&branch)),
+                Some(mishap) => drop(notes.insert(branch, mishap)),
+                None => drop(notes.remove(&branch)),
             });
         }
         outcomes
@@ -78,6 +78,9 @@ impl Courier<'_> {
         outcomes: &mut Vec<Outcome>,
     ) -> Result<(), Failure> {
         let mut parcels = self.parcels(state)?;
+        if parcels.is_empty() {
+            return Ok(());
+        }
         let Some(target) = self.target(sink, state, outcomes)? else { return Ok(()) };
         for receipt in sink.find(&target, &keys(&parcels))? {
             let found = take(&mut parcels, &receipt);
@@ -97,7 +100,7 @@ impl Courier<'_> {
             self.obey_rate_limit()?;
             let Err(failure) = self.deliver(sink, outcomes) else { return Ok(()) };
             if let Some(until) = failure.retry_at {
-                self.journal.edit_sink(self.name, |notes| notes.retry_at = Some(until));
+                self.journal.note_rate_limit(self.name, until);
             }
             let passes = failure
                 .retry_at
@@ -120,7 +123,7 @@ impl Courier<'_> {
     }
 
     fn obey_rate_limit(&self) -> Result<()> {
-        let Some(until) = self.journal.sink(self.name).retry_at else { return Ok(()) };
+        let Some(until) = self.journal.retry_at(self.name) else { return Ok(()) };
         let wait = time_until(until);
         if wait.is_zero() || (self.is_attended() && wait <= self.settle_time()) {
             sleep(wait);
@@ -148,15 +151,9 @@ impl Courier<'_> {
                 chosen = self.target(sink, &state, outcomes)?;
             }
             let Some(target) = &chosen else { return Ok(()) };
-            let mut found = self.sent_before(&state, &parcels);
-            if found.is_empty() {
-                found = sink.find(target, &keys(&parcels))?;
-            }
-            let before = parcels.len();
-            for receipt in found {
-                self.conclude(take(&mut parcels, &receipt), receipt, Outcome::Found, outcomes)?;
-            }
-            if parcels.len() < before || !self.intend(&parcels, target)? {
+            if self.adopt(sink, target, &state, &mut parcels, outcomes)?
+                || !self.intend(&parcels, target)?
+            {
                 continue;
             }
             let entries = parcels.iter().map(|parcel| parcel.entry.clone()).collect();
@@ -176,11 +173,11 @@ impl Courier<'_> {
             .into())
     }
 
-    /// This branch's threads in which something is due.
+    /// This branch's threads in which the sink has work.
     pub fn threads<'s>(&self, state: &'s State) -> Vec<Thread<'s>> {
         let ids = &self.errand.ids;
         let mut threads = state.threads();
-        threads.retain(|thread| thread.is_at(self.place) && thread.due(self.name).is_some());
+        threads.retain(|thread| thread.is_at(self.place) && thread.concerns(self.name));
         threads
             .retain(|thread| ids.is_empty() || thread.items().any(|item| ids.contains(&item.id)));
         threads
@@ -197,6 +194,20 @@ impl Courier<'_> {
         Ok(parcels)
     }
 
+    /// Why the rules in force will not do for a branch that is not checked out here.
+    fn foreign_rules(&self, state: &State) -> Result<Option<&'static str>> {
+        let Some(branch) = self.place.branch.as_deref().filter(|_| !self.is_here) else {
+            return Ok(None);
+        };
+        let is_unchecked = |item: &Item| item.unchecked && item.sent.is_empty();
+        Ok(if self.threads(state).iter().flat_map(Thread::items).any(is_unchecked) {
+            Some("it was stored while redaction was impaired")
+        } else {
+            (!config::is_same_on(self.engine.repo()?, branch))
+                .then_some("its plugins.toml differs from this one")
+        })
+    }
+
     /// `None` if nothing can be sent now, with the reason added to the outcomes.
     fn target(
         &self,
@@ -204,22 +215,18 @@ impl Courier<'_> {
         state: &State,
         outcomes: &mut Vec<Outcome>,
     ) -> Result<Option<String>, Failure> {
-        let unchecked = || {
-            self.threads(state)
-                .iter()
-                .flat_map(Thread::items)
-                .any(|it| it.unchecked && it.sent.is_empty())
-        };
         let query = Query {
             branch: self.place.branch.as_deref(),
             number: self.errand.number,
             unattended: !self.is_attended(),
         };
-        let target = match !self.is_here && unchecked() {
-            true => Target::Held(Error::new("it was stored while redaction was impaired").hint(
-                "check the branch out and run `plan-to-git sync`, so that its own rules apply",
-            )),
-            false => sink.target(&query)?,
+        let target = match self.foreign_rules(state)? {
+            Some(why) => {
+                let hint =
+                    "check the branch out and run `plan-to-git sync`, so that its own rules apply";
+                Target::Held(Error::new(why).hint(hint))
+            }
+            None => sink.target(&query)?,
         };
         match target {
             Target::Ready(target) => return Ok(Some(target)),
@@ -230,12 +237,12 @@ impl Courier<'_> {
     }
 }
 
-fn keys(parcels: &[Parcel]) -> Vec<String> {
+pub fn keys(parcels: &[Parcel]) -> Vec<String> {
     parcels.iter().flat_map(Parcel::keys).cloned().collect()
 }
 
 /// Takes out the parcels that a receipt covers.
-fn take(parcels: &mut Vec<Parcel>, receipt: &Receipt) -> Vec<Parcel> {
+pub fn take(parcels: &mut Vec<Parcel>, receipt: &Receipt) -> Vec<Parcel> {
     parcels.extract_if(.., |parcel| parcel.keys().any(|key| receipt.covers(key))).collect()
 }
 

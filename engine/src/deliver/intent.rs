@@ -6,14 +6,38 @@ use std::thread::sleep;
 use jiff::Timestamp;
 
 use super::Outcome;
-use super::courier::{Courier, time_until};
+use super::courier::{Courier, keys, take, time_until};
 use super::parcel::Parcel;
 use crate::state::{Item, Sent, State};
 use crate::{Entry, Failure, Receipt, Result, Sink};
 
 impl Courier<'_> {
+    /// Marks as sent what is out already, by our own record or by the sink's word. False if
+    /// nothing is.
+    pub(super) fn adopt(
+        &self,
+        sink: &dyn Sink,
+        target: &str,
+        state: &State,
+        parcels: &mut Vec<Parcel>,
+        outcomes: &mut Vec<Outcome>,
+    ) -> Result<bool, Failure> {
+        let before = parcels.len();
+        let own = self.sent_before(state, parcels);
+        let is_own = !own.is_empty();
+        for receipt in if is_own { own } else { sink.find(target, &keys(parcels))? } {
+            let mut found = take(parcels, &receipt);
+            if is_own {
+                // That message was another item's, so it did not carry these decisions.
+                found.iter_mut().for_each(Parcel::leave_decisions);
+            }
+            self.conclude(found, receipt, Outcome::Found, outcomes)?;
+        }
+        Ok(parcels.len() < before)
+    }
+
     /// Receipts for the keys that our own record has.
-    pub(super) fn sent_before(&self, state: &State, parcels: &[Parcel]) -> Vec<Receipt> {
+    fn sent_before(&self, state: &State, parcels: &[Parcel]) -> Vec<Receipt> {
         let sent: HashMap<_, _> = state
             .items
             .iter()

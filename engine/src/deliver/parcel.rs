@@ -8,6 +8,7 @@ use crate::{Decision, Entry, Plan, Posted, Redaction, Result};
 /// An entry, and the items that count as sent once it is.
 pub struct Parcel {
     pub entry: Entry,
+    /// The plan's first.
     pub ids: Vec<String>,
 }
 
@@ -78,6 +79,14 @@ impl Parcel {
     /// Every key under which it may have been published.
     pub fn keys(&self) -> impl Iterator<Item = &String> {
         [&self.entry.key].into_iter().chain(&self.entry.earlier_keys)
+    }
+
+    /// Narrows it to its plan, if it has one.
+    pub fn leave_decisions(&mut self) {
+        if self.entry.plan.is_some() {
+            self.ids.truncate(1);
+            self.entry.decisions.clear();
+        }
     }
 
     pub fn revision(&self) -> usize {

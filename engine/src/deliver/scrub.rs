@@ -49,6 +49,6 @@ impl Engine {
                 .for_each(|question| replace(&mut question.text));
             Ok(())
         })?;
-        store.discard_damaged()
+        store.discard_traces()
     }
 }

@@ -70,6 +70,18 @@ impl Branch {
         Some((first, start))
     }
 
+    /// Whether it is a local copy of a branch that was made elsewhere.
+    pub fn is_checkout(&self) -> bool {
+        match self.birth() {
+            Some((_, Start::Revision(start))) => {
+                start == "FETCH_HEAD"
+                    || self.names().any(|name| start.ends_with(&format!("/{name}")))
+            }
+            Some((_, start)) => start == Start::Elsewhere,
+            None => false,
+        }
+    }
+
     /// Its name and those that it has had.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.log.iter().filter_map(|entry| Some(entry.rename()?.0)).chain([&*self.name])

@@ -42,16 +42,13 @@ impl<'a> Atlas<'a> {
                 may_follow |=
                     matches!(act, Act::Accept(_)) || place.as_ref().is_some_and(|it| !it.fixed);
                 let repeats = mark.repeats.iter().filter(|_| may_follow);
-                for place in place
-                    .clone()
-                    .into_iter()
-                    .chain(repeats.filter_map(|&at| self.locate(&mark, at)))
-                {
-                    if !visits
-                        .last()
-                        .is_some_and(|it| it.session == session && it.place.is_at(&place))
-                    {
-                        visits.push(Visit { session: session.clone(), place });
+                let repeats = repeats.map(|&at| (at, self.locate(&mark, at)));
+                for (at, place) in [(mark.at, place.clone())].into_iter().chain(repeats) {
+                    let branch = |place: &Option<Place>| place.as_ref().map(|it| it.branch.clone());
+                    if !visits.last().is_some_and(|it| {
+                        it.session == session && branch(&it.place) == branch(&place)
+                    }) {
+                        visits.push(Visit { session: session.clone(), at, place });
                     }
                 }
                 let act = match act {
@@ -73,7 +70,7 @@ impl<'a> Atlas<'a> {
     fn locate(&mut self, mark: &Mark, at: Timestamp) -> Option<Place> {
         let tree =
             self.trees.entry(mark.cwd.clone()).or_insert_with(|| Repo::around(&mark.cwd, &[]));
-        let Some(tree) = tree else { return Some(self.by_name(mark.branch.as_deref(), None)) };
+        let Some(tree) = tree else { return self.as_recorded(mark, at) };
         let is_ours = tree.common_dir == self.history.repo.common_dir;
         let history = match is_ours {
             true => self.history,
@@ -84,7 +81,7 @@ impl<'a> Atlas<'a> {
         };
         let work_tree = tree.work_tree_id();
         let (branch, commit) = match history.head_at(tree, at, mark.branch.as_deref()) {
-            None => return Some(self.by_name(mark.branch.as_deref(), None)),
+            None => return self.as_recorded(mark, at),
             Some(Past::Deleted) => return None,
             Some(Past::Detached { commit }) => (None, Some(commit)),
             Some(Past::Branch { name, commit }) => (Some(name), Some(commit)),
@@ -100,6 +97,17 @@ impl<'a> Atlas<'a> {
             });
         }
         Some(self.by_name(branch.as_deref(), commit))
+    }
+
+    /// For want of its work tree's reflog, the branch that the agent recorded. `None` if this
+    /// clone was there at the time, and has only later made its branch of that name.
+    fn as_recorded(&self, mark: &Mark, at: Timestamp) -> Option<Place> {
+        let branch = mark.branch.as_deref().and_then(|name| self.history.branch(name));
+        let born = branch.filter(|it| !it.is_checkout()).and_then(|it| Some(it.birth()?.0.at));
+        let cloned = self.history.head_log(None).first().map(|entry| entry.at);
+        let is_namesake = cloned.is_some_and(|it| it <= at)
+            && born.is_some_and(|it| it.as_second() > at.as_second());
+        (!is_namesake).then(|| self.by_name(mark.branch.as_deref(), None))
     }
 
     /// A place that is known by its branch's name alone, then or now.

@@ -22,6 +22,7 @@ pub struct Adapter {
     argv: Vec<PathBuf>,
     is_library: bool,
     folder: PathBuf,
+    is_in_repository: bool,
     timeout: Duration,
     settings: Value,
     root: Option<PathBuf>,
@@ -55,6 +56,7 @@ impl Adapter {
             name: name.to_owned(),
             argv,
             is_library: external.library.is_some(),
+            is_in_repository: context.env.config_dir.as_ref() != Some(&folder),
             folder,
             timeout,
             settings,
@@ -100,6 +102,10 @@ impl Adapter {
 
         let mut command = Command::new(program);
         process::in_own_group(command.args(args).current_dir(&self.folder));
+        if self.is_in_repository {
+            // Or a pull request could put a `json.py` beside an approved script, and have it run.
+            command.env("PYTHONSAFEPATH", "1");
+        }
         let shown = if self.is_library { args.last().unwrap_or(program) } else { program };
         let output = process::run(&mut command, input, self.timeout.saturating_mul(patience));
         let output = output.cause(shown.display())?;

@@ -54,7 +54,8 @@ impl Recorder<'_> {
         }
 
         let item = &mut self.state.items[known];
-        item.status = status_after(item, plan.status, is_news);
+        item.status =
+            status_after(item.status, plan.status, is_news && !item.is_posted(self.sinks));
         if is_news && (is_latest || !plan.verdict) {
             (item.session, item.at) = (story.session.clone(), step.at);
         }
@@ -107,7 +108,7 @@ impl Recorder<'_> {
 
     pub(super) fn withdraw(&mut self, hash: &str) {
         if let Some(item) = self.known(&[hash]).map(|it| &mut self.state.items[it])
-            && item.sent.is_empty()
+            && !item.is_posted(self.sinks)
         {
             item.status = Status::Rejected;
         }
@@ -127,11 +128,11 @@ fn revises(last: &Item, plan: &Proposal, step: &Step, planning: bool) -> bool {
 }
 
 /// Acceptance is final, since an approval into a new session is logged as a rejection of the old.
-fn status_after(item: &Item, reported: Status, is_news: bool) -> Status {
-    match (item.status, reported) {
+fn status_after(old: Status, reported: Status, is_open: bool) -> Status {
+    match (old, reported) {
         (Status::Accepted, _) | (_, Status::Accepted) => Status::Accepted,
         (Status::Pending, Status::Rejected) => Status::Rejected,
-        (old, _) if !is_news || !item.sent.is_empty() => old,
+        _ if !is_open => old,
         (Status::Proposed, Status::Pending) => Status::Proposed,
         (_, new) => new,
     }

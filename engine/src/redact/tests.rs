@@ -58,6 +58,20 @@ fn a_span_outside_the_text_is_a_failure() {
 }
 
 #[test]
+fn a_redactor_that_never_finishes_is_a_failure() {
+    struct FirstOnly;
+    impl Redactor for FirstOnly {
+        fn find(&self, text: &str, spans: &mut Vec<Span>) -> Result<()> {
+            spans.extend(text.find('7').map(|at| Span::new(at..at + 1, "seven")));
+            Ok(())
+        }
+    }
+    let redaction = Redaction::new(vec![Box::new(FirstOnly)]);
+    assert!(!redaction.redact("7 7 7").unwrap().contains('7'));
+    assert!(redaction.redact(&"7 ".repeat(30)).unwrap_err().message.contains("`seven`"));
+}
+
+#[test]
 fn a_title_is_the_first_line_of_words() {
     let title = |text| Redaction::default().redact(text).unwrap().title().0;
     assert_eq!(title("---\n## Cache prices\nmore"), "Cache prices");

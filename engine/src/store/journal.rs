@@ -24,13 +24,8 @@ pub struct Mishap {
     pub is_failure: bool,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct SinkNotes {
-    /// A rate limit holds until then.
-    pub retry_at: Option<Timestamp>,
-    /// Why the last delivery left each branch's queue where it was.
-    pub branches: BTreeMap<String, Mishap>,
-}
+/// Why a sink's last delivery left each branch's queue where it was.
+pub type SinkNotes = BTreeMap<String, Mishap>;
 
 impl Journal {
     pub fn note_hook_ran(&self) {
@@ -62,6 +57,19 @@ impl Journal {
         let mut notes = self.sink(name);
         edit(&mut notes);
         save(&self.sink_path(name), &notes);
+    }
+
+    /// Until when a rate limit holds.
+    pub fn retry_at(&self, sink: &str) -> Option<Timestamp> {
+        load(&self.limit_path(sink))
+    }
+
+    pub fn note_rate_limit(&self, sink: &str, until: Timestamp) {
+        save(&self.limit_path(sink), &until);
+    }
+
+    fn limit_path(&self, sink: &str) -> PathBuf {
+        self.0.join(format!("limit-{}.json", hash([sink])))
     }
 
     /// Forgets every message, since one may quote a plan.

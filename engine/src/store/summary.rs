@@ -61,7 +61,7 @@ impl Summary {
         for thread in state.threads() {
             let Some(lead) = thread.lead() else { continue };
             let place = &lead.place;
-            let is_due = store.hook_sinks.iter().any(|sink| thread.due(sink).is_some());
+            let is_due = store.hook_sinks.iter().any(|sink| thread.concerns(sink));
             summary.waiting.extend(place.branch.clone().filter(|_| is_due));
             let is_open = is_due || (lead.sent.is_empty() && lead.status != Status::Rejected);
             let on_default = place.branch.as_ref().is_none_or(|name| defaults.contains(name));

@@ -1,8 +1,8 @@
 use jiff::Timestamp;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Error, Update};
+use crate::{Error, Update, Value};
 
 /// Publishes updates. The engine keeps each sink's queue and the record of what it has sent.
 ///
@@ -50,12 +50,19 @@ pub enum Target {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Receipt {
-    /// The message's id at its destination.
+    /// The message's id at its destination. A number will do.
+    #[serde(deserialize_with = "text_or_number")]
     pub id: Option<String>,
     pub url: Option<String>,
     /// The keys of the entries that are now published in full. By default, all of them.
     /// The engine sends the others again at once, so that a sink can work message by message.
     pub keys: Option<Vec<String>>,
+}
+
+/// The message is out by now, so refusing its receipt would only have it sent again.
+fn text_or_number<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    let id = Option::<Value>::deserialize(deserializer)?;
+    Ok(id.map(|id| id.as_str().map_or_else(|| id.to_string(), str::to_owned)))
 }
 
 impl Receipt {

@@ -63,8 +63,8 @@ impl<'a> Reasons<'a> {
     fn why_queued(&self, thread: &Thread, branch: &str) -> Error {
         let mut owed =
             self.sinks.iter().zip(&self.notes).filter(|(sink, _)| thread.due(sink).is_some());
-        if let Some(mishap) = owed.find_map(|(_, notes)| notes.branches.get(branch)) {
-            return mishap.error.clone();
+        if let Some(mishap) = owed.find_map(|(_, notes)| notes.get(branch)) {
+            return self.engine.redaction().redact_error(mishap.error.clone());
         }
         if self.sinks.is_empty() {
             return Error::new("the pipeline has no sink")
