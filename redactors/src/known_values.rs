@@ -2,8 +2,10 @@
 //! they appear. They are held in memory only.
 
 mod dotenv;
+mod escapes;
 
 use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
 use memchr::memmem::Finder;
@@ -11,6 +13,7 @@ use plan_to_git_engine::{
     Cause, Check, Context, Error, NoSettings, Plugin, Redactor, Result, Span, file, register,
 };
 
+use self::escapes::Unescaped;
 use crate::secrets::names::{self, Kind};
 use crate::secrets::randomness;
 use crate::secrets::{shape, urls};
@@ -23,7 +26,7 @@ const FEW: usize = 24;
 struct KnownValues {
     search: Search,
     files: usize,
-    /// The files that could not be read.
+    /// The files that could not be read, or not all of them.
     problems: Vec<Error>,
 }
 
@@ -41,12 +44,20 @@ impl Plugin for KnownValues {
 
     fn new(_: NoSettings, context: &Context) -> Result<Self> {
         let mut variables = Vec::from_iter(context.env.vars.clone());
-        let mut problems = Vec::new();
-        let paths = dotenv::files(context);
-        for path in &paths {
-            match file::read_text(path, dotenv::LIMIT_MIB) {
-                Ok(text) => variables.extend(dotenv::parse(&text.unwrap_or_default())),
-                Err(problem) => problems.push(problem),
+        let (mut files, mut problems) = (0, Vec::new());
+        for path in dotenv::files(context) {
+            match file::read_text(&path, dotenv::LIMIT_MIB).map(Option::unwrap_or_default) {
+                Ok(text) => {
+                    files += 1;
+                    variables.extend(dotenv::parse(&text));
+                    if text.contains([char::REPLACEMENT_CHARACTER, '\0']) {
+                        let hint = "save it as UTF-8, or some of its values are not redacted";
+                        problems.push(Error::new("not UTF-8").within(path.display()).hint(hint));
+                    }
+                }
+                Err(problem) => {
+                    problems.push(problem.hint("its values are not redacted until it can be read"));
+                }
             }
         }
         let values = secret_values(&variables);
@@ -55,13 +66,11 @@ impl Plugin for KnownValues {
         } else {
             Search::All(AhoCorasick::new(&values).cause("too many values")?)
         };
-        Ok(Self { search, files: paths.len() - problems.len(), problems })
+        Ok(Self { search, files, problems })
     }
 
     fn check(&self) -> Vec<Check> {
-        let problems = self.problems.iter().cloned().map(|problem| {
-            Check::note(problem.hint("its values are not redacted until it can be read"))
-        });
+        let problems = self.problems.iter().cloned().map(Check::note);
         let found = format!("read the environment, and .env files: {}", self.files);
         problems.chain([Check::ok(found)]).collect()
     }
@@ -69,18 +78,26 @@ impl Plugin for KnownValues {
 
 impl Redactor for KnownValues {
     fn find(&self, text: &str, spans: &mut Vec<Span>) -> Result<()> {
-        let mut add = |start, length| spans.push(Span::new(start..start + length, "known-value"));
-        match &self.search {
-            Search::Each(finders) => {
-                for finder in finders {
-                    finder.find_iter(text.as_bytes()).for_each(|at| add(at, finder.needle().len()));
-                }
-            }
-            Search::All(all) => {
-                all.find_overlapping_iter(text).for_each(|it| add(it.start(), it.len()))
-            }
+        let mut add = |range| spans.push(Span::new(range, "known-value"));
+        self.search.find(text.as_bytes(), &mut add);
+        if let Some(plain) = Unescaped::new(text) {
+            let add = |hit: Range<usize>| add(plain.original(hit.start)..plain.original(hit.end));
+            self.search.find(&plain.bytes, add);
         }
         Ok(())
+    }
+}
+
+impl Search {
+    fn find(&self, text: &[u8], mut found: impl FnMut(Range<usize>)) {
+        match self {
+            Self::Each(finders) => {
+                for finder in finders {
+                    finder.find_iter(text).for_each(|at| found(at..at + finder.needle().len()));
+                }
+            }
+            Self::All(all) => all.find_overlapping_iter(text).for_each(|hit| found(hit.range())),
+        }
     }
 }
 
@@ -120,9 +137,9 @@ fn secret_parts<'a>(name: &str, value: &'a str) -> Vec<&'a str> {
 }
 
 fn is_secret(name: &str, value: &str) -> bool {
+    let is_public = |kind| kind <= Kind::Token && name.split('_').any(|word| word == "PUBLIC");
     value.len() >= SHORTEST
-        && names::kind_of(name).is_some_and(|kind| is_distinct(kind, value))
-        && !name.contains("PUBLIC")
+        && names::kind_of(name).is_some_and(|kind| is_distinct(kind, value) && !is_public(kind))
         && !["PWD", "OLDPWD"].contains(&name)
 }
 
@@ -142,31 +159,11 @@ fn is_odd(value: &str) -> bool {
     randomness::is_random(value) || shape::is_strong_password(value)
 }
 
-/// A value as it is, and as URLs and JSON escape it.
-fn spellings(value: &str) -> [String; 4] {
-    let encode = |b: u8| match b {
-        _ if b.is_ascii_alphanumeric() || b"-._~".contains(&b) => char::from(b).to_string(),
-        _ => format!("%{b:02X}"),
-    };
-    let json = value.replace('\\', r"\\").replace('"', "\\\"");
-    [value.to_owned(), value.bytes().map(encode).collect(), percent_decoded(value), json]
-}
-
-fn percent_decoded(value: &str) -> String {
-    let mut parts = value.split('%');
-    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
-    for part in parts {
-        let code = part
-            .split_at_checked(2)
-            .and_then(|(hex, rest)| Some((u8::from_str_radix(hex, 16).ok()?, rest)));
-        let (byte, rest) = code.unwrap_or((b'%', part));
-        bytes.push(byte);
-        bytes.extend(rest.as_bytes());
-    }
-    String::from_utf8(bytes)
-        .ok()
-        .filter(|it| it.len() >= SHORTEST)
-        .unwrap_or_else(|| value.to_owned())
+/// A value as it is, as a form spells its spaces, and without its own escapes.
+fn spellings(value: &str) -> impl Iterator<Item = String> {
+    let plain = Unescaped::new(value).and_then(|plain| String::from_utf8(plain.bytes).ok());
+    let plain = plain.filter(|plain| plain.len() >= SHORTEST);
+    [value.to_owned(), value.replace(' ', "+")].into_iter().chain(plain)
 }
 
 #[cfg(test)]

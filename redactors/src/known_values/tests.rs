@@ -43,6 +43,16 @@ fn files_are_read_as_people_write_them() {
         ("\u{feff}DB_PASSWORD=marmalade\r\n", "marmalade"),
         ("not a line\nA=\"open\nexport db_pass = 'marma # lade' # note\n", "marma # lade"),
         ("API_KEY=marma#lade # note", "marma#lade"),
+        ("C_PASSWORD=plinko77zarg#prod", "plinko77zarg"),
+        ("F_PASSWORD=snork55zarg; export F_PASSWORD", "snork55zarg"),
+        ("F_PASSWORD=snork;55zarg", "snork;55zarg"),
+        ("export A=1 B_PASSWORD='marma lade' C=2", "marma lade"),
+        ("A_PASSWORD=marmalade B=2 && run", "marmalade"),
+        ("declare -x E_PASSWORD=\"marma;lade\"", "marma;lade"),
+        ("export\tdb_pass=marmalade", "marmalade"),
+        ("REPUBLIC_API_TOKEN=marmalade", "marmalade"),
+        ("PUBLIC_DB_PASSWORD=marmalade", "marmalade"),
+        ("A=1\rSECRET=marmalade\rB=2\r", "marmalade"),
         ("# OLD_TOKEN=marmalade", "marmalade"),
         ("SECRET: marmalade", "marmalade"),
         (r#"SECRET="marma\"lade""#, "marma\"lade"),
@@ -56,6 +66,32 @@ fn files_are_read_as_people_write_them() {
     ] {
         assert_eq!(with_dotenv(dotenv, &format!("a {value} b")), format!("a {GONE} b"), "{dotenv}");
     }
+}
+
+#[test]
+fn a_value_goes_however_it_is_escaped() {
+    for (value, spelling) in [
+        ("zq@Lm!7vx(w2", "zq%40Lm!7vx(w2"),
+        ("kw/9Zp+x=4Tt", "kw/9Zp%2Bx%3d4Tt"),
+        ("kw/9Zp+x=4Tt", r"kw\/9Zp\u002Bx%3D4Tt"),
+        ("marma lade+7", "marma+lade%2B7"),
+        ("émarma🔑", r"\u00e9marma\ud83d\udd11"),
+        ("émarma🔑", "%C3%A9marma%F0%9F%94%91"),
+        (r#"mar"ma\lade%41"#, r#"mar\"ma\\lade%41"#),
+        ("marmalade%41", "marmalade%2541"),
+    ] {
+        let around = |it| format!(r"é%20\ud83d 5% {it}%20\u00e9\");
+        assert_eq!(with_dotenv(&format!("SECRET='{value}'"), &around(spelling)), around(GONE));
+    }
+}
+
+#[test]
+fn a_file_in_another_encoding_is_told_to_doctor_and_read_as_far_as_it_can_be() {
+    let (folder, context) = repository(&[]);
+    fs::write(folder.path().join(".env"), b"A_SECRET=se\xf1orita7\nB_SECRET=marmalade").unwrap();
+    assert_eq!(redact(&context, "marmalade"), GONE);
+    let note = &KnownValues::new(NoSettings {}, &context).unwrap().check()[0];
+    assert!(note.message.ends_with(".env: not UTF-8"), "{note:?}");
 }
 
 #[test]
@@ -113,6 +149,16 @@ fn a_file_that_cannot_be_read_is_told_to_doctor_and_spoils_no_other() {
 
 proptest! {
     #![proptest_config(seeded())]
+
+    #[test]
+    fn a_place_in_an_unescaped_text_leads_back_to_the_original(
+        junk in r"(%|%C3|%a9|\\|\\u|\\ud83d|\\udd11|00e9|\PC){0,12}",
+    ) {
+        let text = format!("{junk} %3Cmarma%3E");
+        let plain = Unescaped::new(&text).unwrap();
+        let end = plain.bytes.len();
+        prop_assert_eq!(&text[plain.original(end - 7)..plain.original(end)], "%3Cmarma%3E");
+    }
 
     #[test]
     fn no_junk_hides_a_later_line(junk in "(SECRET=|://|[\"'`\\\\#=:@%{ \n-]|\\PC){0,30}") {
