@@ -43,7 +43,7 @@ impl Rule {
     pub fn compile(&self) -> Result<Matcher> {
         match (&self.pattern, self.literals.as_slice()) {
             (Some(pattern), []) => {
-                let matcher = Matcher::Pattern(regex(pattern)?);
+                let matcher = Matcher::Pattern(regex(&as_meant(pattern)?)?);
                 matcher.find("", &mut Vec::new())?;
                 Ok(matcher)
             }
@@ -52,11 +52,36 @@ impl Rule {
             (None, literals) if literals.iter().any(|literal| literal.trim().is_empty()) => {
                 Err(Error::new("one of its literals is empty").hint("remove that literal"))
             }
-            (None, literals) => {
-                AhoCorasick::new(literals).map(Matcher::Literals).cause("too many literals")
+            (None, literals) if literals.iter().any(|it| it.contains(['\u{8}', '\u{c}'])) => {
+                Err(Error::new("one of its literals has a control character")
+                    .hint("in TOML, write a text with a backslash in single quotes"))
             }
+            (None, literals) => AhoCorasick::new(literals.iter().map(|it| without_layout(it)))
+                .map(Matcher::Literals)
+                .cause("too many literals"),
         }
     }
+}
+
+/// Undoes what TOML's quotes do to a pattern, which would else compile and match nothing.
+fn as_meant(written: &str) -> Result<String> {
+    let pattern = without_layout(written);
+    // A line break may also be meant, as in "[^\n]+".
+    let is_laid_out = pattern != written && pattern.contains('\n')
+        || pattern.contains("\n  ")
+        || !pattern.contains('(') && (pattern.contains("|\n") || pattern.contains("\n|"));
+    let flags = pattern.strip_prefix("(?").and_then(|rest| rest.split([')', ':']).next());
+    if is_laid_out && !flags.is_some_and(|flags| flags.contains('x')) {
+        return Err(Error::new("its pattern would match its own line breaks")
+            .hint(r"write it on one line in single quotes, or start it with `(?x)`"));
+    }
+    // In double quotes, `\b` is a backspace.
+    Ok(pattern.replace('\u{8}', r"\b"))
+}
+
+/// Drops the blank space of a string whose closing quotes have a line of their own.
+fn without_layout(text: &str) -> &str {
+    if text.trim_end_matches([' ', '\t']).ends_with('\n') { text.trim() } else { text }
 }
 
 fn regex(pattern: &str) -> Result<Regex> {

@@ -24,6 +24,21 @@ fn patterns_may_look_around_refer_back_and_name_the_secret() {
 }
 
 #[test]
+fn a_rule_works_as_meant_in_any_of_tomls_quotes() {
+    for pattern in [
+        "\u{8}Bluebird\u{8}",
+        "Bluebird\n",
+        "  Bluebird\r\n  ",
+        "(?ix)\n  blue\n  bird\n",
+        "B[^\n.]+",
+    ] {
+        assert_eq!(redact(pattern, "a Bluebird."), "a [REDACTED:x].", "{pattern:?}");
+    }
+    let rules = json!({"rules": [{"name": "x", "literals": ["Bluebird\n"]}]});
+    assert_eq!(redact_with(custom(rules), "a Bluebird."), "a [REDACTED:x].");
+}
+
+#[test]
 fn literals_that_overlap_go_whole() {
     let rules = json!({"rules": [{"name": "x", "literals": ["a.c", "c.e", "."]}]});
     assert_eq!(redact_with(custom(rules), "a.c.e abc"), "[REDACTED:x] abc");
@@ -50,6 +65,9 @@ fn a_broken_rule_is_reported_without_its_text_while_sound_rules_go_on() {
         (json!({"pattern": r"(a|aa)+\1(?=zebra)b"}), "its pattern hit the backtrack limit"),
         (json!({"literals": ["zebra", ""]}), "one of its literals is empty"),
         (json!({"literals": ["zebra"], "pattern": "a"}), "it needs either"),
+        (json!({"pattern": "(zebra|\nhorse)\n"}), "its own line breaks"),
+        (json!({"pattern": "zebra|\nhorse"}), "its own line breaks"),
+        (json!({"literals": ["zebra\u{8}ob"]}), "has a control character"),
         (json!({}), "it needs either"),
     ] {
         rule["name"] = json!("x");
