@@ -9,12 +9,12 @@
 mod assigned;
 mod blocks;
 mod commands;
-
 mod formats;
 mod loose;
 pub(crate) mod names;
 mod needles;
 pub(crate) mod randomness;
+mod samples;
 pub(crate) mod shape;
 mod tables;
 mod text;
@@ -54,6 +54,7 @@ impl Redactor for Secrets {
         NEEDLES.find(text, |needle, detector| scan.wake(detector, needle));
         scan.claimed.sort_by_key(|range| range.start);
         loose::find(text, &scan.claimed, &mut scan.hits);
+        scan.hits.retain(|&hit| !samples::is_sample(text, hit));
         spans.extend(scan.hits.iter().map(|&(hit, rule)| Span::new(range_in(text, hit), rule)));
         Ok(())
     }

@@ -4,7 +4,8 @@
 use super::names::{Kind, Name};
 use super::randomness;
 use super::text::{
-    BLANKS, QUOTES, Words, first_line, head, is_among, last_line, range_in, split_run, tail, words,
+    BLANKS, QUOTES, Words, first_line, head, is_among, last_line, last_run, range_in, split_run,
+    tail, words,
 };
 use super::value::{self, Value};
 use super::verdict::{self, Link};
@@ -22,7 +23,7 @@ static SCHEMES: Words =
 
 pub fn find<'a>(name: &Name<'a>) -> Option<Hit<'a>> {
     // A name after `://` is a user or a host.
-    if is_in_a_sentence(name) || name.before.ends_with("://") {
+    if is_in_a_sentence(name) || name.before.ends_with("://") || is_in_an_arn(name) {
         return None;
     }
     let (link, rest) = link(name)?;
@@ -53,9 +54,17 @@ fn is_in_a_sentence(name: &Name) -> bool {
     let (word, rest) = split_run(head(rest, 14), |c| c.is_ascii_lowercase());
     !word.is_empty()
         && matches!(rest.as_bytes(), [b' ' | b'\n', ..] | [b'.' | b',', b' ' | b'\n', ..])
-        && !matches!(word, "for" | "of" | "or" | "value")
+        && !matches!(word, "or" | "value")
+        && !starts_remark(word)
         && !name.is_flag()
         && !IS.has(word)
+}
+
+/// In `arn:aws:…:secret:prod/db`, a secret's name follows.
+fn is_in_an_arn(name: &Name) -> bool {
+    name.before.ends_with(':')
+        && last_run(tail(name.before, 80), |c| c.is_ascii_alphanumeric() || is_among(c, ":-*"))
+            .contains("arn:")
 }
 
 /// Steps into a call that only converts a string, such as `Some("…")` or `[]byte("…")`.
@@ -124,13 +133,20 @@ fn past_remark(rest: &str) -> &str {
     let line = first_line(head(rest, 48));
     let end = if line.starts_with('(') {
         line.find("):").map(|at| at + 1)
-    } else if line.starts_with("for ") || line.starts_with("of ") {
-        let remark = split_run(line, |c| c.is_alphanumeric() || is_among(c, " -_`")).0;
-        remark.find(" is ").map(|at| at + 1)
+    } else if line.split_once(' ').is_some_and(|(word, _)| starts_remark(word)) {
+        let (remark, more) = split_run(line, |c| c.is_alphanumeric() || is_among(c, " -_`"));
+        // Other values after a colon are odd enough to be found from afar.
+        let is_number = matches!(more.as_bytes(), [b':', b' ', b'0'..=b'9', ..]);
+        let is = [" is ", " es ", " est ", " ist ", " é "].iter().find_map(|is| remark.find(is));
+        is.map(|at| at + 1).or(is_number.then_some(remark.len()))
     } else {
         None
     };
     &rest[end.unwrap_or(0)..]
+}
+
+fn starts_remark(word: &str) -> bool {
+    matches!(word, "for" | "of" | "de" | "del" | "du" | "des" | "da" | "para" | "pour")
 }
 
 fn past_is(rest: &str) -> Option<&str> {

@@ -180,6 +180,8 @@ impl<'a> Name<'a> {
         let (stem, suffix) = (&self.text[self.stem.clone()], &self.text[self.stem.end..]);
         let kind = match self.stem_kind {
             Kind::Key if self.qualifier().eq_ignore_ascii_case("secret") => Kind::Secret,
+            // Helm's charts name a secret so.
+            Kind::Secret if self.qualifier() == "existing" => Kind::Key,
             Kind::Key if KEY_MAKERS.has(self.qualifier()) => Kind::Token,
             Kind::Vague | Kind::Key | Kind::Token if OTHER_USES.has(self.qualifier()) => {
                 return None;

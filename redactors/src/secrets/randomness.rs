@@ -69,8 +69,16 @@ pub fn is_jumbled(value: &str) -> bool {
 
 /// Whether somebody ran a finger along the keyboard to make an example.
 pub fn is_counting(value: &str) -> bool {
-    const RUNS: [&str; 7] =
-        ["12345678", "abcdefg", "ABCDEFG", "a1b2c3d4", "deadbeef", "550e8400-e29b", "abc123def"];
+    const RUNS: [&str; 8] = [
+        "12345678",
+        "abcdefg",
+        "ABCDEFG",
+        "a1b2c3d4",
+        "deadbeef",
+        "550e8400-e29b",
+        "123e4567-e89b",
+        "abc123def",
+    ];
     RUNS.iter().any(|run| value.contains(run))
         || value.len() < 24 && ["abc123", "ABC123", "123456"].iter().any(|run| value.contains(run))
 }

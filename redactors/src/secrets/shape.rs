@@ -15,7 +15,7 @@ static STAND_INS: Words = Words::new(
 );
 
 /// The words of types, settings and well-known defaults.
-static EVERYDAY: Words = Words::new(
+pub static EVERYDAY: Words = Words::new(
     "password passwords passwd pass pwd pw passphrase secret secrets token tokens key keys api \
      auth access refresh client credential credentials user username admin root guest db database \
      postgres postgresql mysql redis mongo rabbitmq minio minioadmin app dev development local \

@@ -58,6 +58,14 @@ fn look_alikes_stay() {
 }
 
 #[test]
+fn a_weak_password_is_no_sample() {
+    for password in ["hunter2", "Admin123!", "P@ssw0rd", "Summer2024", "TigerPass", "shop123"] {
+        let text = format!("DB_USER=shop\nDB_PASSWORD={password}\nOLD_PASSWORD={password}");
+        assert_eq!(redact(&text), text.replace(password, "[REDACTED:password]"));
+    }
+}
+
+#[test]
 fn every_format_is_found_without_a_name_and_named_by_its_rule() {
     for (prefix, format) in formats::prefixes() {
         let mut draw = Draw::new(prefix);

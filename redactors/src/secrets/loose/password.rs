@@ -3,7 +3,7 @@
 use super::context::{Around, Closeness};
 use super::is_something_else;
 use crate::secrets::names::Kind;
-use crate::secrets::text::{is_among, split_run};
+use crate::secrets::text::{is_among, split_run, words};
 use crate::secrets::{randomness, shape, value};
 
 const LONGEST: usize = 64;
@@ -60,7 +60,11 @@ fn is_password(text: &str, user: &str, candidate: &str) -> bool {
     let is_numbered = shape::ends_in_number(candidate)
         && !shape::is_hex(candidate)
         && !shape::has_everyday_word(candidate);
-    let is_likely = is_strong || is_numbered && !shape::is_slug(candidate);
+    // Three words and a number are a resource's name too, but not after a user.
+    let is_phrase = is_numbered
+        && around.follows_user()
+        && words(candidate).filter(|it| it.len() > 3).count() >= 3;
+    let is_likely = is_strong || is_phrase || is_numbered && !shape::is_slug(candidate);
     let tells = |kind, closeness| match (kind, closeness) {
         (Kind::Password | Kind::Phrase, Closeness::Stated) => {
             is_numbered || !shape::is_slug(candidate)
