@@ -165,3 +165,37 @@ fn looking_changes_nothing() {
     }
     assert_eq!(sandbox.read(FILE), before);
 }
+
+#[test]
+fn a_large_state_grows_and_shrinks_like_a_small_one() {
+    let sandbox = Sandbox::offline();
+    sandbox.propose("s", &"One step.\n".repeat(100_000));
+    sandbox.reply("t", "Which store?");
+    sandbox.prompt("t", "An aside");
+    sandbox.accept("s");
+    sandbox.propose("u", QUEUED);
+    sandbox.reply("t", "Done.");
+    assert_eq!(sandbox.states(), ["queued", "queued"]);
+    assert!(sandbox.read(FILE) == sandbox.read(".git/plan-to-git/last-good.json"));
+}
+
+#[test]
+fn a_kill_at_any_moment_leaves_the_old_state_or_the_new() {
+    let sandbox = Sandbox::offline();
+    sandbox.propose("s", &"One step.\n".repeat(100_000));
+    let mut stored = 1;
+    for round in 0..40 {
+        let plan = stop(&format!("s{round}"), &tagged(&format!("# Plan {round}")));
+        let mut hook = sandbox.start("hook --source codex", plan.to_string());
+        std::thread::sleep(std::time::Duration::from_millis(2 * round));
+        hook.kill().unwrap();
+        hook.wait().unwrap();
+        let state: serde_json::Value = serde_json::from_str(&sandbox.read(FILE)).unwrap();
+        let now = state["items"].as_array().unwrap().len();
+        assert!(now == stored || now == stored + 1);
+        stored = now;
+    }
+    assert_eq!(sandbox.git("status --porcelain"), "");
+    sandbox.run("clear --yes").ok();
+    assert!(!holds_anywhere(&sandbox, "One step"));
+}

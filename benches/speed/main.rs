@@ -37,7 +37,7 @@ fn main() -> Result {
 }
 
 fn stop(session: &str, reply: &str, transcript: Option<&Path>) -> String {
-    let mut payload = json!({"hook_event_name": "Stop", "session_id": session, "turn_id": "t"});
+    let mut payload = json!({"hook_event_name": "Stop", "session_id": session});
     (payload["last_assistant_message"], payload["transcript_path"]) =
         (json!(reply), json!(transcript));
     payload.to_string()

@@ -13,6 +13,7 @@ use crate::git::Repo;
 use crate::git::history::History;
 use crate::record;
 use crate::step::{Act, Extractors, Proposal, Step, Story};
+use crate::store::Occasion;
 use crate::store::summary::{Call, Summary};
 use crate::{
     Cause, Engine, Env, Error, EventKind, Finding, Found, Result, Role, Session, Value, file,
@@ -131,11 +132,12 @@ impl Engine {
         let story = Story { agent: session.agent.clone(), session: session.key(), steps };
         let (sinks, visits) =
             (self.sinks(false), [Visit { session: session.key(), at, place: Some(place) }]);
-        let ((), summary) = store.update_noting(call.as_ref(), |state| {
-            record::live(state, &sinks, &story);
-            follow::settle(state, &history, &visits, &sinks);
-            Ok(())
-        })?;
+        let ((), summary) =
+            store.update_for(call.as_ref().map_or(Occasion::News, Occasion::Quiet), |state| {
+                record::live(state, &sinks, &story);
+                follow::settle(state, &history, &visits, &sinks);
+                Ok(())
+            })?;
         Ok(summary)
     }
 

@@ -21,6 +21,8 @@ use summary::Summary;
 
 const FILE: &str = ".agent-plan.json";
 const MAX_MIB: u64 = 1024;
+/// From this many bytes on, the disk takes longer over the size of a write than over the wait.
+const LARGE: usize = 512 << 10;
 /// The lock is only ever held for a read and a write, so this means that its holder is stuck.
 const LOCK_PATIENCE: Duration = Duration::from_secs(25);
 
@@ -34,11 +36,14 @@ pub struct Store {
     hook_sinks: Vec<String>,
 }
 
-/// What was found in a state file's place.
-enum Found {
-    Good(State, Vec<u8>),
-    Missing,
-    Damaged,
+/// Why the state is being changed.
+#[derive(Clone, Copy)]
+pub enum Occasion<'a> {
+    Command,
+    /// A hook brings new text.
+    News,
+    /// A hook brings none, and may well change nothing.
+    Quiet(&'a summary::Call),
 }
 
 impl Store {
@@ -63,17 +68,14 @@ impl Store {
 
     /// The state as it stands. Changes nothing on disk.
     pub fn read(&self) -> Result<State> {
-        match self.find()? {
-            Found::Good(state, _) => Ok(state),
-            Found::Missing | Found::Damaged => self.restore(),
-        }
+        self.state_in(self.bytes()?.as_deref())?.map_or_else(|| self.restore(), Ok)
     }
 
     /// What is wrong with the file, short of a reason to refuse it.
     pub fn fault(&self) -> Result<Option<Error>> {
-        let fault = match self.find()? {
-            Found::Missing if !self.is_unused() => "is missing",
-            Found::Damaged => "is damaged",
+        let fault = match self.bytes()? {
+            None if !self.is_unused() => "is missing",
+            Some(bytes) if parse(&bytes, &self.path)?.is_none() => "is damaged",
             _ => return Ok(None),
         };
         Ok(Some(
@@ -84,44 +86,58 @@ impl Store {
 
     /// Changes the state under the lock. A failure or a kill leaves the old state or the new.
     pub fn update<T>(&self, change: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
-        self.update_noting(None, change).map(|(result, _)| result)
+        self.update_for(Occasion::Command, change).map(|(result, _)| result)
     }
 
-    /// Like [`Self::update`], and notes in the summary that `call` has been dealt with.
-    pub fn update_noting<T>(
+    pub fn update_for<T>(
         &self,
-        call: Option<&summary::Call>,
+        occasion: Occasion,
         change: impl FnOnce(&mut State) -> Result<T>,
     ) -> Result<(T, Summary)> {
         let _lock = Lock::wait(&self.side_dir.join("state.lock"), Some(LOCK_PATIENCE))?;
-        let found = self.find()?;
-        let is_damaged = matches!(found, Found::Damaged);
-        let (mut state, before) = match found {
-            Found::Good(state, bytes) => (state, bytes),
-            Found::Missing | Found::Damaged => (self.restore()?, Vec::new()),
+        let on_disk = self.bytes()?;
+        let old = on_disk.as_deref().unwrap_or_default();
+        let revise = || {
+            let sound = self.state_in(on_disk.as_deref())?;
+            let is_damaged = on_disk.is_some() && sound.is_none();
+            let mut state = sound.map_or_else(|| self.restore(), Ok)?;
+            let result = change(&mut state)?;
+            Ok::<_, Error>((
+                Revision::of(old, &state).cause("cannot encode the state")?,
+                state,
+                result,
+                is_damaged,
+            ))
         };
-        let result = change(&mut state)?;
+        // News is appended, so the disk can take the old bytes while they are being parsed.
+        let is_worth_it = matches!(occasion, Occasion::News) && old.len() > LARGE;
+        let head_start =
+            || self.stage(old).and_then(|[state, copy]| state.sync().map(|()| [state, copy])).ok();
+        let (revised, staged) =
+            if is_worth_it { disk::both(revise, head_start) } else { (revise(), None) };
+        let (bytes, state, result, is_damaged) = revised?;
         if state.items.is_empty() && state.sessions.is_empty() && self.is_unused() {
             return Ok((result, Summary::default()));
         }
-        let mut bytes = Revision::of(&before);
-        let encoded = serde_json::to_writer_pretty(&mut bytes, &state).map_err(io::Error::from);
-        encoded.and_then(|()| writeln!(bytes)).cause("cannot encode the state")?;
         // The summary is written last. Without a current one, the copy may be behind as well.
         let mut summary = match self.summary().filter(|_| bytes.is_same()) {
             Some(summary) => summary,
             None => {
                 self.repo.note_main_root()?;
-                self.write(&bytes.parts(), is_damaged).map_err(|error| {
-                    Error::new(format!("cannot write {}: {error}", self.path.display())).hint(
-                        "free some space or mend the folder's permissions; no stored plan is lost",
-                    )
+                self.write(&bytes, staged, is_damaged.then_some(old)).map_err(|error| {
+                    let hint =
+                        "free some space or mend the folder's permissions; no stored plan is lost";
+                    Error::new(format!("cannot write {}: {error}", self.path.display())).hint(hint)
                 })?;
                 Summary::of(&state, self)
             }
         };
         // A call that changed nothing will change nothing when it comes again.
-        summary.note(call.filter(|_| bytes.is_same()));
+        if let Occasion::Quiet(call) = occasion
+            && bytes.is_same()
+        {
+            summary.note(call);
+        }
         summary.save(self);
         Ok((result, summary))
     }
@@ -132,7 +148,8 @@ impl Store {
         disk::remove(&self.damaged_path()).cause(self.damaged_path().display())
     }
 
-    fn find(&self) -> Result<Found> {
+    /// `None` if there is no file.
+    fn bytes(&self) -> Result<Option<Vec<u8>>> {
         let refuse = |why: &str, hint: &str| {
             Err(Error::new(format!("{} {why}, so it is left alone", self.path.display()))
                 .hint(hint))
@@ -148,9 +165,15 @@ impl Store {
         load(&self.path)
     }
 
+    /// `None` if the file is missing or damaged.
+    fn state_in(&self, bytes: Option<&[u8]>) -> Result<Option<State>> {
+        bytes.map_or(Ok(None), |bytes| parse(bytes, &self.path))
+    }
+
     /// The copy may be a write behind, so what it calls unposted might have gone out.
     fn restore(&self) -> Result<State> {
-        let Found::Good(mut state, _) = load(&self.copy_path())? else { return Ok(State::new()) };
+        let mut state =
+            self.state_in(load(&self.copy_path())?.as_deref())?.unwrap_or_else(State::new);
         for item in state.items.iter_mut().filter(|item| !item.is_posted(&self.hook_sinks)) {
             item.hold.get_or_insert(Hold::Restored);
         }
@@ -159,17 +182,27 @@ impl Store {
 
     /// Both files are whole before either is put in place. Only the state is waited for: the
     /// copy is for `git clean` and stray edits, not for a power cut.
-    fn write(&self, parts: &[&[u8]], is_damaged: bool) -> io::Result<()> {
-        self.exclude()?;
-        if is_damaged {
-            Staged::new(&self.damaged_path(), &[&fs::read(&self.path)?])?.commit()?;
+    fn write(
+        &self,
+        bytes: &Revision,
+        staged: Option<[Staged; 2]>,
+        damaged: Option<&[u8]>,
+    ) -> io::Result<()> {
+        if let Some(damaged) = damaged {
+            Staged::new(&self.damaged_path(), damaged)?.commit()?;
         }
-        let stage_state = || Staged::new(&self.path, parts)?.sync();
-        let (state, copy) = disk::both(stage_state, || Staged::new(&self.copy_path(), parts));
-        let (state, copy) = (state?, copy?);
+        let [mut state, mut copy] = staged.map_or_else(|| self.stage(bytes.shared()), Ok)?;
+        state.revise(bytes)?;
+        copy.revise(bytes)?;
+        state.sync()?;
         state.commit()?;
-        disk::sync_folder_of(&self.path)?;
-        copy.commit()
+        let (synced, copied) = disk::both(|| disk::sync_folder_of(&self.path), || copy.commit());
+        synced.and(copied)
+    }
+
+    fn stage(&self, bytes: &[u8]) -> io::Result<[Staged; 2]> {
+        self.exclude()?;
+        Ok([Staged::new(&self.path, bytes)?, Staged::new(&self.copy_path(), bytes)?])
     }
 
     /// Keeps the file, and one that a kill left half-written, out of `git status`.
@@ -187,32 +220,37 @@ impl Store {
     }
 }
 
-fn load(path: &Path) -> Result<Found> {
+fn load(path: &Path) -> Result<Option<Vec<u8>>> {
+    let refuse = |why: &str| Err(Error::new(why).within(path.display()).hint("move it away"));
+    match fs::metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Ok(file) if !file.is_file() => refuse("not a regular file"),
+        Ok(file) if file.len() > MAX_MIB << 20 => {
+            refuse(&format!("larger than the limit of {MAX_MIB} MiB"))
+        }
+        _ => fs::read(path).map(Some).cause(path.display()),
+    }
+}
+
+/// `None` if the bytes are damaged.
+fn parse(bytes: &[u8], path: &Path) -> Result<Option<State>> {
     #[derive(Deserialize)]
     struct Versioned {
         version: u64,
     }
 
-    let refuse = |why: String, hint| Err(Error::new(why).within(path.display()).hint(hint));
-    match fs::metadata(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Found::Missing),
-        Ok(file) if !file.is_file() => return refuse("not a regular file".into(), "move it away"),
-        Ok(file) if file.len() > MAX_MIB << 20 => {
-            return refuse(format!("larger than the limit of {MAX_MIB} MiB"), "move it away");
+    let Ok(json) = str::from_utf8(bytes).map(|it| it.trim_start_matches('\u{feff}')) else {
+        return Ok(None);
+    };
+    if let Some(state) = serde_json::from_str::<State>(json).ok().filter(|it| it.version == VERSION)
+    {
+        return Ok(Some(state));
+    }
+    match serde_json::from_str(json) {
+        Ok(Versioned { version }) if version > VERSION.into() => {
+            let why = format!("written by a newer release (format {version}), so it is left alone");
+            Err(Error::new(why).within(path.display()).hint("upgrade plan-to-git"))
         }
-        _ => {}
-    }
-    let bytes = fs::read(path).cause(path.display())?;
-    let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    let state = str::from_utf8(json).ok().and_then(|json| serde_json::from_str::<State>(json).ok());
-    if let Some(state) = state.filter(|state| state.version == VERSION) {
-        return Ok(Found::Good(state, bytes));
-    }
-    match serde_json::from_slice(json) {
-        Ok(Versioned { version }) if version > VERSION.into() => refuse(
-            format!("written by a newer release (format {version}), so it is left alone"),
-            "upgrade plan-to-git",
-        ),
-        _ => Ok(Found::Damaged),
+        _ => Ok(None),
     }
 }

@@ -1,9 +1,10 @@
 //! Writes the state's bytes so that a failure at any point leaves whole files.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
 use tempfile::TempPath;
 
 /// New content, kept as the start that it shares with the old and the rest. Items are mostly
@@ -15,16 +16,18 @@ pub struct Revision<'a> {
 }
 
 impl<'a> Revision<'a> {
-    pub fn of(old: &'a [u8]) -> Self {
-        Self { old, shared: 0, rest: Vec::new() }
+    pub fn of(old: &'a [u8], content: &impl Serialize) -> io::Result<Self> {
+        let mut revision = Self { old, shared: 0, rest: Vec::new() };
+        serde_json::to_writer_pretty(&mut revision, content)?;
+        writeln!(revision).map(|()| revision)
     }
 
     pub fn is_same(&self) -> bool {
         self.shared == self.old.len() && self.rest.is_empty()
     }
 
-    pub fn parts(&self) -> [&[u8]; 2] {
-        [&self.old[..self.shared], &self.rest]
+    pub fn shared(&self) -> &[u8] {
+        &self.old[..self.shared]
     }
 }
 
@@ -52,7 +55,7 @@ pub struct Staged {
 
 impl Staged {
     /// The name is fixed, so that the next write sweeps up what a kill left behind.
-    pub fn new(path: &Path, parts: &[&[u8]]) -> io::Result<Self> {
+    pub fn new(path: &Path, bytes: &[u8]) -> io::Result<Self> {
         let temporary = path.with_added_extension("new");
         remove(&temporary)?;
         let mut options = File::options();
@@ -60,13 +63,21 @@ impl Staged {
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let mut file = options.write(true).create_new(true).open(&temporary)?;
         let temporary = TempPath::try_from_path(temporary)?;
-        parts.iter().try_for_each(|part| file.write_all(part))?;
+        file.write_all(bytes)?;
         Ok(Self { file, temporary, path: path.to_owned() })
     }
 
+    /// Makes the new content of a file that starts as the old did.
+    pub fn revise(&mut self, revision: &Revision) -> io::Result<()> {
+        let shared = revision.shared as u64;
+        self.file.set_len(shared)?;
+        self.file.seek(SeekFrom::Start(shared))?;
+        self.file.write_all(&revision.rest)
+    }
+
     /// Waits until the content is on the disk.
-    pub fn sync(self) -> io::Result<Self> {
-        self.file.sync_data().map(|()| self)
+    pub fn sync(&self) -> io::Result<()> {
+        self.file.sync_data()
     }
 
     pub fn commit(self) -> io::Result<()> {

@@ -90,8 +90,8 @@ impl Summary {
         }
     }
 
-    pub(super) fn note(&mut self, call: Option<&Call>) {
-        self.quiet.extend(call.and_then(|call| self.key(call)));
+    pub(super) fn note(&mut self, call: &Call) {
+        self.quiet.extend(self.key(call));
         self.quiet.drain(..self.quiet.len().saturating_sub(MAX_QUIET));
     }
 
