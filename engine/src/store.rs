@@ -111,8 +111,7 @@ impl Store {
         };
         // News is appended, so the disk can take the old bytes while they are being parsed.
         let is_worth_it = matches!(occasion, Occasion::News) && old.len() > LARGE;
-        let head_start =
-            || self.stage(old).and_then(|[state, copy]| state.sync().map(|()| [state, copy])).ok();
+        let head_start = || self.stage(old, true).ok();
         let (revised, staged) =
             if is_worth_it { disk::both(revise, head_start) } else { (revise(), None) };
         let (bytes, state, result, is_damaged) = revised?;
@@ -191,7 +190,7 @@ impl Store {
         if let Some(damaged) = damaged {
             Staged::new(&self.damaged_path(), damaged)?.commit()?;
         }
-        let [mut state, mut copy] = staged.map_or_else(|| self.stage(bytes.shared()), Ok)?;
+        let [mut state, mut copy] = staged.map_or_else(|| self.stage(bytes.shared(), false), Ok)?;
         state.revise(bytes)?;
         copy.revise(bytes)?;
         state.sync()?;
@@ -200,9 +199,15 @@ impl Store {
         synced.and(copied)
     }
 
-    fn stage(&self, bytes: &[u8]) -> io::Result<[Staged; 2]> {
+    /// The state file and its copy, in that order.
+    fn stage(&self, bytes: &[u8], sync: bool) -> io::Result<[Staged; 2]> {
         self.exclude()?;
-        Ok([Staged::new(&self.path, bytes)?, Staged::new(&self.copy_path(), bytes)?])
+        let stage = |path: &Path| {
+            let staged = Staged::new(path, bytes)?;
+            if sync { staged.sync().map(|()| staged) } else { Ok(staged) }
+        };
+        let (state, copy) = disk::both(|| stage(&self.path), || stage(&self.copy_path()));
+        Ok([state?, copy?])
     }
 
     /// Keeps the file, and one that a kill left half-written, out of `git status`.

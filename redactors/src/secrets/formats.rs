@@ -171,7 +171,8 @@ impl Format {
         let body = split_run(head(after, value::LIMIT), |c| self.alphabet.has(c)).0;
         let is_token = body.len() >= self.shortest
             && self.prefixes.split(' ').any(|known| known == prefix)
-            && (randomness::is_token_body(body) || matches!(self.alphabet, Upper) && !randomness::is_counting(body))
+            // At a token's full length, even a body that looks typed is not worth the risk.
+            && (randomness::is_token_body(body) || randomness::is_counting(body) || matches!(self.alphabet, Upper))
             && !shape::has_filler(body)
             // Any JSON in base64 starts like a JWT.
             && (prefix != "eyJ" || body.trim_end_matches('.').contains('.') || body.len() >= 150);

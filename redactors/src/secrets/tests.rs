@@ -147,3 +147,11 @@ proptest! {
         prop_assert!(!leaks(&password, &output), "{output}");
     }
 }
+
+#[test]
+fn a_token_of_full_length_goes_even_if_it_looks_typed() {
+    let body: String = ('a'..='z').chain('0'..='9').collect();
+    let mut spans = Vec::new();
+    Secrets.find(&["gh", "p_", &body].concat(), &mut spans).unwrap();
+    assert_eq!(spans.iter().map(|span| span.range.len()).collect::<Vec<_>>(), [40]);
+}
