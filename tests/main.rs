@@ -1,6 +1,5 @@
 //! Tests of the whole binary, each in a sealed home with a scratch repository.
 #![cfg(unix)]
-#![allow(dead_code)]
 
 mod capture;
 mod claude;

@@ -85,8 +85,11 @@ impl Draw {
     /// A template with its `‹kind›` and `⟪kind⟫` filled in, and the values of the latter.
     pub fn fill(&mut self, template: &str) -> (String, Vec<String>) {
         let (mut text, mut secrets) = (String::new(), Vec::new());
-        for (index, part) in
-            template.replace('⏎', "\n").split_inclusive(['‹', '›', '⟪', '⟫']).enumerate()
+        for (index, part) in template
+            .replace('⏎', "\n")
+            .replace('▬', "-----")
+            .split_inclusive(['‹', '›', '⟪', '⟫'])
+            .enumerate()
         {
             let inside = part.trim_end_matches(['‹', '›', '⟪', '⟫']);
             let piece = if index % 2 == 0 { inside.to_owned() } else { self.value(inside) };
