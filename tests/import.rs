@@ -198,3 +198,15 @@ fn an_import_after_clear_does_not_take_an_early_version_for_news() {
     sandbox.run("clear --yes").ok();
     assert!(sandbox.run("import-codex").ok().contains("Added 0 plans"));
 }
+
+#[test]
+fn an_answer_from_a_turn_that_was_rolled_back_is_withdrawn() {
+    let sandbox = Sandbox::offline();
+    let mut codex = Rollout::new(&sandbox, 1);
+    codex.turn("plan", "Plan it.").ask("Which store?", false, "Redis", "it is there");
+    codex.stop(None);
+    assert_eq!(sandbox.states(), ["waiting"]);
+    codex.event(json!({"type": "thread_rolled_back", "num_turns": 1})).save();
+    sandbox.run("import-codex --decisions").ok();
+    assert!(sandbox.items().is_empty());
+}

@@ -120,7 +120,7 @@ impl<'a> Recorder<'a> {
                     (talk.question, talk.planning) = (None, false);
                     self.accept(story, step, hash.as_deref());
                 }
-                Act::Withdraw(hash) => self.withdraw(hash),
+                Act::Withdraw(hash) => self.withdraw(story, hash),
                 Act::Decision { question, answer } => {
                     if let Some(item) = self.decision(story, step, &question.hash, answer) {
                         item.question = Some(question.text.clone().into());
@@ -159,6 +159,19 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    fn withdraw(&mut self, story: &Story, hash: &str) {
+        let known = self.known(&[hash]).or_else(|| self.known(&[&story.session, hash]));
+        let Some(position) = known.filter(|&it| !self.state.items[it].is_posted(self.sinks)) else {
+            return;
+        };
+        let item = &mut self.state.items[position];
+        match item.kind {
+            Kind::Plan => item.status = Status::Rejected,
+            Kind::Decision if item.dropped => {}
+            Kind::Decision => drop(self.discarded.insert(position)),
+        }
+    }
+
     fn discard_tentative(&mut self, story: &Story) {
         let decisions = self.index.decisions_of(story);
         self.discarded.extend(decisions.filter(|&it| self.state.items[it].tentative));
@@ -193,7 +206,7 @@ impl<'a> Recorder<'a> {
         question: &str,
         answer: &Draft,
     ) -> Option<&mut Item> {
-        let parts = [&*story.session, question, &answer.hash];
+        let parts = [&*story.session, &hash([question, &answer.hash])];
         if self.known(&parts).is_some_and(|known| !self.is_overruled(known, story, step)) {
             return None;
         }

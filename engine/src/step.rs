@@ -36,10 +36,21 @@ pub enum Act {
     Answer(Draft),
     /// With the hash of the plan, if it is named.
     Accept(Option<String>),
-    /// With the hash of a plan from a turn that was taken back.
+    /// With the hash of a plan or decision from a turn that was taken back.
     Withdraw(String),
     Prompt,
     TurnEnd,
+}
+
+impl Act {
+    /// The hash by which a plan or a decision can be withdrawn.
+    pub fn hash(&self) -> Option<String> {
+        match self {
+            Self::Plan(plan) => Some(plan.draft.hash.clone()),
+            Self::Decision { question, answer } => Some(hash([&question.hash, &answer.hash])),
+            _ => None,
+        }
+    }
 }
 
 pub struct Proposal {
@@ -124,6 +135,9 @@ impl Engine {
     fn act(&self, found: Found, event: &Event) -> Option<Act> {
         Some(match found {
             Found::Plan { text, .. } if event.undone => Act::Withdraw(hash([tidy(&text)])),
+            Found::Decision { question, answer } if event.undone => {
+                Act::Withdraw(hash([question, answer].map(|text| hash([tidy(&text)]))))
+            }
             _ if event.undone || matches!(event.kind, EventKind::Answer { secret: true, .. }) => {
                 return None;
             }

@@ -37,8 +37,11 @@ impl Parcel {
         let returns_to = same_text.map(posted).transpose()?.flatten();
         let plan = due.plan.map(|plan| clean(&plan.text)).transpose()?.flatten().map(|text| Plan {
             title: text.title(),
+            // Another secret in the same place makes no new version.
+            revision: previous
+                .as_ref()
+                .map_or(1, |it| it.revision + usize::from(it.text.as_ref() != Some(&text))),
             text,
-            revision: previous.as_ref().map_or(1, |previous| previous.revision + 1),
             accepted: lead.status == crate::Status::Accepted,
         });
         let mut decisions = Vec::new();

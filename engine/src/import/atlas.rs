@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use super::plan_hashes;
 use super::reader::{Mark, Unplaced};
 use crate::follow::Visit;
 use crate::git::Repo;
@@ -32,7 +31,7 @@ impl<'a> Atlas<'a> {
             (raw.acts.first().map(|(mark, _)| mark.at), raw.session.clone())
         });
         let all_acts = sessions.iter().flat_map(|raw| &raw.acts).map(|(_, act)| act);
-        let standing: HashSet<_> = plan_hashes(all_acts).into_iter().map(str::to_owned).collect();
+        let standing: HashSet<_> = all_acts.filter_map(Act::hash).collect();
         let (mut stories, mut visits) = (Vec::new(), Vec::<Visit>::new());
         for Unplaced { agent, session, acts } in sessions {
             let (mut steps, mut may_follow) = (Vec::new(), false);

@@ -106,14 +106,6 @@ impl Recorder<'_> {
         }
     }
 
-    pub(super) fn withdraw(&mut self, hash: &str) {
-        if let Some(item) = self.known(&[hash]).map(|it| &mut self.state.items[it])
-            && !item.is_posted(self.sinks)
-        {
-            item.status = Status::Rejected;
-        }
-    }
-
     /// All versions of the plan to which an item belongs, oldest first.
     pub(super) fn versions_of(&self, position: usize) -> &[usize] {
         let plan = self.state.items[position].plan.as_deref().unwrap_or_default();
