@@ -144,6 +144,20 @@ Example:
     HostLibrary { path: PathBuf },
 }
 
+impl Command {
+    pub fn of_process() -> Result<Self, clap::Error> {
+        let args: Vec<_> = std::env::args_os().collect();
+        let words: Vec<_> = args.iter().map(|arg| arg.to_str()).collect();
+        match words[..] {
+            // Agents run this twice a turn, and building the parser would be a good part of it.
+            [_, Some("hook"), Some("--source"), Some(name)] if !name.starts_with('-') => {
+                Ok(Self::Hook { source: name.to_owned() })
+            }
+            _ => Cli::try_parse_from(args).map(|cli| cli.command),
+        }
+    }
+}
+
 #[derive(Args)]
 pub struct Init {
     /// Only this agent, found or not; can be repeated

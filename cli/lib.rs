@@ -16,7 +16,7 @@ mod trust;
 use std::io;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 pub use plan_to_git_engine as engine;
 // Nothing else names these crates, and the linker would drop their plugins.
 use {plan_to_git_redactors as _, plan_to_git_sources as _};
@@ -37,8 +37,8 @@ pub fn run() -> ExitCode {
         term::error(&Error::new(format!("internal error at {place}")).hint("please report it"));
         std::process::exit(1);
     }));
-    let result = match Cli::try_parse() {
-        Ok(cli) => dispatch(cli.command, Env::of_process()),
+    let result = match Command::of_process() {
+        Ok(command) => dispatch(command, Env::of_process()),
         Err(usage) => Ok(exit_code(usage.print().is_ok() && !usage.use_stderr())),
     };
     result.unwrap_or_else(|error| {
