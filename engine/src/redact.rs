@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{Deref, Range};
 
-use memchr::memmem;
+use memchr::{memchr, memmem};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,8 @@ const MARK: &str = "[REDACTED:";
 const MAX_RULE_NAME: usize = 40;
 /// Taking a secret out can bring the next one into a rule's reach, so passes repeat.
 const MAX_PASSES: usize = 16;
+/// A line that still yields hits after this many is taken out to its end.
+const FINE_PASSES: usize = 3;
 const MAX_TITLE_CHARS: usize = 80;
 
 /// Text that has been through the redactors.
@@ -79,13 +81,16 @@ impl Redaction {
     ) -> (Redacted, Option<Error>) {
         let mut text = text.to_owned();
         let mut rule = String::new();
-        for _ in 0..MAX_PASSES {
+        for pass in 0..MAX_PASSES {
             let (mut spans, failure) = self.spans(&text);
             fault = fault.or(failure);
             // The rule, once mended, may need the very words that a replacement would reword.
             spans.retain(|span| span.replacement.is_none() || fault.is_none());
             let Some(first) = spans.first() else { return (Redacted(text), fault) };
             rule.clone_from(&first.rule);
+            if pass >= FINE_PASSES {
+                to_line_ends(&text, &mut spans);
+            }
             text = apply(&text, &spans);
         }
         let endless =
@@ -136,6 +141,20 @@ fn merge(mut spans: Vec<Span>) -> Vec<Span> {
         overlaps
     });
     spans
+}
+
+fn to_line_ends(text: &str, spans: &mut Vec<Span>) {
+    let mut done = 0;
+    spans.retain_mut(|span| {
+        if span.range.end <= done {
+            return false;
+        }
+        let rest = memchr(b'\n', &text.as_bytes()[span.range.end..]);
+        let end = rest.map_or(text.len(), |length| span.range.end + length);
+        (span.range, span.replacement) = (span.range.start.max(done)..end, None);
+        done = end;
+        true
+    });
 }
 
 /// Cuts the marks of an earlier pass out of the spans, so that redacting twice changes nothing.
