@@ -84,3 +84,10 @@ fn files_holding(sandbox: &Sandbox, text: &str) -> String {
     assert!(output.stderr.is_empty(), "{output:?}");
     String::from_utf8(output.stdout).unwrap()
 }
+
+#[test]
+fn a_line_that_uncovers_one_more_hit_on_each_pass_goes_whole() {
+    let text = format!("Before\n{}\nAfter", "password: \"".repeat(300));
+    let output = Sandbox::new().pipe("redact", text).ok();
+    assert!(output.starts_with("Before\n[REDACTED:password]\n"), "{output}");
+}

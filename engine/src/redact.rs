@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::{Deref, Range};
 
-use memchr::{memchr, memmem};
+use memchr::{memchr, memmem, memrchr};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,7 @@ const MARK: &str = "[REDACTED:";
 const MAX_RULE_NAME: usize = 40;
 /// Taking a secret out can bring the next one into a rule's reach, so passes repeat.
 const MAX_PASSES: usize = 16;
-/// A line that still yields hits after this many is taken out to its end.
+/// A line that still yields hits after this many is taken out whole.
 const FINE_PASSES: usize = 3;
 const MAX_TITLE_CHARS: usize = 80;
 
@@ -89,7 +89,7 @@ impl Redaction {
             let Some(first) = spans.first() else { return (Redacted(text), fault) };
             rule.clone_from(&first.rule);
             if pass >= FINE_PASSES {
-                to_line_ends(&text, &mut spans);
+                to_whole_lines(&text, &mut spans);
             }
             text = apply(&text, &spans);
         }
@@ -143,16 +143,16 @@ fn merge(mut spans: Vec<Span>) -> Vec<Span> {
     spans
 }
 
-fn to_line_ends(text: &str, spans: &mut Vec<Span>) {
+fn to_whole_lines(text: &str, spans: &mut Vec<Span>) {
     let mut done = 0;
     spans.retain_mut(|span| {
         if span.range.end <= done {
             return false;
         }
-        let rest = memchr(b'\n', &text.as_bytes()[span.range.end..]);
-        let end = rest.map_or(text.len(), |length| span.range.end + length);
-        (span.range, span.replacement) = (span.range.start.max(done)..end, None);
-        done = end;
+        let (before, after) = (span.range.start.max(done), span.range.end);
+        let start = memrchr(b'\n', &text.as_bytes()[done..before]).map_or(done, |at| done + at + 1);
+        done = memchr(b'\n', &text.as_bytes()[after..]).map_or(text.len(), |at| after + at);
+        (span.range, span.replacement) = (start..done, None);
         true
     });
 }

@@ -68,7 +68,7 @@ fn a_redactor_that_never_finishes_is_a_failure() {
     }
     let redaction = Redaction::new(vec![Box::new(FirstOnly)]);
     let one_line = redaction.redact(&format!("{}\nkept", "7 ".repeat(30))).unwrap();
-    assert_eq!(&*one_line, "[REDACTED:seven] ".repeat(4).trim_end().to_owned() + "\nkept");
+    assert_eq!(&*one_line, "[REDACTED:seven]\nkept");
     assert!(redaction.redact(&"7\n".repeat(30)).unwrap_err().message.contains("`seven`"));
 }
 
