@@ -86,12 +86,7 @@ impl Engine {
             let ids = errand.ids.iter().map(|id| bring_here(state, id, &here, &sinks));
             ids.collect::<Result<Vec<_>>>()
         };
-        let (ids, state) = if errand.dry_run {
-            let mut state = store.read()?;
-            (prepare(&mut state)?, state)
-        } else {
-            store.update(|state| Ok((prepare(state)?, state.clone())))?
-        };
+        let (ids, state) = store.apply(errand.dry_run, prepare)?;
         let is_away =
             errand.hook.as_ref().is_some_and(|it| Some(&it.branch) != here.branch.as_ref());
         if !errand.dry_run && !is_away {

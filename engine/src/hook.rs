@@ -132,7 +132,7 @@ impl Engine {
         let story = Story { agent: session.agent.clone(), session: session.key(), steps };
         let (sinks, visits) =
             (self.sinks(false), [Visit { session: session.key(), at, place: Some(place) }]);
-        let ((), summary) =
+        let (.., summary) =
             store.update_for(call.as_ref().map_or(Occasion::News, Occasion::Quiet), |state| {
                 record::live(state, &sinks, &story);
                 follow::settle(state, &history, &visits, &sinks);

@@ -61,10 +61,12 @@ impl Engine {
             record::history(state, &sinks, &stories);
             follow::settle(state, &history, &visits, &sinks);
             let elsewhere = plans - nearby + remove_strays(state, &known, &here);
-            let added = self.list(state, false, |item, _| !known.contains(&item.id))?;
-            Ok(Report { sessions, plans, elsewhere, added, skipped })
+            Ok((known, elsewhere))
         };
-        if options.dry_run { apply(&mut store.read()?) } else { store.update(apply) }
+        let ((known, elsewhere), state) = store.apply(options.dry_run, apply)?;
+        // Listing runs the redactors, and a hook must not wait behind an external one.
+        let added = self.list(&state, false, |item, _| !known.contains(&item.id))?;
+        Ok(Report { sessions, plans, elsewhere, added, skipped })
     }
 }
 

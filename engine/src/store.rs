@@ -86,14 +86,28 @@ impl Store {
 
     /// Changes the state under the lock. A failure or a kill leaves the old state or the new.
     pub fn update<T>(&self, change: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
-        self.update_for(Occasion::Command, change).map(|(result, _)| result)
+        self.update_for(Occasion::Command, change).map(|(result, ..)| result)
     }
 
+    /// Makes a command's change, or for a dry run makes it in memory alone.
+    pub fn apply<T>(
+        &self,
+        dry_run: bool,
+        change: impl FnOnce(&mut State) -> Result<T>,
+    ) -> Result<(T, State)> {
+        if dry_run {
+            let mut state = self.read()?;
+            return Ok((change(&mut state)?, state));
+        }
+        self.update_for(Occasion::Command, change).map(|(result, state, _)| (result, state))
+    }
+
+    /// Like [`Self::update`], and hands back the new state, for use outside the lock.
     pub fn update_for<T>(
         &self,
         occasion: Occasion,
         change: impl FnOnce(&mut State) -> Result<T>,
-    ) -> Result<(T, Summary)> {
+    ) -> Result<(T, State, Summary)> {
         let _lock = Lock::wait(&self.side_dir.join("state.lock"), Some(LOCK_PATIENCE))?;
         let on_disk = self.bytes()?;
         let old = on_disk.as_deref().unwrap_or_default();
@@ -116,7 +130,7 @@ impl Store {
             if is_worth_it { disk::both(revise, head_start) } else { (revise(), None) };
         let (bytes, state, result, is_damaged) = revised?;
         if state.items.is_empty() && state.sessions.is_empty() && self.is_unused() {
-            return Ok((result, Summary::default()));
+            return Ok((result, state, Summary::default()));
         }
         // The summary is written last. Without a current one, the copy may be behind as well.
         let mut summary = match self.summary().filter(|_| bytes.is_same()) {
@@ -138,7 +152,7 @@ impl Store {
             summary.note(call);
         }
         summary.save(self);
-        Ok((result, summary))
+        Ok((result, state, summary))
     }
 
     /// Removes what may quote a plan but cannot be scrubbed: a damaged file, and old errors.
