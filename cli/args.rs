@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
-use crate::engine::hook::DELIVER_COMMAND;
+use crate::engine::host::hook::DELIVER_COMMAND;
 use crate::engine::protocol::library::HOST_COMMAND;
 
 /// Posts your coding agent's plans, redacted and once, on the branch's pull request

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::engine::{Diagnosis, Engine, Error, Health, Result};
+use crate::engine::host::{Diagnosis, Engine};
+use crate::engine::{Error, Health, Result};
 use crate::term::{self, BAD, BOLD, GOOD, NOTE, paint, say};
 
 /// False if a check failed.

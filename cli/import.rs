@@ -3,9 +3,10 @@
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::args::{Import, Sync};
-use crate::engine::config::Delivery;
-use crate::engine::import::{Options, Report};
-use crate::engine::{Engine, Kind, Result};
+use crate::engine::Result;
+use crate::engine::host::config::Delivery;
+use crate::engine::host::import::{Options, Report};
+use crate::engine::host::{Engine, Kind};
 use crate::term::{self, count, say};
 use crate::{show, sync};
 

@@ -6,8 +6,9 @@ use std::path::Path;
 use similar::TextDiff;
 
 use crate::args::Init;
-use crate::engine::config::Delivery;
-use crate::engine::{Cause, Edit, Engine, Error, Health, Installer, Result, Role, Scope, file};
+use crate::engine::host::Engine;
+use crate::engine::host::config::Delivery;
+use crate::engine::{Cause, Edit, Error, Health, Installer, Result, Role, Scope, file};
 use crate::term::{self, BAD, BOLD, GOOD, paint, safe, say};
 
 /// False if an agent's settings could not be edited.

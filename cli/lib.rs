@@ -22,8 +22,9 @@ pub use plan_to_git_engine as engine;
 use {plan_to_git_redactors as _, plan_to_git_sources as _};
 
 use args::{Cli, Command, SchemaOf};
+use engine::host::{Engine, config, hook};
 use engine::protocol::{self, library};
-use engine::{Engine, Env, Error, Result, config, file, hook};
+use engine::{Env, Error, Result, file};
 
 const DEFAULTS: &str = include_str!("../plugins.toml");
 

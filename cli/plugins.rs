@@ -1,7 +1,8 @@
 //! `plugins` and `plugins check`.
 
 use crate::args::{Plugins, PluginsCommand};
-use crate::engine::{Engine, PluginInfo, Result};
+use crate::engine::Result;
+use crate::engine::host::{Engine, PluginInfo};
 use crate::redact::read_input;
 use crate::term::{self, BOLD, DIM, GOOD, paint, safe, say};
 

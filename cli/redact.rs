@@ -5,7 +5,8 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use crate::args::Redact;
-use crate::engine::{Cause, Engine, Result, file};
+use crate::engine::host::Engine;
+use crate::engine::{Cause, Result, file};
 use crate::term;
 
 const MAX_MIB: usize = 256;

@@ -1,8 +1,9 @@
 //! The commands that look at the store or take from it: `show`, `render`, `drop` and `clear`.
 
 use crate::args::Show;
-use crate::engine::view::{Listed, Listing};
-use crate::engine::{Engine, Error, Kind, Result, Standing, Status};
+use crate::engine::host::view::{Listed, Listing};
+use crate::engine::host::{Engine, Kind, Standing};
+use crate::engine::{Error, Result, Status};
 use crate::term::{self, BOLD, DIM, GOOD, NOTE, paint, safe, say};
 
 pub fn show(engine: &Engine, args: &Show) -> Result<()> {

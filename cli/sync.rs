@@ -3,8 +3,9 @@
 use std::time::{Duration, Instant};
 
 use crate::args::Sync;
-use crate::engine::deliver::{Errand, Outcome, Report};
-use crate::engine::{Engine, Entry, Receipt, Result, Standing};
+use crate::engine::host::deliver::{Errand, Outcome, Report};
+use crate::engine::host::{Engine, Standing};
+use crate::engine::{Entry, Receipt, Result};
 use crate::term::{self, BOLD, GOOD, NOTE, paint, safe, say};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(3600);

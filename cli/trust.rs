@@ -3,7 +3,8 @@
 use std::io::{self, IsTerminal};
 
 use crate::args::Trust;
-use crate::engine::{Cause, Engine, Error, Result};
+use crate::engine::host::Engine;
+use crate::engine::{Cause, Error, Result};
 use crate::term::{self, BOLD, DIM, paint, safe, say};
 
 pub fn trust(engine: &Engine, args: &Trust) -> Result<()> {

@@ -1,54 +1,39 @@
 //! The engine of plan-to-git: the plugin traits, and the pipeline that joins them.
 //!
 //! ```text
-//! Source ─events→ Extractor ─findings→ Redactor ─redacted items→ store ─updates→ Sink
+//! Source ─events→ Extractor ─findings→ Redactor ─redacted items→ ledger ─updates→ Sink
 //! ```
 //!
 //! It names no agent and no forge, and does not print.
 
-pub mod config;
-pub mod deliver;
-mod doctor;
-mod engine;
-mod env;
-mod error;
-mod event;
-pub mod file;
+mod api;
+mod config;
 mod follow;
-mod forget;
-mod git;
-mod hash;
-pub mod hook;
-pub mod import;
-mod inspect;
-mod plugin;
-pub mod process;
+pub mod host;
 pub mod protocol;
 mod record;
 mod redact;
 mod state;
 mod step;
 mod store;
+mod system;
 mod thread;
-mod traits;
-mod update;
-pub mod view;
 
-pub use doctor::Diagnosis;
-pub use engine::Engine;
-pub use env::Env;
-pub use error::{Cause, Error, Result};
-pub use event::{Event, EventKind, Session, Status};
-pub use inspect::PluginInfo;
+pub use api::env::Env;
+pub use api::error::{Cause, Error, Result};
+pub use api::event::{Event, EventKind, Session, Status};
+pub use api::extractor::{Extractor, Finding, Found};
+pub use api::plugin::{Check, Context, Descriptor, Health, NoSettings, Plugin, Role};
+pub use api::redactor::{Redactor, Span};
+pub use api::sink::{Failure, PullRequest, Query, Receipt, Retraction, Sink, Target};
+pub use api::source::{Edit, Import, Installer, Scope, Source};
+pub use api::update::{ChangedFile, Decision, Entry, Plan, Posted, Update, Work};
 #[doc(hidden)]
 pub use inventory;
-pub use plugin::{Check, Context, Descriptor, Health, NoSettings, Plugin, Role};
 pub use redact::{Redacted, Redaction};
 pub use serde_json::Value;
-pub use state::Kind;
-pub use thread::Standing;
-pub use traits::extractor::{Extractor, Finding, Found};
-pub use traits::redactor::{Redactor, Span};
-pub use traits::sink::{Failure, Query, Receipt, Sink, Target};
-pub use traits::source::{Edit, Import, Installer, Scope, Source};
-pub use update::{Decision, Entry, Plan, Posted, Update};
+pub use system::{file, process};
+
+use api::plugin;
+use host::Engine;
+use system::{git, hash};

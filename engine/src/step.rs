@@ -151,6 +151,7 @@ impl Engine {
             }
             Found::Question { text } => Act::Question(self.draft(&text)?),
             Found::Answer { text } => Act::Answer(self.draft(&text)?),
+            Found::Confidential => return None,
         })
     }
 

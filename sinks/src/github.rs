@@ -12,7 +12,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use plan_to_git_engine::{
-    Check, Context, Failure, Plugin, Query, Receipt, Result, Sink, Target, Update, Value, register,
+    Check, Context, Failure, Plugin, PullRequest, Query, Receipt, Result, Sink, Target, Update,
+    Value, register,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -153,7 +154,9 @@ impl GitHub {
         }
         checks.push(Check::ok("gh is logged in"));
         checks.push(match target {
-            Target::Ready(url) => Check::ok(format!("plans go to {url}")),
+            Target::Ready(url) | Target::PullRequest(PullRequest { url, .. }) => {
+                Check::ok(format!("plans go to {url}"))
+            }
             Target::Absent(why) | Target::Held(why) => Check::note(why),
         });
         Ok(())

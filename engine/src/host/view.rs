@@ -7,9 +7,9 @@ use std::collections::BTreeMap;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use crate::deliver::Parcel;
 use crate::follow;
 use crate::git::history::History;
+use crate::host::deliver::Parcel;
 use crate::state::{Item, Kind, Place, Sent, State};
 use crate::thread::{Due, Standing, Thread};
 use crate::{Engine, Error, Redacted, Result, Status, Update};

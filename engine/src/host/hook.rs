@@ -6,23 +6,22 @@ use std::process::{Command, Stdio};
 
 use jiff::Timestamp;
 
+use super::payload::read_payload;
 use crate::config::Delivery;
-use crate::deliver::{Errand, Outcome};
 use crate::follow::{self, Visit};
 use crate::git::Repo;
 use crate::git::history::History;
+use crate::host::deliver::{Errand, Outcome};
 use crate::record;
 use crate::step::{Act, Extractors, Proposal, Step, Story};
 use crate::store::Occasion;
 use crate::store::summary::{Call, Summary};
 use crate::{
-    Cause, Engine, Env, Error, EventKind, Finding, Found, Result, Role, Session, Value, file,
-    process,
+    Cause, Engine, Env, Error, EventKind, Finding, Found, Result, Role, Session, Value, process,
 };
 
 /// The subcommand in which our own binary, detached, runs [`Engine::deliver_detached`].
 pub const DELIVER_COMMAND: &str = "deliver";
-const MAX_PAYLOAD_MIB: usize = 64;
 
 /// Runs a hook. Returns the reasons, redacted, why what was stored could not be posted.
 pub fn run(
@@ -49,16 +48,6 @@ pub fn run(
         engine.journal().into_iter().for_each(|journal| journal.note_hook_failure(error.clone()));
         error
     })
-}
-
-/// Parses what an agent writes to a hook.
-pub fn read_payload(input: impl Read) -> Result<Value> {
-    let hint = "the hook takes the JSON that an agent writes to its stdin";
-    let bytes = file::read_limited(input, MAX_PAYLOAD_MIB)
-        .map_err(|e| e.within("the payload").hint(hint))?;
-    serde_json::from_str(&file::decode(&bytes))
-        .cause("the payload is not JSON")
-        .map_err(|e| e.hint(hint))
 }
 
 impl Engine {

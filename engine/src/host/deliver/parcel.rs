@@ -47,7 +47,11 @@ impl Parcel {
         let mut decisions = Vec::new();
         for item in &due.decisions {
             let pair = clean(&item.question)?.zip(clean(&item.text)?);
-            decisions.extend(pair.map(|(question, answer)| Decision { question, answer }));
+            decisions.extend(pair.map(|(question, answer)| Decision {
+                question,
+                answer,
+                during_work: false,
+            }));
         }
 
         let key = match &plan {
@@ -75,6 +79,7 @@ impl Parcel {
             plan,
             previous,
             returns_to,
+            work: None,
         };
         Ok(Some(Self { entry, ids: due.items().map(|item| item.id.clone()).collect() }))
     }

@@ -41,4 +41,6 @@ pub enum Found {
     Question { text: String },
     /// A prompt that is fit to store, should a question be open.
     Answer { text: String },
+    /// The user asked to keep something in confidence. The session's plans are then held.
+    Confidential,
 }

@@ -3,12 +3,13 @@
 use serde::Serialize;
 use serde_json::json;
 
+use super::payload::read_payload;
 use crate::hash::hash;
 use crate::plugin::Instance;
 use crate::step::{Extractors, extract};
 use crate::{
     Descriptor, Engine, Entry, EventKind, Found, Plan, Query, Redaction, Result, Role, Target,
-    Update, Value, file, hook,
+    Update, Value, file,
 };
 
 const SAMPLE: &str = "# A sample plan\n\n1. Check that the plugin works.";
@@ -90,8 +91,7 @@ impl Engine {
         match self.build(role, name)? {
             Instance::Source(source) => {
                 let Some(input) = input else { return Ok(result) };
-                let mut session =
-                    source.read(&hook::read_payload(input)?).map_err(role.blame(name))?;
+                let mut session = source.read(&read_payload(input)?).map_err(role.blame(name))?;
                 for event in session.iter_mut().flat_map(|session| &mut session.events) {
                     if let EventKind::Answer { answer, secret: true, .. } = &mut event.kind {
                         answer.clear();
@@ -135,6 +135,7 @@ impl Engine {
                     result["target"] =
                         match sink.target(&query).map_err(|it| role.blame(name)(it.error))? {
                             Target::Ready(target) => json!(target),
+                            Target::PullRequest(pull) => json!(pull.url),
                             Target::Absent(why) | Target::Held(why) => json!({"none": why.message}),
                         };
                 }
@@ -156,6 +157,7 @@ impl Engine {
             plan: Some(Plan { title: text.title(), text, revision: 1, accepted: false }),
             previous: None,
             returns_to: None,
+            work: None,
         };
         Ok(Update { target: String::new(), entries: vec![entry] })
     }

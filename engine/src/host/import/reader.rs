@@ -93,7 +93,7 @@ impl Import for Reader<'_> {
         });
         let (mut findings, failure) = self.extractors.run(&session.events);
         findings.retain(|finding| match finding.found {
-            Found::Plan { .. } => true,
+            Found::Plan { .. } | Found::Confidential => true,
             Found::Decision { .. } => self.options.decisions,
             Found::Question { .. } | Found::Answer { .. } => false,
         });

@@ -230,6 +230,7 @@ impl Courier<'_> {
         };
         match target {
             Target::Ready(target) => return Ok(Some(target)),
+            Target::PullRequest(pull) => return Ok(Some(pull.url)),
             Target::Absent(why) => outcomes.push(Outcome::Absent(why)),
             Target::Held(why) => outcomes.push(Outcome::Held(why)),
         }

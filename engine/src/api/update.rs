@@ -33,6 +33,31 @@ pub struct Entry {
     pub previous: Option<Posted>,
     /// An earlier version with the same text, to which this plan returns.
     pub returns_to: Option<Posted>,
+    /// What the pull request holds. Absent where that is not known.
+    #[serde(default)]
+    pub work: Option<Work>,
+}
+
+/// A pull request's work, as far as it bears on one plan.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Work {
+    /// The pushed commit at which it was taken, in full.
+    pub commit: String,
+    /// The paths, from the repository's root, that the plan links to and this commit has.
+    pub linked: Vec<Redacted>,
+    /// The source files that it changed and the plan does not name, largest change first.
+    pub unplanned: Vec<ChangedFile>,
+}
+
+/// A file that a pull request changes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ChangedFile {
+    /// From the repository's root.
+    pub path: Redacted,
+    /// Lines added.
+    pub added: usize,
+    /// Lines removed.
+    pub removed: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -51,6 +76,9 @@ pub struct Plan {
 pub struct Decision {
     pub question: Redacted,
     pub answer: Redacted,
+    /// It was made while the plan was being carried out, rather than before.
+    #[serde(default)]
+    pub during_work: bool,
 }
 
 /// A version of a plan that has been published.

@@ -6,9 +6,9 @@ mod reader;
 use std::collections::{HashMap, HashSet};
 
 use crate::git::history::History;
+use crate::host::view::Listed;
 use crate::state::{Kind, Place, State};
 use crate::step::Act;
-use crate::view::Listed;
 use crate::{Engine, Error, Result, follow, record};
 use atlas::Atlas;
 use reader::Reader;

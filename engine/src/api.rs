@@ -1,0 +1,11 @@
+//! What a plugin's author sees. The crate's root exports all of it.
+
+pub mod env;
+pub mod error;
+pub mod event;
+pub mod extractor;
+pub mod plugin;
+pub mod redactor;
+pub mod sink;
+pub mod source;
+pub mod update;

@@ -1,0 +1,23 @@
+//! What each command does. Only the command line needs this, and it may change in any release.
+
+pub mod deliver;
+mod doctor;
+mod engine;
+mod forget;
+pub mod hook;
+pub mod import;
+mod inspect;
+pub mod payload;
+pub mod view;
+
+pub use doctor::Diagnosis;
+pub use engine::Engine;
+pub use inspect::PluginInfo;
+
+pub use crate::state::Kind;
+pub use crate::thread::Standing;
+
+/// The settings, as far as commands show them.
+pub mod config {
+    pub use crate::config::{Config, Delivery, schema, trust};
+}

@@ -1,0 +1,6 @@
+//! Plumbing: files, processes, hashes and git.
+
+pub mod file;
+pub mod git;
+pub mod hash;
+pub mod process;
