@@ -1,5 +1,7 @@
 //! Merges the redactors' spans and applies them. This is the only maker of [`Redacted`] text.
 
+mod title;
+
 use std::fmt;
 use std::ops::{Deref, Range};
 
@@ -15,27 +17,11 @@ const MAX_RULE_NAME: usize = 40;
 const MAX_PASSES: usize = 16;
 /// A line that still yields hits after this many is taken out whole.
 const FINE_PASSES: usize = 3;
-const MAX_TITLE_CHARS: usize = 80;
 
 /// Text that has been through the redactors.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Redacted(String);
-
-impl Redacted {
-    /// The first line with any words in it, without heading marks and cut to a title's length.
-    pub fn title(&self) -> Self {
-        let is_fence = |line: &str| line.starts_with("```") || line.starts_with("~~~");
-        let mut lines = self.0.lines().map(str::trim);
-        let line = lines.find(|line| line.contains(char::is_alphanumeric) && !is_fence(line));
-        let line = line.unwrap_or("Plan");
-        let line = line.trim_start_matches('#').strip_prefix(' ').unwrap_or(line).trim();
-        Self(match line.char_indices().nth(MAX_TITLE_CHARS) {
-            Some((end, _)) => format!("{}…", line[..end].trim_end()),
-            None => line.to_owned(),
-        })
-    }
-}
 
 impl Deref for Redacted {
     type Target = str;
