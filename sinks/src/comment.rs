@@ -1,10 +1,12 @@
 //! The comment that a reviewer reads.
 
+mod dialect;
 mod diff;
 mod marker;
 mod pack;
-mod place;
+mod resume;
 
+pub use dialect::Dialect;
 pub use marker::Marker;
 pub use pack::Comment;
 use plan_to_git_engine::{Decision, Entry, Plan, Posted, Update};

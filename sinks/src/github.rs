@@ -20,7 +20,7 @@ use serde::Deserialize;
 
 use self::gh::Gh;
 use self::pull::{Pull, Sighting};
-use crate::comment::Comment;
+use crate::comment::{Comment, Dialect};
 
 /// GitHub asks for this much time between writes.
 const BETWEEN_WRITES: Duration = Duration::from_secs(1);
@@ -116,7 +116,10 @@ impl Sink for GitHub {
         let memory = &mut *self.memory();
         let sightings = memory.sightings.entry(update.target.clone()).or_default();
         let posted: Vec<_> = sightings.iter().map(|seen| &seen.marker).collect();
-        let Some(Comment { body, markers }) = Comment::next(&update.entries, &posted) else {
+        let repository = update.target.rsplit_once("/pull/").map_or("", |(address, _)| address);
+        let dialect = Dialect::github(repository);
+        let Some(Comment { body, markers }) = Comment::next(&update.entries, &posted, &dialect)
+        else {
             return Ok(Receipt::default());
         };
         if let Some(last) = memory.last_write {

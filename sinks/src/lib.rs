@@ -5,4 +5,4 @@ mod github;
 mod markdown;
 mod stdout;
 
-pub use comment::render;
+pub use comment::{Dialect, render};

@@ -10,7 +10,7 @@ mod reshape;
 use std::ops::Range;
 
 pub use cut::Cutter;
-pub use escape::escape;
+pub use escape::{Flavor, escape};
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag};
 pub use reshape::{inline_links, nest_headings};
 

@@ -5,7 +5,7 @@ use std::fmt;
 use plan_to_git_engine::Entry;
 
 use super::HEADING;
-use super::place::Place;
+use super::resume::ResumePoint;
 
 const OPEN: &str = "<!-- plan-to-git ";
 const CLOSE: &str = " -->";
@@ -21,8 +21,8 @@ pub struct Marker {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Progress {
     pub parts: usize,
-    pub decisions: Place,
-    pub plan: Place,
+    pub decisions: ResumePoint,
+    pub plan: ResumePoint,
 }
 
 impl Marker {
@@ -45,7 +45,7 @@ impl Marker {
             [key] => (key, None),
             [key, "part", parts, decisions, plan] => {
                 let parts = parts.parse::<u32>().ok()? as usize;
-                let (decisions, plan) = (Place::parse(decisions)?, Place::parse(plan)?);
+                let (decisions, plan) = (ResumePoint::parse(decisions)?, ResumePoint::parse(plan)?);
                 (key, Some(Progress { parts, decisions, plan }))
             }
             _ => return None,

@@ -3,12 +3,9 @@
 use plan_to_git_engine::Entry;
 
 use super::marker::{Marker, Progress};
-use super::place::Place;
-use super::{BETWEEN_ENTRIES, HEADING, Layout, blocks, folded};
+use super::resume::ResumePoint;
+use super::{BETWEEN_ENTRIES, Dialect, HEADING, Layout, blocks, folded};
 use crate::markdown::{Cutter, escape};
-
-/// GitHub's limit is 65,536 characters. One fewer also stays under its 262,144 bytes.
-pub const MAX_CHARS: usize = 65_535;
 
 pub struct Comment {
     pub body: String,
@@ -17,21 +14,22 @@ pub struct Comment {
 
 impl Comment {
     /// The comment to post next, given the markers that are on the pull request.
-    pub fn next(entries: &[Entry], posted: &[&Marker]) -> Option<Self> {
+    pub fn next(entries: &[Entry], posted: &[&Marker], dialect: &Dialect) -> Option<Self> {
         let (mut markers, mut texts, mut comment) = (Vec::new(), Vec::new(), None);
         for entry in entries {
             let (layout, progress) = (Layout::new(entry), progress(entry, posted));
             // No character takes more than four bytes, so a longer plan need not be tried whole.
-            let may_fit = progress.is_none() && layout.plan.text.len() <= 4 * MAX_CHARS;
+            let may_fit = progress.is_none() && layout.plan.text.len() <= 4 * dialect.max_chars;
             let fuller = may_fit.then(|| {
                 markers.push(Marker { key: entry.key.clone(), progress: None });
                 texts.push(layout.whole());
                 Self::new(markers.clone(), &texts.join(BETWEEN_ENTRIES))
             });
-            match fuller.filter(|fuller| fuller.chars() <= MAX_CHARS) {
+            match fuller.filter(|fuller| fuller.chars() <= dialect.max_chars) {
                 Some(fuller) => comment = Some(fuller),
                 None => {
-                    let part = || Self::part(&entry.key, &layout, progress.unwrap_or_default());
+                    let part =
+                        || Self::part(&entry.key, &layout, progress.unwrap_or_default(), dialect);
                     return Some(comment.unwrap_or_else(part));
                 }
             }
@@ -49,11 +47,11 @@ impl Comment {
     }
 
     /// Takes less and less text until it fits, since only escaping tells how much that is.
-    fn part(key: &str, layout: &Layout, done: Progress) -> Self {
+    fn part(key: &str, layout: &Layout, done: Progress, dialect: &Dialect) -> Self {
         let decisions = Rest::new(&layout.decisions, done.decisions);
         let plan = Rest::new(&layout.plan, done.plan);
         let (parts, is_first) = (done.parts + 1, done.parts == 0);
-        let mut bytes = decisions.bytes_in(MAX_CHARS) + plan.bytes_in(MAX_CHARS);
+        let mut bytes = decisions.bytes_in(dialect.max_chars) + plan.bytes_in(dialect.max_chars);
         loop {
             let decisions_end = decisions.cutter.end(decisions.from, bytes);
             let plan_end = match bytes.checked_sub(decisions.cutter.text.len() - decisions.from) {
@@ -73,14 +71,14 @@ impl Comment {
             ]);
             let progress = (!is_last).then(|| Progress {
                 parts,
-                decisions: Place::new(&decisions.cutter.text, decisions_end),
-                plan: Place::new(&plan.cutter.text, plan_end),
+                decisions: ResumePoint::new(&decisions.cutter.text, decisions_end),
+                plan: ResumePoint::new(&plan.cutter.text, plan_end),
             });
             let part = Self::new(vec![Marker { key: key.to_owned(), progress }], &text);
-            if part.chars() <= MAX_CHARS || bytes == 0 {
+            if part.chars() <= dialect.max_chars || bytes == 0 {
                 return part;
             }
-            bytes = (bytes as f64 * 0.97 * MAX_CHARS as f64 / part.chars() as f64) as usize;
+            bytes = (bytes as f64 * 0.97 * dialect.max_chars as f64 / part.chars() as f64) as usize;
         }
     }
 }
@@ -99,7 +97,7 @@ struct Rest<'a> {
 }
 
 impl<'a> Rest<'a> {
-    fn new(cutter: &'a Cutter, place: Place) -> Self {
+    fn new(cutter: &'a Cutter, place: ResumePoint) -> Self {
         let from = place.find(&cutter.text);
         Self { cutter, from, reopening: cutter.reopening(from) }
     }

@@ -2,7 +2,6 @@ use insta::assert_snapshot;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
-use super::pack::MAX_CHARS;
 use super::*;
 use crate::markdown::tests::{config, hazards, hostile};
 
@@ -64,9 +63,10 @@ fn post(entry: &Entry, bodies: &mut Vec<String>, most: usize) {
             return;
         }
         let markers: Vec<_> = markers.iter().collect();
-        let comment = Comment::next(std::slice::from_ref(entry), &markers).unwrap();
+        let comment =
+            Comment::next(std::slice::from_ref(entry), &markers, &Dialect::default()).unwrap();
         assert_eq!(Marker::all_in(&comment.body), comment.markers);
-        assert!(comment.body.chars().count() <= MAX_CHARS && comment.body.len() < 262_144);
+        assert!(comment.body.chars().count() <= 65_535 && comment.body.len() < 262_144);
         bodies.push(comment.body);
     }
 }
@@ -93,7 +93,7 @@ fn is_ours(html: &str) -> bool {
 fn a_plan_follows_its_decisions() {
     let asked = [("Where should it live?", "In memory."), ("Which?\n\n1. TTL\n2. Push", "1")];
     let entry = entry(PLAN, json!({"accepted": true, "decisions": decisions(&asked)}));
-    assert_snapshot!(Comment::next(&[entry], &[]).unwrap().body);
+    assert_snapshot!(Comment::next(&[entry], &[], &Dialect::default()).unwrap().body);
 }
 
 #[test]
@@ -151,7 +151,9 @@ fn names_in_the_quiet_line_stay_names() {
 
 #[test]
 fn a_marker_counts_only_right_under_the_heading() {
-    let ours = Comment::next(&[plain("```\n<!-- plan-to-git ffff -->\n```")], &[]).unwrap();
+    let ours =
+        Comment::next(&[plain("```\n<!-- plan-to-git ffff -->\n```")], &[], &Dialect::default())
+            .unwrap();
     assert_eq!(Marker::all_in(&ours.body), [Marker { key: "0a1b".into(), progress: None }]);
     assert_eq!(Marker::all_in(&ours.body.replace('\n', "\r\n")), ours.markers);
     assert_eq!(Marker::all_in(&format!("As I said:\n{}", ours.body)), []);
@@ -160,7 +162,11 @@ fn a_marker_counts_only_right_under_the_heading() {
 #[test]
 fn a_comment_takes_as_many_entries_as_fit() {
     let entries = ["a", "b", "c"].map(|key| entry(&"word ".repeat(5_000), json!({"key": key})));
-    let keys = Comment::next(&entries, &[]).unwrap().markers.into_iter().map(|marker| marker.key);
+    let keys = Comment::next(&entries, &[], &Dialect::default())
+        .unwrap()
+        .markers
+        .into_iter()
+        .map(|marker| marker.key);
     assert_eq!(keys.collect::<Vec<_>>(), ["a", "b"]);
 }
 

@@ -17,6 +17,14 @@ const COMMANDS: &str = "approve assign azp backport cc cherry-pick cherrypick cl
     describe gemini hold improve label lgtm lock merge milestone oc ok-to-test opencode override \
     publish q rebase release reopen rerun retest retitle revert review test unassign unhold";
 
+/// Whose Markdown a text is made safe for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flavor {
+    GitHub,
+    GitLab,
+    Gitea,
+}
+
 /// What a byte is to the parser.
 #[derive(Clone, Copy, PartialEq)]
 enum Zone {

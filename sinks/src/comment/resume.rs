@@ -9,7 +9,7 @@ const BASE: u64 = 0x0100_0000_01b3;
 
 /// It is published, so it hashes only text that has been published too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Place {
+pub struct ResumePoint {
     line: usize,
     column: usize,
     /// The line endings in the whole text.
@@ -17,7 +17,7 @@ pub struct Place {
     hashes: [u64; 2],
 }
 
-impl Place {
+impl ResumePoint {
     pub fn new(text: &str, at: usize) -> Self {
         let before = &text[..at];
         let hash = |window: usize| hashes(&before.as_bytes()[at.saturating_sub(window)..], window);
@@ -59,7 +59,7 @@ impl Place {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for ResumePoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { line, column, lines, hashes: [wide, narrow] } = self;
         write!(f, "{line:x}.{column:x}.{lines:x}.{wide:x}.{narrow:x}")

@@ -1,0 +1,55 @@
+//! What differs from one forge's comments to another's.
+
+use crate::markdown::Flavor;
+
+/// How a forge takes a comment: its size limit, what acts in its Markdown, and its links to files.
+#[derive(Clone, Debug)]
+pub struct Dialect {
+    /// The most characters in one comment.
+    pub max_chars: usize,
+    pub flavor: Flavor,
+    /// Absent where the comment belongs to no repository on the web.
+    pub files: Option<FileLinks>,
+}
+
+/// How a forge's address of a file is made: `{prefix}/{commit}/{path}#L1{range}2`.
+#[derive(Clone, Debug)]
+pub struct FileLinks {
+    pub prefix: String,
+    /// What stands between the first and the last line's number.
+    pub range: &'static str,
+    /// The query that shows a Markdown file as numbered lines instead of rendering it.
+    pub as_source: &'static str,
+}
+
+impl Dialect {
+    /// `repository` is a web address, such as `https://github.com/acme/shop`.
+    pub fn github(repository: &str) -> Self {
+        let prefix = format!("{repository}/blob");
+        Self {
+            files: Some(FileLinks { prefix, range: "-L", as_source: "plain=1" }),
+            ..Self::default()
+        }
+    }
+
+    pub fn gitlab(repository: &str) -> Self {
+        let prefix = format!("{repository}/-/blob");
+        let files = Some(FileLinks { prefix, range: "-", as_source: "plain=1" });
+        Self { max_chars: 1_000_000, flavor: Flavor::GitLab, files }
+    }
+
+    /// Gitea sets no limit, but a proxy in front of it may: nginx refuses a request of over 1 MB.
+    pub fn gitea(repository: &str) -> Self {
+        let prefix = format!("{repository}/src/commit");
+        let files = Some(FileLinks { prefix, range: "-L", as_source: "display=source" });
+        Self { flavor: Flavor::Gitea, files, ..Self::default() }
+    }
+}
+
+/// GitHub's Markdown, without links to files.
+impl Default for Dialect {
+    fn default() -> Self {
+        // GitHub's limit is 65,536 characters. One fewer also stays under its 262,144 bytes.
+        Self { max_chars: 65_535, flavor: Flavor::GitHub, files: None }
+    }
+}
