@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 
 use crate::git::Repo;
 use crate::{Env, Error, Role, Value, file};
@@ -23,9 +23,11 @@ const FILE: &str = "plugins.toml";
 /// Where a repository's file may be, from its root. The first that exists counts.
 const IN_REPOSITORY: [&str; 2] = [".plan-to-git/plugins.toml", FILE];
 const MAX_MIB: usize = 4;
+/// A year, which keeps every sum of times in range.
+const MAX_WATCH_HOURS: f64 = 8760.0;
 
 /// Which plugins run, and when plans are posted.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Pipeline {
     /// `false`, in the user's file or the repository's, switches everything off.
@@ -38,10 +40,52 @@ pub struct Pipeline {
     redactors: Vec<String>,
     /// Where plans are posted.
     sinks: Vec<String>,
+    /// Who posts.
     pub delivery: Delivery,
+    /// When a plan from an agent's plan mode is posted.
+    pub post_plans: PostPlans,
+    /// How long the watcher waits for a push or a pull request after the last hook or push.
+    /// With 0 there is no watcher.
+    #[serde(deserialize_with = "hours")]
+    #[schemars(range(min = 0, max = MAX_WATCH_HOURS))]
+    pub watch_hours: f64,
 }
 
-/// When plans are posted.
+impl Default for Pipeline {
+    fn default() -> Self {
+        Self {
+            enabled: None,
+            sources: None,
+            extractors: Vec::new(),
+            redactors: Vec::new(),
+            sinks: Vec::new(),
+            delivery: Delivery::default(),
+            post_plans: PostPlans::default(),
+            watch_hours: 24.0,
+        }
+    }
+}
+
+fn hours<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    let is_in_range = |hours: &f64| (0.0..=MAX_WATCH_HOURS).contains(hours);
+    let hours = f64::deserialize(deserializer).ok().filter(is_in_range);
+    hours.ok_or_else(|| {
+        de::Error::custom(format!("expected a number of hours from 0 to {MAX_WATCH_HOURS}"))
+    })
+}
+
+/// When a plan from an agent's plan mode is posted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum PostPlans {
+    /// Once it is accepted and its work is on a pull request.
+    #[default]
+    Accepted,
+    /// As soon as it is proposed, for teams that review a plan before its code.
+    Proposed,
+}
+
+/// Who posts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Delivery {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::named::Named;
 use super::tree::{self, Node, Table};
-use super::{Delivery, Pipeline};
+use super::{Delivery, Pipeline, PostPlans};
 use crate::git::Repo;
 use crate::hash::hash;
 use crate::{Cause, Descriptor, Env, Error, Result, Role, Value, file};
@@ -147,6 +147,10 @@ fn needs_trust(path: &[&str], value: &Value, base: &Table) -> bool {
         // It cannot switch on what the user has switched off.
         ["pipeline", "enabled"] => false,
         ["pipeline", "delivery"] => pipeline.delivery == Delivery::Manual,
+        ["pipeline", "post_plans"] => {
+            pipeline.post_plans == PostPlans::Accepted && value != "accepted"
+        }
+        ["pipeline", "watch_hours"] => value.as_f64().is_none_or(|it| it > pipeline.watch_hours),
         ["pipeline", list] => {
             let Some(role) = role(list) else { return true };
             let Some(own) = pipeline.list(role) else { return false };

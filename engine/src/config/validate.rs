@@ -14,19 +14,20 @@ const MAX_FAULTS: usize = 20;
 pub fn keep_sound(layer: &mut Table, base: &Table, problems: &mut Vec<Error>) {
     layer.retain(|key, node| {
         let known: Vec<_> = Role::ALL.map(Role::table).into_iter().chain(["pipeline"]).collect();
-        let problem = if ["enabled", "delivery"].contains(&key.as_str()) {
-            Error::new(format!("`{key}` is out of place"))
-                .within(&node.origin)
-                .hint("put it under [pipeline]")
-        } else if !known.contains(&key.as_str()) {
-            unknown("key", key, &known, &node.origin)
-        } else if node.table().is_none() {
-            let hint =
-                format!("a list of plugins goes under [pipeline]; [{key}.NAME] holds settings");
-            Error::new(format!("`{key}` must be a table")).within(&node.origin).hint(hint)
-        } else {
-            return true;
-        };
+        let problem =
+            if ["enabled", "delivery", "post_plans", "watch_hours"].contains(&key.as_str()) {
+                Error::new(format!("`{key}` is out of place"))
+                    .within(&node.origin)
+                    .hint("put it under [pipeline]")
+            } else if !known.contains(&key.as_str()) {
+                unknown("key", key, &known, &node.origin)
+            } else if node.table().is_none() {
+                let hint =
+                    format!("a list of plugins goes under [pipeline]; [{key}.NAME] holds settings");
+                Error::new(format!("`{key}` must be a table")).within(&node.origin).hint(hint)
+            } else {
+                return true;
+            };
         problems.push(problem);
         false
     });

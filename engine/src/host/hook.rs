@@ -2,7 +2,7 @@
 
 use std::io::Read;
 use std::mem::discriminant;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use jiff::Timestamp;
 
@@ -136,9 +136,7 @@ impl Engine {
             Delivery::Background if self.env.var("CI").is_none() => {
                 let mut command = Command::new(&self.env.program);
                 command.args([DELIVER_COMMAND, "--", &branch]).current_dir(&self.env.cwd);
-                // The agent waits for our streams to close, and kills our group on a timeout.
-                command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-                process::in_own_group(&mut command).spawn().cause("cannot start the delivery")?;
+                process::detach(&mut command).cause("cannot start the delivery")?;
                 Ok(Vec::new())
             }
             Delivery::Background | Delivery::Inline => {

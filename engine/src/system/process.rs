@@ -1,4 +1,7 @@
-//! Runs a child process under a deadline, with its output capped.
+//! Runs a child process under a deadline with its output capped, or starts one that stays.
+
+#[cfg(windows)]
+mod windows;
 
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, Output, Stdio};
@@ -40,17 +43,35 @@ pub fn run(command: &mut Command, input: Vec<u8>, limit: Duration) -> Result<Out
     collect(&mut child, input, limit).inspect_err(|_| kill(&mut child))
 }
 
+/// Starts a process that outlives the caller and the agent above it.
+///
+/// An agent waits until the hook's pipes close, and ends the hook's process group on a timeout.
+/// So the process gets a session of its own, no streams, and nothing that the caller inherited.
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "the standard library has no stable way to start a session")]
+pub fn detach(command: &mut Command) -> io::Result<()> {
+    use std::os::unix::process::CommandExt;
+
+    let leave_the_agent = || {
+        rustix::process::setsid()?;
+        close_fds::set_fds_cloexec(3, &[]);
+        Ok(())
+    };
+    // SAFETY: both calls are async-signal-safe, so they may run between fork and exec.
+    unsafe { command.pre_exec(leave_the_agent) };
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.spawn().map(drop)
+}
+
+#[cfg(windows)]
+pub use windows::detach;
+
 /// Makes the command lead a process group of its own.
 pub fn in_own_group(command: &mut Command) -> &mut Command {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
     #[cfg(windows)]
-    {
-        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-        const CREATE_NO_WINDOW: u32 = 0x800_0000;
-        let flags = CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW;
-        std::os::windows::process::CommandExt::creation_flags(command, flags);
-    }
+    std::os::windows::process::CommandExt::creation_flags(command, windows::OWN_GROUP);
     command
 }
 
