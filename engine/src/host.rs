@@ -9,6 +9,8 @@ pub mod import;
 mod inspect;
 pub mod payload;
 pub mod view;
+#[allow(dead_code)]
+mod work;
 
 pub use doctor::Diagnosis;
 pub use engine::Engine;

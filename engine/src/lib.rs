@@ -11,6 +11,8 @@ mod config;
 mod follow;
 pub mod host;
 pub mod protocol;
+#[allow(dead_code, unused_imports)]
+mod reading;
 mod record;
 mod redact;
 mod state;

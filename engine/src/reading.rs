@@ -1,0 +1,15 @@
+//! What plans, prompts and commits say. These are pure functions on text: no files, git or clock.
+
+mod likeness;
+mod mentions;
+mod pairing;
+pub mod paths;
+mod quoting;
+mod stance;
+mod words;
+
+pub use likeness::alike;
+pub use mentions::Mentions;
+pub use pairing::{Commits, echoes, pair};
+pub use quoting::{phrases, quotes};
+pub use stance::{Stance, stance};

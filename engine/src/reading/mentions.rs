@@ -1,0 +1,205 @@
+//! The files that a plan names.
+//!
+//! Whatever has a dot or a slash in it may be a file, and names the path that it matches. Only
+//! what can hardly be anything else counts as a sign that the plan names files at all.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use percent_encoding::percent_decode_str;
+
+use super::paths::{file_name, is_listed, split_extension, without_position};
+use super::words::is_unspaced;
+
+const MAX_PATH_BYTES: usize = 300;
+/// Each glob is tried on each path, so only this many are kept.
+const MAX_GLOBS: usize = 64;
+/// The time to match a glob doubles with each pair of braces.
+const MAX_BRACES: usize = 3;
+
+const EXTENSIONS: &str = "astro bash bat c cc cfg cjs clj cmake cpp cs csproj css cxx dart ejs elm \
+    erb erl ex exs fs gd go gradle graphql groovy h hbs hcl heex hpp hs htm html ini ipynb j2 java \
+    jl js json jsonc jsx kt kts less lua md mdx mjs mk ml mm mts nix php pl plist prisma proto ps1 \
+    py pyi rb rs rst sass scala scss sh sol sql svelte swift tex tf tmpl toml ts tsx twig txt vue \
+    xaml xml yaml yml zig zsh";
+const NAMES: &str = "makefile dockerfile gemfile rakefile justfile jenkinsfile procfile readme \
+    changelog codeowners .gitignore .gitattributes .dockerignore .editorconfig .env.example go.mod";
+const TOP_FOLDERS: &str =
+    ".github app apps cmd crates docs internal lib packages pkg scripts src tests";
+const SYSTEM_FOLDERS: &str = "etc usr var dev proc sys tmp .git node_modules";
+/// Products whose name ends in `.js`.
+const PRODUCTS: &str = "alpine angular auth backbone chart d3 day discord ember ethers express \
+    highlight moment nest next node nuxt p5 pdf react solid three video vue";
+/// Variables whose members look like extensions, as in `res.json` and `this.html`.
+const RECEIVERS: &str = "c ctx e el obj r req request res resp response result self this";
+
+/// The files that a plan names by path, file name, link, folder or glob.
+#[derive(Debug, Default)]
+pub struct Mentions {
+    /// How often each path occurs, in lower case and without a slash at either end.
+    paths: BTreeMap<String, usize>,
+    globs: BTreeSet<String>,
+    /// Those of the paths and globs that can hardly be anything but files.
+    certain: BTreeSet<String>,
+    /// The ends of the paths that may start above the repository's root, and the whole of each.
+    tails: BTreeMap<String, String>,
+}
+
+impl Mentions {
+    /// Reads a plan.
+    pub fn of(plan: &str) -> Self {
+        let mut mentions = Self::default();
+        let text = plan.replace("\\_", "_").replace("](", " ").replace('\\', "/");
+        for token in text.split(is_separator) {
+            mentions.add(token);
+            // Chinese and Japanese put no space around a path.
+            if token.contains(is_unspaced) {
+                token.split(is_unspaced).for_each(|piece| mentions.add(piece));
+            }
+        }
+        // A path with spaces can only be told from prose in a code span.
+        let spans = text.lines().flat_map(|line| line.split('`').skip(1).step_by(2));
+        for span in spans.filter(|span| span.contains(' ')) {
+            if let Some(path) = normalise(without_position(span)) {
+                mentions.paths.entry(path).or_insert(1);
+            }
+        }
+        mentions
+    }
+
+    /// Whether the plan names nothing that is surely a file or a folder.
+    pub fn is_empty(&self) -> bool {
+        self.certain.is_empty()
+    }
+
+    /// Whether the plan names this path, which is from the repository's root, or a folder above it.
+    pub fn names(&self, path: &str) -> bool {
+        let path = path.to_lowercase();
+        let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
+        self.spellings(&path).next().is_some()
+            || folders.any(|folder| self.spellings(folder).next().is_some())
+            || self.globs.iter().any(|glob| fast_glob::glob_match(glob, &path))
+    }
+
+    /// How many files, folders and globs the plan surely names.
+    pub fn count(&self) -> usize {
+        self.certain.len()
+    }
+
+    /// Each path that the plan surely names, and how often.
+    pub(super) fn certain_paths(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.certain.iter().filter_map(|path| Some((path.as_str(), *self.paths.get(path)?)))
+    }
+
+    /// The mentions that stand for this very path, which is in lower case.
+    pub(super) fn spellings<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a str> {
+        let ends = tails(path).filter(|tail| self.paths.contains_key(*tail));
+        ends.chain(self.tails.get(path).map(String::as_str))
+    }
+
+    fn add(&mut self, token: &str) {
+        if token.len() > MAX_PATH_BYTES || token.contains("://") {
+            return;
+        }
+        let written = without_punctuation(token);
+        let Some(path) = normalise(written) else { return };
+        if is_lookalike(written) {
+            return;
+        }
+        if is_certain(written, &path) {
+            self.certain.insert(path.clone());
+        }
+        if path.contains(['*', '{']) {
+            self.add_glob(&path);
+            return;
+        }
+        if is_absolute(written) {
+            self.tails.extend(tails(&path).skip(1).map(|tail| (tail.to_owned(), path.clone())));
+        }
+        *self.paths.entry(path).or_default() += 1;
+    }
+
+    fn add_glob(&mut self, glob: &str) {
+        if self.globs.len() < MAX_GLOBS && glob.matches('{').count() <= MAX_BRACES {
+            // Brackets are far more often a route's folder, as in `[id]`, than a class.
+            let glob = glob.replace('[', "\\[").replace(']', "\\]");
+            self.globs.insert(format!("**/{glob}"));
+            self.globs.insert(format!("**/{glob}/**"));
+        }
+    }
+}
+
+/// `a/b/c`, `b/c` and `c`.
+fn tails(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| Some(path.split_once('/')?.1))
+}
+
+fn is_separator(c: char) -> bool {
+    let is_path_mark = "/.-_~@+%#:?*{},()[]$".contains(c);
+    !(c.is_alphanumeric() || is_path_mark)
+}
+
+/// Takes off the marks of the sentence and of Markdown, and a line number.
+fn without_punctuation(token: &str) -> &str {
+    let mut token = token.trim_start_matches(['(', '[', '@', ',', ':', '#']);
+    if !token.starts_with("**/") {
+        token = token.trim_start_matches("**");
+    }
+    if !token.starts_with("*.") && !token.starts_with("**/") {
+        token = token.trim_start_matches('*');
+    }
+    let token = without_position(token).trim_end_matches(['.', ',', ')', ']', '*']);
+    // `_src/a.rs_` is in italics, but `__init__.py` is not.
+    if token.ends_with('_') { token.trim_matches('_') } else { token }
+}
+
+/// The path as it is compared, if the text can be one.
+fn normalise(written: &str) -> Option<String> {
+    let is_name = written.starts_with(char::is_uppercase) && is_listed(NAMES, written);
+    if !(written.contains(['.', '/']) || is_name) || written.len() > MAX_PATH_BYTES {
+        return None;
+    }
+    let decoded = percent_decode_str(written).decode_utf8_lossy().to_lowercase();
+    let segments = decoded.split('/').filter(|segment| !matches!(*segment, "" | "." | ".." | "~"));
+    let path = segments.collect::<Vec<_>>().join("/");
+    path.contains(char::is_alphabetic).then_some(path)
+}
+
+fn is_absolute(written: &str) -> bool {
+    written.starts_with(['/', '~']) || written.get(1..3) == Some(":/")
+}
+
+/// `Node.js`, `res.json` and `example.com/a.html`.
+fn is_lookalike(written: &str) -> bool {
+    let name = file_name(written);
+    let (stem, extension) = split_extension(name);
+    let is_capitalised = stem.starts_with(char::is_uppercase);
+    let Some((first, _)) = written.split_once('/') else {
+        let is_member = is_listed(RECEIVERS, stem) && is_listed("json html sql", extension);
+        return is_member || (extension == "js" && is_listed(PRODUCTS, stem));
+    };
+    let (host, domain) = split_extension(first);
+    let is_address = !host.is_empty() && is_listed("com org net io dev ai rs", domain);
+    let is_list_of_products = first.starts_with(char::is_uppercase)
+        && is_capitalised
+        && extension == "js"
+        && is_listed(PRODUCTS, stem);
+    is_address || is_list_of_products
+}
+
+fn is_certain(written: &str, path: &str) -> bool {
+    let name = file_name(path);
+    let (stem, extension) = split_extension(name);
+    let is_file = (!stem.is_empty() && is_listed(EXTENSIONS, extension)) || is_listed(NAMES, name);
+    let top = path.split('/').next().unwrap_or(path);
+    if is_listed(SYSTEM_FOLDERS, top) || written.starts_with("~/.") || written.starts_with('$') {
+        return false;
+    }
+    // Without an extension, `/api/prices` is more likely a route than a folder.
+    if is_absolute(written) {
+        return is_file && path.contains('/');
+    }
+    is_file || written.ends_with('/') || (path.contains('/') && is_listed(TOP_FOLDERS, top))
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,70 @@
+use super::Mentions;
+
+#[test]
+fn a_file_is_named_however_it_is_written() {
+    for plan in [
+        "Edit src/shop/cache.rs.",
+        "Edit `cache.rs`, then test",
+        "(see shop/cache.rs:12-30)",
+        "**src/shop/cache.rs**: evict",
+        "_src/shop/cache.rs_",
+        "[the cache](./src/shop/cache.rs#L12)",
+        "[cache](/home/me/work/src/shop/cache.rs:12)",
+        "`src\\shop\\Cache.rs`\r\n",
+        "@src/shop/cache.rs",
+        "`src/shop/cache.rs::evict`",
+        "|src/shop/cache.rs|new|",
+        "修改src/shop/cache.rs文件。",
+        "All of `src/shop/`",
+        "All of src/shop",
+        "Each src/**/*.rs",
+        "`src/shop/{cache,price}.rs`",
+    ] {
+        let mentions = Mentions::of(plan);
+        assert!(mentions.names("src/shop/cache.rs"), "{plan}");
+        assert!(!mentions.names("web/shop.ts"), "{plan}");
+        assert!(!mentions.is_empty(), "{plan}");
+    }
+}
+
+#[test]
+fn unusual_names_are_read_whole() {
+    for (plan, path) in [
+        ("`app/(shop)/[id]/page.tsx`", "app/(shop)/[id]/page.tsx"),
+        ("Change the Dockerfile.", "deploy/Dockerfile"),
+        ("Export it in __init__.py", "shop/__init__.py"),
+        ("`My App/Main View.swift`", "My App/Main View.swift"),
+        ("[view](My%20App/View.swift)", "My App/View.swift"),
+        ("Edit `docs/设计.md`", "docs/设计.md"),
+        ("Edit .github/workflows/ci.yml", ".github/workflows/ci.yml"),
+        ("Edit shader.wgsl", "gpu/shader.wgsl"),
+    ] {
+        assert!(Mentions::of(plan).names(path), "{plan}");
+    }
+}
+
+#[test]
+fn a_name_in_another_folder_or_a_longer_name_is_another_file() {
+    let mentions = Mentions::of("Edit src/shop/mod.rs and cache.rs.");
+    for path in ["src/cart/mod.rs", "mod.rs", "src/price_cache.rs", "cache.rs.bak"] {
+        assert!(!mentions.names(path), "{path}");
+    }
+}
+
+#[test]
+fn what_only_looks_like_a_file_is_none() {
+    for plan in [
+        "Cache it, e.g. in Redis, i.e. in memory, etc.",
+        "Use Node.js 20.1.3 and React/Next.js, v1.2 or 3.x.",
+        "See https://example.com/a/cache.rs and example.com/docs/a.html, or docs.rs/serde.",
+        "Call `cache.get`, `response.json()`, res.json and console.log with process.env.PORT.",
+        "Read and/or write I/O as application/json on origin/main, 24/7.",
+        "Serve `GET /api/prices/` and /robots.txt; read ~/.config/shop.toml and /etc/shop.yml.",
+        "Write to me@example.com about .NET and `.ts` files.",
+        "",
+    ] {
+        let mentions = Mentions::of(plan);
+        assert!(mentions.is_empty(), "{plan}: {mentions:?}");
+        assert!(!mentions.names("a/cache.rs") && !mentions.names("lib/node.js"), "{plan}");
+    }
+}

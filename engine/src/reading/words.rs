@@ -1,0 +1,110 @@
+//! Splits text into words, and picks those that tell one piece of work from another.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::LazyLock;
+
+use rust_stemmers::{Algorithm, Stemmer};
+
+/// Words that any plan, prompt or commit might hold, whatever its topic.
+const COMMON: &str = "\
+    a about after again all also an and any are as at be been before both but by can could did do \
+    does dont each for from has have how if in instead into is it its just let lets may me more \
+    must my no not now of off on one only or our out over per please should so some than that the \
+    their them then there these they this those to too under up us via was we were what when \
+    where which while who why will with without would you your \
+    add allow bug bugfix change chore code create doc ensure feat feature file fix get handle \
+    hotfix implement implementation improve initial introduce issue main make master minor misc \
+    new plan pr refactor remove set src step support task test tweak update use wip work \
+    das dem den der die ein eine für im mit und von zu con de del el en la las los para por un una \
+    des du et le les pour une com da em os um uma в для и из на по";
+
+static COMMON_STEMS: LazyLock<HashSet<String>> =
+    LazyLock::new(|| COMMON.split(' ').map(stem).collect());
+
+/// Whether a character is of a script that is written without spaces.
+pub fn is_unspaced(c: char) -> bool {
+    matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}')
+}
+
+/// Runs of letters and digits. In scripts that are written without spaces, each character.
+pub fn split(text: &str) -> impl Iterator<Item = &str> {
+    runs(text).flat_map(|run| split_between(run, |a, b| is_unspaced(a) || is_unspaced(b)))
+}
+
+/// The stems of a text's telling words. `PriceCache` and `price_cache` are two words each, and
+/// in a script without spaces every two neighbouring characters stand for a word.
+pub fn terms(text: &str) -> BTreeSet<String> {
+    let is_boundary = |a: char, b: char| {
+        (a.is_lowercase() && b.is_uppercase()) || is_unspaced(a) != is_unspaced(b)
+    };
+    let distinct_runs: HashSet<_> = runs(text).collect();
+    let mut terms = BTreeSet::new();
+    for word in distinct_runs.into_iter().flat_map(|run| split_between(run, is_boundary)) {
+        if word.starts_with(is_unspaced) {
+            let characters: Vec<_> = word.chars().collect();
+            terms.extend(characters.windows(2).map(String::from_iter));
+        } else if word.chars().count() > 1 && word.contains(char::is_alphabetic) {
+            terms.insert(stem(&word.to_lowercase()));
+        }
+    }
+    terms.retain(|term| !COMMON_STEMS.contains(term));
+    terms
+}
+
+/// The line that says what a plan is about. `# Plan` and `## Summary` do not.
+pub fn title(plan: &str) -> &str {
+    let (front_matter, body) = split_front_matter(plan);
+    let declared = front_matter
+        .lines()
+        .filter_map(|line| line.strip_prefix("title:").or_else(|| line.strip_prefix("name:")));
+    let labels = terms("accepted context goal objective overview proposed revised summary");
+    let mut lines = declared.chain(body.lines());
+    lines.find(|line| !terms(line).is_subset(&labels)).unwrap_or_default()
+}
+
+/// A plan's YAML front matter, which may be empty, and the rest.
+pub fn split_front_matter(plan: &str) -> (&str, &str) {
+    let plan = plan.trim_start_matches('\u{feff}').trim_start();
+    plan.strip_prefix("---").and_then(|rest| rest.split_once("\n---")).unwrap_or(("", plan))
+}
+
+fn runs(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty())
+}
+
+fn split_between(
+    mut text: &str,
+    is_boundary: impl Fn(char, char) -> bool,
+) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let mut neighbours = text.chars().zip(text.char_indices().skip(1));
+        let boundary = neighbours.find(|&(a, (_, b))| is_boundary(a, b));
+        let end = boundary.map_or(text.len(), |(_, (at, _))| at);
+        let piece = &text[..end];
+        text = &text[end..];
+        (!piece.is_empty()).then_some(piece)
+    })
+}
+
+fn stem(word: &str) -> String {
+    Stemmer::create(Algorithm::English).stem(word).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{terms, title};
+
+    #[test]
+    fn the_forms_of_a_word_are_one_term() {
+        assert_eq!(terms("Add caching for the prices (#12)"), terms("feat: PriceCache"));
+        assert_eq!(terms("price_cache").len(), 2);
+        assert!(terms("Fixed it, and updated the tests").is_empty());
+    }
+
+    #[test]
+    fn the_title_is_the_first_line_with_a_topic() {
+        assert_eq!(title("\u{feff}# Plan\r\n\r\n## Summary\r\nCache prices.\r\n"), "Cache prices.");
+        assert_eq!(title("---\nowner: web\n---\n# Cache prices"), "# Cache prices");
+        assert_eq!(title("---\nowner: web\ntitle: Cache prices\n---\nSteps"), " Cache prices");
+    }
+}
