@@ -8,6 +8,7 @@
 
 mod api;
 mod config;
+mod file_link;
 mod follow;
 pub mod host;
 pub mod protocol;
@@ -30,9 +31,10 @@ pub use api::redactor::{Redactor, Span};
 pub use api::sink::{Failure, PullRequest, Query, Receipt, Retraction, Sink, Target};
 pub use api::source::{Edit, Import, Installer, Scope, Source};
 pub use api::update::{ChangedFile, Decision, Entry, Plan, Posted, Update, Work};
+pub use file_link::FileLink;
 #[doc(hidden)]
 pub use inventory;
-pub use redact::{Redacted, Redaction};
+pub use redact::{FrontMatter, Redacted, Redaction};
 pub use serde_json::Value;
 pub use system::{file, process};
 

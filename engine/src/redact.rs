@@ -1,5 +1,6 @@
 //! Merges the redactors' spans and applies them. This is the only maker of [`Redacted`] text.
 
+mod front_matter;
 mod title;
 
 use std::fmt;
@@ -9,6 +10,7 @@ use memchr::{memchr, memmem, memrchr};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::front_matter::FrontMatter;
 use crate::{Error, Redactor, Result, Span};
 
 const MARK: &str = "[REDACTED:";
