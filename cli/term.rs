@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::io::{self, ErrorKind, Write};
 
 use anstyle::{AnsiColor, Style};
+use plan_to_git_sinks::is_bidi_control;
 use serde::Serialize;
 
 use crate::engine::{Cause, Error, Result};
@@ -16,8 +17,7 @@ pub const BAD: Style = AnsiColor::Red.on_default();
 
 /// Whether a character could steer a terminal, or reorder what it shows.
 fn is_unsafe(c: char) -> bool {
-    (c.is_control() && c != '\n' && c != '\t')
-        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    (c.is_control() && c != '\n' && c != '\t') || is_bidi_control(c)
 }
 
 /// Text from outside, made harmless.
@@ -37,7 +37,12 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// Prints a line. Colour is dropped on a pipe, and under `NO_COLOR`.
 pub fn line(text: fmt::Arguments) -> Result<()> {
-    written(anstream::stdout().write_all(format!("{text}\n").as_bytes()))
+    written(anstream::stdout().write_all(styled_line(text).as_bytes()))
+}
+
+/// A line may hold our own styles, so only [`safe`] can take escapes out. Bidi controls go here.
+fn styled_line(text: impl Display) -> String {
+    format!("{text}\n").replace(is_bidi_control, "\u{fffd}")
 }
 
 macro_rules! say {
@@ -70,7 +75,7 @@ fn written(result: io::Result<()>) -> Result<()> {
 
 /// Prints a line on stderr. If that fails, there is nowhere to say so.
 pub fn aside(text: impl Display) {
-    let _ = anstream::stderr().write_all(format!("{text}\n").as_bytes());
+    let _ = anstream::stderr().write_all(styled_line(text).as_bytes());
 }
 
 pub fn error(error: &Error) {

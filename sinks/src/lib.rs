@@ -6,3 +6,4 @@ mod markdown;
 mod stdout;
 
 pub use comment::{Dialect, render};
+pub use markdown::is_bidi_control;

@@ -5,17 +5,32 @@
 
 mod cut;
 mod escape;
+mod names;
+mod prose;
+mod references;
 mod reshape;
 
 use std::ops::Range;
 
 pub use cut::Cutter;
-pub use escape::{Flavor, escape};
+pub use escape::{escape, html_text};
+pub use names::{link_files, packages_as_code};
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag};
-pub use reshape::{inline_links, nest_headings};
+pub use reshape::{inline_links, nest_headings, section_names};
 
 const GITHUB: Options =
     Options::ENABLE_TABLES.union(Options::ENABLE_TASKLISTS).union(Options::ENABLE_STRIKETHROUGH);
+
+/// Invisible, and enough to spoil a name for a forge and for bots.
+const BREAK: char = '\u{200b}';
+
+/// Whose Markdown a text is made safe for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Flavor {
+    GitHub,
+    GitLab,
+    Gitea,
+}
 
 /// Text with `\n` for every line ending, and a visible sign for every other control character.
 pub fn printable(text: &str) -> String {
@@ -23,8 +38,9 @@ pub fn printable(text: &str) -> String {
         '\r' => '\n',
         '\n' | '\t' => c,
         '\0'..' ' => char::from_u32(0x2400 + c as u32).unwrap_or(char::REPLACEMENT_CHARACTER),
-        // The two overrides make a line read backwards.
-        '\u{7f}'..='\u{9f}' | '\u{202d}' | '\u{202e}' => char::REPLACEMENT_CHARACTER,
+        // Ordinary Arabic and Hebrew text has these direction marks, and a sign would deface it.
+        '\u{61c}' | '\u{200e}' | '\u{200f}' => BREAK,
+        _ if c.is_control() || is_bidi_control(c) => char::REPLACEMENT_CHARACTER,
         _ => c,
     };
     let is_plain = |byte: u8| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
@@ -32,6 +48,11 @@ pub fn printable(text: &str) -> String {
         return text.to_owned();
     }
     text.replace("\r\n", "\n").chars().map(shown).collect()
+}
+
+/// Whether a character makes text show in another order than the one it is written in.
+pub fn is_bidi_control(c: char) -> bool {
+    matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// Markdown without blank lines around it, and with its last code block closed.
@@ -62,6 +83,18 @@ pub fn backticks_around(text: &str, least: usize) -> String {
     "`".repeat(least.max(longest + 1))
 }
 
+/// A code span that shows `text`, which is one line.
+pub fn code_span(text: &str) -> String {
+    let ticks = backticks_around(text, 1);
+    let pad = if text.contains('`') { " " } else { "" };
+    format!("{ticks}{pad}{text}{pad}{ticks}")
+}
+
+/// Whether `name` is among the words of `list`, in any case.
+pub fn is_listed(list: &str, name: &str) -> bool {
+    !name.is_empty() && list.split(' ').any(|listed| listed.eq_ignore_ascii_case(name))
+}
+
 fn parse(masked: &str) -> OffsetIter<'_> {
     Parser::new_ext(masked, GITHUB).into_offset_iter()
 }
@@ -85,7 +118,9 @@ fn mask(text: &str) -> String {
         return text.to_owned();
     }
     let mut masked = String::with_capacity(text.len());
-    let (mut in_margin, mut in_label, mut escaped) = (true, false, false);
+    let mut in_margin = true;
+    let mut in_label = false;
+    let mut escaped = false;
     let mut label_end = None;
     for (at, c) in text.char_indices() {
         let rest = &text[at + c.len_utf8()..];
@@ -104,11 +139,15 @@ fn mask(text: &str) -> String {
         // To GitHub, a task's box is still part of the margin.
         let ends_box =
             label_end == Some(at + 1) && ["[ ", "[x", "[X"].iter().any(|b| text[..at].ends_with(b));
-        in_margin =
-            c == '\n' || ends_box || in_margin && (c.is_ascii_digit() || " \t>-+*.)".contains(c));
+        in_margin = c == '\n' || ends_box || in_margin && is_in_margin(c);
         escaped = c == '\\' && !escaped;
     }
     masked
+}
+
+/// Whether a character can be among the marks of the lists and quotes that start a line.
+fn is_in_margin(c: char) -> bool {
+    c.is_ascii_digit() || " \t>-+*.)".contains(c)
 }
 
 /// Whether a `<` before this text could start HTML. `Map<K, V>` and `a < b` cannot.

@@ -1,6 +1,14 @@
 //! What differs from one forge's comments to another's.
 
-use crate::markdown::Flavor;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use plan_to_git_engine::FileLink;
+
+use crate::markdown::{Flavor, is_listed};
+
+/// All that could mean something in an address, or to Markdown.
+const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+/// Files that a forge shows without line numbers, unless it is asked for their source.
+const RENDERED: &str = "adoc csv markdown md mdx org rst tsv";
 
 /// How a forge takes a comment: its size limit, what acts in its Markdown, and its links to files.
 #[derive(Clone, Debug)]
@@ -20,6 +28,23 @@ pub struct FileLinks {
     pub range: &'static str,
     /// The query that shows a Markdown file as numbered lines instead of rendering it.
     pub as_source: &'static str,
+}
+
+impl FileLinks {
+    pub(super) fn address(&self, commit: &str, file: &FileLink) -> String {
+        let path = format!("{commit}/{}", file.path);
+        let mut address = format!("{}/{}", self.prefix, utf8_percent_encode(&path, ENCODED));
+        let Some(lines) = &file.lines else { return address };
+        let extension = path.rsplit('.').next().unwrap_or_default();
+        if is_listed(RENDERED, extension) {
+            address += &format!("?{}", self.as_source);
+        }
+        address += &format!("#L{}", lines.start());
+        if lines.end() > lines.start() {
+            address += &format!("{}{}", self.range, lines.end());
+        }
+        address
+    }
 }
 
 impl Dialect {

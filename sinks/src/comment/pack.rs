@@ -1,11 +1,13 @@
 //! Fills one comment: with as many entries as fit, or with the next part of one that does not.
 
+use std::ops::Range;
+
 use plan_to_git_engine::Entry;
 
 use super::marker::{Marker, Progress};
 use super::resume::ResumePoint;
-use super::{BETWEEN_ENTRIES, Dialect, HEADING, Layout, blocks, folded};
-use crate::markdown::{Cutter, escape};
+use super::{BETWEEN_ENTRIES, Dialect, HEADING, Layout, blocks};
+use crate::markdown::Cutter;
 
 pub struct Comment {
     pub body: String,
@@ -15,26 +17,26 @@ pub struct Comment {
 impl Comment {
     /// The comment to post next, given the markers that are on the pull request.
     pub fn next(entries: &[Entry], posted: &[&Marker], dialect: &Dialect) -> Option<Self> {
-        let (mut markers, mut texts, mut comment) = (Vec::new(), Vec::new(), None);
+        let mut markers = Vec::new();
+        let mut texts = Vec::new();
+        let mut fitting = None;
         for entry in entries {
-            let (layout, progress) = (Layout::new(entry), progress(entry, posted));
+            let layout = Layout::new(entry, dialect);
+            let progress = progress(entry, posted);
             // No character takes more than four bytes, so a longer plan need not be tried whole.
-            let may_fit = progress.is_none() && layout.plan.text.len() <= 4 * dialect.max_chars;
-            let fuller = may_fit.then(|| {
+            if progress.is_none() && layout.plan.text.len() <= 4 * dialect.max_chars {
                 markers.push(Marker { key: entry.key.clone(), progress: None });
                 texts.push(layout.whole());
-                Self::new(markers.clone(), &texts.join(BETWEEN_ENTRIES))
-            });
-            match fuller.filter(|fuller| fuller.chars() <= dialect.max_chars) {
-                Some(fuller) => comment = Some(fuller),
-                None => {
-                    let part =
-                        || Self::part(&entry.key, &layout, progress.unwrap_or_default(), dialect);
-                    return Some(comment.unwrap_or_else(part));
+                let fuller = Self::new(markers.clone(), &texts.join(BETWEEN_ENTRIES));
+                if fuller.chars() <= dialect.max_chars {
+                    fitting = Some(fuller);
+                    continue;
                 }
             }
+            let part = || Self::part(&entry.key, &layout, progress.unwrap_or_default());
+            return Some(fitting.unwrap_or_else(part));
         }
-        comment
+        fitting
     }
 
     fn new(markers: Vec<Marker>, text: &str) -> Self {
@@ -47,39 +49,55 @@ impl Comment {
     }
 
     /// Takes less and less text until it fits, since only escaping tells how much that is.
-    fn part(key: &str, layout: &Layout, done: Progress, dialect: &Dialect) -> Self {
-        let decisions = Rest::new(&layout.decisions, done.decisions);
-        let plan = Rest::new(&layout.plan, done.plan);
-        let (parts, is_first) = (done.parts + 1, done.parts == 0);
-        let mut bytes = decisions.bytes_in(dialect.max_chars) + plan.bytes_in(dialect.max_chars);
+    fn part(key: &str, layout: &Layout, done: Progress) -> Self {
+        let max_chars = layout.writer.dialect.max_chars;
+        let decisions = &layout.decisions;
+        let decided = done.decisions.find(&decisions.cutter.text);
+        let boundary = decisions.before_plan.max(decided);
+        let left = [
+            Piece::new(&decisions.cutter, decided..boundary),
+            Piece::new(&layout.plan, done.plan.find(&layout.plan.text)..layout.plan.text.len()),
+            Piece::new(&decisions.cutter, boundary..decisions.cutter.text.len()),
+        ];
+        let mut bytes = left.iter().map(|piece| piece.bytes_in(max_chars)).sum();
         loop {
-            let decisions_end = decisions.cutter.end(decisions.from, bytes);
-            let plan_end = match bytes.checked_sub(decisions.cutter.text.len() - decisions.from) {
-                Some(left) if left >= bytes / 8 => plan.cutter.end(plan.from, left),
-                _ => plan.from,
-            };
-            let is_last =
-                decisions_end == decisions.cutter.text.len() && plan_end == plan.cutter.text.len();
-            let text = blocks([
-                layout.head(&format!(" · part {parts}{}", if is_last { ", the last" } else { "" })),
-                if is_first { escape(&layout.lead) } else { String::new() },
-                escape(&decisions.up_to(decisions_end)),
-                match plan.from {
-                    0 => layout.first_of_plan(plan_end),
-                    _ => folded("The plan, continued", &plan.up_to(plan_end)),
-                },
-            ]);
-            let progress = (!is_last).then(|| Progress {
-                parts,
-                decisions: ResumePoint::new(&decisions.cutter.text, decisions_end),
-                plan: ResumePoint::new(&plan.cutter.text, plan_end),
-            });
-            let part = Self::new(vec![Marker { key: key.to_owned(), progress }], &text);
-            if part.chars() <= dialect.max_chars || bytes == 0 {
+            let part = Self::part_within(key, layout, done.parts + 1, &left, bytes);
+            if part.chars() <= max_chars || bytes == 0 {
                 return part;
             }
-            bytes = (bytes as f64 * 0.97 * dialect.max_chars as f64 / part.chars() as f64) as usize;
+            bytes = (bytes as f64 * 0.97 * max_chars as f64 / part.chars() as f64) as usize;
         }
+    }
+
+    /// The part that holds about `bytes` of what is `left`: of the decisions before the plan, of
+    /// the plan, and of the decisions after it.
+    fn part_within(key: &str, layout: &Layout, number: usize, left: &[Piece; 3], bytes: usize) -> Self {
+        let mut room = Some(bytes);
+        let [before, plan, during] = left.each_ref().map(|piece| {
+            // A text starts only after the one before it is complete, and with room to speak of.
+            let taken = piece.start(room.filter(|&room| room >= bytes / 8));
+            room = room.and_then(|room| room.checked_sub(piece.range.len()));
+            taken
+        });
+        let is_last = [&before, &plan, &during].iter().zip(left).all(|(a, b)| a.range == b.range);
+        let writer = &layout.writer;
+        let text = blocks([
+            layout.head(&format!(" · part {number}{}", if is_last { ", the last" } else { "" })),
+            if number == 1 { writer.markdown(&layout.lead) } else { String::new() },
+            writer.markdown(&before.markdown()),
+            match plan.range.start {
+                0 => layout.first_of_plan(plan.range.end),
+                _ => writer.folded_sections("The plan, continued", &plan.markdown()),
+            },
+            writer.markdown(&during.markdown()),
+            if is_last { layout.foot() } else { String::new() },
+        ]);
+        let progress = (!is_last).then(|| Progress {
+            parts: number,
+            decisions: if during.range.is_empty() { before.end() } else { during.end() },
+            plan: plan.end(),
+        });
+        Self::new(vec![Marker { key: key.to_owned(), progress }], &text)
     }
 }
 
@@ -89,27 +107,46 @@ fn progress(entry: &Entry, posted: &[&Marker]) -> Option<Progress> {
     own.filter_map(|marker| marker.progress).max_by_key(|progress| progress.parts)
 }
 
-/// What is left of a text after the earlier parts.
-struct Rest<'a> {
+/// A stretch of a text.
+struct Piece<'a> {
     cutter: &'a Cutter,
-    from: usize,
+    range: Range<usize>,
+    /// Opens again what the cut before the piece fell in.
     reopening: String,
 }
 
-impl<'a> Rest<'a> {
-    fn new(cutter: &'a Cutter, place: ResumePoint) -> Self {
-        let from = place.find(&cutter.text);
-        Self { cutter, from, reopening: cutter.reopening(from) }
+impl<'a> Piece<'a> {
+    fn new(cutter: &'a Cutter, range: Range<usize>) -> Self {
+        Self { cutter, reopening: cutter.reopening(range.start), range }
+    }
+
+    fn text(&self) -> &str {
+        &self.cutter.text[self.range.clone()]
     }
 
     fn bytes_in(&self, chars: usize) -> usize {
-        self.cutter.text[self.from..].chars().take(chars).map(char::len_utf8).sum()
+        self.text().chars().take(chars).map(char::len_utf8).sum()
     }
 
-    fn up_to(&self, end: usize) -> String {
-        match &self.cutter.text[self.from..end] {
+    /// As much of the piece as has `room`, in bytes.
+    fn start(&self, room: Option<usize>) -> Self {
+        let Range { start, end } = self.range;
+        let cut = match room {
+            Some(room) if room >= self.range.len() => end,
+            Some(room) => self.cutter.end(start, room),
+            None => start,
+        };
+        Self { cutter: self.cutter, range: start..cut, reopening: self.reopening.clone() }
+    }
+
+    fn markdown(&self) -> String {
+        match self.text() {
             "" => String::new(),
             text => format!("{}{text}", self.reopening),
         }
+    }
+
+    fn end(&self) -> ResumePoint {
+        ResumePoint::new(&self.cutter.text, self.range.end)
     }
 }

@@ -48,14 +48,17 @@ impl ResumePoint {
         let moved = self.line.saturating_add(lines).saturating_sub(self.lines);
         let first = line_start(self.line.min(moved));
         let last = line_start(self.line.max(moved).saturating_add(1));
-        let expected = line_start(self.line).saturating_add(self.column);
+        // Of equal passages, the one nearest to the earlier guess cannot lie past the place.
+        let expected = first.saturating_add(self.column);
         let nearest = |(window, wanted)| {
             let ends = (1..).zip(hashes(text.as_bytes(), window));
             ends.filter(|&(at, hash)| hash == wanted && (first..=last).contains(&at))
                 .map(|(at, _)| text.floor_char_boundary(at))
                 .min_by_key(|at| at.abs_diff(expected))
         };
-        WINDOWS.into_iter().zip(self.hashes).find_map(nearest).unwrap_or(first)
+        // Many lines end alike, so the narrow window serves only within a line.
+        let windows = if self.column == 0 { &WINDOWS[..1] } else { &WINDOWS[..] };
+        windows.iter().copied().zip(self.hashes).find_map(nearest).unwrap_or(first)
     }
 }
 

@@ -17,8 +17,10 @@ pub struct Cutter {
 impl Cutter {
     pub fn new(text: String) -> Self {
         let mut edges: Vec<(usize, usize)> = Vec::new();
-        let (mut depth, mut after_heading) = (0, false);
-        let (mut line, mut scanned) = (0, 0);
+        let mut depth = 0;
+        let mut after_heading = false;
+        let mut line = 0;
+        let mut scanned = 0;
         for (event, range) in parse(&mask(&text)) {
             match event {
                 Event::Start(tag) if is_block(tag.to_end()) => {
@@ -26,13 +28,16 @@ impl Cutter {
                     line = skipped.rfind('\n').map_or(line, |at| scanned + at + 1);
                     scanned = scanned.max(range.start);
                     if edges.last().is_none_or(|&(last, _)| last < line) {
-                        // A heading stays with what it heads.
-                        edges.push((line, if after_heading { usize::MAX } else { depth }));
+                        // A heading or a lead-in stays with what it announces.
+                        let is_announced = after_heading || ends_with_lead_in(&text[..line]);
+                        edges.push((line, if is_announced { usize::MAX } else { depth }));
                     }
-                    (depth, after_heading) = (depth + 1, false);
+                    depth += 1;
+after_heading = false;
                 }
                 Event::End(tag) if is_block(tag) => {
-                    (depth, after_heading) = (depth - 1, matches!(tag, TagEnd::Heading(_)));
+                    depth -= 1;
+after_heading = matches!(tag, TagEnd::Heading(_));
                 }
                 _ => {}
             }
@@ -73,8 +78,11 @@ impl Cutter {
     /// What must come before the text from `at` on for it to read as it did: the marks of the
     /// lists and quotes around it, then an opening fence or a table's head.
     pub fn reopening(&self, at: usize) -> String {
-        let (mut marks, mut margin, mut opener) = (String::new(), String::new(), String::new());
-        let (mut in_item, mut in_indented_code) = (false, false);
+        let mut marks = String::new();
+        let mut margin = String::new();
+        let mut opener = String::new();
+        let mut in_item = false;
+        let mut in_indented_code = false;
         let masked = if at == 0 { String::new() } else { mask(&self.text) };
         for (event, range) in parse(&masked).filter(|(_, r)| r.start < at && at < r.end) {
             let source = &self.text[range.clone()];
@@ -108,6 +116,15 @@ impl Cutter {
             (true, false) => String::new(),
         }
     }
+}
+
+/// Whether the last line announces more: it ends with a colon, or is a heading made of bold text.
+fn ends_with_lead_in(text: &str) -> bool {
+    let text = text.trim_end_matches(|c: char| c.is_whitespace() || c == '>');
+    let line = text.rsplit('\n').next().unwrap_or(text);
+    let bold = line.strip_prefix("**").and_then(|line| line.strip_suffix("**"));
+    line.trim_end_matches(['*', '_']).ends_with([':', '：'])
+        || bold.is_some_and(|words| !words.contains("**") && !words.ends_with('.'))
 }
 
 /// The first `count` lines, if they end within `bytes`.

@@ -48,7 +48,8 @@ pub fn nest_headings(text: &str, title: Option<&str>) -> String {
     let mut headings = headings(text);
     let mut edits = Vec::new();
     let is_title = |first: &Heading| {
-        text[..first.range.start].trim().is_empty() && Some(first.words.as_str()) == title
+        let mut before = text[..first.range.start].lines().map(str::trim);
+        before.all(|line| line.is_empty() || line.starts_with("<!--")) && Some(first.words.as_str()) == title
     };
     if headings.first().is_some_and(is_title) {
         edits.push((headings.remove(0).range, String::new()));
@@ -58,6 +59,29 @@ pub fn nest_headings(text: &str, title: Option<&str>) -> String {
         (range, format!("{} {words}", "#".repeat((level - top + TOP_LEVEL).min(6))))
     }));
     replace(text, edits)
+}
+
+/// The words of the highest headings, as plain text.
+pub fn section_names(text: &str) -> Vec<String> {
+    let headings = headings(text);
+    let top = headings.iter().map(|heading| heading.level).min();
+    let sections = headings.iter().filter(|heading| Some(heading.level) == top);
+    let names = sections.map(|heading| plain_text(&format!("# {}", heading.words)));
+    names.filter(|name| !name.is_empty()).collect()
+}
+
+fn plain_text(heading: &str) -> String {
+    let mut plain = String::new();
+    let masked = mask(heading);
+    for (event, range) in parse(&masked) {
+        match event {
+            Event::Text(text) if *text == masked[range.clone()] => plain += &heading[range],
+            Event::Text(text) => plain += &text,
+            Event::Code(_) => plain += heading[range].trim_matches('`').trim(),
+            _ => {}
+        }
+    }
+    plain.trim().trim_end_matches(':').to_owned()
 }
 
 struct Heading {

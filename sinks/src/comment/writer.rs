@@ -1,0 +1,61 @@
+//! Turns a piece of an entry into the text that a forge gets.
+
+use plan_to_git_engine::{FileLink, Work};
+
+use super::Dialect;
+use crate::markdown::{escape, html_text, link_files, packages_as_code, printable, section_names};
+
+/// The most sections that a fold's label names.
+const MAX_SECTIONS: usize = 8;
+/// A section's name is cut after the last word within this many characters.
+const MAX_SECTION_CHARS: usize = 40;
+
+/// Every text of a user's or an agent's reaches the comment through [`Self::markdown`].
+#[derive(Clone, Copy)]
+pub struct Writer<'a> {
+    pub dialect: &'a Dialect,
+    pub work: Option<&'a Work>,
+}
+
+impl Writer<'_> {
+    /// Markdown whose links to files work, and in which nothing acts.
+    pub fn markdown(&self, markdown: &str) -> String {
+        let linked = link_files(&printable(markdown), |file| {
+            let exists = self.work?.linked.iter().any(|path| path.trim_end_matches('/') == file.path);
+            exists.then(|| self.address(file))?
+        });
+        escape(&packages_as_code(&linked), self.dialect.flavor)
+    }
+
+    /// The address of a file at the pull request's commit.
+    pub fn address(&self, file: &FileLink) -> Option<String> {
+        Some(self.dialect.files.as_ref()?.address(&self.work?.commit, file))
+    }
+
+    /// Folds `markdown` under a `label` of our own. An empty text makes no fold.
+    pub fn folded(&self, label: &str, markdown: &str) -> String {
+        match self.markdown(markdown) {
+            text if text.is_empty() => text,
+            text => format!("<details>\n<summary>{label}</summary>\n\n{text}\n\n</details>"),
+        }
+    }
+
+    /// Like [`Self::folded`], with the sections inside named after the label.
+    pub fn folded_sections(&self, label: &str, markdown: &str) -> String {
+        let sections = section_names(markdown);
+        let mut names: Vec<_> = sections.iter().take(MAX_SECTIONS).map(|it| shortened(it)).collect();
+        if sections.len() > MAX_SECTIONS {
+            names.push(format!("and {} more", sections.len() - MAX_SECTIONS));
+        }
+        match names.join(" · ") {
+            names if names.is_empty() => self.folded(label, markdown),
+            names => self.folded(&format!("{label}: {}", html_text(&names)), markdown),
+        }
+    }
+}
+
+fn shortened(name: &str) -> String {
+    let Some((limit, _)) = name.char_indices().nth(MAX_SECTION_CHARS) else { return name.into() };
+    let end = name[..name.ceil_char_boundary(limit + 1)].rfind(' ').unwrap_or(limit);
+    format!("{}…", &name[..end])
+}
