@@ -71,11 +71,18 @@ impl Comment {
 
     /// The part that holds about `bytes` of what is `left`: of the decisions before the plan, of
     /// the plan, and of the decisions after it.
-    fn part_within(key: &str, layout: &Layout, number: usize, left: &[Piece; 3], bytes: usize) -> Self {
+    fn part_within(
+        key: &str,
+        layout: &Layout,
+        number: usize,
+        left: &[Piece; 3],
+        bytes: usize,
+    ) -> Self {
         let mut room = Some(bytes);
         let [before, plan, during] = left.each_ref().map(|piece| {
             // A text starts only after the one before it is complete, and with room to speak of.
-            let taken = piece.start(room.filter(|&room| room >= bytes / 8));
+            let least = piece.range.len().min(bytes / 8);
+            let taken = piece.start(room.filter(|&room| room >= least));
             room = room.and_then(|room| room.checked_sub(piece.range.len()));
             taken
         });

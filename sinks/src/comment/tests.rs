@@ -1,4 +1,9 @@
+mod parts;
+mod quick_actions;
+mod reading;
+
 use insta::assert_snapshot;
+use plan_to_git_engine::Entry;
 use proptest::prelude::*;
 use serde_json::{Value, json};
 
@@ -6,6 +11,7 @@ use super::*;
 use crate::markdown::tests::{config, hazards, hostile};
 
 const URL: &str = "https://github.com/acme/shop/pull/7#issuecomment-1";
+const COMMIT: &str = "3f9c2d1e";
 const PLAN: &str = "# Cache the price list
 
 Prices change hourly, but we fetch them on every request.
@@ -25,7 +31,7 @@ fn entry(text: &str, changes: Value) -> Entry {
     let title =
         serde_json::from_value::<plan_to_git_engine::Redacted>(text.into()).unwrap().title();
     let mut entry = json!({
-        "key": "0a1b", "agent": "Codex", "branch": "price-cache", "commit": "3f9c2d1e".repeat(5),
+        "key": "0a1b", "agent": "Codex", "branch": "price-cache", "commit": COMMIT.repeat(5),
         "decisions": [], "plan": {"title": title, "text": text, "revision": 1, "accepted": false},
     });
     for (name, value) in changes.as_object().unwrap() {
@@ -47,6 +53,16 @@ fn decisions(pairs: &[(&str, &str)]) -> Value {
     pairs.iter().map(|(question, answer)| json!({"question": question, "answer": answer})).collect()
 }
 
+fn work(linked: &[&str], unplanned: &[&str]) -> Value {
+    let file = |path| json!({"path": path, "added": 40, "removed": 2});
+    let unplanned = Vec::from_iter(unplanned.iter().map(file));
+    json!({"commit": COMMIT.repeat(5), "linked": linked, "unplanned": unplanned})
+}
+
+fn body(entry: &Entry, dialect: &Dialect) -> String {
+    Comment::next(std::slice::from_ref(entry), &[], dialect).unwrap().body
+}
+
 fn rendered(entries: &[Entry]) -> String {
     render(&Update { target: String::new(), entries: entries.to_vec() })
 }
@@ -56,31 +72,18 @@ fn numbered(count: usize, line: impl Fn(usize) -> String) -> String {
 }
 
 /// Posts up to `most` more comments for an entry, knowing only what the earlier ones say.
-fn post(entry: &Entry, bodies: &mut Vec<String>, most: usize) {
+fn post(entry: &Entry, bodies: &mut Vec<String>, most: usize, dialect: &Dialect) {
     for _ in 0..most {
         let markers: Vec<_> = bodies.iter().flat_map(|body| Marker::all_in(body)).collect();
         if markers.iter().any(|marker| marker.progress.is_none()) {
             return;
         }
         let markers: Vec<_> = markers.iter().collect();
-        let comment =
-            Comment::next(std::slice::from_ref(entry), &markers, &Dialect::default()).unwrap();
+        let comment = Comment::next(std::slice::from_ref(entry), &markers, dialect).unwrap();
         assert_eq!(Marker::all_in(&comment.body), comment.markers);
-        assert!(comment.body.chars().count() <= 65_535 && comment.body.len() < 262_144);
+        assert!(comment.body.chars().count() <= dialect.max_chars);
         bodies.push(comment.body);
     }
-}
-
-fn parts(entry: &Entry) -> Vec<String> {
-    let mut bodies = Vec::new();
-    post(entry, &mut bodies, 50);
-    assert!(bodies.len() < 50);
-    bodies
-}
-
-/// The numbers written as `§7§`, in the order in which they were posted.
-fn numbers(bodies: &[String]) -> Vec<usize> {
-    bodies.iter().flat_map(|body| body.split('§').filter_map(|n| n.parse().ok())).collect()
 }
 
 fn is_ours(html: &str) -> bool {
@@ -138,8 +141,10 @@ fn a_diff_wraps_changed_paragraphs_and_clips_those_around_them() {
 
 #[test]
 fn one_plans_link_definitions_do_not_reach_another() {
-    let text = rendered(&[plain("# A\n[doc]\n\n[doc]: /a"), plain("# B\n[doc]\n\n[doc]: /b")]);
-    assert!(text.contains("[doc](/a)") && text.contains("[doc](/b)"), "{text}");
+    let plan = |page| plain(&format!("# Plan\n[doc]\n\n[doc]: https://a.b/{page}"));
+    let text = rendered(&[plan(1), plan(2)]);
+    assert!(text.contains("[doc](https://a.b/1)"), "{text}");
+    assert!(text.contains("[doc](https://a.b/2)"), "{text}");
     assert_eq!(hazards(&text, is_ours), Vec::<String>::new());
 }
 
@@ -159,70 +164,6 @@ fn a_marker_counts_only_right_under_the_heading() {
     assert_eq!(Marker::all_in(&format!("As I said:\n{}", ours.body)), []);
 }
 
-#[test]
-fn a_comment_takes_as_many_entries_as_fit() {
-    let entries = ["a", "b", "c"].map(|key| entry(&"word ".repeat(5_000), json!({"key": key})));
-    let keys = Comment::next(&entries, &[], &Dialect::default())
-        .unwrap()
-        .markers
-        .into_iter()
-        .map(|marker| marker.key);
-    assert_eq!(keys.collect::<Vec<_>>(), ["a", "b"]);
-}
-
-#[test]
-fn the_limit_counts_characters_after_escaping() {
-    assert_eq!(parts(&plain(&"😀".repeat(64_000))).len(), 1);
-    assert_eq!(parts(&plain(&"<b> ".repeat(15_000))).len(), 2);
-}
-
-#[test]
-fn a_fence_that_is_cut_is_closed_and_reopened() {
-    let code = numbered(5_000, |n| format!("let x: Vec<u8> = §{n}§;\n"));
-    let bodies = parts(&plain(&format!("# Big\n\n```rust\n{code}```\n\nThe end.")));
-    assert_eq!(numbers(&bodies), Vec::from_iter(0..5_000));
-    for body in &bodies {
-        assert!(
-            body.contains("```rust\nlet x") && body.contains(";\n```\n") && !body.contains("&lt;")
-        );
-    }
-}
-
-#[test]
-fn decisions_that_fill_a_comment_are_split_too() {
-    let asked = |n| json!({"question": format!("§{n}§?"), "answer": "yes ".repeat(450)});
-    let entry = entry("# Plan\n\n§90§", json!({"decisions": Vec::from_iter((0..90).map(asked))}));
-    assert_eq!(numbers(&parts(&entry)), Vec::from_iter(0..=90));
-}
-
-#[test]
-fn parts_resume_in_place_after_the_entry_has_changed() {
-    const SECRET: &str = "BEGIN\nkey\nkey\nEND";
-    for gap in ["\n\n", " "] {
-        let steps = numbered(2_000, |n| match n {
-            5 | 1_900 => format!("§{n}§ {SECRET} on host-one{gap}"),
-            _ => format!("§{n}§ Every step ends in these very same words.{gap}"),
-        });
-        let text = format!("# Plan\n\n{steps}");
-        for (old, new) in [(SECRET, "[REDACTED:key]"), ("host-one", "[REDACTED:host]"), ("", "")] {
-            let mut bodies = Vec::new();
-            post(
-                &entry(&text, json!({"decisions": decisions(&[("One?", "Yes")])})),
-                &mut bodies,
-                1,
-            );
-            let asked = decisions(&[("One?", "Yes"), ("Two?", "No")]);
-            let changes = json!({"key": "2c3d", "accepted": true, "decisions": asked});
-            let changed = entry(&text.replace(old, new), changes);
-            post(&Entry { earlier_keys: vec!["0a1b".into()], ..changed }, &mut bodies, 9);
-
-            assert_eq!(numbers(&bodies), Vec::from_iter(0..2_000), "{gap:?} {old:?}");
-            let all = bodies.concat();
-            assert_eq!(["One?", "Two?", "0a1b"].map(|text| all.matches(text).count()), [1, 1, 1]);
-        }
-    }
-}
-
 proptest! {
     #![proptest_config(config(500))]
 
@@ -230,6 +171,7 @@ proptest! {
     fn no_field_can_act_or_swallow_the_next_entry(texts in [(); 6].map(|()| hostile())) {
         let [plan, old, agent, branch, question, answer] = texts;
         let entry = entry(&format!("{plan}\nsame\nlines"), json!({
+            "work": work(&["a"], &[&branch]),
             "agent": agent, "branch": branch, "previous": posted(&format!("{old}\nsame\nlines")),
             "decisions": decisions(&[(&question, &answer)]),
         }));
@@ -242,29 +184,5 @@ proptest! {
             prop_assert_eq!(html.matches(tag).count(), count, "{} in {}", tag, text);
         }
         prop_assert_eq!(html.matches("<details>").count(), html.matches("</details>").count());
-    }
-}
-
-proptest! {
-    #![proptest_config(config(6))]
-
-    #[test]
-    fn parts_are_safe_and_hold_all_the_text_in_order(
-        blocks in prop::collection::vec((hostile(), hostile(), 1..1_500usize), 4..7),
-    ) {
-        let (mut text, mut count) = ("# Plan\n\n".to_owned(), 0);
-        for (opening, between, repeats) in blocks {
-            text += &format!("{opening}\n\n");
-            text += &numbered(repeats, |n| format!(" §{}§ {between}", count + n));
-            count += repeats;
-        }
-        let bodies = parts(&plain(&text));
-        // The head of a table and the opening line of a fence are repeated after a cut.
-        let mut seen = std::collections::HashSet::new();
-        let first_seen: Vec<_> = numbers(&bodies).into_iter().filter(|&n| seen.insert(n)).collect();
-        prop_assert!(first_seen == Vec::from_iter(0..count));
-        for body in bodies {
-            prop_assert_eq!(hazards(&body, is_ours).into_iter().next(), None);
-        }
     }
 }

@@ -27,7 +27,8 @@ fn item(file: &ChangedFile, writer: &Writer) -> String {
     // A file that gained no line may have been deleted, and a link to it would be dead.
     if file.added > 0
         && file.path.len() <= MAX_NAME
-        && let Some(address) = writer.address(&FileLink { path: file.path.to_string(), lines: None })
+        && let Some(address) =
+            writer.address(&FileLink { path: file.path.to_string(), lines: None })
     {
         name = format!("[{name}]({address})");
     }

@@ -21,7 +21,8 @@ impl Writer<'_> {
     /// Markdown whose links to files work, and in which nothing acts.
     pub fn markdown(&self, markdown: &str) -> String {
         let linked = link_files(&printable(markdown), |file| {
-            let exists = self.work?.linked.iter().any(|path| path.trim_end_matches('/') == file.path);
+            let exists =
+                self.work?.linked.iter().any(|path| path.trim_end_matches('/') == file.path);
             exists.then(|| self.address(file))?
         });
         escape(&packages_as_code(&linked), self.dialect.flavor)
@@ -43,7 +44,8 @@ impl Writer<'_> {
     /// Like [`Self::folded`], with the sections inside named after the label.
     pub fn folded_sections(&self, label: &str, markdown: &str) -> String {
         let sections = section_names(markdown);
-        let mut names: Vec<_> = sections.iter().take(MAX_SECTIONS).map(|it| shortened(it)).collect();
+        let mut names: Vec<_> =
+            sections.iter().take(MAX_SECTIONS).map(|it| shortened(it)).collect();
         if sections.len() > MAX_SECTIONS {
             names.push(format!("and {} more", sections.len() - MAX_SECTIONS));
         }

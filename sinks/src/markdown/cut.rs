@@ -29,15 +29,16 @@ impl Cutter {
                     scanned = scanned.max(range.start);
                     if edges.last().is_none_or(|&(last, _)| last < line) {
                         // A heading or a lead-in stays with what it announces.
-                        let is_announced = after_heading || ends_with_lead_in(&text[..line]);
+                        let block_before = &text[edges.last().map_or(0, |&(last, _)| last)..line];
+                        let is_announced = after_heading || ends_with_lead_in(block_before);
                         edges.push((line, if is_announced { usize::MAX } else { depth }));
                     }
                     depth += 1;
-after_heading = false;
+                    after_heading = false;
                 }
                 Event::End(tag) if is_block(tag) => {
                     depth -= 1;
-after_heading = matches!(tag, TagEnd::Heading(_));
+                    after_heading = matches!(tag, TagEnd::Heading(_));
                 }
                 _ => {}
             }

@@ -3,7 +3,9 @@
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
 use super::references::break_false_references;
-use super::{BREAK, Flavor, closed, is_bidi_control, is_in_margin, is_listed, mask, parse, printable};
+use super::{
+    BREAK, Flavor, closed, is_bidi_control, is_in_margin, is_listed, mask, parse, printable,
+};
 
 /// Bots read the raw body, so these names are broken in code too.
 const BOTS: &str = "amazon-q bors claude codex coderabbit coderabbitai copilot cursor dependabot \
@@ -69,12 +71,13 @@ pub fn html_text(line: &str) -> String {
 /// whose remainder would then act as prose.
 fn break_quote_fences(text: &str) -> String {
     let broken = |line: &str| {
-        let after_margin = line.trim_start_matches(is_in_margin);
-        let is_bare = after_margin.trim().is_empty() || after_margin.starts_with("[!");
-        let margin = &line[..line.len() - after_margin.len()];
-        match margin.find(">>>") {
-            Some(at) if is_bare => format!("{}{BREAK}{}", &line[..at], &line[at..]),
-            _ => line.to_owned(),
+        let Some((margin, rest)) = line.split_once(">>>") else { return line.to_owned() };
+        let words = rest.trim_start_matches(|c: char| c == '>' || c.is_whitespace());
+        let is_bare = words.is_empty() || words.starts_with("[!");
+        if is_bare && margin.chars().all(is_in_margin) {
+            format!("{margin}{BREAK}>>>{rest}")
+        } else {
+            line.to_owned()
         }
     };
     text.split_inclusive('\n').map(broken).collect()
@@ -147,7 +150,9 @@ fn zones(text: &str, masked: &str) -> Vec<Zone> {
             Event::End(TagEnd::CodeBlock | TagEnd::Link) => verbatim = false,
             Event::Code(_) => zones[range].fill(Zone::CodeSpan),
             // A row of nothing but `<br>` would start a block of HTML.
-            Event::End(TagEnd::TableHead | TagEnd::TableRow) if text[range.clone()].contains('|') => {
+            Event::End(TagEnd::TableHead | TagEnd::TableRow)
+                if text[range.clone()].contains('|') =>
+            {
                 for at in line_breaks(&text[range.clone()]).map(|at| range.start + at) {
                     if zones[at] == Zone::Prose {
                         zones[at] = Zone::LineBreak;
@@ -170,7 +175,8 @@ fn zones(text: &str, masked: &str) -> Vec<Zone> {
 /// The offset of each `<br>` that no backslash escapes.
 fn line_breaks(row: &str) -> impl Iterator<Item = usize> {
     row.match_indices('<').map(|(at, _)| at).filter(|&at| {
-        let is_tag = ["<br>", "<br/>", "<br />"].iter().any(|tag| starts_in_any_case(&row[at..], tag));
+        let is_tag =
+            ["<br>", "<br/>", "<br />"].iter().any(|tag| starts_in_any_case(&row[at..], tag));
         is_tag && !row[..at].ends_with('\\')
     })
 }
@@ -238,7 +244,8 @@ impl Seen {
             let in_url = self.url == Some(true) && (is_github || self.previous == '/');
             let in_address = in_word && !self.word_has_at_sign || in_url;
             let signs = if is_github { "&" } else { "&\\_." };
-            !in_address && rest.starts_with(|c: char| c.is_ascii_alphanumeric() || signs.contains(c))
+            !in_address
+                && rest.starts_with(|c: char| c.is_ascii_alphanumeric() || signs.contains(c))
         } else {
             !in_word && self.previous != '/' && is_listed(BOTS, word(rest))
         }

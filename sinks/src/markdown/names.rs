@@ -55,8 +55,8 @@ fn inline_links(markdown: &str) -> Vec<Link> {
             Event::Start(Tag::Table(_)) => in_table = true,
             Event::End(TagEnd::Table) => in_table = false,
             Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, title, .. }) => {
-                let is_image = masked[..range.start].ends_with(',')
-                    && markdown[..range.start].ends_with('!');
+                let is_image =
+                    masked[..range.start].ends_with(',') && markdown[..range.start].ends_with('!');
                 open = Some(Link {
                     label: range.start + 1..range.start + 1,
                     source: range.start - usize::from(is_image)..range.end,
@@ -65,7 +65,9 @@ fn inline_links(markdown: &str) -> Vec<Link> {
                     in_table,
                 });
             }
-            Event::End(TagEnd::Link) if open.as_ref().is_some_and(|it| it.source.end == range.end) => {
+            Event::End(TagEnd::Link)
+                if open.as_ref().is_some_and(|it| it.source.end == range.end) =>
+            {
                 links.extend(open.take());
             }
             _ => {

@@ -18,7 +18,7 @@ pub fn hostile() -> impl Strategy<Value = String> {
     const PIECES: &str = "\n,\n,\n\n,\r\n,\r, , ,    ,\t,`,``,```,````,~~~,> ,- ,1. ,# ,---,===,*,_,\
         |,|-|-|,\\,[,],(,),],]: ,![,[a],[a]: /u,[^1],[ ] ,<,>,<b>,<div,</details>,<!--,-->,<?,<pre>,\
         <img src=x>,<https://a.b/c>,https://a.b/,www.a.b,@,@alice,@claude,&#64;,&commat;,&,/lgtm,\
-        a,word,é,\u{1b},\0,\",!";
+        <br>,](a),@a/b,#1,step ,\u{2067},a,word,é,\u{1b},\0,\",!";
     let pieces: Vec<_> = PIECES.split(',').collect();
     prop::collection::vec(prop::sample::select(pieces), 0..24).prop_map(|pieces| pieces.concat())
 }
@@ -34,7 +34,8 @@ pub fn hazards(markdown: &str, is_ours: impl Fn(&str) -> bool) -> Vec<String> {
                 verbatim = true
             }
             Event::End(TagEnd::CodeBlock | TagEnd::Link) => verbatim = false,
-            Event::Html(html) | Event::InlineHtml(html) if is_ours(html.trim()) => {}
+            Event::Html(html) | Event::InlineHtml(html)
+                if is_ours(html.trim()) || &**html == "<br>" => {}
             Event::Html(_)
             | Event::InlineHtml(_)
             | Event::Start(Tag::Image { .. } | Tag::FootnoteDefinition(_)) => {
@@ -50,9 +51,8 @@ pub fn hazards(markdown: &str, is_ours: impl Fn(&str) -> bool) -> Vec<String> {
     let commands = markdown.lines().filter(|line| line.split_whitespace().next() == Some("/lgtm"));
     found.extend(commands.map(String::from));
     found.extend(markdown.split_whitespace().filter(|word| *word == "@claude").map(String::from));
-    found.extend(
-        markdown.matches(|c: char| c.is_control() && c != '\n' && c != '\t').map(Into::into),
-    );
+    let is_control = |c: char| c.is_control() && c != '\n' && c != '\t' || c == '\u{2067}';
+    found.extend(markdown.matches(is_control).map(String::from));
     found
 }
 
@@ -71,7 +71,7 @@ fn shown(markdown: &str) -> String {
 #[track_caller]
 fn assert_escapes(cases: &[(&str, &str)]) {
     for (text, expected) in cases {
-        assert_eq!(escape(text).replace('\u{200b}', "°"), *expected);
+        assert_eq!(escape(text, Flavor::GitHub).replace('\u{200b}', "°"), *expected);
     }
 }
 
@@ -87,7 +87,7 @@ fn ordinary_text_stays_byte_for_byte() {
         "    indented <code>",
         "/api/users changes, and so does scripts/deploy.sh: [REDACTED:token]: gone",
     ] {
-        assert_eq!(escape(text), text);
+        assert_eq!(escape(text, Flavor::GitHub), text);
     }
 }
 
@@ -197,20 +197,23 @@ proptest! {
     #![proptest_config(config(3_000))]
 
     #[test]
-    fn nothing_in_escaped_text_acts(text in hostile()) {
-        let escaped = escape(&text);
+    fn nothing_in_escaped_text_acts(
+        text in hostile(),
+        flavor in prop::sample::select(&[Flavor::GitHub, Flavor::GitLab, Flavor::Gitea]),
+    ) {
+        let escaped = escape(&text, flavor);
         prop_assert_eq!(hazards(&escaped, |_| false), Vec::<String>::new(), "{:?}", escaped);
     }
 
     #[test]
     fn escaped_text_swallows_nothing(text in hostile()) {
-        let html = shown(&format!("{}\n\nafter", escape(&text)));
+        let html = shown(&format!("{}\n\nafter", escape(&text, Flavor::GitHub)));
         prop_assert!(html == "<p>after</p>\n" || html.ends_with("\n<p>after</p>\n"), "{}", html);
     }
 
     #[test]
     fn escaping_loses_no_letter(text in hostile()) {
         let letters = |text: &str| text.replace("&lt;", "").replace(|c: char| !c.is_alphabetic(), "");
-        prop_assert_eq!(letters(&escape(&text)), letters(&text));
+        prop_assert_eq!(letters(&escape(&text, Flavor::GitHub)), letters(&text));
     }
 }
