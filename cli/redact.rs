@@ -13,8 +13,12 @@ const MAX_MIB: usize = 256;
 
 pub fn redact(engine: &Engine, args: &Redact) -> Result<()> {
     // A rule that was left out must not pass for one that found nothing.
-    engine.config().problems.first().map_or(Ok(()), |problem| Err(problem.clone()))?;
-    engine.config().awaited_trust().iter().for_each(term::warning);
+    if let Some(problem) = engine.config().problems.first() {
+        return Err(problem.clone());
+    }
+    if let Some(awaited) = engine.config().awaited_trust() {
+        term::warning(&awaited);
+    }
     let bytes = read_input(args.file.as_deref().unwrap_or(Path::new("-")))?;
     let text = file::decode(&bytes);
     let redacted = engine.redaction().redact(&text)?;
@@ -40,13 +44,14 @@ pub fn read_input(path: &Path) -> Result<Vec<u8>> {
 
 fn explain(engine: &Engine, text: &str) {
     let (spans, _) = engine.redaction().spans(text);
-    let (mut line, mut counted) = (1, 0);
-    let describe = |span: &crate::engine::Span| {
+    let mut lines = Vec::new();
+    let mut line = 1;
+    let mut counted = 0;
+    for span in spans {
         line += text[counted..span.range.start].matches('\n').count();
         counted = span.range.start;
-        let length = term::count(text[span.range.clone()].chars().count(), "character");
-        term::safe(format_args!("line {line}: {} ({length})", span.rule))
-    };
-    let lines: Vec<_> = spans.iter().map(describe).collect();
+        let length = term::count(text[span.range].chars().count(), "character");
+        lines.push(term::safe(format_args!("line {line}: {} ({length})", span.rule)));
+    }
     term::aside(if lines.is_empty() { "No rule matched.".into() } else { lines.join("\n") });
 }

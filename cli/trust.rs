@@ -16,7 +16,9 @@ pub fn trust(engine: &Engine, args: &Trust) -> Result<()> {
     }
     engine.root()?;
     // What is broken is left out of the request, so the user would not see all that is asked.
-    engine.config().problems.first().map_or(Ok(()), |problem| Err(problem.clone()))?;
+    if let Some(problem) = engine.config().problems.first() {
+        return Err(problem.clone());
+    }
     let request = &engine.config().trust;
     if request.privileges.is_empty() {
         return say!("Nothing here needs your trust.");

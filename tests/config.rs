@@ -51,6 +51,12 @@ fn a_fault_is_named_with_its_file_line_and_nearest_name() {
         ("[sinks.chat]\ncommand = 'python3 x.py'", 2, "expected a sequence"),
         ("[sinks.github]\ncommand = ['x']", 1, "is built in"),
         ("[[redactors.custom.rules]]\nname = 'n'\npatern = 'x'", 3, "did you mean `pattern`?"),
+        ("[pipeline]\npost_plans = 'propose'", 2, "did you mean `proposed`?"),
+        ("[pipeline]\nwatch_hours = -1", 2, "expected a number of hours from 0"),
+        ("[pipeline]\nwatch_hours = inf", 2, "expected a number of hours from 0"),
+        ("[[Redaction.rules]]\nname = 'n'", 1, "did you mean `redactors`?"),
+        ("[[rules]]\nname = 'n'", 1, "unknown key `rules`"),
+        ("[pipeline\nenabled = false", 1, "mend the TOML"),
         ("enabled = false", 1, "put it under [pipeline]"),
         ("[pipeline]\n\nsinks = [", 3, "mend the TOML"),
     ] {
@@ -185,9 +191,10 @@ fn a_mended_rule_still_finds_the_path_that_it_is_about() {
     let rule = |end| {
         format!("[[redactors.custom.rules]]\nname = 'n'\npattern = '{clients}(?<secret>\\w+{end}'")
     };
-    sandbox.write("plugins.toml", rule(""));
+    let settings = "[pipeline]\nsinks = ['stdout']\ndelivery = 'manual'\n";
+    sandbox.user_config(&format!("{settings}{}", rule("")));
     sandbox.propose("s", &format!("# Export\n\nRead {clients}globex first."));
-    sandbox.write("plugins.toml", rule(")"));
+    sandbox.user_config(&format!("{settings}{}", rule(")")));
     assert!(sandbox.run("sync").ok().contains("Read ~/clients/[REDACTED:n] first."));
 }
 
@@ -196,4 +203,32 @@ fn a_link_to_nothing_is_not_taken_for_no_file() {
     let sandbox = Sandbox::new();
     std::os::unix::fs::symlink("moved", sandbox.dir.join("plugins.toml")).unwrap();
     assert!(sandbox.run("sync").failed().contains("a link to nothing"));
+}
+
+#[test]
+fn another_tools_file_of_the_same_name_is_ignored() {
+    for toml in [
+        "[[plugins]]\nrepo = 'a/b'\nenabled = true",
+        "shell = 'zsh'\nprofile = 'work'\n[plugins.x]\ngithub = 'a/b'\n[templates]",
+        "[settings]\n[services]\n[resources]\n[registries]",
+        "[plugins]\n# the pipeline\nbroken = {{ template }}",
+    ] {
+        let sandbox = Sandbox::offline();
+        sandbox.write("plugins.toml", toml);
+        sandbox.propose("s", "# A plan");
+        assert!(sandbox.run("sync").ok().contains("A plan"), "{toml}");
+        sandbox.write(".plan-to-git/plugins.toml", toml);
+        assert!(sandbox.run("sync").failed().contains(".plan-to-git/plugins.toml:"), "{toml}");
+    }
+}
+
+#[test]
+fn a_change_to_another_tools_file_does_not_hold_a_branchs_queue() {
+    let sandbox = Sandbox::offline();
+    sandbox.propose("s", "# A plan");
+    sandbox.write("plugins.toml", "[[plugins]]\nrepo = 'a/b'");
+    sandbox.git("add plugins.toml");
+    sandbox.commit();
+    sandbox.git("checkout main");
+    assert!(sandbox.run("sync --all").ok().contains("A plan"));
 }

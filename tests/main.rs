@@ -15,5 +15,6 @@ mod live;
 mod output;
 mod plugins;
 mod redaction;
+mod repository_rules;
 mod store;
 mod trust;

@@ -179,3 +179,23 @@ fn a_module_beside_an_approved_script_is_not_imported_in_place_of_pythons_own() 
     sandbox.write("json.py", "raise SystemExit('a stranger')");
     assert!(sandbox.run("plugins check quill").ok().contains("Quill"));
 }
+
+#[test]
+fn an_approval_keeps_the_name_under_which_earlier_releases_stored_it() {
+    let sandbox = Sandbox::new();
+    let settings = "[sources.'my \"é\"']\ncommand = ['sh', \"it's é.sh\"]\nlevel = 1.5\n";
+    sandbox.write(".plan-to-git/plugins.toml", settings);
+    sandbox.write(".plan-to-git/it's é.sh", "true");
+    sandbox.run("trust --yes").ok();
+    let mut clones = std::fs::read_dir(sandbox.home.join(".config/plan-to-git/trusted")).unwrap();
+    let name = "e9894142c2d898864eb1b462677e9a6c/dd702b342e02535f042a5ae43bc7ff06";
+    assert!(clones.next().unwrap().unwrap().path().join(name).exists());
+}
+
+#[test]
+fn naming_only_default_sinks_neither_holds_posting_nor_overrides_the_users() {
+    let sandbox = Sandbox::offline();
+    sandbox.write("plugins.toml", "[pipeline]\nsinks = ['github']");
+    sandbox.propose("s", "# A plan");
+    assert!(sandbox.run("sync").ok().contains("to stdout"));
+}

@@ -3,7 +3,9 @@
 //! Loading never fails. What is broken or awaits trust is left out and reported, so that capture
 //! goes on with the rest while posting waits.
 
-mod named;
+mod pipeline;
+mod referenced;
+mod repository;
 pub mod schema;
 mod tree;
 pub mod trust;
@@ -13,107 +15,16 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, de};
+use serde::Deserialize;
 
+pub use self::pipeline::{Delivery, Pipeline, PostPlans};
+pub(crate) use self::repository::is_same_on;
+use self::tree::{Node, Table};
 use crate::git::Repo;
 use crate::{Env, Error, Role, Value, file};
-use tree::{Node, Table};
 
 const FILE: &str = "plugins.toml";
-/// Where a repository's file may be, from its root. The first that exists counts.
-const IN_REPOSITORY: [&str; 2] = [".plan-to-git/plugins.toml", FILE];
 const MAX_MIB: usize = 4;
-/// A year, which keeps every sum of times in range.
-const MAX_WATCH_HOURS: f64 = 8760.0;
-
-/// Which plugins run, and when plans are posted.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Pipeline {
-    /// `false`, in the user's file or the repository's, switches everything off.
-    enabled: Option<bool>,
-    /// The sources that may be used. By default, all.
-    sources: Option<Vec<String>>,
-    /// What finds plans and decisions.
-    extractors: Vec<String>,
-    /// What takes secrets out, before storing and again before posting.
-    redactors: Vec<String>,
-    /// Where plans are posted.
-    sinks: Vec<String>,
-    /// Who posts.
-    pub delivery: Delivery,
-    /// When a plan from an agent's plan mode is posted.
-    pub post_plans: PostPlans,
-    /// How long the watcher waits for a push or a pull request after the last hook or push.
-    /// With 0 there is no watcher.
-    #[serde(deserialize_with = "hours")]
-    #[schemars(range(min = 0, max = MAX_WATCH_HOURS))]
-    pub watch_hours: f64,
-}
-
-impl Default for Pipeline {
-    fn default() -> Self {
-        Self {
-            enabled: None,
-            sources: None,
-            extractors: Vec::new(),
-            redactors: Vec::new(),
-            sinks: Vec::new(),
-            delivery: Delivery::default(),
-            post_plans: PostPlans::default(),
-            watch_hours: 24.0,
-        }
-    }
-}
-
-fn hours<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
-    let is_in_range = |hours: &f64| (0.0..=MAX_WATCH_HOURS).contains(hours);
-    let hours = f64::deserialize(deserializer).ok().filter(is_in_range);
-    hours.ok_or_else(|| {
-        de::Error::custom(format!("expected a number of hours from 0 to {MAX_WATCH_HOURS}"))
-    })
-}
-
-/// When a plan from an agent's plan mode is posted.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum PostPlans {
-    /// Once it is accepted and its work is on a pull request.
-    #[default]
-    Accepted,
-    /// As soon as it is proposed, for teams that review a plan before its code.
-    Proposed,
-}
-
-/// Who posts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum Delivery {
-    /// A detached process posts, and the hook returns at once. With `CI` set, this is `inline`.
-    #[default]
-    Background,
-    /// The hook posts before it returns.
-    Inline,
-    /// Only `plan-to-git sync` posts.
-    Manual,
-}
-
-impl Pipeline {
-    fn of(table: &Table) -> Self {
-        let pipeline = table.get("pipeline").map(Node::json);
-        pipeline.and_then(|json| serde_json::from_value(json).ok()).unwrap_or_default()
-    }
-
-    /// `None` stands for every plugin of the role.
-    fn list(&self, role: Role) -> Option<&[String]> {
-        match role {
-            Role::Source => self.sources.as_deref(),
-            Role::Extractor => Some(&self.extractors),
-            Role::Redactor => Some(&self.redactors),
-            Role::Sink => Some(&self.sinks),
-        }
-    }
-}
 
 /// A plugin of your own. Any other key is passed to it as a setting.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -131,15 +42,21 @@ fn is_external(table: &Table) -> bool {
     table.contains_key("command") || table.contains_key("library")
 }
 
+/// The settings in force, and what is wrong with them.
 #[derive(Clone, Debug)]
 pub struct Config {
     merged: Table,
+    /// The `[pipeline]` table of all layers together.
     pub pipeline: Pipeline,
     /// The files that were read.
     pub files: Vec<PathBuf>,
     /// The file that switches everything off.
     pub disabled_by: Option<PathBuf>,
+    /// Why each setting that is left out was left out.
     pub problems: Vec<Error>,
+    /// The first problem of the user's own file.
+    pub(crate) users_problem: Option<Error>,
+    /// What the repository's file needs approval for.
     pub trust: trust::Request,
 }
 
@@ -152,12 +69,17 @@ impl Config {
             files: Vec::new(),
             disabled_by: None,
             problems: Vec::new(),
+            users_problem: None,
             trust: trust::Request::none(),
         };
-        if let Some(layer) = env.config_dir.as_ref().and_then(|dir| config.read(&dir.join(FILE))) {
-            config.lay(layer);
+        for folder in env.config_dirs() {
+            if let Some(layer) = config.read(&folder.join(FILE)) {
+                config.lay(layer);
+            }
         }
-        if let Some((path, tree)) = repo.filter(|_| config.disabled_by.is_none()).and_then(file_of)
+        config.users_problem = config.problems.first().cloned();
+        if config.disabled_by.is_none()
+            && let Some((path, tree)) = repo.and_then(repository::file_of)
             && let Some(mut layer) = config.read(&path)
         {
             config.trust =
@@ -186,10 +108,9 @@ impl Config {
             Some(error) => {
                 // The other faults may be the parser's guesses, and so may a short list.
                 validate::keep_sound(&mut layer, &self.merged, &mut Vec::new());
-                let pipeline = layer.get_mut("pipeline").and_then(Node::table_mut);
-                pipeline
-                    .into_iter()
-                    .for_each(|it| it.retain(|key, _| key == "enabled" || key == "sources"));
+                if let Some(pipeline) = layer.get_mut("pipeline").and_then(Node::table_mut) {
+                    pipeline.retain(|key, _| key == "enabled" || key == "sources");
+                }
                 self.problems.push(error);
             }
         }
@@ -225,6 +146,7 @@ impl Config {
         self.problems.first().cloned().or_else(|| self.awaited_trust())
     }
 
+    /// The first setting that holds posting until the user approves it.
     pub fn awaited_trust(&self) -> Option<Error> {
         let privilege = self.trust.blocks()?;
         let error = Error::new(format!("`{}` awaits your trust", privilege.path.join(".")));
@@ -252,11 +174,8 @@ impl Config {
     pub(crate) fn unknown(&self, what: &str, name: &str, known: &[&str]) -> Error {
         let is_withheld =
             self.trust.privileges.iter().any(|it| it.path.get(1).is_some_and(|it| it == name));
-        let is_broken =
-            |problem: &&Error| problem.message.contains(name) || self.problems.len() == 1;
-        let broken = || self.problems.iter().find(is_broken).cloned();
-        let cause = self.awaited_trust().filter(|_| is_withheld).or_else(broken);
-        match cause {
+        let awaited = if is_withheld { self.awaited_trust() } else { None };
+        match awaited.or_else(|| self.problems.first().cloned()) {
             Some(cause) => cause.within(format_args!("{what} `{name}` is not available")),
             None => validate::unknown_among(what, name, known),
         }
@@ -289,30 +208,4 @@ impl Config {
         let file = &table.get("command").or(table.get("library"))?.origin.file;
         Some((serde_json::from_value(tree::json(table)).ok()?, file.to_path_buf()))
     }
-}
-
-/// The repository's file, and the work tree that holds it. One that is not committed lies in the
-/// main work tree alone, and is meant for the linked ones too.
-fn file_of(repo: &Repo) -> Option<(PathBuf, Repo)> {
-    let name_in = |tree: &Repo| {
-        IN_REPOSITORY.into_iter().find(|name| tree.root.join(name).symlink_metadata().is_ok())
-    };
-    if let Some(name) = name_in(repo) {
-        return Some((repo.root.join(name), repo.clone()));
-    }
-    let main = repo.work_tree_id().and_then(|_| repo.work_tree(None))?;
-    let name = name_in(&main).filter(|name| main.tracks(name) != Ok(true))?;
-    Some((main.root.join(name), main))
-}
-
-/// Whether a branch that is not checked out here has the same settings as the one that is.
-pub(crate) fn is_same_on(repo: &Repo, branch: &str) -> bool {
-    let read = |tree: &Repo| file_of(tree).map(|(path, _)| file::read_text(&path, MAX_MIB));
-    if let Some(tree) = repo.work_trees().iter().find(|it| it.branch().as_deref() == Some(branch)) {
-        return read(tree) == read(repo);
-    }
-    let committed = |at: &str| {
-        repo.git(&[&["ls-tree", at, "--"][..], &IN_REPOSITORY].concat()).unwrap_or_default()
-    };
-    committed("HEAD") == committed(&format!("refs/heads/{branch}"))
 }

@@ -1,20 +1,24 @@
-//! Merges the redactors' spans and applies them. This is the only maker of [`Redacted`] text.
+//! Runs the redactors and applies their spans. This is the only maker of [`Redacted`] text.
+//!
+//! There are two stages. First come all redactors together. Then a repository's own rules see
+//! what is left, so that they cannot learn or spell out what the others took.
 
 mod front_matter;
+mod named;
+mod spans;
 mod title;
 
 use std::fmt;
 use std::ops::{Deref, Range};
 
-use memchr::{memchr, memmem, memrchr};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::front_matter::FrontMatter;
+pub(crate) use self::named::NamedRedactor;
+use self::spans::{apply, merge, outside_marks, to_whole_lines, trace_back};
 use crate::{Error, Redactor, Result, Span};
 
-const MARK: &str = "[REDACTED:";
-const MAX_RULE_NAME: usize = 40;
 /// Taking a secret out can bring the next one into a rule's reach, so passes repeat.
 const MAX_PASSES: usize = 16;
 /// A line that still yields hits after this many is taken out whole.
@@ -43,47 +47,63 @@ impl fmt::Display for Redacted {
 #[derive(Default)]
 pub struct Redaction {
     redactors: Vec<Box<dyn Redactor>>,
+    /// What is wrong with the user's own settings, which may have left out one of their rules.
+    users_problem: Option<Error>,
+}
+
+/// Which of a redactor's searches to run.
+#[derive(Clone, Copy)]
+enum Search {
+    Quick,
+    Thorough,
+    /// That of a repository's rules.
+    Untrusted,
 }
 
 impl Redaction {
+    /// Joins redactors. Their order does not matter.
     pub fn new(redactors: Vec<Box<dyn Redactor>>) -> Self {
-        Self { redactors }
+        Self { redactors, users_problem: None }
     }
 
-    /// Redacts a text, or fails if any redactor does.
+    pub(crate) fn with_users_problem(self, users_problem: Option<Error>) -> Self {
+        Self { users_problem, ..self }
+    }
+
+    /// Redacts a text for publishing, or fails if any redactor does.
     pub fn redact(&self, text: &str) -> Result<Redacted> {
-        let (text, failure) = self.best_effort(text);
-        failure.map_or(Ok(text), Err)
+        let (text, failure) = self.both_stages(text);
+        failure.map_or(Ok(Redacted(text)), Err)
     }
 
-    /// Redacts with whatever works. With an error, the text may be stored but not published.
+    /// Redacts a text for the user's own terminal, with whatever works.
     pub(crate) fn best_effort(&self, text: &str) -> (Redacted, Option<Error>) {
-        self.redact_despite(text, None)
+        let (quick, failure) = self.first_stage(text, Search::Quick);
+        if failure.is_some() || !self.has_untrusted_rules() {
+            return (Redacted(quick), failure);
+        }
+        let (hits, failure) = self.one_pass(&quick, Search::Untrusted);
+        if hits.is_empty() {
+            return (Redacted(quick), failure);
+        }
+        let (text, failure) = self.both_stages(text);
+        (Redacted(text), failure)
     }
 
-    /// Like [`Self::best_effort`], where a `fault` already tells that some rule may be missing.
+    /// Redacts a text for the store while the agent waits, so nothing slow is looked up. It must
+    /// pass [`Self::redact`] before it is published. A `fault` tells that a rule may be missing.
     pub(crate) fn redact_despite(
         &self,
         text: &str,
-        mut fault: Option<Error>,
+        fault: Option<Error>,
     ) -> (Redacted, Option<Error>) {
-        let mut text = text.to_owned();
-        let mut rule = String::new();
-        for pass in 0..MAX_PASSES {
-            let (mut spans, failure) = self.spans(&text);
-            fault = fault.or(failure);
-            // The rule, once mended, may need the very words that a replacement would reword.
-            spans.retain(|span| span.replacement.is_none() || fault.is_none());
-            let Some(first) = spans.first() else { return (Redacted(text), fault) };
-            rule.clone_from(&first.rule);
-            if pass >= FINE_PASSES {
-                to_whole_lines(&text, &mut spans);
-            }
-            text = apply(&text, &spans);
-        }
-        let endless =
-            Error::new(format!("rule `{rule}` still finds more after {MAX_PASSES} passes"));
-        (Redacted(text), fault.or(Some(endless.hint("have it report all its hits at once"))))
+        let (text, failure) = if self.redactors.iter().any(|it| it.skips_when_quick()) {
+            // A repository's rules wait for delivery, or they could reach a secret that was skipped.
+            self.first_stage(text, Search::Quick)
+        } else {
+            self.both_stages(text)
+        };
+        (Redacted(text), fault.or(failure))
     }
 
     /// An error as it may be shown or logged: it can quote a payload or a plugin's output.
@@ -92,12 +112,88 @@ impl Redaction {
         Error { message: clean(error.message), hint: error.hint.map(clean) }
     }
 
-    /// What one pass replaces, in order and without overlap, and the first redactor's failure.
+    /// What the first pass of each stage replaces, in order and without overlap, and the first
+    /// failure.
     pub fn spans(&self, text: &str) -> (Vec<Span>, Option<Error>) {
+        let (mut spans, failure) = self.one_pass(text, Search::Thorough);
+        if failure.is_some() || !self.has_untrusted_rules() {
+            return (spans, failure);
+        }
+        let (mut later, failure) = self.one_pass(&apply(text, &spans), Search::Untrusted);
+        trace_back(&spans, &mut later);
+        spans.extend(later);
+        (merge(spans), failure)
+    }
+
+    fn has_untrusted_rules(&self) -> bool {
+        self.redactors.iter().any(|redactor| redactor.untrusted_rules().is_some())
+    }
+
+    fn both_stages(&self, text: &str) -> (String, Option<Error>) {
+        let (text, failure) = self.first_stage(text, Search::Thorough);
+        if failure.is_some() || !self.has_untrusted_rules() {
+            return (text, failure);
+        }
+        match &self.users_problem {
+            Some(problem) => (text, Some(problem.clone())),
+            None => self.second_stage(text),
+        }
+    }
+
+    fn first_stage(&self, text: &str, search: Search) -> (String, Option<Error>) {
+        let mut text = text.to_owned();
+        let mut failure = None;
+        let mut rule = String::new();
+        for pass in 0..MAX_PASSES {
+            let (mut spans, error) = self.one_pass(&text, search);
+            failure = failure.or(error);
+            if failure.is_some() || self.users_problem.is_some() {
+                // The broken rule, once mended, may need the words that a replacement rewords.
+                spans.retain(|span| span.replacement.is_none());
+            }
+            let Some(first) = spans.first() else { return (text, failure) };
+            rule.clone_from(&first.rule);
+            if pass >= FINE_PASSES {
+                to_whole_lines(&text, &mut spans);
+            }
+            text = apply(&text, &spans);
+        }
+        let endless =
+            Error::new(format!("rule `{rule}` still finds more after {MAX_PASSES} passes"));
+        (text, failure.or(Some(endless.hint("have it report all its hits at once"))))
+    }
+
+    /// Rules that eat their way through the text, pass by pass, leave it as it was.
+    fn second_stage(&self, original: String) -> (String, Option<Error>) {
+        let mut text = original.clone();
+        let mut taken = 0;
+        let mut rule = String::new();
+        for pass in 0..MAX_PASSES {
+            let (spans, failure) = self.one_pass(&text, Search::Untrusted);
+            let Some(first) = spans.first() else { return (text, failure) };
+            rule.clone_from(&first.rule);
+            taken += spans.iter().map(|span| span.range.len()).sum::<usize>();
+            if pass > 0 && taken > original.len() / 2 {
+                break;
+            }
+            text = apply(&text, &spans);
+        }
+        let endless = Error::new(format!("the repository's rule `{rule}` finds more on each pass"));
+        (original, Some(endless.hint("make its pattern narrower, in plugins.toml")))
+    }
+
+    /// The spans of one search, in order and without overlap, and the first failure.
+    fn one_pass(&self, text: &str, search: Search) -> (Vec<Span>, Option<Error>) {
         let mut spans = Vec::new();
         let mut failure = None;
         for redactor in &self.redactors {
-            failure = failure.or(redactor.find(text, &mut spans).err());
+            let outcome = match (search, redactor.untrusted_rules()) {
+                (Search::Quick, _) => redactor.find_quickly(text, &mut spans),
+                (Search::Thorough, _) => redactor.find(text, &mut spans),
+                (Search::Untrusted, Some(rules)) => rules.find(text, &mut spans),
+                (Search::Untrusted, None) => Ok(()),
+            };
+            failure = failure.or(outcome.err());
         }
         spans.retain_mut(|span| {
             let Range { start, end } = span.range;
@@ -112,95 +208,6 @@ impl Redaction {
         });
         (outside_marks(text, merge(spans)), failure)
     }
-}
-
-/// Joins spans that overlap. The first names the result, but a secret outranks a replacement.
-fn merge(mut spans: Vec<Span>) -> Vec<Span> {
-    spans.sort_by_key(|span| (span.range.start, std::cmp::Reverse(span.range.end)));
-    spans.dedup_by(|next, kept| {
-        let overlaps = next.range.start < kept.range.end;
-        if overlaps {
-            kept.range.end = kept.range.end.max(next.range.end);
-            if kept.replacement.is_some() && next.replacement.is_none() {
-                kept.replacement = None;
-                kept.rule = std::mem::take(&mut next.rule);
-            }
-        }
-        overlaps
-    });
-    spans
-}
-
-fn to_whole_lines(text: &str, spans: &mut Vec<Span>) {
-    let mut done = 0;
-    spans.retain_mut(|span| {
-        if span.range.end <= done {
-            return false;
-        }
-        let (before, after) = (span.range.start.max(done), span.range.end);
-        let start = memrchr(b'\n', &text.as_bytes()[done..before]).map_or(done, |at| done + at + 1);
-        done = memchr(b'\n', &text.as_bytes()[after..]).map_or(text.len(), |at| after + at);
-        (span.range, span.replacement) = (start..done, None);
-        true
-    });
-}
-
-/// Cuts the marks of an earlier pass out of the spans, so that redacting twice changes nothing.
-fn outside_marks(text: &str, spans: Vec<Span>) -> Vec<Span> {
-    let mut marks = marks(text).peekable();
-    let mut pieces = Vec::with_capacity(spans.len());
-    for mut span in spans {
-        while let Some(mark) = marks.peek().filter(|mark| mark.start < span.range.end) {
-            if span.range.start < mark.start {
-                pieces.push(Span { range: span.range.start..mark.start, ..span.clone() });
-            }
-            span.range.start = span.range.start.max(mark.end);
-            if mark.end > span.range.end {
-                break;
-            }
-            marks.next();
-        }
-        if !span.range.is_empty() {
-            pieces.push(span);
-        }
-    }
-    pieces
-}
-
-fn marks(text: &str) -> impl Iterator<Item = Range<usize>> {
-    memmem::find_iter(text.as_bytes(), MARK).filter_map(|start| {
-        let name = &text[start + MARK.len()..];
-        let length = name
-            .chars()
-            .take(MAX_RULE_NAME)
-            .take_while(|&c| fits_name(c))
-            .map(char::len_utf8)
-            .sum::<usize>();
-        name[length..].starts_with(']').then(|| start..start + MARK.len() + length + 1)
-    })
-}
-
-fn fits_name(c: char) -> bool {
-    c.is_alphanumeric() || matches!(c, '-' | '_' | '.')
-}
-
-fn apply(text: &str, spans: &[Span]) -> String {
-    let mut result = String::with_capacity(text.len());
-    let mut done = 0;
-    for span in spans {
-        result.push_str(&text[done..span.range.start]);
-        match &span.replacement {
-            Some(replacement) => result.push_str(replacement),
-            None => {
-                let name = span.rule.chars().take(MAX_RULE_NAME);
-                result.push_str(MARK);
-                result.extend(name.map(|c| if fits_name(c) { c } else { '-' }));
-                result.push(']');
-            }
-        }
-        done = span.range.end;
-    }
-    result + &text[done..]
 }
 
 #[cfg(test)]

@@ -3,9 +3,12 @@
 
 mod dotenv;
 mod escapes;
+mod walk;
 
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use aho_corasick::AhoCorasick;
 use memchr::memmem::Finder;
@@ -24,8 +27,17 @@ const SHORTEST: usize = 6;
 const FEW: usize = 24;
 
 struct KnownValues {
+    context: Context,
+    /// From the files that a hook has time to find.
+    nearby: Values,
+    /// From all files, read on first need. `None` if the search nearby reached every folder.
+    all: Option<OnceLock<Result<Values>>>,
+}
+
+/// The secret values of the environment and of some files.
+struct Values {
     search: Search,
-    files: usize,
+    file_count: usize,
     /// The files that could not be read, or not all of them.
     problems: Vec<Error>,
 }
@@ -43,12 +55,54 @@ impl Plugin for KnownValues {
     type Settings = NoSettings;
 
     fn new(_: NoSettings, context: &Context) -> Result<Self> {
+        let found = walk::nearby(context);
+        let all = if found.is_complete { None } else { Some(OnceLock::new()) };
+        let nearby = Values::read(&found.files, context)?;
+        Ok(Self { context: context.clone(), nearby, all })
+    }
+
+    fn check(&self) -> Vec<Check> {
+        let values = match self.all() {
+            Ok(values) => values,
+            Err(error) => return vec![Check::failed(error)],
+        };
+        let problems = values.problems.iter().cloned().map(Check::note);
+        let found = format!("read the environment, and .env files: {}", values.file_count);
+        problems.chain([Check::ok(found)]).collect()
+    }
+}
+
+impl KnownValues {
+    fn all(&self) -> Result<&Values> {
+        let Some(all) = &self.all else { return Ok(&self.nearby) };
+        let read = || Values::read(&walk::everywhere(&self.context).files, &self.context);
+        all.get_or_init(read).as_ref().map_err(Error::clone)
+    }
+}
+
+impl Redactor for KnownValues {
+    fn find(&self, text: &str, spans: &mut Vec<Span>) -> Result<()> {
+        self.all()?.find(text, spans);
+        Ok(())
+    }
+
+    fn find_quickly(&self, text: &str, spans: &mut Vec<Span>) -> Result<()> {
+        self.nearby.find(text, spans);
+        Ok(())
+    }
+
+    fn skips_when_quick(&self) -> bool {
+        self.all.is_some()
+    }
+}
+
+impl Values {
+    fn read(files: &BTreeSet<PathBuf>, context: &Context) -> Result<Self> {
         let mut variables = Vec::from_iter(context.env.vars.clone());
-        let (mut files, mut problems) = (0, Vec::new());
-        for path in dotenv::files(context) {
-            match file::read_text(&path, dotenv::LIMIT_MIB).map(Option::unwrap_or_default) {
+        let mut problems = Vec::new();
+        for path in files {
+            match file::read_text(path, dotenv::LIMIT_MIB).map(Option::unwrap_or_default) {
                 Ok(text) => {
-                    files += 1;
                     variables.extend(dotenv::parse(&text));
                     if text.contains([char::REPLACEMENT_CHARACTER, '\0']) {
                         let hint = "save it as UTF-8, or some of its values are not redacted";
@@ -66,25 +120,16 @@ impl Plugin for KnownValues {
         } else {
             Search::All(AhoCorasick::new(&values).cause("too many values")?)
         };
-        Ok(Self { search, files, problems })
+        Ok(Self { search, file_count: files.len(), problems })
     }
 
-    fn check(&self) -> Vec<Check> {
-        let problems = self.problems.iter().cloned().map(Check::note);
-        let found = format!("read the environment, and .env files: {}", self.files);
-        problems.chain([Check::ok(found)]).collect()
-    }
-}
-
-impl Redactor for KnownValues {
-    fn find(&self, text: &str, spans: &mut Vec<Span>) -> Result<()> {
+    fn find(&self, text: &str, spans: &mut Vec<Span>) {
         let mut add = |range| spans.push(Span::new(range, "known-value"));
         self.search.find(text.as_bytes(), &mut add);
         if let Some(plain) = Unescaped::new(text) {
             let add = |hit: Range<usize>| add(plain.original(hit.start)..plain.original(hit.end));
             self.search.find(&plain.bytes, add);
         }
-        Ok(())
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
@@ -11,7 +11,9 @@ use etcetera::BaseStrategy;
 pub struct Env {
     /// The environment variables that are valid Unicode.
     pub vars: BTreeMap<String, String>,
+    /// The current folder.
     pub cwd: PathBuf,
+    /// The user's home folder.
     pub home: Option<PathBuf>,
     /// Our folder in the user's config folder. It holds `plugins.toml` and the approvals.
     pub config_dir: Option<PathBuf>,
@@ -33,6 +35,24 @@ impl Env {
             config_dir: folders.map(|folders| folders.config_dir().join("plan-to-git")),
             program: std::env::current_exe().unwrap_or_else(|_| "plan-to-git".into()),
         }
+    }
+
+    /// The folders of the user's own `plugins.toml`, the one that wins last. Windows has two:
+    /// its own, and the one that all other systems use.
+    pub(crate) fn config_dirs(&self) -> Vec<PathBuf> {
+        let mut folders = Vec::from_iter(self.config_dir.clone());
+        if cfg!(windows) {
+            let chosen = self.var("XDG_CONFIG_HOME").map(PathBuf::from);
+            let usual = self.home.as_ref().map(|home| home.join(".config"));
+            let base = chosen.filter(|base| base.is_absolute()).or(usual);
+            folders.extend(base.map(|base| base.join("plan-to-git")));
+            folders.dedup();
+        }
+        folders
+    }
+
+    pub(crate) fn is_config_dir(&self, folder: &Path) -> bool {
+        self.config_dirs().iter().any(|it| it == folder)
     }
 
     /// A variable's value, unless it is unset or empty.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
@@ -54,6 +54,15 @@ pub struct Context {
     pub branch: Option<String>,
     /// `file:line` of each of the plugin's settings, by a path such as `rules/0/pattern`.
     pub origins: BTreeMap<String, String>,
+}
+
+impl Context {
+    /// Whether a repository's file gave this setting, named as in `origins`.
+    pub fn is_from_repository(&self, setting: &str) -> bool {
+        let origin = self.origins.get(setting).and_then(|origin| origin.rsplit_once(':'));
+        let folder = origin.and_then(|(file, _line)| Path::new(file).parent());
+        folder.is_some_and(|folder| !self.env.is_config_dir(folder))
+    }
 }
 
 /// One line of `doctor`.
@@ -132,7 +141,7 @@ pub(crate) enum Instance {
 }
 
 /// A setting of the wrong type or shape.
-pub(crate) type Misfit = serde_path_to_error::Error<serde_json::Error>;
+pub(crate) type SettingsError = serde_path_to_error::Error<serde_json::Error>;
 
 /// A compiled-in plugin with its type erased. [`register!`](crate::register) makes one.
 pub struct Descriptor {
@@ -142,7 +151,7 @@ pub struct Descriptor {
     pub(crate) prints: bool,
     pub(crate) build: fn(&Value, &Context) -> Result<Instance>,
     pub(crate) check: fn(&Value, &Context) -> Result<Vec<Check>>,
-    pub(crate) validate: fn(&Value) -> Result<(), Misfit>,
+    pub(crate) validate: fn(&Value) -> Result<(), SettingsError>,
     pub(crate) schema: fn() -> Schema,
     pub(crate) needs_trust: fn(&str, &Value) -> bool,
 }
@@ -197,7 +206,7 @@ fn build<P: Plugin>(settings: &Value, context: &Context) -> Result<Box<P>> {
     P::new(settings, context).map(Box::new)
 }
 
-pub(crate) fn validate<T: DeserializeOwned>(value: &Value) -> Result<(), Misfit> {
+pub(crate) fn validate<T: DeserializeOwned>(value: &Value) -> Result<(), SettingsError> {
     serde_path_to_error::deserialize::<_, T>(value).map(drop)
 }
 

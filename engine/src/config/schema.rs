@@ -6,6 +6,7 @@ use super::{External, Pipeline};
 use crate::plugin::schema;
 use crate::{Descriptor, Role};
 
+/// The schema for the plugins of this binary.
 pub fn config_schema() -> Value {
     let mut sections = Map::new();
     sections.insert("pipeline".into(), schema::<Pipeline>().into());

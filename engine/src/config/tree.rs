@@ -118,11 +118,14 @@ impl Node {
         match &self.shape {
             Shape::Scalar(_) => {}
             Shape::List(list) => {
-                let entries = list.iter().enumerate();
-                entries.for_each(|(index, node)| node.locate(format!("{path}/{index}"), origins));
+                for (index, node) in list.iter().enumerate() {
+                    node.locate(format!("{path}/{index}"), origins);
+                }
             }
             Shape::Table(table) => {
-                table.iter().for_each(|(key, node)| node.locate(format!("{path}/{key}"), origins));
+                for (key, node) in table {
+                    node.locate(format!("{path}/{key}"), origins);
+                }
             }
         }
         origins.insert(path, self.origin.to_string());

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::named::Named;
+use super::referenced::ReferencedFiles;
 use super::tree::{self, Node, Table};
 use super::{Delivery, Pipeline, PostPlans};
 use crate::git::Repo;
@@ -16,6 +16,7 @@ use crate::{Cause, Descriptor, Env, Error, Result, Role, Value, file};
 pub struct Privilege {
     /// As in `["sinks", "chat", "command"]`.
     pub path: Vec<String>,
+    /// What it is set to.
     pub value: Value,
     /// `file:line`.
     pub origin: String,
@@ -27,8 +28,10 @@ pub struct Privilege {
 /// What `trust` would approve.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
+    /// The settings that need approval.
     pub privileges: Vec<Privilege>,
-    named: Option<Named>,
+    referenced: Option<ReferencedFiles>,
+    /// Whether the user has approved these very settings and files.
     pub is_approved: bool,
 }
 
@@ -40,7 +43,8 @@ impl Request {
         repo: &Repo,
         env: &Env,
     ) -> Self {
-        let (mut request, mut strings) = (Self::default(), BTreeSet::new());
+        let mut request = Self::default();
+        let mut strings = BTreeSet::new();
         for (path, node) in settings(layer) {
             let value = node.json();
             let is_in = |table| tree::get(table, &path).is_some_and(|node| node.json() == value);
@@ -48,8 +52,10 @@ impl Request {
             let launches = matches!(path[..], [_, _, "command" | "library"]);
             if launches || (!is_in(base) && needs_trust(&path, &value, base)) {
                 strings.extend(node.strings().into_iter().map(|text| (text.to_owned(), launches)));
+                let names_default_sinks =
+                    path == ["pipeline", "sinks"] && !needs_trust(&path, &value, defaults);
                 request.privileges.push(Privilege {
-                    restates_default: is_in(defaults),
+                    restates_default: is_in(defaults) || names_default_sinks,
                     path: path.into_iter().map(str::to_owned).collect(),
                     value,
                     origin: node.origin.to_string(),
@@ -57,7 +63,7 @@ impl Request {
             }
         }
         let folder = file.parent().unwrap_or(file).to_owned();
-        request.named = Some(Named { repo: repo.clone(), folder, strings });
+        request.referenced = Some(ReferencedFiles { repo: repo.clone(), folder, strings });
         // Files are read only for settings that have been approved before. Otherwise a
         // stranger's config could keep every hook busy.
         let is_sealed = |folder: PathBuf| folder.exists() && folder.join(request.seal()).exists();
@@ -73,12 +79,15 @@ impl Request {
 
     /// The hash of each repository file that the settings name, by its path from the root.
     pub fn files(&self) -> BTreeMap<PathBuf, String> {
-        self.named.as_ref().map(Named::files).unwrap_or_default()
+        self.referenced.as_ref().map(ReferencedFiles::hashes).unwrap_or_default()
     }
 
     /// Whether posting waits for the approval.
     pub fn blocks(&self) -> Option<&Privilege> {
-        self.privileges.iter().find(|it| !it.restates_default).filter(|_| !self.is_approved)
+        if self.is_approved {
+            return None;
+        }
+        self.privileges.iter().find(|it| !it.restates_default)
     }
 
     /// Takes the privileged settings out of the layer.
@@ -91,16 +100,27 @@ impl Request {
     }
 
     /// Where the approvals of these settings are kept.
+    ///
+    /// The texts that are hashed here and in [`Self::seal`] are a stored format. A change to
+    /// them, even to the `Ok(…)` around the folder, would void every approval.
     fn folder(&self, repo: &Repo, env: &Env) -> Result<PathBuf> {
-        let settings = self.privileges.iter().map(|it| format!("{:?} {}", it.path, it.value));
+        let mut parts = Vec::new();
+        for privilege in &self.privileges {
+            let keys: Vec<_> = privilege.path.iter().map(|key| quoted(key)).collect();
+            parts.push(format!("[{}] {}", keys.join(", "), privilege.value));
+        }
         // The same command, counted from another folder, is another program.
-        let folder =
-            self.named.iter().map(|it| format!("{:?}", it.folder.strip_prefix(&it.repo.root)));
-        Ok(approvals(repo, env)?.join(hash(settings.chain(folder))))
+        if let Some(ReferencedFiles { folder, repo, .. }) = &self.referenced {
+            let folder = folder.strip_prefix(&repo.root).unwrap_or(folder);
+            parts.push(format!("Ok({})", quoted(&folder.to_string_lossy())));
+        }
+        Ok(approvals(repo, env)?.join(hash(parts)))
     }
 
+    /// The name of the approval of the files as they are now.
     fn seal(&self) -> String {
-        hash(self.files().iter().map(|(path, hash)| format!("{path:?} {hash}")))
+        let files = self.files().into_iter();
+        hash(files.map(|(path, hash)| format!("{} {hash}", quoted(&path.to_string_lossy()))))
     }
 
     /// Each approval is a file of its own, so that going back to an approved branch needs none.
@@ -108,6 +128,11 @@ impl Request {
         let path = self.folder(repo, env)?.join(self.seal());
         file::replace(&path, repo.root.to_string_lossy().as_bytes())
     }
+}
+
+/// As a JSON string.
+fn quoted(text: &str) -> String {
+    Value::from(text).to_string()
 }
 
 /// Withdraws all of a repository's approvals. False if there were none.

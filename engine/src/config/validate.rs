@@ -4,30 +4,38 @@ use serde_path_to_error::Segment;
 
 use super::tree::{self, Node, Origin, Table};
 use super::{External, Pipeline, is_external};
-use crate::plugin::{Misfit, validate};
+use crate::plugin::{SettingsError, validate};
 use crate::{Descriptor, Error, Role, Value};
 
 /// More faults than this in one table, and the whole table goes.
 const MAX_FAULTS: usize = 20;
 
+/// The keys of `[pipeline]` that are not also the name of a section.
+pub const PIPELINE_KEYS: [&str; 4] = ["enabled", "delivery", "post_plans", "watch_hours"];
+
+/// The keys at the top of a file.
+pub fn sections() -> impl Iterator<Item = &'static str> {
+    Role::ALL.map(Role::table).into_iter().chain(["pipeline"])
+}
+
+/// Takes out what is not sound, and says why in `problems`.
 /// `base` holds the earlier layers, which may define plugins that this one names.
 pub fn keep_sound(layer: &mut Table, base: &Table, problems: &mut Vec<Error>) {
     layer.retain(|key, node| {
-        let known: Vec<_> = Role::ALL.map(Role::table).into_iter().chain(["pipeline"]).collect();
-        let problem =
-            if ["enabled", "delivery", "post_plans", "watch_hours"].contains(&key.as_str()) {
-                Error::new(format!("`{key}` is out of place"))
-                    .within(&node.origin)
-                    .hint("put it under [pipeline]")
-            } else if !known.contains(&key.as_str()) {
-                unknown("key", key, &known, &node.origin)
-            } else if node.table().is_none() {
-                let hint =
-                    format!("a list of plugins goes under [pipeline]; [{key}.NAME] holds settings");
-                Error::new(format!("`{key}` must be a table")).within(&node.origin).hint(hint)
-            } else {
-                return true;
-            };
+        let known: Vec<_> = sections().collect();
+        let problem = if PIPELINE_KEYS.contains(&key.as_str()) {
+            Error::new(format!("`{key}` is out of place"))
+                .within(&node.origin)
+                .hint("put it under [pipeline]")
+        } else if !known.contains(&key.as_str()) {
+            unknown("key", key, &known, &node.origin)
+        } else if node.table().is_none() {
+            let hint =
+                format!("a list of plugins goes under [pipeline]; [{key}.NAME] holds settings");
+            Error::new(format!("`{key}` must be a table")).within(&node.origin).hint(hint)
+        } else {
+            return true;
+        };
         problems.push(problem);
         false
     });
@@ -39,7 +47,7 @@ pub fn keep_sound(layer: &mut Table, base: &Table, problems: &mut Vec<Error>) {
     if let Some(mut pipeline) = layer.remove("pipeline") {
         // Half a list of redactors is worse than the list of the layer below.
         let is_sound = prune(&mut pipeline, validate::<Pipeline>, 1, problems);
-        if let Some(lists) = pipeline.table_mut().filter(|_| is_sound) {
+        if is_sound && let Some(lists) = pipeline.table_mut() {
             for role in Role::ALL {
                 let problem = lists
                     .get(role.table())
@@ -96,27 +104,27 @@ fn sound_plugin(
 /// Removes values until the rest fits, each at most `depth` levels down. False if none will.
 fn prune(
     node: &mut Node,
-    check: fn(&Value) -> Result<(), Misfit>,
+    check: fn(&Value) -> Result<(), SettingsError>,
     depth: usize,
     problems: &mut Vec<Error>,
 ) -> bool {
     for _ in 0..MAX_FAULTS {
-        let Err(misfit) = check(&node.json()) else { return true };
+        let Err(error) = check(&node.json()) else { return true };
         let step = |segment: &Segment| match segment {
             Segment::Seq { index } => Some(index.to_string()),
             Segment::Map { key } => Some(key.clone()),
             Segment::Enum { .. } | Segment::Unknown => None,
         };
-        let path: Vec<_> = misfit.path().iter().map_while(step).take(depth).collect();
+        let path: Vec<_> = error.path().iter().map_while(step).take(depth).collect();
         // A setting that is missing here may come from another layer.
         let Some(removed) = node.remove(&path) else { return true };
-        problems.push(explain(&misfit, &removed.origin));
+        problems.push(explain(&error, &removed.origin));
     }
     false
 }
 
-fn explain(misfit: &Misfit, origin: &Origin) -> Error {
-    let message = misfit.inner().to_string();
+fn explain(error: &SettingsError, origin: &Origin) -> Error {
+    let message = error.inner().to_string();
     let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();
     match quoted.split_first() {
         Some((name, known)) if message.starts_with("unknown field") => {
@@ -130,7 +138,7 @@ fn explain(misfit: &Misfit, origin: &Origin) -> Error {
             let why = message
                 .rsplit_once(", expected ")
                 .map_or(message.clone(), |(_, what)| format!("expected {what}"));
-            Error::new(format!("`{}`: {why}", misfit.path()))
+            Error::new(format!("`{}`: {why}", error.path()))
                 .within(origin)
                 .hint("`plan-to-git schema` describes every key")
         }

@@ -7,11 +7,11 @@ use crate::config::{Config, trust};
 use crate::git::Repo;
 use crate::plugin::Instance;
 use crate::protocol::adapter::Adapter;
+use crate::redact::NamedRedactor;
 use crate::store::Store;
 use crate::store::journal::Journal;
 use crate::{
     Context, Descriptor, Env, Error, Extractor, Redaction, Redactor, Result, Role, Sink, Source,
-    Span,
 };
 
 /// What every command starts from. Plugins are built when they are first needed.
@@ -136,30 +136,15 @@ impl Engine {
             Instance::Redactor(redactor) => redactor,
             _ => unreachable!(),
         });
-        Box::new(Named { name: name.to_owned(), redactor })
+        Box::new(NamedRedactor { name: name.to_owned(), redactor })
     }
 
+    /// The pipeline's redactors.
     pub fn redaction(&self) -> &Redaction {
         self.redaction.get_or_init(|| {
             let names = self.config.active(Role::Redactor);
             Redaction::new(names.into_iter().map(|name| self.redactor(name)).collect())
+                .with_users_problem(self.config.users_problem.clone())
         })
-    }
-}
-
-/// A redactor whose errors name it. One that could not be built fails on every text.
-struct Named {
-    name: String,
-    redactor: Result<Box<dyn Redactor>>,
-}
-
-impl Redactor for Named {
-    fn find(&self, text: &str, spans: &mut Vec<Span>) -> Result<()> {
-        let redactor = self.redactor.as_ref().map_err(Error::clone)?;
-        redactor.find(text, spans).map_err(Role::Redactor.blame(&self.name))
-    }
-
-    fn allows(&self, hit: &str) -> bool {
-        self.redactor.as_ref().is_ok_and(|redactor| redactor.allows(hit))
     }
 }

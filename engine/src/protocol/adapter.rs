@@ -56,7 +56,7 @@ impl Adapter {
             name: name.to_owned(),
             argv,
             is_library: external.library.is_some(),
-            is_in_repository: context.env.config_dir.as_ref() != Some(&folder),
+            is_in_repository: !context.env.is_config_dir(&folder),
             folder,
             timeout,
             settings,

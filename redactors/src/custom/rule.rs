@@ -2,9 +2,6 @@
 //! so no error quotes it.
 
 use std::ops::Range;
-use std::sync::mpsc;
-use std::thread;
-use std::time::Duration;
 
 use aho_corasick::AhoCorasick;
 use fancy_regex::{CompileError, Regex, RegexBuilder};
@@ -12,8 +9,10 @@ use plan_to_git_engine::{Cause, Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::budget::Memory;
+
 const MAX_PATTERN_BYTES: usize = 8 << 10;
-const MAX_COMPILED_BYTES: usize = 32 << 20;
+pub const MAX_COMPILED_BYTES: usize = 32 << 20;
 const MAX_INSTRUCTIONS: usize = 2_000;
 /// A pattern with look-around backtracks once for each byte that it passes over.
 const MAX_BACKTRACKS: usize = 10_000_000;
@@ -40,6 +39,15 @@ pub enum Matcher {
 }
 
 impl Rule {
+    /// Takes what the rule will need out of a budget, before any of it is used.
+    pub fn reserve(&self, memory: &mut Memory) -> Result<()> {
+        match &self.pattern {
+            Some(pattern) if pattern.len() > MAX_PATTERN_BYTES => Err(too_large()),
+            Some(pattern) => memory.reserve_pattern(&as_meant(pattern)?),
+            None => memory.reserve_literals(&self.literals),
+        }
+    }
+
     pub fn compile(&self) -> Result<Matcher> {
         match (&self.pattern, self.literals.as_slice()) {
             (Some(pattern), []) => {
@@ -84,14 +92,11 @@ fn without_layout(text: &str) -> &str {
     if text.trim_end_matches([' ', '\t']).ends_with('\n') { text.trim() } else { text }
 }
 
+fn too_large() -> Error {
+    Error::new("its pattern is too large").hint("split it into several rules, or use `literals`")
+}
+
 fn regex(pattern: &str) -> Result<Regex> {
-    let too_large = || {
-        Error::new("its pattern is too large")
-            .hint("split it into several rules, or use `literals`")
-    };
-    if pattern.len() > MAX_PATTERN_BYTES {
-        return Err(too_large());
-    }
     // The library limits each part of a pattern on its own, and a large part needs one of these.
     let share = MAX_COMPILED_BYTES / (1 + pattern.matches(['\\', '[', '{']).count());
     let mut builder = RegexBuilder::new(pattern);
@@ -152,7 +157,9 @@ impl Matcher {
                             error.hint("make it match one character or more, as with `+` for `*`")
                         );
                     }
-                    hits.push(secret);
+                    if !secret.is_empty() {
+                        hits.push(secret);
+                    }
                 }
             }
         }
@@ -160,24 +167,7 @@ impl Matcher {
     }
 }
 
-/// Does a rule's work, or gives up on it. The backtrack limit does not bound the time in
-/// look-arounds, and a search cannot be interrupted, so its thread is left behind.
-pub fn within<T: Send + 'static>(
-    limit: Duration,
-    work: impl FnOnce() -> T + Send + 'static,
-) -> Result<T> {
-    if limit.is_zero() {
-        return Err(Error::new("the rules before it took all the time")
-            .hint("simplify or remove some rules"));
-    }
-    let (sender, receiver) = mpsc::channel();
-    thread::Builder::new()
-        .spawn(move || drop(sender.send(work())))
-        .cause("cannot start a thread")?;
-    receiver.recv_timeout(limit).map_err(|_| too_slow("it takes too long"))
-}
-
-fn too_slow(cause: &str) -> Error {
+pub fn too_slow(cause: &str) -> Error {
     Error::new(cause)
         .hint("simplify the pattern: avoid a repetition inside a repetition or a look-around")
 }

@@ -4,10 +4,12 @@ use serde_json::json;
 use super::*;
 use crate::testing::redact_with;
 
+/// With settings from the user's own file.
 fn custom(settings: Value) -> Custom {
-    let origins = [("rules/0", "a.toml:1"), ("rules/0/pattern", "a.toml:3")];
+    let origins = [("rules/0", "own/a.toml:1"), ("rules/0/pattern", "own/a.toml:3")];
     let origins = origins.map(|(key, place)| (key.to_owned(), place.to_owned())).into();
-    let context = Context { origins, ..Context::default() };
+    let mut context = Context { origins, ..Context::default() };
+    context.env.config_dir = Some("own".into());
     Custom::new(serde_json::from_value(settings).unwrap(), &context).unwrap()
 }
 
@@ -68,6 +70,9 @@ fn a_broken_rule_is_reported_without_its_text_while_sound_rules_go_on() {
         (json!({"pattern": "(zebra|\nhorse)\n"}), "its own line breaks"),
         (json!({"pattern": "zebra|\nhorse"}), "its own line breaks"),
         (json!({"literals": ["zebra\u{8}ob"]}), "has a control character"),
+        (json!({"pattern": r"\w+"}), "it would take most of a plan"),
+        (json!({"pattern": r"[aeiou]"}), "it would take most of a plan"),
+        (json!({"pattern": r"\s"}), "it would take most of a plan"),
         (json!({}), "it needs either"),
     ] {
         rule["name"] = json!("x");
@@ -84,17 +89,46 @@ fn a_broken_rule_is_reported_without_its_text_while_sound_rules_go_on() {
 }
 
 #[test]
-fn work_that_does_not_end_is_given_up_on() {
-    let (_sender, never) = std::sync::mpsc::channel::<()>();
-    let error = within(Duration::from_millis(1), move || never.recv()).unwrap_err();
-    assert_eq!(error.message, "it takes too long");
+fn work_that_does_not_end_is_given_up_on_and_uses_up_the_time_of_all_rules() {
+    let time = budget::Time::new();
+    let wait_for_ever = || {
+        let (_sender, never) = std::sync::mpsc::channel::<()>();
+        time.spend(0, move || never.recv()).unwrap_err().message
+    };
+    assert_eq!(wait_for_ever(), "it takes too long");
+    assert_eq!(wait_for_ever(), "the rules of its file take too long together");
+    assert!(time.spend(0, || ()).is_err());
+}
+
+#[test]
+fn a_short_text_may_be_taken_whole_but_not_a_plan() {
+    assert_eq!(redact(r"C-\d+", "C-1 C-2"), "[REDACTED:x] [REDACTED:x]");
+    for body in ["- one more step\n", "再加一步。"] {
+        let custom = custom(json!({"rules": [{"name": "x", "pattern": "(?s)Launch.*"}]}));
+        let mut spans = Vec::new();
+        let error = custom.find(&format!("# Launch\n{}", body.repeat(5)), &mut spans).unwrap_err();
+        assert!(error.message.ends_with("it would take most of a plan"), "{error}");
+        assert_eq!(spans, []);
+    }
+}
+
+#[test]
+fn rules_that_take_most_of_a_plan_together_are_all_left_out() {
+    let mut rules: Vec<_> =
+        "aeiost".chars().map(|c| json!({"name": c, "pattern": format!(r"\b{c}")})).collect();
+    rules.extend("cdfmprw".chars().map(|c| json!({"name": c, "literals": [format!(" {c}")]})));
+    rules.push(json!({"name": "y", "literals": ["Bluebird"]}));
+    let mut spans = Vec::new();
+    let error = custom(json!({"rules": rules})).find("Bluebird is a", &mut spans).unwrap_err();
+    assert!(error.message.contains("with the other rules, it would take most"), "{error}");
+    assert_eq!(spans, [Span::new(0..8, "y")]);
 }
 
 #[test]
 fn doctor_hears_of_an_example_that_is_missed() {
     let rule = |examples| json!({"name": "x", "pattern": r"C-\d+", "examples": examples});
     let checks = custom(json!({"rules": [rule(["C-1", "D-2"]), rule(["C-1", "C-2"])]})).check();
-    assert_eq!(checks[0].message, "a.toml:3: rule `x`: it finds nothing in example 2");
+    assert_eq!(checks[0].message, "own/a.toml:3: rule `x`: it finds nothing in example 2");
     assert_eq!((checks[0].health, checks[1].health), (Health::Failed, Health::Ok));
 }
 

@@ -1,69 +1,11 @@
-//! Finds and reads a repository's `.env` files.
+//! Reads a `.env` file.
 //!
 //! The loaders of `.env` files disagree on quotes, comments and `$`, and libraries stop at a bad
 //! line or expand variables from this process. So this gives each reading that a value may have.
 
-use std::collections::{BTreeSet, VecDeque};
-use std::path::{Path, PathBuf};
-use std::{fs, mem};
-
-use plan_to_git_engine::Context;
+use std::mem;
 
 pub const LIMIT_MIB: usize = 4;
-/// How many of a monorepo's folders are listed, nearest to the root first.
-const MAX_FOLDERS: usize = 48;
-/// Folders whose subfolders are projects of their own.
-const GROUPS: [&str; 7] = ["apps", "packages", "services", "crates", "libs", "deploy", "infra"];
-const NOT_OURS: [&str; 6] = ["node_modules", "target", "vendor", "dist", "build", "venv"];
-const EXAMPLES: [&str; 6] = ["example", "sample", "template", "dist", "tpl", "schema"];
-
-/// The files in each work tree's root, on the way down to the current folder, and in subprojects.
-pub fn files(context: &Context) -> BTreeSet<PathBuf> {
-    let mut files = BTreeSet::new();
-    let mut listed = BTreeSet::new();
-    let mut list = |folder: &Path| match listed.insert(folder.to_owned()) {
-        true => list(folder, &mut files),
-        false => Vec::new(),
-    };
-    let cwd = context.env.cwd.as_path();
-    let root = context.root.as_deref().unwrap_or(cwd);
-    let mut queue = VecDeque::from(list(root));
-    queue.retain(|_| context.root.is_some());
-    for _ in 0..MAX_FOLDERS {
-        let Some(folder) = queue.pop_front() else { break };
-        let subfolders = list(&folder);
-        if GROUPS.iter().any(|group| folder.ends_with(group)) {
-            queue.extend(subfolders);
-        }
-    }
-    let above = cwd.ancestors().take_while(|folder| folder.starts_with(root));
-    for folder in above.chain(context.work_trees.iter().map(PathBuf::as_path)) {
-        list(folder);
-    }
-    files
-}
-
-/// Adds a folder's `.env` files, and returns its subfolders.
-fn list(folder: &Path, files: &mut BTreeSet<PathBuf>) -> Vec<PathBuf> {
-    let mut subfolders = Vec::new();
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let name = entry.file_name().to_string_lossy().to_lowercase();
-        if entry.file_type().is_ok_and(|it| it.is_dir()) {
-            if !name.starts_with('.') && !NOT_OURS.contains(&name.as_str()) {
-                subfolders.push(entry.path());
-            }
-        } else if is_dotenv(&name) {
-            files.insert(entry.path());
-        }
-    }
-    subfolders.sort();
-    subfolders
-}
-
-fn is_dotenv(name: &str) -> bool {
-    (name.starts_with(".env") || name.ends_with(".env") || name == ".dev.vars")
-        && !name.split(['.', '-', '_']).any(|part| EXAMPLES.contains(&part))
-}
 
 /// Each variable, once for each reading of its value. One that is commented out counts.
 pub fn parse(text: &str) -> Vec<(String, String)> {

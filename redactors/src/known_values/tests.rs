@@ -116,8 +116,17 @@ fn short_everyday_and_public_values_stay() {
 
 #[test]
 fn files_of_subprojects_and_other_work_trees_count_and_examples_do_not() {
-    let read =
-        [".env.local", "prod.env", "api/.env", "apps/web/.env", "a/b/c/.env", ".trees/x/.env"];
+    let read = [
+        ".env.local",
+        "prod.env",
+        "apps/web/.env",
+        "a/b/c/.env",
+        "modules/billing/src/config/.ENV",
+        "packages/build/.env",
+        ".devcontainer/.env",
+        ".trees/x/.env",
+        ".trees/x/api/.env",
+    ];
     let skipped = [".env.example", "sample.env", "node_modules/.env"];
     for path in read.iter().chain(&skipped) {
         let (folder, mut context) = repository(&[(path, "SECRET=marmalade")]);
@@ -126,6 +135,20 @@ fn files_of_subprojects_and_other_work_trees_count_and_examples_do_not() {
         let expected = if read.contains(path) { GONE } else { "marmalade" };
         assert_eq!(redact(&context, "marmalade"), expected, "{path}");
     }
+}
+
+#[test]
+fn a_hook_reads_hundreds_of_packages_and_posting_reads_them_all() {
+    let files: Vec<_> = (0..1500)
+        .map(|n| (format!("packages/p{n:04}/.env"), format!("SECRET=quince{n}jelly")))
+        .collect();
+    let files: Vec<_> = files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect();
+    let (_folder, context) = repository(&files);
+    let text = "quince500jelly quince1499jelly";
+    let mut spans = Vec::new();
+    KnownValues::new(NoSettings {}, &context).unwrap().find_quickly(text, &mut spans).unwrap();
+    assert_eq!(spans, [Span::new(0..14, "known-value")]);
+    assert_eq!(redact(&context, text), format!("{GONE} {GONE}"));
 }
 
 #[test]

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use crate::git::Repo;
 use crate::hash::hash;
 
-/// What some settings say, before anything is looked up.
+/// The strings of some settings, any of which may name a file.
 #[derive(Clone, Debug)]
-pub struct Named {
+pub struct ReferencedFiles {
     pub repo: Repo,
     /// The folder of the file that holds them.
     pub folder: PathBuf,
@@ -17,12 +17,12 @@ pub struct Named {
     pub strings: BTreeSet<(String, bool)>,
 }
 
-impl Named {
+impl ReferencedFiles {
     /// The hash of each file, by its path from the root.
     ///
     /// In a folder, and outside a command, only tracked files count: the others may be a
     /// plugin's output, and no pull request can bring them.
-    pub fn files(&self) -> BTreeMap<PathBuf, String> {
+    pub fn hashes(&self) -> BTreeMap<PathBuf, String> {
         let each = self.strings.iter();
         let words: BTreeSet<_> =
             each.flat_map(|(text, runs)| words(text).map(move |it| (it, *runs))).collect();

@@ -1,0 +1,137 @@
+//! Finds a repository's `.env` files. Git cannot list them cheaply, since it ignores them.
+
+use std::collections::{BTreeSet, HashSet, VecDeque};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use plan_to_git_engine::Context;
+
+/// How many entries a hook lists in subfolders, which takes a few milliseconds.
+const NEARBY_ENTRIES: usize = 10_000;
+/// Opening a folder costs about as much as listing this many entries.
+const ENTRIES_PER_FOLDER: usize = 10;
+
+/// Folders of other people's code, and of version control.
+const NOT_OURS: [&str; 6] = ["node_modules", "site-packages", "__pycache__", ".git", ".hg", ".jj"];
+/// Folders that are large and seldom hold a package. A hook lists them last.
+const UNLIKELY: [&str; 11] = [
+    "src", "test", "tests", "docs", "assets", "target", "vendor", "dist", "build", "venv", ".venv",
+];
+const EXAMPLES: [&str; 6] = ["example", "sample", "template", "dist", "tpl", "schema"];
+
+/// What a walk has found.
+pub struct EnvFiles {
+    pub files: BTreeSet<PathBuf>,
+    /// Whether every folder was listed.
+    pub is_complete: bool,
+}
+
+/// The files that can be found while the agent waits, nearest to the root first.
+pub fn nearby(context: &Context) -> EnvFiles {
+    walk(context, NEARBY_ENTRIES)
+}
+
+/// The files of all work trees, at any depth.
+pub fn everywhere(context: &Context) -> EnvFiles {
+    walk(context, usize::MAX)
+}
+
+fn walk(context: &Context, max_entries: usize) -> EnvFiles {
+    let mut walk = Walk::default();
+    let cwd = &context.env.cwd;
+    let Some(root) = &context.root else {
+        walk.list(cwd);
+        return EnvFiles { files: walk.files, is_complete: true };
+    };
+    // These are listed whatever the limit: the roots, and the way down to the current folder.
+    let in_root = walk.list(root);
+    let way_down = cwd.ancestors().take_while(|folder| folder.starts_with(root));
+    let below_cwd: Vec<_> = way_down.flat_map(|folder| walk.list(folder)).collect();
+    let in_other_trees: Vec<_> = context.work_trees.iter().map(|tree| walk.list(tree)).collect();
+    walk.entries = 0;
+
+    let mut trees = vec![Queue::of([in_root, below_cwd].concat())];
+    trees.extend(in_other_trees.into_iter().map(Queue::of));
+    for take in [Queue::next_likely, Queue::next] {
+        for queue in &mut trees {
+            while walk.entries < max_entries
+                && let Some(folder) = take(queue)
+            {
+                queue.extend(walk.list(&folder));
+            }
+        }
+    }
+    let is_complete = trees.iter_mut().all(|queue| queue.next().is_none());
+    EnvFiles { files: walk.files, is_complete }
+}
+
+/// The folders of one work tree that are still to be listed.
+#[derive(Default)]
+struct Queue {
+    likely: VecDeque<PathBuf>,
+    unlikely: VecDeque<PathBuf>,
+}
+
+impl Queue {
+    fn of(folders: Vec<PathBuf>) -> Self {
+        let mut queue = Self::default();
+        queue.extend(folders);
+        queue
+    }
+
+    fn extend(&mut self, folders: Vec<PathBuf>) {
+        for folder in folders {
+            if UNLIKELY.iter().any(|name| folder.ends_with(name)) {
+                self.unlikely.push_back(folder);
+            } else {
+                self.likely.push_back(folder);
+            }
+        }
+    }
+
+    fn next_likely(&mut self) -> Option<PathBuf> {
+        self.likely.pop_front()
+    }
+
+    fn next(&mut self) -> Option<PathBuf> {
+        self.next_likely().or_else(|| self.unlikely.pop_front())
+    }
+}
+
+#[derive(Default)]
+struct Walk {
+    files: BTreeSet<PathBuf>,
+    listed: HashSet<PathBuf>,
+    entries: usize,
+}
+
+impl Walk {
+    /// Notes a folder's `.env` files, and returns its subfolders. Links to folders are skipped.
+    fn list(&mut self, folder: &Path) -> Vec<PathBuf> {
+        let mut subfolders = Vec::new();
+        if !self.listed.insert(folder.to_owned()) {
+            return subfolders;
+        }
+        self.entries += ENTRIES_PER_FOLDER;
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            self.entries += 1;
+            let mut name = entry.file_name();
+            name.make_ascii_lowercase();
+            let name = name.to_string_lossy();
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                if !NOT_OURS.contains(&&*name) {
+                    subfolders.push(entry.path());
+                }
+            } else if is_dotenv(&name) {
+                self.files.insert(entry.path());
+            }
+        }
+        subfolders.sort();
+        subfolders
+    }
+}
+
+fn is_dotenv(name: &str) -> bool {
+    (name.starts_with(".env") || name.ends_with(".env") || name == ".dev.vars")
+        && !name.split(['.', '-', '_']).any(|part| EXAMPLES.contains(&part))
+}
