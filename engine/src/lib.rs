@@ -36,7 +36,7 @@ pub use file_link::FileLink;
 pub use inventory;
 pub use redact::{FrontMatter, Redacted, Redaction};
 pub use serde_json::Value;
-pub use system::{file, process};
+pub use system::{file, json, process};
 
 use api::plugin;
 use host::Engine;

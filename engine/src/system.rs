@@ -3,4 +3,5 @@
 pub mod file;
 pub mod git;
 pub mod hash;
+pub mod json;
 pub mod process;

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use plan_to_git_engine::{
     Check, Context, Error, Event, EventKind, Installer, NoSettings, Plugin, Result, Session,
-    Source, Status, Value, file, register,
+    Source, Status, Value, file, json, register,
 };
 
 use crate::install::Setup;
@@ -122,7 +122,7 @@ fn plan(path: Option<PathBuf>, status: Status) -> Result<Vec<Event>> {
 
 fn answers(payload: &Value) -> Vec<Event> {
     let result = payload["tool_response"]["llmContent"].as_str().unwrap_or_default();
-    let result: Value = serde_json::from_str(result).unwrap_or_default();
+    let result: Value = json::parse(result.as_bytes()).unwrap_or_default();
     let questions = payload["tool_input"]["questions"].as_array().into_iter().flatten();
     let answered = questions.enumerate().filter_map(|(index, asked)| {
         let answer = result["answers"][index.to_string()].as_str();

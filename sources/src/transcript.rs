@@ -1,13 +1,15 @@
 //! Reads transcripts of JSON lines, forwards or backwards, in bounded memory.
 
+use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use memchr::{memchr, memrchr};
-use plan_to_git_engine::{Cause, Error, Import, Result};
+use plan_to_git_engine::{Cause, Error, Import, Result, json};
 use rayon::prelude::*;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 /// The longest line that is parsed. Long plans are a hundredth of it; only images come near.
 const LINE_LIMIT_MIB: usize = 8;
@@ -48,18 +50,36 @@ pub struct Line<'a> {
 
 impl<'a> Line<'a> {
     fn new(bytes: &'a [u8], overlong: bool, unfinished: bool) -> Self {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii();
-        Self { bytes, overlong, unfinished }
+        Self { bytes: trim(bytes), overlong, unfinished }
     }
 
-    pub fn parse<T: Deserialize<'a>>(&self) -> Result<T> {
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        parse(&self.text()?)
+    }
+
+    /// The whole line with its broken characters mended, for a [`parse`] that borrows from it.
+    pub fn text(&self) -> Result<Cow<'a, str>> {
         if self.overlong {
             return Err(Error::new(format!("longer than the limit of {LINE_LIMIT_MIB} MiB")));
         }
-        // The parser's own message may quote the line, which is not for the log.
-        serde_json::from_slice(self.bytes)
-            .map_err(|error| Error::new(format!("damaged at column {}", error.column())))
+        Ok(json::mend(self.bytes))
     }
+}
+
+/// Takes off blank space, byte-order marks, and the zeros that a crash leaves in a file.
+fn trim(mut line: &[u8]) -> &[u8] {
+    loop {
+        line = match line {
+            [0xef, 0xbb, 0xbf, rest @ ..] | [0..=b' ', rest @ ..] | [rest @ .., 0..=b' '] => rest,
+            _ => return line,
+        };
+    }
+}
+
+/// Parses a line. The parser's own message may quote it, so the error gives only the column.
+pub fn parse<'a, T: Deserialize<'a>>(line: &'a str) -> Result<T> {
+    serde_json::from_str(line)
+        .map_err(|error| Error::new(format!("damaged at column {}", error.column())))
 }
 
 /// The lines of a stream, from the first. Only a line that straddles two reads is copied.
@@ -125,8 +145,15 @@ pub struct Backward<R> {
 impl<R: Read + Seek> Backward<R> {
     pub fn new(mut file: R) -> Result<Self> {
         let length = file.seek(SeekFrom::End(0)).cause("cannot read it")?;
-        let (chunk, straddling) = (Vec::new(), Vec::new());
-        Ok(Self { file, length, chunk, start: length, unseen: 0, straddling, done: false })
+        Ok(Self {
+            file,
+            length,
+            chunk: Vec::new(),
+            start: length,
+            unseen: 0,
+            straddling: Vec::new(),
+            done: false,
+        })
     }
 
     /// Where the line starts that was returned last.

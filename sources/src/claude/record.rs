@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::tools::{PLAN_TOOL, QUESTION_TOOL};
-use crate::transcript::Line;
+use crate::transcript::{self, Line};
 
 #[derive(Default)]
 pub struct Record {
@@ -91,7 +91,8 @@ impl Record {
             let acts = Vec::from_iter(is_prompt.then(|| Act::Prompt(Prompt::default())));
             return Ok(Self { acts, ..Self::default() });
         }
-        let raw: Raw = line.parse()?;
+        let text = line.text()?;
+        let raw: Raw = transcript::parse(&text)?;
         let acts = match (raw.r#type.as_str(), raw.message) {
             _ if raw.is_sidechain || raw.is_meta || raw.is_compact_summary => Vec::new(),
             ("user", Some(message)) => raw.user_acts(&decode(message)?)?,

@@ -4,6 +4,7 @@
 //! Any other order or spacing gives the same result, only later.
 
 use memchr::memchr2;
+use plan_to_git_engine::json;
 use serde::Deserialize;
 
 /// The bytes from the start of a JSON value on. Empty for a value that is missing or damaged.
@@ -24,6 +25,11 @@ impl<'a> Peek<'a> {
     /// This value as it is written, or all that is left if it is cut short.
     pub fn raw(self) -> &'a [u8] {
         &self.0[..self.0.len() - skip_value(self.0).map_or(0, <[u8]>::len)]
+    }
+
+    /// This string, with its escapes resolved.
+    pub fn text(self) -> Option<String> {
+        json::parse(self.raw()).ok()
     }
 
     pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 
-use plan_to_git_engine::{EventKind, Value};
+use plan_to_git_engine::{EventKind, Value, json};
 use serde::Deserialize;
 
 /// The name of the tool that waits for its answers, and the start of the one that does not.
@@ -69,14 +69,14 @@ pub fn from_envelope(list: &str, calls: &Calls) -> Vec<EventKind> {
         let question = entry["question"].as_str().or(asked.map(|asked| &*asked.question))?;
         Some(pair(question, answer, asked.is_some_and(|asked| asked.secret == Some(true))))
     };
-    let entries: Vec<Value> = serde_json::from_str(list).unwrap_or_default();
+    let entries: Vec<Value> = json::parse(list.as_bytes()).unwrap_or_default();
     entries.iter().filter_map(answer).collect()
 }
 
 /// Codex wraps some JSON in a string.
 fn unquoted(value: &Value) -> Value {
     match value {
-        Value::String(json) => serde_json::from_str(json).unwrap_or_default(),
+        Value::String(text) => json::parse(text.as_bytes()).unwrap_or_default(),
         _ => value.clone(),
     }
 }

@@ -3,6 +3,7 @@
 use memchr::{memchr, memmem, memrchr};
 use plan_to_git_engine::{Result, Value};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::peek::Peek;
 use crate::transcript::Line;
@@ -89,7 +90,7 @@ impl<'a> Record<'a> {
     }
 
     /// The whole payload, of a line that must be sound from end to end.
-    pub fn parse<T: Deserialize<'a>>(&self) -> Result<T> {
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         #[derive(Deserialize)]
         struct Whole<T> {
             payload: T,

@@ -93,7 +93,7 @@ impl<'a> Parser<'a> {
             }
             Kind::PlanItem => {
                 self.flush();
-                let text: Option<String> = payload.get("item").get("text").parse();
+                let text = payload.get("item").get("text").text();
                 let text = text.map(|text| citation::strip(&text));
                 let plan = text.map(|text| EventKind::Plan { text, status: Status::Proposed });
                 self.turn.plan_item = plan.map(|plan| self.event(record, plan));
@@ -136,7 +136,7 @@ impl<'a> Parser<'a> {
 
     /// Where a summary is not marked as one, the record that repeats it gives it away.
     fn drop_summary(&mut self, record: Record) {
-        let summary: String = record.payload.get("message").parse().unwrap_or_default();
+        let summary = record.payload.get("message").text().unwrap_or_default();
         self.events.pop_if(|last| match &last.kind {
             EventKind::Reply { text } => summary.trim_end().ends_with(text.trim()),
             _ => false,

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use plan_to_git_engine::{Event, EventKind, Result, Value, file};
+use plan_to_git_engine::{Event, EventKind, Result, Value, file, json};
 use serde::Deserialize;
 
 use super::PLAN_TOOL;
@@ -65,7 +65,7 @@ pub fn events(transcript: &Path, response: &str) -> Vec<Event> {
 fn messages(path: &Path) -> Result<Vec<Message>> {
     if path.extension().is_some_and(|extension| extension == "json") {
         let text = file::read_text(path, DOCUMENT_LIMIT_MIB)?.unwrap_or_default();
-        let all = serde_json::from_str(&text).map_or(Vec::new(), |it: Document| it.messages);
+        let all = json::parse(text.as_bytes()).map_or(Vec::new(), |it: Document| it.messages);
         return Ok(all.into_iter().rev().take_while(|message| !message.is_prompt()).collect());
     }
     let (mut messages, mut seen) = (Vec::new(), HashSet::new());
