@@ -4,10 +4,10 @@ use plan_to_git_engine::{
     Context, Event, EventKind, Extractor, Finding, Found, NoSettings, Plugin, Result, register,
 };
 
-use super::{credential, question};
+use super::{asking_back, confidence, contact, credential, envelope, question};
 
 /// Anything longer is a paste, not a choice.
-const LONGEST_ANSWER: usize = 2000;
+const LONGEST_ANSWER: usize = 500;
 
 struct Decisions;
 
@@ -26,38 +26,19 @@ impl Plugin for Decisions {
 impl Extractor for Decisions {
     fn extract(&self, events: &[Event]) -> Result<Vec<Finding>> {
         let mut findings = Vec::new();
-        let mut add = |event, found| findings.push(Finding { event, found });
-        // The reply that the turn has ended with, so far.
-        let mut last_reply = None;
         for (index, event) in events.iter().enumerate() {
-            match &event.kind {
-                EventKind::Reply { text } => {
-                    last_reply = Some((index, text));
-                    continue;
-                }
-                EventKind::Prompt { text } => {
-                    if let Some(text) = storable(text) {
-                        add(index, Found::Answer { text });
-                    }
-                }
-                EventKind::Answer { question, answer, secret: false } => {
-                    if let Some(answer) = storable(answer).filter(|_| may_be_answered(question)) {
-                        add(index, Found::Decision { question: question.trim().into(), answer });
-                    }
+            let finding = match &event.kind {
+                EventKind::Prompt { text } => typed(text.trim()).map(|found| (index, found)),
+                EventKind::Answer { question, answer, secret } => {
+                    answered(question.trim(), answer.trim(), *secret).map(|found| (index, found))
                 }
                 // After work with tools, a question is mostly a courtesy.
                 EventKind::TurnEnd { used_tools } if event.plan_mode || !used_tools => {
-                    if let Some((reply_index, reply)) = last_reply
-                        && let Some(text) = question::closing(reply)
-                        && may_be_answered(&text)
-                        && may_be_answered(question::ending(reply))
-                    {
-                        add(reply_index, Found::Question { text });
-                    }
+                    events[..index].last().and_then(asked).map(|found| (index - 1, found))
                 }
-                _ => {}
-            }
-            last_reply = None;
+                _ => None,
+            };
+            findings.extend(finding.map(|(event, found)| Finding { event, found }));
         }
         Ok(findings)
     }
@@ -67,63 +48,48 @@ impl Extractor for Decisions {
     }
 }
 
-fn storable(answer: &str) -> Option<String> {
-    let answer = answer.trim();
-    (!answer.is_empty() && answer.chars().nth(LONGEST_ANSWER).is_none()).then(|| answer.into())
+/// The question with which a turn's last reply ends.
+///
+/// Its answer comes in another call. So each is judged alone, and a question that may draw
+/// something private is never opened.
+fn asked(last: &Event) -> Option<Found> {
+    let EventKind::Reply { text: reply } = &last.kind else { return None };
+    let text = question::closing(reply)?;
+    let draws_private = credential::is_requested(&text)
+        || credential::is_requested(question::ending(reply))
+        || contact::is_requested(&text);
+    (!draws_private).then_some(Found::Question { text })
 }
 
-fn may_be_answered(question: &str) -> bool {
-    !question.trim().is_empty() && !credential::is_requested(question)
+/// What a prompt is, should a question be open.
+fn typed(prompt: &str) -> Option<Found> {
+    if confidence::is_requested(prompt) {
+        return Some(Found::Confidential);
+    }
+    let is_answer = is_fit_to_store("", prompt)
+        && !envelope::is_command_or_relayed(prompt)
+        && !confidence::is_marked_private(prompt);
+    is_answer.then(|| Found::Answer { text: prompt.to_owned() })
+}
+
+/// What an answer through the question tool is.
+fn answered(question: &str, answer: &str, is_secret: bool) -> Option<Found> {
+    if confidence::holds_session(answer) {
+        return Some(Found::Confidential);
+    }
+    let is_decision = !is_secret && !question.is_empty() && is_fit_to_store(question, answer);
+    is_decision.then(|| Found::Decision { question: question.into(), answer: answer.into() })
+}
+
+fn is_fit_to_store(question: &str, answer: &str) -> bool {
+    if answer.is_empty() || answer.chars().nth(LONGEST_ANSWER).is_some() {
+        return false;
+    }
+    let gives_number = contact::is_requested(question) && answer.contains(char::is_numeric);
+    let is_private =
+        gives_number || contact::is_given(answer) || credential::is_given(question, answer);
+    !is_private && !envelope::has_markup(answer) && !asking_back::only_asks_back(answer)
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn found(plan_mode: bool, kinds: impl IntoIterator<Item = EventKind>) -> Vec<Found> {
-        let events: Vec<_> = kinds.into_iter().map(|k| Event { plan_mode, ..k.into() }).collect();
-        Decisions.extract(&events).unwrap().into_iter().map(|finding| finding.found).collect()
-    }
-
-    fn turn(replies: &[&str], used_tools: bool) -> Vec<EventKind> {
-        let replies = replies.iter().map(|&text| EventKind::Reply { text: text.into() });
-        replies.chain([EventKind::TurnEnd { used_tools }]).collect()
-    }
-
-    fn answered(question: &str, answer: &str, secret: bool) -> Vec<Found> {
-        let (question, answer) = (question.into(), answer.into());
-        found(true, [EventKind::Answer { question, answer, secret }])
-    }
-
-    #[test]
-    fn a_question_after_tools_counts_only_in_plan_mode() {
-        let asked = [Found::Question { text: "Redis?".into() }];
-        assert_eq!(found(false, turn(&["Redis?"], false)), asked);
-        assert_eq!(found(true, turn(&["Redis?"], true)), asked);
-        assert_eq!(found(false, turn(&["Redis?"], true)), []);
-    }
-
-    #[test]
-    fn only_the_last_reply_of_a_turn_can_ask() {
-        assert_eq!(found(true, turn(&["Redis?", "Never mind."], false)), []);
-        assert_eq!(found(true, [turn(&["Redis?"], false), turn(&[], false)].concat()).len(), 1);
-    }
-
-    #[test]
-    fn a_request_for_a_credential_opens_no_question_and_makes_no_decision() {
-        assert_eq!(found(true, turn(&["What is the password?"], false)), []);
-        assert_eq!(found(true, turn(&["I need the password.\n\nAnd which region?"], false)), []);
-        assert_eq!(answered("What is the password?", "swordfish", false), []);
-    }
-
-    #[test]
-    fn a_secret_empty_or_long_answer_is_left_out() {
-        assert_eq!(answered("Where?", "Redis", true), []);
-        assert_eq!(answered("Where?", " \n", false), []);
-        assert_eq!(answered("Where?", &"é".repeat(2001), false), []);
-        assert_eq!(answered("Where?", &"é".repeat(2000), false).len(), 1);
-        assert_eq!(found(true, [EventKind::Prompt { text: "é".repeat(2001) }]), []);
-        let typed = EventKind::Prompt { text: " Redis\n".into() };
-        assert_eq!(found(true, [typed]), [Found::Answer { text: "Redis".into() }]);
-    }
-}
+mod tests;

@@ -9,7 +9,7 @@ const WINDOW: usize = 4000;
 const LEAD_IN: usize = 600;
 
 /// Latin, full-width, Arabic, Greek and Ethiopic.
-const QUESTION_MARKS: [char; 5] = ['?', '？', '؟', '\u{37e}', '፧'];
+pub const QUESTION_MARKS: [char; 5] = ['?', '？', '؟', '\u{37e}', '፧'];
 /// How the remarks start that may follow a question without answering it.
 const REMARKS: &str = "i recommend|i suggest|i'd |i’d |i would |my recommendation|recommended|\
     default|let me know|reply |once you|once i know|if so|if not";
