@@ -251,13 +251,7 @@ fn is_hash(text: &str) -> bool {
     matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-#[cfg(unix)]
+/// Whether the user owns this path, by git's own rule on each system.
 fn is_ours(path: &Path) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    fs::metadata(path).is_ok_and(|file| file.uid() == rustix::process::geteuid().as_raw())
-}
-
-#[cfg(not(unix))]
-fn is_ours(_path: &Path) -> bool {
-    false
+    gix_sec::identity::is_path_owned_by_current_user(path).unwrap_or(false)
 }
