@@ -125,6 +125,10 @@ Examples:
     #[command(after_help = "Example:\n  source <(plan-to-git completions bash)")]
     Completions { shell: clap_complete::Shell },
 
+    /// Write a man page for each command
+    #[command(hide = true)]
+    Man { folder: PathBuf },
+
     /// Store what one hook payload on stdin holds. Agents run this
     #[command(after_help = "\
 Stdout stays empty, and the exit status is 0 or 1.

@@ -82,6 +82,11 @@ fn dispatch(command: Command, env: Env) -> Result<ExitCode> {
             done(term::json(&config::schema::config_schema()))
         }
         Command::Schema { of: SchemaOf::Protocol } => done(term::json(&protocol::schema())),
+        Command::Man { folder } => {
+            let written = std::fs::create_dir_all(&folder)
+                .and_then(|()| clap_mangen::generate_to(Cli::command(), &folder));
+            done(engine::Cause::cause(written, folder.display()))
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "plan-to-git", &mut script);
