@@ -80,10 +80,10 @@ def run_main_job(binary: Path, home: Path) -> None:
 
     def run(*command: str | Path, stdin: str = "") -> str:
         done = subprocess.run(
-            command, input=stdin, cwd=repo, env=env, capture_output=True, encoding="utf-8"
+            command, input=stdin.encode(), cwd=repo, env=env, stdout=subprocess.PIPE, check=False
         )
-        require(done.returncode == 0, f"{command} failed:\n{done.stdout}{done.stderr}")
-        return done.stdout
+        require(done.returncode == 0, f"{command} failed:\n{done.stdout.decode()}")
+        return done.stdout.decode()
 
     settings = home / ".config" / "plan-to-git" / "plugins.toml"
     settings.parent.mkdir(parents=True)
