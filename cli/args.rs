@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::engine::Scope;
 use crate::engine::host::hook::DELIVER_COMMAND;
 use crate::engine::protocol::library::HOST_COMMAND;
 
@@ -30,6 +31,7 @@ pub enum Command {
     #[command(after_help = "\
 Examples:
   plan-to-git init                        every agent found, for this repository
+  plan-to-git init --team                 files to commit, for everyone who works here
   plan-to-git init --user --agent codex   one agent, for all your repositories
   plan-to-git init --remove --dry-run     see what taking it out would change")]
     Init(Init),
@@ -131,7 +133,7 @@ Examples:
 
     /// Store what one hook payload on stdin holds. Agents run this
     #[command(after_help = "\
-Stdout stays empty, and the exit status is 0 or 1.
+Without --notify stdout stays empty, and the exit status is 0 or 1.
 
 Example:
   plan-to-git hook --source codex < hook-payload.json")]
@@ -139,6 +141,12 @@ Example:
         /// The source that reads this agent's payloads; `plugins` lists them
         #[arg(long, value_name = "NAME")]
         source: String,
+        /// Let the hook print one line of JSON, with a message for the agent to show you
+        #[arg(long)]
+        notify: bool,
+        /// Do nothing unless `init` has set this agent up for the current repository
+        #[arg(long)]
+        if_enabled: bool,
     },
 
     #[command(name = DELIVER_COMMAND, hide = true)]
@@ -146,20 +154,6 @@ Example:
 
     #[command(name = HOST_COMMAND, hide = true)]
     HostLibrary { path: PathBuf },
-}
-
-impl Command {
-    pub fn of_process() -> Result<Self, clap::Error> {
-        let args: Vec<_> = std::env::args_os().collect();
-        let words: Vec<_> = args.iter().map(|arg| arg.to_str()).collect();
-        match words[..] {
-            // Agents run this twice a turn, and building the parser would be a good part of it.
-            [_, Some("hook"), Some("--source"), Some(name)] if !name.starts_with('-') => {
-                Ok(Self::Hook { source: name.to_owned() })
-            }
-            _ => Cli::try_parse_from(args).map(|cli| cli.command),
-        }
-    }
 }
 
 #[derive(Args)]
@@ -170,12 +164,25 @@ pub struct Init {
     /// Edit your own settings, for all repositories
     #[arg(long)]
     pub user: bool,
+    /// Write files to commit. They do nothing for a teammate who lacks plan-to-git
+    #[arg(long, conflicts_with = "user")]
+    pub team: bool,
     /// Show the changes as a diff, and write nothing
     #[arg(long)]
     pub dry_run: bool,
     /// Take the hook out again
     #[arg(long)]
     pub remove: bool,
+}
+
+impl Init {
+    pub fn scope(&self) -> Scope {
+        match (self.user, self.team) {
+            (true, _) => Scope::User,
+            (_, true) => Scope::Team,
+            _ => Scope::Repository,
+        }
+    }
 }
 
 #[derive(Args)]

@@ -1,157 +1,162 @@
-//! `init`: asks each source for the edits that wire its agent up, and makes them.
+//! `init`: asks each source for the edits that set its agent up, and makes them.
 
-use std::fs;
-use std::path::Path;
-
-use similar::TextDiff;
+mod edit;
+mod outlook;
 
 use crate::args::Init;
-use crate::engine::host::Engine;
-use crate::engine::host::config::Delivery;
-use crate::engine::{Cause, Edit, Error, Health, Installer, Result, Role, Scope, file};
-use crate::term::{self, BAD, BOLD, GOOD, paint, safe, say};
+use crate::engine::host::{Engine, search_path};
+use crate::engine::{Change, Edit, Error, Health, Installer, Result, Role, Scope};
+use crate::term::{self, BOLD, paint, safe, say};
+
+struct Agent<'a> {
+    name: &'a str,
+    installer: &'a dyn Installer,
+}
 
 /// False if an agent's settings could not be edited.
 pub fn init(engine: &Engine, args: &Init) -> Result<bool> {
-    if !args.user {
-        engine
-            .root()
-            .map_err(|error| error.hint("run this inside a repository, or add `--user`"))?;
+    let scope = args.scope();
+    if scope != Scope::User {
+        let hint = "run this inside a repository, or add `--user`";
+        engine.root().map_err(|error| error.hint(hint))?;
     }
     let names = engine.config().known(Role::Source).into_iter();
     let sources: Vec<_> =
         names.filter_map(|name| Some((name, engine.source(name).ok()?))).collect();
-    let mut installers: Vec<_> =
-        sources.iter().filter_map(|(name, it)| Some((*name, it.installer()?))).collect();
-    let choices = installers.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(", ");
-    let is_named = |name: &str| args.agents.iter().any(|asked| asked.eq_ignore_ascii_case(name));
-    let is_known =
-        |asked: &&String| installers.iter().any(|(name, _)| asked.eq_ignore_ascii_case(name));
-    if let Some(stranger) = args.agents.iter().find(|asked| !is_known(asked)) {
-        return Err(Error::new(format!("there is no installer for `{stranger}`"))
-            .hint(format!("choose from {choices}")));
-    }
-    installers.retain(|(name, installer)| match args.agents.is_empty() {
-        true => args.remove || installer.agent_found(),
-        false => is_named(name),
-    });
-    if installers.is_empty() {
-        let hint = format!("install one, or name it with `--agent`: {choices}");
-        return Err(Error::new("no agent was found on this machine").hint(hint));
-    }
+    let agents =
+        sources.iter().filter_map(|(name, it)| Some(Agent { name, installer: it.installer()? }));
+    let agents = chosen(agents.collect(), args)?;
 
-    let mut steps = Vec::new();
-    let mut failures = 0;
-    for &(name, installer) in &installers {
-        match wire(name, installer, args) {
-            Ok(_) if args.dry_run || args.remove => {}
-            Ok(changed) => {
-                steps.extend(steps_left(engine, name, installer.next_step().filter(|_| changed)))
-            }
-            Err(error) => {
-                term::error(&error.within(name));
-                failures += 1;
-            }
+    let mut done = Vec::new();
+    for agent in &agents {
+        match agent.edit(args) {
+            Ok(edits) => done.push((agent, edits)),
+            Err(error) => term::error(&error.within(agent.name)),
         }
     }
     if args.dry_run {
         say!("\nNothing was written.")?;
-    } else if !args.remove && failures < installers.len() {
-        say!("\n{}", what_is_posted(engine, args.user))?;
-        if !steps.is_empty() {
-            say!(
-                "
-{}",
-                paint(BOLD, "Left for you to do:")
-            )?;
+    } else if args.remove {
+        say_what_remains(&agents, &done)?;
+    } else if !done.is_empty() {
+        if scope != Scope::Team {
+            search_path::save(engine)?;
         }
-        steps.iter().try_for_each(|step| say!("- {}", term::explained(step, 2)))?;
-        say!("\n`plan-to-git doctor` checks the whole way.")?;
+        say_what_is_next(engine, scope, &done)?;
     }
-    Ok(failures == 0)
+    Ok(done.len() == agents.len())
 }
 
-/// What keeps the hook from running, or else the step that always follows an edit.
-fn steps_left(engine: &Engine, name: &str, usual: Option<&str>) -> Vec<Error> {
-    let checks = engine.check_plugin(Role::Source, name).into_iter();
-    let faults = checks.filter(|check| check.health == Health::Failed);
-    let steps: Vec<_> =
-        faults.map(|check| Error { message: check.message, hint: check.remedy }).collect();
-    if steps.is_empty() { usual.map(Error::new).into_iter().collect() } else { steps }
+/// The agents that the user named, or else those on this machine.
+fn chosen<'a>(mut agents: Vec<Agent<'a>>, args: &Init) -> Result<Vec<Agent<'a>>> {
+    let choices = agents.iter().map(|agent| agent.name).collect::<Vec<_>>().join(", ");
+    for asked in &args.agents {
+        if !agents.iter().any(|agent| agent.is_named(asked)) {
+            return Err(Error::new(format!("there is no installer for `{asked}`"))
+                .hint(format!("choose from {choices}")));
+        }
+    }
+    if !args.agents.is_empty() {
+        agents.retain(|agent| args.agents.iter().any(|asked| agent.is_named(asked)));
+    } else if !args.remove {
+        agents.retain(|agent| agent.installer.agent_found());
+        for agent in agents.extract_if(.., |agent| agent.installer.caution().is_some()) {
+            agent.say(&format!("found, but set up only with `--agent {}`", agent.name))?;
+        }
+    }
+    if agents.is_empty() {
+        let hint = format!("install one, or name it with `--agent`: {choices}");
+        return Err(Error::new("no agent to set up was found on this machine").hint(hint));
+    }
+    Ok(agents)
 }
 
-/// False if there was nothing to change.
-fn wire(name: &str, installer: &dyn Installer, args: &Init) -> Result<bool> {
-    let scope = if args.user { Scope::User } else { Scope::Repository };
-    let edits = if args.remove { installer.remove(scope)? } else { installer.install(scope)? };
-    let name = paint(BOLD, name);
-    if edits.is_empty() {
-        let state = if args.remove { "no hook to remove" } else { "the hook is already there" };
-        return say!("{name}: {state}").map(|()| false);
+impl Agent<'_> {
+    fn is_named(&self, asked: &str) -> bool {
+        self.name.eq_ignore_ascii_case(asked)
     }
-    for edit in edits {
-        let path = safe(edit.path.display());
-        if args.dry_run {
-            say!("{name}: would change {path}")?;
-            print_diff(&edit)?;
+
+    fn say(&self, text: &str) -> Result<()> {
+        say!("{}: {}", paint(BOLD, self.name), safe(text))
+    }
+
+    /// Makes or shows the edits, and returns them.
+    fn edit(&self, args: &Init) -> Result<Vec<Edit>> {
+        let edits = if args.remove {
+            self.installer.remove(args.scope())?
         } else {
-            apply(&edit)?;
-            say!(
-                "{name}: {} {path}",
-                if args.remove { "removed the hook from" } else { "added the hook to" }
-            )?;
+            self.installer.install(args.scope())?
+        };
+        for edit in &edits {
+            if args.dry_run {
+                self.say(&format!("would change {}", edit.path.display()))?;
+                edit::print_diff(edit)?;
+            } else {
+                edit::apply(edit)?;
+                if let Some(summary) = edit::summary(edit) {
+                    self.say(&summary)?;
+                }
+            }
+        }
+        if !args.remove {
+            if edits.iter().all(|edit| edit.change == Change::Bookkeeping) {
+                self.say("the hook is already there")?;
+            }
+            if let Some(caution) = self.installer.caution() {
+                self.say(caution)?;
+            }
+        }
+        Ok(edits)
+    }
+
+    /// The step that follows these edits, and whatever else keeps the hook from running.
+    fn steps_left(&self, engine: &Engine, edits: &[Edit]) -> Vec<Error> {
+        let has = |change| edits.iter().any(|edit| edit.change == change);
+        let usual_step = if has(Change::Update) {
+            self.installer.step_after_update()
+        } else if has(Change::Add) {
+            self.installer.next_step()
+        } else {
+            None
+        };
+        let checks = engine.check_plugin(Role::Source, self.name).into_iter();
+        let faults = checks.filter(|check| check.health == Health::Failed);
+        let mut faults: Vec<_> =
+            faults.map(|check| Error { message: check.message, hint: check.remedy }).collect();
+        if let Some(step) = usual_step {
+            faults.retain(|fault| fault.hint.as_deref() != self.installer.next_step());
+            faults.insert(0, Error::new(step));
+        }
+        faults
+    }
+}
+
+fn say_what_remains(agents: &[Agent], done: &[(&Agent, Vec<Edit>)]) -> Result<()> {
+    if done.len() == agents.len() && done.iter().all(|(_, edits)| edits.is_empty()) {
+        say!("There was no hook to remove.")?;
+    }
+    for agent in agents {
+        for hook in agent.installer.remaining() {
+            say!("{}: {}", paint(BOLD, agent.name), term::explained(&hook, 2))?;
         }
     }
-    Ok(true)
+    Ok(())
 }
 
-fn print_diff(edit: &Edit) -> Result<()> {
-    let [before, after] =
-        [&edit.before, &edit.after].map(|text| text.as_deref().unwrap_or_default());
-    // Agents' settings hold keys, so no more of them is shown than the change needs.
-    let diff = TextDiff::from_lines(before, after).unified_diff().context_radius(0).to_string();
-    diff.lines().try_for_each(|line| match line.chars().next() {
-        Some('+') => say!("{}", paint(GOOD, line)),
-        Some('-') => say!("{}", paint(BAD, line)),
-        _ => say!("{}", safe(line)),
-    })
-}
-
-/// A symbolic link stays one: the file that it points to is edited.
-fn apply(edit: &Edit) -> Result<()> {
-    let path = &edit.path;
-    match &edit.after {
-        None if !path.is_symlink() => {
-            fs::remove_file(path).cause(path.display())?;
-            // This only succeeds if the folder held nothing else.
-            let _ = path.parent().map(fs::remove_dir);
-            Ok(())
-        }
-        after => file::replace(&resolve(path)?, after.as_deref().unwrap_or_default().as_bytes()),
+fn say_what_is_next(engine: &Engine, scope: Scope, done: &[(&Agent, Vec<Edit>)]) -> Result<()> {
+    say!("\n{}", outlook::outlook(engine, scope))?;
+    let mut steps = Vec::new();
+    if scope == Scope::Team && done.iter().any(|(_, edits)| !edits.is_empty()) {
+        steps.push(Error::new("Commit the files above."));
     }
-}
-
-fn resolve(path: &Path) -> Result<std::path::PathBuf> {
-    if !path.is_symlink() {
-        return Ok(path.to_owned());
+    for (agent, edits) in done {
+        steps.extend(agent.steps_left(engine, edits));
     }
-    fs::canonicalize(path).cause(format_args!("{} is a broken link", path.display()))
-}
-
-fn what_is_posted(engine: &Engine, everywhere: bool) -> String {
-    let config = engine.config();
-    if let Some(blocker) = config.blocker() {
-        return format!("Nothing will be posted for now: {}", term::explained(&blocker, 2));
+    if !steps.is_empty() {
+        say!("\n{}", paint(BOLD, "Left for you to do:"))?;
     }
-    let place = if everywhere { "In every repository" } else { "In this repository" };
-    let when = if config.pipeline.delivery == Delivery::Manual {
-        "on `plan-to-git sync`"
-    } else {
-        "as they are made"
-    };
-    format!(
-        "{place}, the agent's plans and your answers to its planning questions\n\
-         will be redacted and posted under your name, {when} (sinks: {}).",
-        safe(config.active(Role::Sink).join(", ")),
-    )
+    for step in &steps {
+        say!("- {}", term::explained(step, 2))?;
+    }
+    say!("\n`plan-to-git doctor` checks the whole way, from the agent to your login at the forge.")
 }

@@ -16,15 +16,15 @@ mod trust;
 use std::io;
 use std::process::ExitCode;
 
-use clap::CommandFactory;
+use clap::{CommandFactory, Parser};
 pub use plan_to_git_engine as engine;
 // Nothing else names these crates, and the linker would drop their plugins.
 use {plan_to_git_redactors as _, plan_to_git_sources as _};
 
 use args::{Cli, Command, SchemaOf};
-use engine::host::{Engine, config, hook};
+use engine::host::{Engine, config, hook, search_path};
 use engine::protocol::{self, library};
-use engine::{Env, Error, Result, file};
+use engine::{Checkout, Env, Error, Result, file};
 
 const DEFAULTS: &str = include_str!("../plugins.toml");
 
@@ -38,8 +38,8 @@ pub fn run() -> ExitCode {
         term::error(&Error::new(format!("internal error at {place}")).hint("please report it"));
         std::process::exit(1);
     }));
-    let result = match Command::of_process() {
-        Ok(command) => dispatch(command, Env::of_process()),
+    let result = match Cli::try_parse() {
+        Ok(cli) => dispatch(cli.command, Env::of_process()),
         Err(usage) => Ok(exit_code(usage.print().is_ok() && !usage.use_stderr())),
     };
     result.unwrap_or_else(|error| {
@@ -49,6 +49,8 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(command: Command, env: Env) -> Result<ExitCode> {
+    // `init` writes down what the terminal itself finds.
+    let env = if matches!(command, Command::Init(_)) { env } else { search_path::extend(env) };
     let with_engine = |command: &dyn Fn(&Engine) -> Result<bool>| {
         let engine = Engine::open(env.clone(), DEFAULTS);
         command(&engine).map(exit_code).map_err(|error| engine.redaction().redact_error(error))
@@ -57,7 +59,12 @@ fn dispatch(command: Command, env: Env) -> Result<ExitCode> {
         |command: &dyn Fn(&Engine) -> Result<()>| with_engine(&|it| command(it).map(|()| true));
     let done = |result: Result<()>| result.map(|()| ExitCode::SUCCESS);
     match command {
-        Command::Hook { source } => {
+        Command::Hook { source, if_enabled: true, .. } if !Checkout::enables(&env, &source) => {
+            // An agent reports a hook that leaves its payload unread as failed.
+            let _ = io::copy(&mut io::stdin().lock(), &mut io::sink());
+            Ok(ExitCode::SUCCESS)
+        }
+        Command::Hook { source, .. } => {
             let warnings = hook::run(env, DEFAULTS, &source, io::stdin().lock());
             done(warnings.map(|warnings| warnings.iter().for_each(term::warning)))
         }

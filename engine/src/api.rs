@@ -4,6 +4,7 @@ pub mod env;
 pub mod error;
 pub mod event;
 pub mod extractor;
+pub mod install;
 pub mod plugin;
 pub mod redactor;
 pub mod sink;

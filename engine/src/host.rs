@@ -8,6 +8,7 @@ pub mod hook;
 pub mod import;
 mod inspect;
 pub mod payload;
+pub mod search_path;
 pub mod view;
 #[allow(dead_code)]
 mod work;
@@ -21,5 +22,5 @@ pub use crate::thread::Standing;
 
 /// The settings, as far as commands show them.
 pub mod config {
-    pub use crate::config::{Config, Delivery, schema, trust};
+    pub use crate::config::{Config, Delivery, PostPlans, schema, trust};
 }

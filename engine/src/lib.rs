@@ -26,10 +26,11 @@ pub use api::env::Env;
 pub use api::error::{Cause, Error, Result};
 pub use api::event::{Event, EventKind, Session, Status};
 pub use api::extractor::{Extractor, Finding, Found};
+pub use api::install::{Change, Checkout, Edit, Installer, Scope};
 pub use api::plugin::{Check, Context, Descriptor, Health, NoSettings, Plugin, Role};
 pub use api::redactor::{Redactor, Span};
 pub use api::sink::{Failure, PullRequest, Query, Receipt, Retraction, Sink, Target};
-pub use api::source::{Edit, Import, Installer, Scope, Source};
+pub use api::source::{Import, Source};
 pub use api::update::{ChangedFile, Decision, Entry, Plan, Posted, Update, Work};
 pub use file_link::FileLink;
 #[doc(hidden)]

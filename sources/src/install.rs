@@ -1,66 +1,28 @@
 //! Adds our hooks to an agent's settings, takes them out again, and says whether they will run.
 //!
-//! The agents share one shape, `hooks.<event>[group].hooks[handler]`, in JSON or TOML. Edits only
-//! ever insert text, so that cutting it out again gives back the very same bytes.
+//! A new agent fills in an [`Agent`]; the rest is shared. Edits to a file of the user's only ever
+//! insert text, so that cutting it out again gives back the very same bytes.
 
+mod agent;
+mod check;
 mod command;
+mod edits;
+mod hooks;
+mod invocation;
 mod json;
 mod list;
+mod records;
 mod settings;
 mod toml;
 
 use std::path::{Path, PathBuf};
 
-use plan_to_git_engine::{Check, Context, Edit, Env, Error, Installer, Result, Scope};
+use plan_to_git_engine::{Checkout, Context, Error, Result, Scope};
 
-pub use settings::{Handler, Settings};
-
-/// What sets one agent's settings apart from another's.
-pub struct Agent {
-    /// The source that reads its payloads. The agent's own program has the same name.
-    pub source: &'static str,
-    pub name: &'static str,
-    /// Each event that we need, with the tools that it is limited to.
-    pub hooks: &'static [(&'static str, &'static [&'static str])],
-    /// The keys and values of our handler. They never change: agents tie approvals to them.
-    pub handler: &'static [(&'static str, &'static str)],
-    /// The folder of the user's settings.
-    pub home: fn(&Env) -> Option<PathBuf>,
-    /// The files that the agent takes hooks from, given its home. Ours go in the first.
-    pub user_files: fn(&Path) -> Vec<PathBuf>,
-    /// The same for a repository, given its main work tree and the current one.
-    pub repository_files: fn(&Path, &Path) -> Vec<PathBuf>,
-    pub next_step: fn(&Context) -> &'static str,
-    /// Why the agent would not run the hooks that its settings hold.
-    pub obstacles: fn(&Survey) -> Vec<Error>,
-}
-
-/// All that an agent's settings hold, for [`Agent::obstacles`].
-pub struct Survey<'a> {
-    pub context: &'a Context,
-    pub home: Option<PathBuf>,
-    /// Later files overrule earlier ones.
-    pub files: &'a [Settings],
-    pub handlers: &'a [Handler<'a>],
-}
-
-impl Survey<'_> {
-    /// The file that has the last word on a switch, if that word is `value`.
-    pub fn sets(&self, pointer: &str, value: bool) -> Option<&Path> {
-        let mut files = self.files.iter().rev();
-        let (file, set) = files.find_map(|f| Some((f, f.value.pointer(pointer)?.as_bool()?)))?;
-        (set == value).then_some(&file.path)
-    }
-
-    /// A problem for each file with our hooks in which the agent would trip over a `flaw`.
-    pub fn ignored(&self, flaw: fn(&Settings) -> Option<&str>) -> impl Iterator<Item = Error> {
-        self.handlers.iter().filter_map(move |Handler { file, .. }| {
-            let (path, flaw) = (file.path.display(), flaw(file)?);
-            let problem = Error::new(format!("the agent ignores {path}, because it has {flaw}"));
-            Some(problem.hint("take that out of the file"))
-        })
-    }
-}
+pub use agent::{Agent, Hooks, Layout, Nesting, Personal};
+pub use check::LoadedSettings;
+pub use invocation::Invocation;
+pub use settings::{Handler, Place, Settings};
 
 /// One agent's settings, as seen from here.
 pub struct Setup {
@@ -73,140 +35,108 @@ impl Setup {
         Self { agent, context: context.clone() }
     }
 
-    /// The agent's lines in `doctor`. Only an installed hook gives an `Ok`.
-    pub fn check(&self) -> Vec<Check> {
-        let Agent { name, source, .. } = self.agent;
-        let (files, mut checks) = self.load_all();
-        let handlers = self.handlers(&files);
-        let Some(last) = handlers.last() else {
-            if self.agent_found() {
-                let idle = Error::new(format!("{name} is here, but does not run our hook"));
-                checks.push(Check::note(idle.hint(format!("plan-to-git init --agent {source}"))));
-            }
-            return checks;
+    fn home(&self) -> Option<PathBuf> {
+        (self.agent.home)(&self.context.env)
+    }
+
+    fn checkout(&self) -> Result<Checkout> {
+        Checkout::around(&self.context.env).ok_or_else(no_repository)
+    }
+
+    fn root(&self) -> Result<&Path> {
+        self.context.root.as_deref().ok_or_else(no_repository)
+    }
+
+    /// The files in a place that the agent takes hooks from, the one that it prefers first.
+    fn paths(&self, place: Place) -> Result<Vec<PathBuf>> {
+        let user_files = self.home().map(|home| (self.agent.user_files)(&home));
+        if place == Place::User {
+            return user_files
+                .ok_or_else(|| Error::new("there is no home folder").hint("set HOME"));
+        }
+        let root = self.root()?;
+        let main = main_work_tree(&self.context).unwrap_or(root);
+        let mut paths = distinct((self.agent.repository_files)(main, root));
+        // A home folder may be a repository too.
+        paths.retain(|path| !user_files.iter().flatten().any(|user| same_path(user, path)));
+        Ok(paths)
+    }
+
+    /// The files of the current work tree that a team can commit.
+    fn team_paths(&self) -> Result<Vec<PathBuf>> {
+        let root = self.root()?;
+        let mut paths = distinct((self.agent.repository_files)(root, root));
+        if self.agent.personal == Personal::LocalFile {
+            paths.remove(0);
+        }
+        Ok(paths)
+    }
+
+    fn load(&self, place: Place) -> Result<Vec<Settings>> {
+        self.load_each(&self.paths(place)?, place)
+    }
+
+    fn load_each(&self, paths: &[PathBuf], place: Place) -> Result<Vec<Settings>> {
+        paths.iter().map(|path| self.load_file(path, place)).collect()
+    }
+
+    fn load_file(&self, path: &Path, place: Place) -> Result<Settings> {
+        let mut file = match &self.agent.layout {
+            Layout::Settings(hooks) => Settings::load(path, place)?.nested(hooks.nesting),
+            Layout::OwnFile(_) => Settings::load_text(path, place)?,
         };
-        let paths = distinct(handlers.iter().map(|h| h.file.path.display().to_string()));
-        let paths = paths.join(" and ");
-        checks.push(Check::ok(format!("{name} has our hook in {paths}")));
-
-        let missing: Vec<_> = self.missing(&handlers).map(|(event, _)| event).collect();
-        if !missing.is_empty() {
-            let user = if last.file.scope == Scope::User { " --user" } else { "" };
-            let gap = Error::new(format!("{name} does not run our hook on {}", missing.join(", ")));
-            checks
-                .push(Check::failed(gap.hint(format!("plan-to-git init --agent {source}{user}"))));
-        }
-        let mut plain_events = self.agent.hooks.iter().filter(|(_, tools)| tools.is_empty());
-        if plain_events.any(|(event, _)| handlers.iter().filter(|h| h.event == *event).count() > 1)
-        {
-            let twice = Error::new(format!("{name} has our hook twice; nothing is posted twice"));
-            checks.push(Check::note(twice.hint(format!("keep one of the entries in {paths}"))));
-        }
-        let home = (self.agent.home)(&self.context.env);
-        let survey = Survey { context: &self.context, home, files: &files, handlers: &handlers };
-        let programs = distinct(handlers.iter().map(|handler| handler.program));
-        let lost = programs.iter().filter_map(|p| command::locate(p, &self.context.env).err());
-        let problems = (self.agent.obstacles)(&survey).into_iter().chain(lost);
-        checks.extend(distinct(problems).into_iter().map(Check::failed));
-        checks
-    }
-
-    /// The files of both scopes, the weakest first, and a failure for each that cannot be read.
-    fn load_all(&self) -> (Vec<Settings>, Vec<Check>) {
-        let (mut files, mut failures, mut seen) = (Vec::new(), Vec::new(), Vec::new());
-        for scope in [Scope::User, Scope::Repository] {
-            for path in self.paths(scope).unwrap_or_default().into_iter().rev() {
-                // A home folder may be a repository too.
-                if !seen.contains(&path) {
-                    match Settings::load(&path, scope) {
-                        Ok(file) => files.push(file),
-                        Err(error) => failures.push(Check::failed(error)),
-                    }
-                    seen.push(path);
-                }
+        if place == Place::Repository && file.text().is_some() {
+            let is_never_personal = self.agent.personal == Personal::LocalFile
+                && self.team_paths()?.iter().any(|team| team == path);
+            if is_never_personal || self.checkout()?.tracks(path)? {
+                file.place = Place::Team;
             }
         }
-        (files, failures)
-    }
-
-    fn load(&self, scope: Scope) -> Result<Vec<Settings>> {
-        self.paths(scope)?.iter().map(|path| Settings::load(path, scope)).collect()
-    }
-
-    fn paths(&self, scope: Scope) -> Result<Vec<PathBuf>> {
-        let paths = match scope {
-            Scope::User => (self.agent.home)(&self.context.env)
-                .map(|home| (self.agent.user_files)(&home))
-                .ok_or_else(|| Error::new("there is no home folder").hint("set HOME")),
-            Scope::Repository => main_work_tree(&self.context)
-                .zip(self.context.root.as_deref())
-                .map(|(main, root)| (self.agent.repository_files)(main, root))
-                .ok_or_else(|| Error::new("this is no git repository").hint("add `--user`")),
-        };
-        paths.map(distinct)
+        Ok(file)
     }
 
     fn handlers<'a>(&self, files: &'a [Settings]) -> Vec<Handler<'a>> {
         files.iter().flat_map(|file| file.handlers(self.agent.source)).collect()
     }
 
-    /// The hooks that `handlers` leave out.
-    fn missing(&self, handlers: &[Handler]) -> impl Iterator<Item = (&str, Vec<&str>)> {
-        self.agent.hooks.iter().filter_map(|&(event, tools)| {
-            let present: Vec<_> = handlers.iter().filter(|h| h.event == event).collect();
-            let unseen = |tool: &&str| !present.iter().any(|handler| handler.sees(tool));
-            let tools: Vec<_> = tools.iter().copied().filter(unseen).collect();
-            (present.is_empty() || !tools.is_empty()).then_some((event, tools))
-        })
-    }
-}
-
-impl Installer for Setup {
-    fn agent_found(&self) -> bool {
-        let env = &self.context.env;
-        (self.agent.home)(env).is_some_and(|home| home.is_dir())
-            || command::locate(self.agent.source, env).is_ok()
-    }
-
-    fn install(&self, scope: Scope) -> Result<Vec<Edit>> {
-        let files = self.load(scope)?;
-        let Some(before) = files.first() else { return Ok(Vec::new()) };
-        let mut after = before.clone();
-        for (event, tools) in self.missing(&self.handlers(&files)) {
-            let matcher = (!tools.is_empty()).then(|| tools.join("|"));
-            after = after.with(&Group { event, matcher, handler: self.agent.handler })?;
-        }
-        Ok(before.edit_to(after).into_iter().collect())
-    }
-
-    fn remove(&self, scope: Scope) -> Result<Vec<Edit>> {
-        let mut edits = Vec::new();
-        for before in self.load(scope)? {
-            let mut after = before.clone();
-            while let Some(handler) = after.handlers(self.agent.source).pop() {
-                after = after.without(&handler)?;
+    /// The scopes for which a file runs our hook.
+    fn scopes_in(&self, file: &Settings) -> Vec<Scope> {
+        match (&self.agent.layout, file.text()) {
+            (_, None) => Vec::new(),
+            (Layout::Settings(_), _) => {
+                distinct(file.handlers(self.agent.source).iter().map(Handler::scope))
             }
-            edits.extend(before.edit_to(after));
+            (Layout::OwnFile(_), Some(text)) if file.place == Place::User => {
+                vec![invocation::scope_in_user_file(text)]
+            }
+            (Layout::OwnFile(_), Some(_)) => vec![Scope::Team],
         }
-        Ok(edits)
     }
 
-    fn next_step(&self) -> Option<&str> {
-        Some((self.agent.next_step)(&self.context))
+    /// Whether a hook in the user's settings that is limited to some repositories acts here.
+    fn is_enabled_here(&self) -> bool {
+        Checkout::enables(&self.context.env, self.agent.source)
+    }
+
+    /// The `init` command for this agent in a scope.
+    fn init_command(&self, scope: Scope) -> String {
+        let option = match scope {
+            Scope::Repository => "",
+            Scope::User => " --user",
+            Scope::Team => " --team",
+        };
+        format!("plan-to-git init --agent {}{option}", self.agent.source)
     }
 }
 
-/// A new entry in an event's list: our handler, behind a matcher or not.
-struct Group<'a> {
-    event: &'a str,
-    matcher: Option<String>,
-    handler: &'a [(&'a str, &'a str)],
+fn no_repository() -> Error {
+    Error::new("this is no git repository").hint("add `--user`")
 }
 
-/// The work tree that holds `.git` itself. In a bare repository, the current one.
+/// The work tree that holds `.git` itself. A bare repository has none.
 pub fn main_work_tree(context: &Context) -> Option<&Path> {
     let main = context.work_trees.iter().find(|tree| tree.join(".git").is_dir());
-    main.or(context.root.as_ref()).map(PathBuf::as_path)
+    main.map(PathBuf::as_path)
 }
 
 /// Whether two spellings name one file or folder.

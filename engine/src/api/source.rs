@@ -1,8 +1,8 @@
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 
-use crate::{Error, Result, Session};
+use crate::{Error, Installer, Result, Session};
 
 /// Turns one agent's hook payloads, or its history, into neutral events.
 pub trait Source: Send + Sync {
@@ -45,36 +45,4 @@ pub trait Import: Sync {
 
     /// Reports that one more file, of `total`, is done.
     fn advance(&self, total: usize);
-}
-
-/// Edits an agent's settings, in memory. `init` shows and writes the result.
-pub trait Installer {
-    /// Whether the agent is on this machine.
-    fn agent_found(&self) -> bool;
-
-    /// The edits that add our hooks. None if they are there already.
-    fn install(&self, scope: Scope) -> Result<Vec<Edit>>;
-
-    /// The edits that take our hooks out again.
-    fn remove(&self, scope: Scope) -> Result<Vec<Edit>>;
-
-    /// What the user still has to do in the agent before the hooks run.
-    fn next_step(&self) -> Option<&str> {
-        None
-    }
-}
-
-/// Whose settings an [`Installer`] edits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
-    Repository,
-    User,
-}
-
-/// A change to one file. `None` is a file that does not exist.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Edit {
-    pub path: PathBuf,
-    pub before: Option<String>,
-    pub after: Option<String>,
 }

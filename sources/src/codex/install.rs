@@ -2,57 +2,81 @@
 
 use std::path::{Path, PathBuf};
 
-use plan_to_git_engine::{Context, Error, Scope};
+use plan_to_git_engine::{Context, Error};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::install::{Agent, Handler, Settings, Survey, main_work_tree, same_path};
+use crate::install::{
+    Agent, Handler, Hooks, Invocation, Layout, LoadedSettings, Nesting, Personal, Place, Settings,
+    main_work_tree, same_path,
+};
+
+const APPROVE: &str = "Start Codex, and approve the hooks when it asks or under /hooks.";
 
 pub static AGENT: Agent = Agent {
     source: "codex",
     name: super::AGENT,
-    hooks: &[("UserPromptSubmit", &[]), ("Stop", &[])],
-    handler: &[("type", "command"), ("command", "plan-to-git hook --source codex")],
+    layout: Layout::Settings(Hooks {
+        // A turn that the user breaks off ends with Interrupt instead of Stop.
+        events: &[("UserPromptSubmit", &[]), ("Stop", &[]), ("Interrupt", &[])],
+        optional: &["Interrupt"],
+        nesting: Nesting::Grouped,
+        handler,
+        version: None,
+    }),
+    notifies: true,
     home: super::home,
     user_files: files,
     // A linked work tree gets the hooks of the main one, whatever its own files say.
     repository_files: |main, _| files(&main.join(".codex")),
-    next_step: |context| match lacks_folder(context) {
-        false => "Start Codex, trust this folder, and approve the hooks when it asks.",
-        true => {
-            "Run `mkdir .codex` here: a linked work tree without it gets no repository hooks. \
-             Then start Codex, trust this folder, and approve the hooks when it asks."
-        }
-    },
+    // A new work tree has no `.codex` folder, and without one it gets no repository hooks at all.
+    personal: Personal::UserFile,
+    next_step: APPROVE,
+    after_update: Some("Codex will ask again: start it, and approve the changed hooks."),
+    caution: None,
     obstacles,
 };
 
-/// Codex warns about a folder with hooks in both files, so we join the one in use.
+fn handler(hook: &Invocation) -> Vec<(&'static str, Value)> {
+    let mut fields = vec![("type", "command".into()), ("command", hook.posix().into())];
+    if hook.is_for_team() {
+        fields.push(("commandWindows", hook.powershell_or_cmd().into()));
+    }
+    fields
+}
+
+/// Codex warns about a folder with hooks in both files, so we join the one that has some.
 fn files(folder: &Path) -> Vec<PathBuf> {
     let (json, toml) = (folder.join("hooks.json"), folder.join("config.toml"));
-    if json.exists() { vec![json, toml] } else { vec![toml] }
+    let is_in_use = Settings::load(&json, Place::User)
+        .is_ok_and(|file| has_hooks(&file) && flaw(&file).is_none());
+    if is_in_use { vec![json, toml] } else { vec![toml, json] }
+}
+
+fn has_hooks(file: &Settings) -> bool {
+    let mut events = file.value["hooks"].as_object().into_iter().flatten();
+    events.any(|(_, groups)| groups.as_array().is_some_and(|groups| !groups.is_empty()))
 }
 
 fn lacks_folder(context: &Context) -> bool {
-    let Some(root) = context.root.as_deref() else { return false };
-    main_work_tree(context) != Some(root) && !root.join(".codex").is_dir()
+    context.root.as_ref().is_some_and(|root| !root.join(".codex").is_dir())
 }
 
-fn obstacles(survey: &Survey) -> Vec<Error> {
-    let mut problems: Vec<_> = survey.ignored(flaw).collect();
+fn obstacles(loaded: &LoadedSettings) -> Vec<Error> {
+    let mut problems: Vec<_> = loaded.ignored(flaw).collect();
     for feature in ["hooks", "codex_hooks"] {
-        if let Some(path) = survey.sets(&format!("/features/{feature}"), false) {
+        if let Some(path) = loaded.sets(&format!("/features/{feature}"), false) {
             let remedy = format!("take `{feature} = false` out of {}", path.display());
             problems.push(Error::new("Codex has all hooks switched off").hint(remedy));
         }
     }
     // Only the user's own config.toml can approve anything.
-    let user = survey.files.iter().find(|file| file.scope == Scope::User);
+    let user = loaded.files.iter().find(|file| file.place == Place::User && file.is_toml());
     let user = user.map_or(&Value::Null, |file| &file.value);
-    let blocked = |handler| blocked(handler, user, survey.context);
+    let blocked = |handler| blocked(handler, user, loaded.context);
     // One entry that runs is enough for its event.
-    let runs = |event| survey.handlers.iter().any(|h| h.event == event && blocked(h).is_none());
-    problems.extend(survey.handlers.iter().filter(|h| !runs(h.event)).filter_map(blocked));
+    let runs = |event| loaded.handlers.iter().any(|h| h.event == event && blocked(h).is_none());
+    problems.extend(loaded.handlers.iter().filter(|h| !runs(h.event)).filter_map(blocked));
     problems
 }
 
@@ -68,10 +92,10 @@ fn flaw(file: &Settings) -> Option<&str> {
 fn blocked(handler: &Handler, user: &Value, context: &Context) -> Option<Error> {
     let file = handler.file.path.display();
     let problem = |message: String, remedy: &str| Some(Error::new(message).hint(remedy));
-    if handler.file.scope == Scope::Repository {
+    if handler.file.place != Place::User {
         if lacks_folder(context) {
             let message = format!("Codex reads {file} only in a work tree with a .codex folder");
-            return problem(message, "run `mkdir .codex` here, or `plan-to-git init --user`");
+            return problem(message, "run `plan-to-git init`, which covers every work tree");
         }
         if !trusts_folder(user, context) {
             let message = format!("Codex does not trust this folder, so it ignores {file}");
@@ -79,14 +103,13 @@ fn blocked(handler: &Handler, user: &Value, context: &Context) -> Option<Error> 
         }
     }
     let state = state(handler, user).unwrap_or(&Value::Null);
-    let review = "start Codex and approve the hooks when it asks, or under /hooks";
     match state["trusted_hash"].as_str() {
         _ if state["enabled"] == false => {
             problem(format!("our hook in {file} is switched off"), "switch it on under /hooks")
         }
-        None => problem(format!("our hook in {file} is not approved, so Codex skips it"), review),
+        None => problem(format!("our hook in {file} is not approved, so Codex skips it"), APPROVE),
         Some(approved) if hash(handler).is_some_and(|hash| hash != approved) => {
-            problem(format!("our hook in {file} has changed since it was approved"), review)
+            problem(format!("our hook in {file} has changed since it was approved"), APPROVE)
         }
         Some(_) => None,
     }
@@ -103,7 +126,8 @@ fn trusts_folder(user: &Value, context: &Context) -> bool {
 
 /// What the user has said of the handler in this position.
 fn state<'a>(handler: &Handler, user: &'a Value) -> Option<&'a Value> {
-    let place = format!(":{}:{}:{}", snake_case(handler.event), handler.group_index, handler.index);
+    let place =
+        format!(":{}:{}:{}", snake_case(handler.event), handler.group_index, handler.index?);
     user["hooks"]["state"].as_object()?.iter().find_map(|(key, state)| {
         same_path(Path::new(key.strip_suffix(&place)?), &handler.file.path).then_some(state)
     })

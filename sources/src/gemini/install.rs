@@ -2,57 +2,68 @@
 
 use std::path::{Path, PathBuf};
 
-use plan_to_git_engine::{Error, Scope};
+use plan_to_git_engine::{Error, Value};
 
-use crate::install::{Agent, Settings, Survey};
-
-/// Gemini takes the status of a missing program as an order to refuse the prompt.
-const COMMAND: &str = if cfg!(windows) {
-    "plan-to-git hook --source gemini; exit 0"
-} else {
-    "plan-to-git hook --source gemini || true"
+use crate::install::{
+    Agent, Hooks, Invocation, Layout, LoadedSettings, Nesting, Personal, Place, Settings,
 };
 
 pub static AGENT: Agent = Agent {
     source: "gemini",
     name: "Gemini CLI",
-    hooks: &[
-        ("BeforeAgent", &[]),
-        ("BeforeTool", &[super::PLAN_TOOL]),
-        ("AfterTool", &[super::PLAN_TOOL, super::QUESTION_TOOL]),
-        ("AfterAgent", &[]),
-    ],
-    handler: &[("name", "plan-to-git"), ("type", "command"), ("command", COMMAND)],
+    layout: Layout::Settings(Hooks {
+        events: &[
+            ("BeforeAgent", &[]),
+            ("BeforeTool", &[super::PLAN_TOOL]),
+            ("AfterTool", &[super::PLAN_TOOL, super::QUESTION_TOOL]),
+            ("AfterAgent", &[]),
+        ],
+        optional: &[],
+        nesting: Nesting::Grouped,
+        handler,
+        version: None,
+    }),
+    notifies: true,
     home: |env| {
         let moved = env.var("GEMINI_CLI_HOME").map(|folder| env.cwd.join(folder));
         Some(moved.or(env.home.clone())?.join(".gemini"))
     },
     user_files: |home| vec![home.join("settings.json")],
     repository_files: |_, root| vec![root.join(".gemini").join("settings.json")],
-    next_step: |_| {
-        "Start Gemini CLI and trust this folder. It reads a repository's hooks only when \
-         started at its root."
-    },
+    personal: Personal::UserFile,
+    next_step: "Restart Gemini CLI if it is running, and trust this folder when it asks.",
+    after_update: None,
+    caution: None,
     obstacles,
 };
 
-fn obstacles(survey: &Survey) -> Vec<Error> {
+fn handler(hook: &Invocation) -> Vec<(&'static str, Value)> {
+    let mut command = hook.portable();
+    // Gemini takes the status of a missing program as an order to refuse the prompt. A team's
+    // command sees to that already. `|| true` would not parse in PowerShell 5.1.
+    if !hook.is_for_team() {
+        command.push_str("; exit 0");
+    }
+    vec![("name", "plan-to-git".into()), ("type", "command".into()), ("command", command.into())]
+}
+
+fn obstacles(loaded: &LoadedSettings) -> Vec<Error> {
     let mut problems = Vec::new();
-    if let Some(path) = survey.sets("/hooksConfig/enabled", false) {
+    if let Some(path) = loaded.sets("/hooksConfig/enabled", false) {
         let remedy = format!("take `hooksConfig.enabled` out of {}", path.display());
         problems.push(Error::new("Gemini CLI has all hooks switched off").hint(remedy));
     }
-    for file in survey.files {
+    for file in loaded.files {
         let disabled = file.value["hooksConfig"]["disabled"].as_array();
         let mut names =
-            survey.handlers.iter().map(|h| h.value.get("name").unwrap_or(&h.value["command"]));
+            loaded.handlers.iter().map(|h| h.value.get("name").unwrap_or(&h.value["command"]));
         if names.any(|name| disabled.is_some_and(|disabled| disabled.contains(name))) {
             let remedy =
                 format!("take it out of `hooksConfig.disabled` in {}", file.path.display());
             problems.push(Error::new("Gemini CLI has our hook switched off").hint(remedy));
         }
     }
-    if let Some(list) = distrusted_by(survey) {
+    if let Some(list) = distrusted_by(loaded) {
         let remedy = format!("trust it under /permissions, or in {}", list.display());
         problems.push(Error::new("Gemini CLI runs no hook in this untrusted folder").hint(remedy));
     }
@@ -60,13 +71,13 @@ fn obstacles(survey: &Survey) -> Vec<Error> {
 }
 
 /// The list of folders, if its nearest rule refuses this one. Without a rule, Gemini asks.
-fn distrusted_by(survey: &Survey) -> Option<PathBuf> {
-    if survey.sets("/security/folderTrust/enabled", false).is_some() {
+fn distrusted_by(loaded: &LoadedSettings) -> Option<PathBuf> {
+    if loaded.sets("/security/folderTrust/enabled", false).is_some() {
         return None;
     }
     let list =
-        Settings::load(&survey.home.as_ref()?.join("trustedFolders.json"), Scope::User).ok()?;
-    let root = survey.context.root.as_ref()?;
+        Settings::load(&loaded.home.as_ref()?.join("trustedFolders.json"), Place::User).ok()?;
+    let root = loaded.context.root.as_ref()?;
     let rules = list.value.as_object()?.iter().filter(|(folder, rule)| {
         let folder = Path::new(folder);
         let covered = if *rule == "TRUST_PARENT" { folder.parent() } else { Some(folder) };

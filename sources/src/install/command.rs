@@ -1,40 +1,68 @@
 //! Knows our hook by its command, however a person has spelled it.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use plan_to_git_engine::{Env, Error, Result};
 
-/// The program of a command that runs `plan-to-git hook --source SOURCE` and nothing else.
-/// A command that does more is the user's own, and not ours to remove.
-pub fn program<'a>(command: &'a str, source: &str) -> Option<&'a str> {
-    let words = words(command);
-    let sets_variable = |word: &&str| word.split_once('=').is_some_and(|(name, _)| is_name(name));
-    let mut words = words.into_iter().skip_while(sets_variable);
-    let program = words.next()?;
-    let mut arguments = words.flat_map(|word| word.split(['=', ';'])).filter(|w| !w.is_empty());
-    let only_quiets = |word: &str| {
-        word.contains('>') || ["/dev/null", "||", "true", ":", "exit", "0"].contains(&word)
-    };
-    let file = program.rsplit(['/', '\\']).next()?;
-    let ours = ["plan-to-git", "plan-to-git.exe"].contains(&file)
-        && arguments.by_ref().take(3).eq(["hook", "--source", source])
-        && arguments.all(only_quiets);
-    ours.then_some(program)
+use super::invocation::{IF_ENABLED, NOTIFY, PROGRAM, posix_part};
+
+/// What may follow the hook's own arguments, beside redirections.
+const HARMLESS: [&str; 8] = [NOTIFY, IF_ENABLED, "/dev/null", "||", "true", ":", "exit", "0"];
+
+/// How a command starts our binary.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Call<'a> {
+    program: &'a str,
+    /// What the command sets PATH to.
+    path: Option<&'a str>,
+}
+
+impl<'a> Call<'a> {
+    /// Reads a command that runs `plan-to-git hook --source SOURCE` and nothing else.
+    /// A command that does more is the user's own, and not ours to remove.
+    pub fn parse(command: &'a str, source: &str) -> Option<Self> {
+        let words = words(posix_part(command));
+        let sets_variable =
+            |word: &str| word.split_once('=').is_some_and(|(name, _)| is_name(name));
+        let (variables, rest) = words.split_at(words.iter().position(|it| !sets_variable(it))?);
+        let (program, arguments) = rest.split_first()?;
+        let mut arguments =
+            arguments.iter().flat_map(|word| word.split(['=', ';'])).filter(|it| !it.is_empty());
+        let file = program.rsplit(['/', '\\']).next()?;
+        let is_ours = file.trim_end_matches(".exe") == PROGRAM
+            && arguments.by_ref().take(3).eq(["hook", "--source", source])
+            && arguments.all(|word| word.contains('>') || HARMLESS.contains(&word));
+        let path = variables.iter().find_map(|word| word.strip_prefix("PATH="));
+        is_ours.then_some(Self { program, path })
+    }
+
+    /// Where the shell would find the program.
+    pub fn locate(&self, env: &Env) -> Result<PathBuf> {
+        let Some(path) = self.path else { return locate(self.program, env) };
+        let path = path.trim_start_matches(['"', '\'']).replace('\\', "");
+        let path = path.replacen("$PATH", env.var("PATH").unwrap_or_default(), 1);
+        locate_on(Some(path.into()), self.program, env)
+    }
 }
 
 /// Where the shell would find a program.
 pub fn locate(program: &str, env: &Env) -> Result<PathBuf> {
+    locate_on(env.var("PATH").or(env.var("Path")).map(Into::into), program, env)
+}
+
+fn locate_on(path: Option<OsString>, program: &str, env: &Env) -> Result<PathBuf> {
     let in_home = ["~/", "$HOME/", "${HOME}/"].iter().find_map(|home| program.strip_prefix(home));
-    let path = match (in_home, &env.home) {
+    let file = match (in_home, &env.home) {
         (Some(rest), Some(home)) => home.join(rest),
         // Only the agent knows what its own variables hold.
         _ if program.contains('$') => return Ok(program.into()),
         _ => program.into(),
     };
-    which::which_in(path, env.var("PATH").or(env.var("Path")), &env.cwd).map_err(|_| {
+    which::which_in(file, path, &env.cwd).map_err(|_| {
         let ours = env.program.display();
         Error::new(format!("the hook runs `{program}`, which cannot be found"))
-            .hint(format!("have PATH, or the hook's command, lead to {ours}"))
+            .hint(format!("run `plan-to-git init` again, or have PATH lead to {ours}"))
     })
 }
 
@@ -43,14 +71,17 @@ fn is_name(word: &str) -> bool {
 }
 
 /// Splits at blanks outside quotes. A backslash stays, as it does in a Windows path.
-fn words(command: &str) -> Vec<&str> {
+pub fn words(command: &str) -> Vec<&str> {
     let mut quote = None;
-    let parts = command.split(|c: char| {
+    let mut previous = ' ';
+    let parts = command.split(move |c: char| {
+        let is_escaped = previous == '\\' && c == '"';
         match quote {
-            Some(open) if c == open => quote = None,
+            Some(open) if c == open && !is_escaped => quote = None,
             None if matches!(c, '"' | '\'') => quote = Some(c),
             _ => {}
         }
+        previous = c;
         quote.is_none() && c.is_whitespace()
     });
     parts.map(|word| word.trim_matches(['"', '\''])).filter(|word| !word.is_empty()).collect()
@@ -66,12 +97,13 @@ mod tests {
             ("plan-to-git hook --source codex", "plan-to-git"),
             (" plan-to-git  hook --source=codex || true", "plan-to-git"),
             ("plan-to-git hook --source 'codex' 2> /dev/null", "plan-to-git"),
-            ("plan-to-git hook --source codex; exit 0", "plan-to-git"),
+            ("plan-to-git hook --source codex --notify; exit 0", "plan-to-git"),
+            (r#"PATH="$PATH:/a \" b" plan-to-git hook --source codex --if-enabled"#, "plan-to-git"),
             ("GH_HOST='a b' ~/bin/plan-to-git hook --source codex", "~/bin/plan-to-git"),
             ("\"/my tools/plan-to-git\" hook --source codex", "/my tools/plan-to-git"),
             (r"C:\bin\plan-to-git.exe hook --source codex", r"C:\bin\plan-to-git.exe"),
         ] {
-            assert_eq!(program(command, "codex"), Some(expected), "{command}");
+            assert_eq!(Call::parse(command, "codex").unwrap().program, expected, "{command}");
         }
     }
 
@@ -86,7 +118,7 @@ mod tests {
             "echo plan-to-git hook --source codex",
             "plan-to-git hook --source codex && notify",
         ] {
-            assert_eq!(program(command, "codex"), None, "{command}");
+            assert_eq!(Call::parse(command, "codex"), None, "{command}");
         }
     }
 }

@@ -2,6 +2,9 @@
 //!
 //! A member gets a line of its own only in a list that is already laid out so. In a list that
 //! was empty it hugs the bracket, which is how a removal tells that list from one that we made.
+//!
+//! The parser only says where things are. Its own editor lays out anew the lists that it adds to,
+//! so a removal could not give back the same bytes.
 
 use jsonc_parser::ast::{self, Array, Object};
 use jsonc_parser::common::Ranged;
@@ -10,7 +13,8 @@ use plan_to_git_engine::{Cause, Result};
 use serde_json::{Value, json};
 
 use super::list::{List, comma, line_before, without_line_end};
-use super::{Group, Handler};
+use super::settings::NewHook;
+use super::{Handler, Hooks, Nesting};
 
 const SYNTAX: ParseOptions = ParseOptions {
     allow_comments: true,
@@ -33,59 +37,106 @@ fn parse(text: &str) -> Result<Option<ast::Value<'_>>> {
     Ok(parse_to_ast(text, &CollectOptions::default(), &SYNTAX).cause("not valid JSON")?.value)
 }
 
-/// Appends a group to its event. `None` if the settings have another shape.
-pub fn add(text: &str, group: &Group, newline: &str) -> Option<String> {
+/// Appends a hook to its event. `None` if the settings have another shape.
+pub fn add(text: &str, hook: &NewHook, newline: &str) -> Option<String> {
     let layout = Layout::of(text, newline);
-    let fields = group.handler.iter().map(|(key, value)| format!("\"{key}\": {}", json!(value)));
-    let handlers = format!("\"hooks\": [{{ {} }}]", fields.collect::<Vec<_>>().join(", "));
-    let matcher = group.matcher.iter().map(|matcher| format!("\"matcher\": {},\n", json!(matcher)));
-    let entry = layout.block("{", &(matcher.collect::<String>() + &handlers), "}");
-    let event = layout.block(&format!("\"{}\": [", group.event), &entry, "]");
+    let entry = entry(hook, &layout);
+    let event = layout.block(&format!("\"{}\": [", hook.event), &entry, "]");
     let hooks = layout.block("\"hooks\": {", &event, "}");
 
     let Some(root) = parse(text).ok()? else {
         let document = format!("\n{}\n", layout.block("{", &hooks, "}"));
-        return Some([text, &document.replace('\n', newline)].concat());
+        return with_version([text, &document.replace('\n', newline)].concat(), hook, newline);
     };
     let root = root.as_object()?;
     let Some((_, events)) = property(root, "hooks") else {
-        return Some(layout.append(&properties(root), &hooks));
+        return with_version(layout.append(&properties(root), &hooks), hook, newline);
     };
     let events = events.as_object()?;
-    Some(match property(events, group.event) {
+    Some(match property(events, hook.event) {
         None => layout.append(&properties(events), &event),
         Some((_, groups)) => layout.append(&elements(groups.as_array()?), &entry),
     })
 }
 
+fn entry(hook: &NewHook, layout: &Layout) -> String {
+    let matcher = hook.matcher.iter().map(|matcher| pair("matcher", &json!(matcher)));
+    let fields = hook.handler.iter().map(|(key, value)| pair(key, value));
+    let on_one_line = |fields: Vec<String>| format!("{{ {} }}", fields.join(", "));
+    match hook.hooks.nesting {
+        Nesting::Flat => on_one_line(matcher.chain(fields).collect()),
+        Nesting::Grouped => {
+            let handlers = format!("\"hooks\": [{}]", on_one_line(fields.collect()));
+            layout.block("{", &matcher.chain([handlers]).collect::<Vec<_>>().join(",\n"), "}")
+        }
+    }
+}
+
+fn pair(key: &str, value: &Value) -> String {
+    format!("\"{key}\": {value}")
+}
+
+/// Adds the `version` that a new `hooks` needs. It goes behind `hooks`, where a version that was
+/// there before cannot stand, so that a removal knows it for ours.
+fn with_version(text: String, hook: &NewHook, newline: &str) -> Option<String> {
+    let root = parse(&text).ok()??;
+    let root = root.as_object()?;
+    match hook.hooks.version {
+        Some(version) if property(root, "version").is_none() => {
+            let member = pair("version", &json!(version));
+            Some(Layout::of(&text, newline).append(&properties(root), &member))
+        }
+        _ => Some(text.clone()),
+    }
+}
+
+/// Sets one field of a handler.
+pub fn set(text: &str, handler: &Handler, key: &str, value: &Value, _: &str) -> Option<String> {
+    let root = parse(text).ok()??;
+    let events = property(root.as_object()?, "hooks")?.1.as_object()?;
+    let groups = property(events, handler.event)?.1.as_array()?;
+    let mut object = groups.elements.get(handler.group_index)?.as_object()?;
+    if let Some(index) = handler.index {
+        object = property(object, "hooks")?.1.as_array()?.elements.get(index)?.as_object()?;
+    }
+    Some(match property(object, key) {
+        Some((_, old)) => format!("{}{value}{}", &text[..old.start()], &text[old.end()..]),
+        None => properties(object).push(text, &pair(key, value)),
+    })
+}
+
 /// Takes a handler out, and with it each list around it that we made and that holds no more.
-pub fn remove(text: &str, handler: &Handler) -> Option<String> {
+pub fn remove(text: &str, handler: &Handler, hooks: &Hooks) -> Option<String> {
     let root = parse(text).ok()??;
     let root = root.as_object()?;
     let (hooks_index, events) = property(root, "hooks")?;
     let events = events.as_object()?;
     let (event_index, groups) = property(events, handler.event)?;
     let groups = groups.as_array()?;
-    let group = groups.elements.get(handler.group_index)?.as_object()?;
-    let handlers = property(group, "hooks")?.1.as_array()?;
-    if handlers.elements.len() > 1 {
-        return elements(handlers).cut(text, handler.index);
-    }
-    let outwards = [
-        (elements(groups), handler.group_index),
-        (properties(events), event_index),
-        (properties(root), hooks_index),
-    ];
-    match outwards.iter().find(|(list, _)| !made_for_its_member(text, list)) {
-        Some((list, index)) => list.cut(text, *index),
-        None => {
-            let (head, tail) = (&text[..root.start()], &text[root.end()..]);
-            let (list, index) = outwards.last()?;
-            // Comments alone are no JSON.
-            let blank = head.trim().is_empty() && tail.trim().is_empty();
-            if blank { Some(without_line_end(head).to_owned()) } else { list.cut(text, *index) }
+    if let Some(index) = handler.index {
+        let group = groups.elements.get(handler.group_index)?.as_object()?;
+        let handlers = property(group, "hooks")?.1.as_array()?;
+        if handlers.elements.len() > 1 {
+            return elements(handlers).cut(text, index);
         }
     }
+    if !made_for_its_member(text, &elements(groups)) {
+        return elements(groups).cut(text, handler.group_index);
+    }
+    if !made_for_its_member(text, &properties(events)) {
+        return properties(events).cut(text, event_index);
+    }
+    let version_index = property(root, "version").map(|(index, _)| index);
+    if hooks.version.is_some() && version_index == Some(hooks_index + 1) {
+        return remove(&properties(root).cut(text, hooks_index + 1)?, handler, hooks);
+    }
+    let (head, tail) = (&text[..root.start()], &text[root.end()..]);
+    // A file with comments keeps its braces, since comments alone are no JSON.
+    let has_nothing_else = head.trim().is_empty() && tail.trim().is_empty();
+    if has_nothing_else && made_for_its_member(text, &properties(root)) {
+        return Some(without_line_end(head).to_owned());
+    }
+    properties(root).cut(text, hooks_index)
 }
 
 fn made_for_its_member(text: &str, list: &List) -> bool {

@@ -1,6 +1,6 @@
 use std::fs;
 
-use plan_to_git_engine::Health;
+use plan_to_git_engine::{Edit, Env, Health, Installer};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -8,17 +8,32 @@ use tempfile::TempDir;
 
 use super::*;
 
-static AGENT: Agent = Agent {
+const HOOKS: Hooks = Hooks {
+    events: &[("Tool", &["ask", "plan"]), ("Stop", &[])],
+    optional: &[],
+    nesting: Nesting::Grouped,
+    handler: |hook| vec![("command", hook.plain().into())],
+    version: None,
+};
+static FLAT: Agent = Agent {
+    layout: Layout::Settings(Hooks { nesting: Nesting::Flat, version: Some(1), ..HOOKS }),
+    ..AGENT
+};
+static OWN_FILE: Agent = Agent { layout: Layout::OwnFile(|hook| hook.plain() + "\n"), ..AGENT };
+const AGENT: Agent = Agent {
     source: "bot",
     name: "Bot",
-    hooks: &[("Tool", &["ask", "plan"]), ("Stop", &[])],
-    handler: &[("command", COMMAND)],
+    layout: Layout::Settings(HOOKS),
+    notifies: false,
     home: |env| env.home.clone(),
     user_files: |home| {
         vec![home.join(if home.join("toml").exists() { "a.toml" } else { "a.json" })]
     },
     repository_files: |_, _| Vec::new(),
-    next_step: |_| "",
+    personal: Personal::UserFile,
+    next_step: "",
+    after_update: None,
+    caution: None,
     obstacles: |_| Vec::new(),
 };
 const COMMAND: &str = "plan-to-git hook --source bot";
@@ -31,6 +46,10 @@ struct Home {
 
 impl Home {
     fn new(format: &str, text: Option<&str>) -> Self {
+        Self::of(&AGENT, format, text)
+    }
+
+    fn of(agent: &'static Agent, format: &str, text: Option<&str>) -> Self {
         let folder = tempfile::tempdir().unwrap();
         fs::write(folder.path().join(format), "").unwrap();
         let file = folder.path().join("a").with_extension(format);
@@ -38,7 +57,7 @@ impl Home {
         let env = Env { home: Some(folder.path().into()), ..Env::default() };
         Self {
             _folder: folder,
-            setup: Setup::new(&AGENT, &Context { env, ..Context::default() }),
+            setup: Setup::new(agent, &Context { env, ..Context::default() }),
             file,
         }
     }
@@ -67,7 +86,7 @@ impl Home {
     }
 
     fn value(&self) -> Value {
-        Settings::load(&self.file, Scope::User).unwrap().value
+        Settings::load(&self.file, Place::User).unwrap().value
     }
 }
 
@@ -89,6 +108,40 @@ fn round_trip(format: &str, before: Option<&str>) -> String {
     assert_eq!(home.setup.install(Scope::User), Ok(Vec::new()));
     assert_eq!(home.remove().as_deref(), before, "{after}");
     after
+}
+
+/// The same for a flat list with a version.
+#[track_caller]
+fn flat_round_trip(before: Option<&str>) -> String {
+    let home = Home::of(&FLAT, "json", before);
+    let after = home.install();
+    let last = |event: &str| home.value()["hooks"][event].as_array().unwrap().last().cloned();
+    assert_eq!(last("Tool"), Some(json!({"matcher": "ask|plan", "command": COMMAND})));
+    assert_eq!(last("Stop"), Some(json!({"command": COMMAND})));
+    assert_eq!(home.setup.install(Scope::User), Ok(Vec::new()));
+    assert_eq!(home.remove().as_deref(), before, "{after}");
+    after
+}
+
+#[test]
+fn a_flat_list_gets_the_version_that_it_lacks_and_keeps_the_one_that_it_has() {
+    for before in [None, Some("{}"), Some("{\n  \"version\": 1\n}\n"), Some("{\"version\":1}")] {
+        let after = flat_round_trip(before);
+        assert_eq!(after.matches("version").count(), 1);
+        assert_eq!(serde_json::from_str::<Value>(&after).unwrap()["version"], 1);
+    }
+}
+
+#[test]
+fn a_file_of_our_own_is_written_updated_and_deleted_whole() {
+    for before in [None, Some("an older release's text")] {
+        let home = Home::of(&OWN_FILE, "json", before);
+        assert_eq!(home.install(), format!("{COMMAND}\n"));
+        assert_eq!(home.setup.check()[0].health, Health::Ok);
+        fs::write(&home.file, format!("{COMMAND}\r\n")).unwrap();
+        assert_eq!(home.setup.install(Scope::User), Ok(Vec::new()));
+        assert_eq!(home.remove(), None);
+    }
 }
 
 #[test]
@@ -254,6 +307,11 @@ proptest! {
         bom in "\u{feff}?",
     ) {
         round_trip(format, Some(&(bom + &text.replace('\n', &newline))));
+    }
+
+    #[test]
+    fn any_layout_of_a_flat_list_is_restored_to_the_byte(text in json_text(), newline in "\r?\n") {
+        flat_round_trip(Some(&text.replace('\n', &newline)));
     }
 
     #[test]

@@ -1,4 +1,6 @@
 //! Edits hooks in TOML: as tables at the end of the file, or inline where the file has them so.
+//!
+//! The parser only says where things are. Its own editor would turn CRLF into LF all over the file.
 
 use std::ops::Range;
 
@@ -6,8 +8,9 @@ use plan_to_git_engine::{Error, Result};
 use serde_json::{Value, json};
 use toml_edit::{Array, Document, InlineTable, Item, Table};
 
+use super::Handler;
 use super::list::{List, line_before, without_line_end};
-use super::{Group, Handler};
+use super::settings::NewHook;
 
 pub fn value(text: &str) -> Result<Value> {
     toml_edit::de::from_str(text).map_err(|error| {
@@ -18,12 +21,11 @@ pub fn value(text: &str) -> Result<Value> {
     })
 }
 
-/// Appends a group to its event. `None` if the settings have another shape.
-pub fn add(text: &str, group: &Group, newline: &str) -> Option<String> {
-    let event = group.event;
-    let pair = |key: &str, value: &str| format!("{key} = {}", json!(value));
-    let matcher = group.matcher.iter().map(|matcher| pair("matcher", matcher));
-    let fields: Vec<_> = group.handler.iter().map(|(key, value)| pair(key, value)).collect();
+/// Appends a hook to its event. `None` if the settings have another shape.
+pub fn add(text: &str, hook: &NewHook, newline: &str) -> Option<String> {
+    let event = hook.event;
+    let matcher = hook.matcher.iter().map(|matcher| pair("matcher", &json!(matcher)));
+    let fields: Vec<_> = hook.handler.iter().map(|(key, value)| pair(key, value)).collect();
     let handlers = format!("hooks = [{{ {} }}]", fields.join(", "));
     let inline = matcher.clone().chain([handlers]).collect::<Vec<_>>().join(", ");
 
@@ -44,6 +46,33 @@ pub fn add(text: &str, group: &Group, newline: &str) -> Option<String> {
     }
 }
 
+/// JSON spells strings and numbers as TOML does.
+fn pair(key: &str, value: &Value) -> String {
+    format!("{key} = {value}")
+}
+
+/// Sets one field of a handler.
+pub fn set(
+    text: &str,
+    handler: &Handler,
+    key: &str,
+    value: &Value,
+    newline: &str,
+) -> Option<String> {
+    let document = Document::parse(text).ok()?;
+    let group = document.get("hooks")?.get(handler.event)?.get(handler.group_index)?;
+    let fields = group.get("hooks")?.get(handler.index?)?;
+    if let Some(old) = fields.get(key) {
+        let old = old.span()?;
+        return Some(format!("{}{value}{}", &text[..old.start], &text[old.end..]));
+    }
+    if let Some(inline) = fields.as_inline_table() {
+        return Some(entries(inline)?.push(text, &pair(key, value)));
+    }
+    let (head, tail) = text.split_at(lines(text, fields.as_table()?)?.end);
+    Some([head, &pair(key, value), newline, tail].concat())
+}
+
 /// Takes a handler out, and its group if that holds no other.
 pub fn remove(text: &str, handler: &Handler) -> Option<String> {
     let document = Document::parse(text).ok()?;
@@ -52,7 +81,7 @@ pub fn remove(text: &str, handler: &Handler) -> Option<String> {
     let group = groups.get(handler.group_index)?;
     let handlers = group.get("hooks")?;
     if handler.group["hooks"].as_array()?.len() > 1 {
-        return cut(text, handlers, handler.index);
+        return cut(text, handlers, handler.index?);
     }
     if let Some(events) = events.as_inline_table()
         && groups.as_array()?.len() == 1

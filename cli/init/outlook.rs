@@ -1,0 +1,37 @@
+//! Tells a newcomer what will happen by itself from now on.
+
+use crate::engine::Scope;
+use crate::engine::host::Engine;
+use crate::engine::host::config::{Delivery, PostPlans};
+use crate::term;
+
+pub fn outlook(engine: &Engine, scope: Scope) -> String {
+    let config = engine.config();
+    if let Some(blocker) = config.blocker() {
+        return format!("Nothing will be posted for now: {}", term::explained(&blocker, 2));
+    }
+    let pipeline = &config.pipeline;
+    let place = match scope {
+        Scope::Repository => "in this repository",
+        Scope::User => "in all your repositories",
+        Scope::Team => "for each teammate who has plan-to-git (the others notice nothing)",
+    };
+    let moment = match (pipeline.delivery, pipeline.post_plans) {
+        (Delivery::Manual, _) => "when you run `plan-to-git sync`",
+        (_, PostPlans::Proposed) => "once its branch has an open pull request",
+        (_, PostPlans::Accepted) => "once it is accepted and its work is on a pull request",
+    };
+    let mut lines = vec![
+        format!("From now on, {place}:"),
+        "- The agent's plans, and your answers to its questions, are redacted and saved.".into(),
+        format!("- Each plan is posted under your name, {moment}."),
+    ];
+    if pipeline.delivery == Delivery::Background && pipeline.watch_hours > 0.0 {
+        lines.push(format!(
+            "- While a plan waits, a background process stays to post it, until {} h pass\n  \
+             without a prompt or a push. `watch_hours = 0` in plugins.toml switches that off.",
+            pipeline.watch_hours,
+        ));
+    }
+    lines.join("\n")
+}

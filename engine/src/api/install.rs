@@ -1,0 +1,137 @@
+//! What `init` asks of a source.
+
+use std::path::{Path, PathBuf};
+
+use crate::git::Repo;
+use crate::{Env, Error, Result};
+
+/// Edits an agent's settings, in memory. `init` shows and writes the result.
+pub trait Installer {
+    /// Whether the agent is on this machine.
+    fn agent_found(&self) -> bool;
+
+    /// The edits that add our hooks, or bring them up to date. None if there is nothing to do.
+    fn install(&self, scope: Scope) -> Result<Vec<Edit>>;
+
+    /// The edits that take our hooks out again.
+    fn remove(&self, scope: Scope) -> Result<Vec<Edit>>;
+
+    /// What the user still has to do in the agent before the hooks run.
+    fn next_step(&self) -> Option<&str> {
+        None
+    }
+
+    /// What the user has to do in the agent after a hook's command has changed.
+    fn step_after_update(&self) -> Option<&str> {
+        self.next_step()
+    }
+
+    /// What to know before relying on this agent's hooks. An agent with a caution is set up only
+    /// when the user names it, and `init` then prints the caution.
+    fn caution(&self) -> Option<&str> {
+        None
+    }
+
+    /// Each of our hooks that the agent's settings hold, with the command that removes it.
+    /// `init --remove` lists these when it is done.
+    fn remaining(&self) -> Vec<Error> {
+        Vec::new()
+    }
+}
+
+/// For whom an [`Installer`] sets the agent up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// This user, in this repository and its work trees. `git status` shows nothing of it.
+    Repository,
+    /// This user, in every repository.
+    User,
+    /// Everyone who works on this repository, through files that are to be committed.
+    Team,
+}
+
+/// A change to one file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    /// The file.
+    pub path: PathBuf,
+    /// Its text now. `None` if it does not exist.
+    pub before: Option<String>,
+    /// Its text afterwards. `None` to delete it.
+    pub after: Option<String>,
+    /// What the edit is for.
+    pub change: Change,
+}
+
+/// What an [`Edit`] is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Change {
+    /// Adds our hook.
+    Add,
+    /// Rewrites our hook's command.
+    Update,
+    /// Takes our hook out.
+    Remove,
+    /// Lets a hook in the user's settings act in this repository.
+    Enable,
+    /// Undoes [`Self::Enable`].
+    Disable,
+    /// Keeps git's list of ignored files, or a list of ours, in step with the other edits.
+    Bookkeeping,
+}
+
+/// The current work tree, as far as setting up an agent needs git.
+pub struct Checkout(Repo);
+
+impl Checkout {
+    /// The work tree that holds `env.cwd`.
+    pub fn around(env: &Env) -> Option<Self> {
+        Repo::discover(env).map(Self)
+    }
+
+    /// The folder where `init` keeps what it has to remember of this machine. No variable moves
+    /// it, since an agent that is started from the desktop does not have the shell's variables.
+    pub fn notes_dir(env: &Env) -> Option<PathBuf> {
+        Some(env.home.as_ref()?.join(".local/state/plan-to-git"))
+    }
+
+    /// The git directory that all work trees share.
+    pub fn common_dir(&self) -> &Path {
+        &self.0.common_dir
+    }
+
+    /// The file whose presence lets `hook --source SOURCE --if-enabled` act in this repository.
+    /// It lies in the git directory, so no commit can bring it.
+    pub fn switch(&self, source: &str) -> PathBuf {
+        self.0.side_dir().join("enabled").join(source)
+    }
+
+    /// Whether the repository that holds `env.cwd` has the [switch](Self::switch) for `source`.
+    pub fn enables(env: &Env, source: &str) -> bool {
+        Self::around(env).is_some_and(|checkout| checkout.switch(source).exists())
+    }
+
+    /// Whether git tracks a file, in whichever of the repository's work trees it lies.
+    pub fn tracks(&self, file: &Path) -> Result<bool> {
+        self.lists(file, &["--cached"])
+    }
+
+    /// Whether `git status` leaves out a file that exists and is not tracked.
+    pub fn ignores(&self, file: &Path) -> Result<bool> {
+        self.lists(file, &["--others", "--ignored", "--exclude-standard"])
+    }
+
+    fn lists(&self, file: &Path, options: &[&str]) -> Result<bool> {
+        let folder = file.ancestors().find(|folder| folder.is_dir());
+        // A link may lead out of every work tree.
+        let Some(tree) = folder.and_then(|folder| Repo::around(folder, &[])) else {
+            return Ok(false);
+        };
+        let file = dunce::canonicalize(file).unwrap_or_else(|_| file.to_owned());
+        let Ok(relative) = file.strip_prefix(&tree.root) else { return Ok(false) };
+        let pathspec = format!(":(literal){}", relative.display());
+        let listed = tree.git(&[&["ls-files"], options, &["--", &pathspec]].concat())?;
+        Ok(!listed.is_empty())
+    }
+}

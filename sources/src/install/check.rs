@@ -1,0 +1,118 @@
+//! Says, for `doctor`, whether the agent will run our hook.
+
+use std::path::{Path, PathBuf};
+
+use plan_to_git_engine::{Check, Context, Error, Installer, Scope};
+
+use super::{Handler, Layout, Place, Settings, Setup, distinct, invocation};
+
+/// All that an agent's settings hold, for [`Agent::obstacles`](super::Agent::obstacles).
+pub struct LoadedSettings<'a> {
+    pub context: &'a Context,
+    pub home: Option<PathBuf>,
+    /// Later files overrule earlier ones.
+    pub files: &'a [Settings],
+    /// The handlers that run our hook here. A file that is all ours has none.
+    pub handlers: &'a [Handler<'a>],
+}
+
+impl LoadedSettings<'_> {
+    /// The file that has the last word on a switch, if that word is `value`.
+    pub fn sets(&self, pointer: &str, value: bool) -> Option<&Path> {
+        let file = self.files.iter().rfind(|file| file.flag(pointer).is_some())?;
+        (file.flag(pointer) == Some(value)).then_some(&file.path)
+    }
+
+    /// A problem for each file with our hooks in which the agent would trip over a `flaw`.
+    pub fn ignored(&self, flaw: fn(&Settings) -> Option<&str>) -> impl Iterator<Item = Error> {
+        self.handlers.iter().filter_map(move |Handler { file, .. }| {
+            let (path, flaw) = (file.path.display(), flaw(file)?);
+            let problem = Error::new(format!("the agent ignores {path}, because it has {flaw}"));
+            Some(problem.hint("take that out of the file"))
+        })
+    }
+}
+
+impl Setup {
+    /// The agent's lines in `doctor`. Only an installed hook gives an `Ok`.
+    pub fn check(&self) -> Vec<Check> {
+        let name = self.agent.name;
+        let (files, mut checks) = self.load_all();
+        let is_enabled = self.is_enabled_here();
+        let acts_here = |file: &Settings, scope| {
+            let is_limited = file.place == Place::User && scope == Scope::Repository;
+            !is_limited || is_enabled || self.context.root.is_none()
+        };
+        let has_hook =
+            |file: &&Settings| self.scopes_in(file).iter().any(|&it| acts_here(file, it));
+        let paths: Vec<_> =
+            files.iter().filter(has_hook).map(|file| file.path.display().to_string()).collect();
+        if paths.is_empty() {
+            if self.agent_found() {
+                let idle = Error::new(format!("{name} is here, but does not run our hook"));
+                checks.push(Check::note(idle.hint(self.init_command(Scope::Repository))));
+            }
+            return checks;
+        }
+        checks.push(Check::ok(format!("{name} has our hook in {}", paths.join(" and "))));
+
+        let mut handlers = self.handlers(&files);
+        handlers.retain(|handler| acts_here(handler.file, handler.scope()));
+        checks.extend(self.check_events(&handlers));
+        let (context, home) = (&self.context, self.home());
+        let loaded = LoadedSettings { context, home, files: &files, handlers: &handlers };
+        let mut problems = (self.agent.obstacles)(&loaded);
+        problems.extend(self.lost_programs(&handlers));
+        checks.extend(distinct(problems).into_iter().map(Check::failed));
+        checks
+    }
+
+    /// The user's and the repository's files, the weakest first, and a failure for each that
+    /// cannot be read.
+    pub(super) fn load_all(&self) -> (Vec<Settings>, Vec<Check>) {
+        let mut files = Vec::new();
+        let mut failures = Vec::new();
+        for place in [Place::User, Place::Repository] {
+            for path in self.paths(place).unwrap_or_default().iter().rev() {
+                match self.load_file(path, place) {
+                    Ok(file) => files.push(file),
+                    Err(error) => failures.push(Check::failed(error)),
+                }
+            }
+        }
+        (files, failures)
+    }
+
+    /// Finds events that have no handler, or more than they need.
+    fn check_events(&self, handlers: &[Handler]) -> Vec<Check> {
+        let (Layout::Settings(hooks), Some(last)) = (&self.agent.layout, handlers.last()) else {
+            return Vec::new();
+        };
+        let name = self.agent.name;
+        let mut checks = Vec::new();
+        let mut missing: Vec<_> =
+            hooks.missing(handlers).into_iter().map(|(event, _)| event).collect();
+        missing.retain(|event| !hooks.optional.contains(event));
+        if !missing.is_empty() {
+            let gap = Error::new(format!("{name} does not run our hook on {}", missing.join(", ")));
+            checks.push(Check::failed(gap.hint(self.init_command(last.scope()))));
+        }
+        // The team's hook is not the user's to remove, and a limited one reaches further.
+        let is_optional = |handler: &&Handler| {
+            handler.scope() != Scope::Team && !handler.command.contains(invocation::IF_ENABLED)
+        };
+        let count =
+            |event| handlers.iter().filter(is_optional).filter(|it| it.event == event).count();
+        if hooks.events.iter().any(|&(event, tools)| tools.is_empty() && count(event) > 1) {
+            let twice = Error::new(format!("{name} has our hook twice; nothing is posted twice"));
+            checks.push(Check::note(twice.hint("keep one of the entries")));
+        }
+        checks
+    }
+
+    fn lost_programs(&self, handlers: &[Handler]) -> Vec<Error> {
+        let env = &self.context.env;
+        let calls = distinct(handlers.iter().map(|handler| handler.call));
+        calls.iter().filter_map(|call| call.locate(env).err()).collect()
+    }
+}

@@ -1,0 +1,90 @@
+//! Why an agent that has our hook would not run it.
+
+use super::upgrade::CODEX_0_1;
+use super::{assert_finds, assert_says};
+use crate::common::Sandbox;
+
+/// The hashes that Codex 0.177.4 gives our two hooks.
+const HASHES: [(&str, &str); 2] = [
+    ("user_prompt_submit", "e06a60b2680e7f4df1ba1beed0ae55709e85dd10a72b03b92460875ab7178948"),
+    ("stop", "5167d306f8533b47ec2495ed8c4b554c7e8c41ec6501998bd61bbb5989d4b211"),
+];
+
+#[test]
+fn doctor_follows_codexs_approvals_step_by_step() {
+    let sandbox = Sandbox::offline();
+    sandbox.write(".codex/config.toml", CODEX_0_1);
+    assert_finds(&sandbox, "does not trust this folder");
+
+    let (root, user) = (sandbox.dir.display(), sandbox.home.join(".codex/config.toml"));
+    let mut config = format!("[projects.'{root}']\ntrust_level = 'trusted'\n");
+    sandbox.write(&user, &config);
+    assert_finds(&sandbox, "is not approved");
+
+    for (event, hash) in HASHES {
+        config += &format!("[hooks.state.'{root}/.codex/config.toml:{event}:0:0']\n");
+        config += &format!("trusted_hash = 'sha256:{hash}'\n");
+    }
+    sandbox.write(&user, &config);
+    sandbox.run("doctor").ok();
+
+    for off in ["enabled = false", "[features]\nhooks = false"] {
+        sandbox.write(&user, format!("{config}{off}"));
+        assert_finds(&sandbox, "switched off");
+    }
+    sandbox.write(&user, &config);
+    sandbox.write(".codex/config.toml", sandbox.read(".codex/config.toml") + "timeout = 30\n");
+    assert_finds(&sandbox, "has changed since it was approved");
+}
+
+#[test]
+fn doctor_sees_what_keeps_an_agent_from_running_the_hook() {
+    let hooks =
+        r#""hooks": {"Stop": [{"hooks": [{"command": "plan-to-git hook --source codex"}]}]}"#;
+    for (agent, file, text, problem) in [
+        ("claude", ".claude/settings.json", r#"{"disableAllHooks": true}"#, "switched off"),
+        ("claude", ".claude/settings.json", "{} // mine", "a comment"),
+        ("codex", ".codex/hooks.json", &format!("\u{feff}{{{hooks}}}"), "byte-order mark"),
+        (
+            "codex",
+            ".codex/hooks.json",
+            &format!(r#"{{"version": 1, {hooks}}}"#),
+            "a key other than",
+        ),
+        (
+            "gemini",
+            ".gemini/settings.json",
+            r#"{"hooksConfig": {"enabled": false}}"#,
+            "switched off",
+        ),
+        (
+            "gemini",
+            ".gemini/settings.json",
+            r#"{"hooksConfig": {"disabled": ["plan-to-git"]}}"#,
+            "switched off",
+        ),
+        ("gemini", ".gemini/trustedFolders.json", r#"{"/": "DO_NOT_TRUST"}"#, "untrusted folder"),
+    ] {
+        let sandbox = Sandbox::offline();
+        sandbox.write(sandbox.home.join(file), text);
+        sandbox.run(&format!("init --agent {agent} --user")).ok();
+        assert_finds(&sandbox, problem);
+    }
+}
+
+#[test]
+fn a_hook_in_two_files_is_noted_but_no_failure() {
+    let sandbox = Sandbox::offline();
+    sandbox.run("init --agent claude").ok();
+    sandbox.run("init --agent claude --user").ok();
+    assert!(sandbox.run("doctor").ok().contains("twice"));
+}
+
+#[test]
+fn a_hook_for_other_repositories_does_not_count_here() {
+    let sandbox = Sandbox::offline();
+    sandbox.run("init --agent gemini").ok();
+    assert_says(&sandbox.run("doctor").ok(), "Gemini CLI has our hook");
+    sandbox.git("init ../other");
+    assert_finds(&sandbox.at("../other"), "Gemini CLI is here, but does not run our hook");
+}
