@@ -66,7 +66,7 @@ impl Setup {
     fn team_paths(&self) -> Result<Vec<PathBuf>> {
         let root = self.root()?;
         let mut paths = distinct((self.agent.repository_files)(root, root));
-        if self.agent.personal == Personal::LocalFile {
+        if self.agent.personal == Personal::LocalSettings {
             paths.remove(0);
         }
         Ok(paths)
@@ -86,7 +86,7 @@ impl Setup {
             Layout::OwnFile(_) => Settings::load_text(path, place)?,
         };
         if place == Place::Repository && file.text().is_some() {
-            let is_never_personal = self.agent.personal == Personal::LocalFile
+            let is_never_personal = self.agent.personal == Personal::LocalSettings
                 && self.team_paths()?.iter().any(|team| team == path);
             if is_never_personal || self.checkout()?.tracks(path)? {
                 file.place = Place::Team;
@@ -109,6 +109,7 @@ impl Setup {
             (Layout::OwnFile(_), Some(text)) if file.place == Place::User => {
                 vec![invocation::scope_in_user_file(text)]
             }
+            (Layout::OwnFile(_), Some(_)) if file.place == Place::Managed => Vec::new(),
             (Layout::OwnFile(_), Some(_)) => vec![Scope::Team],
         }
     }

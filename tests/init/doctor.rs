@@ -88,3 +88,33 @@ fn a_hook_for_other_repositories_does_not_count_here() {
     sandbox.git("init ../other");
     assert_finds(&sandbox.at("../other"), "Gemini CLI is here, but does not run our hook");
 }
+
+#[test]
+fn a_policy_of_managed_hooks_alone_is_named_unless_ours_is_among_them() {
+    let sandbox = Sandbox::offline();
+    sandbox.run("init --agent claude").ok();
+    let managed = sandbox.home.join(".claude/remote-settings.json");
+    for policy in
+        [r#""allowManagedHooksOnly": true"#, r#""strictPluginOnlyCustomization": ["hooks"]"#]
+    {
+        sandbox.write(&managed, format!("{{{policy}}}"));
+        assert_finds(&sandbox, "allows only managed hooks");
+        assert_says(&sandbox.run("init --agent claude").ok(), "ask your administrator");
+
+        let ours = sandbox.read(".claude/settings.local.json");
+        sandbox.write(&managed, ours.replacen('{', &format!("{{{policy},"), 1));
+        sandbox.run("doctor").ok();
+    }
+    sandbox.write(&managed, r#"{"strictPluginOnlyCustomization": ["skills"]}"#);
+    sandbox.run("doctor").ok();
+}
+
+#[test]
+fn an_administrators_switch_overrules_the_users() {
+    let sandbox = Sandbox::offline();
+    let switch = |on| format!(r#"{{"hooksConfig": {{"enabled": {on}}}}}"#);
+    sandbox.write(sandbox.home.join(".gemini/settings.json"), switch(true));
+    sandbox.run("init --agent gemini").ok();
+    let system = sandbox.write("../system.json", switch(false));
+    assert_finds(&sandbox.with("GEMINI_CLI_SYSTEM_SETTINGS_PATH", system.display()), "system.json");
+}

@@ -1,6 +1,9 @@
 //! Claude Code's settings.
 
-use plan_to_git_engine::Error;
+use std::fs;
+use std::path::PathBuf;
+
+use plan_to_git_engine::{Env, Error};
 
 use crate::install::{Agent, Hooks, Layout, LoadedSettings, Nesting, Personal, Settings};
 
@@ -22,10 +25,7 @@ pub static AGENT: Agent = Agent {
         version: None,
     }),
     notifies: true,
-    home: |env| match env.var("CLAUDE_CONFIG_DIR") {
-        Some(folder) => Some(env.cwd.join(folder)),
-        None => Some(env.home.as_ref()?.join(".claude")),
-    },
+    home,
     user_files: |home| vec![home.join("settings.json")],
     // Only the main work tree's local file is also read from subfolders and linked work trees.
     repository_files: |main, root| {
@@ -33,17 +33,44 @@ pub static AGENT: Agent = Agent {
         let files = [(main, local), (root, local), (root, "settings.json")];
         files.map(|(tree, name)| tree.join(".claude").join(name)).into()
     },
-    personal: Personal::LocalFile,
+    managed_files,
+    personal: Personal::LocalSettings,
     next_step: "Restart Claude Code if it is running.",
     after_update: None,
     caution: None,
     obstacles,
 };
 
+fn home(env: &Env) -> Option<PathBuf> {
+    match env.var("CLAUDE_CONFIG_DIR") {
+        Some(folder) => Some(env.cwd.join(folder)),
+        None => Some(env.home.as_ref()?.join(".claude")),
+    }
+}
+
+/// Its copy of what the organisation's server sent, then the machine's drop-ins and main file.
+fn managed_files(env: &Env) -> Vec<PathBuf> {
+    let folder = PathBuf::from(match std::env::consts::OS {
+        "macos" => "/Library/Application Support/ClaudeCode",
+        "windows" => r"C:\Program Files\ClaudeCode",
+        _ => "/etc/claude-code",
+    });
+    let drop_ins = fs::read_dir(folder.join("managed-settings.d")).into_iter().flatten().flatten();
+    let mut files: Vec<_> = drop_ins.map(|entry| entry.path()).collect();
+    files.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
+    files.sort();
+    files.insert(0, folder.join("managed-settings.json"));
+    files.extend(home(env).map(|home| home.join("remote-settings.json")));
+    files.reverse();
+    files
+}
+
 fn obstacles(loaded: &LoadedSettings) -> Vec<Error> {
     let switched_off = loaded.sets("/disableAllHooks", true).map(|path| {
         Error::new("Claude Code has all hooks switched off")
             .hint(format!("take `disableAllHooks` out of {}", path.display()))
     });
-    loaded.ignored(Settings::looseness).chain(switched_off).collect()
+    let policies = ["allowManagedHooksOnly", "strictPluginOnlyCustomization"];
+    let barred = policies.into_iter().find_map(|policy| loaded.only_managed_hooks(policy));
+    loaded.ignored(Settings::looseness).chain(switched_off).chain(barred).collect()
 }

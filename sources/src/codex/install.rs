@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use plan_to_git_engine::{Context, Error};
+use plan_to_git_engine::{Context, Env, Error};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
@@ -29,6 +29,7 @@ pub static AGENT: Agent = Agent {
     user_files: files,
     // A linked work tree gets the hooks of the main one, whatever its own files say.
     repository_files: |main, _| files(&main.join(".codex")),
+    managed_files,
     // A new work tree has no `.codex` folder, and without one it gets no repository hooks at all.
     personal: Personal::UserFile,
     next_step: APPROVE,
@@ -53,6 +54,14 @@ fn files(folder: &Path) -> Vec<PathBuf> {
     if is_in_use { vec![json, toml] } else { vec![toml, json] }
 }
 
+fn managed_files(env: &Env) -> Vec<PathBuf> {
+    let folder = match env.var("ProgramData") {
+        Some(data) if cfg!(windows) => Path::new(data).join(r"OpenAI\Codex"),
+        _ => PathBuf::from("/etc/codex"),
+    };
+    ["requirements.toml", "managed_config.toml"].map(|name| folder.join(name)).into()
+}
+
 fn has_hooks(file: &Settings) -> bool {
     let mut events = file.value["hooks"].as_object().into_iter().flatten();
     events.any(|(_, groups)| groups.as_array().is_some_and(|groups| !groups.is_empty()))
@@ -64,6 +73,7 @@ fn lacks_folder(context: &Context) -> bool {
 
 fn obstacles(loaded: &LoadedSettings) -> Vec<Error> {
     let mut problems: Vec<_> = loaded.ignored(flaw).collect();
+    problems.extend(loaded.only_managed_hooks("allow_managed_hooks_only"));
     for feature in ["hooks", "codex_hooks"] {
         if let Some(path) = loaded.sets(&format!("/features/{feature}"), false) {
             let remedy = format!("take `{feature} = false` out of {}", path.display());
@@ -92,6 +102,9 @@ fn flaw(file: &Settings) -> Option<&str> {
 fn blocked(handler: &Handler, user: &Value, context: &Context) -> Option<Error> {
     let file = handler.file.path.display();
     let problem = |message: String, remedy: &str| Some(Error::new(message).hint(remedy));
+    if handler.file.place == Place::Managed {
+        return None;
+    }
     if handler.file.place != Place::User {
         if lacks_folder(context) {
             let message = format!("Codex reads {file} only in a work tree with a .codex folder");

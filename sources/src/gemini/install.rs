@@ -30,6 +30,14 @@ pub static AGENT: Agent = Agent {
     },
     user_files: |home| vec![home.join("settings.json")],
     repository_files: |_, root| vec![root.join(".gemini").join("settings.json")],
+    managed_files: |env| {
+        let usual = match std::env::consts::OS {
+            "macos" => "/Library/Application Support/GeminiCli/settings.json",
+            "windows" => r"C:\ProgramData\gemini-cli\settings.json",
+            _ => "/etc/gemini-cli/settings.json",
+        };
+        vec![env.var("GEMINI_CLI_SYSTEM_SETTINGS_PATH").unwrap_or(usual).into()]
+    },
     personal: Personal::UserFile,
     next_step: "Restart Gemini CLI if it is running, and trust this folder when it asks.",
     after_update: None,

@@ -19,6 +19,8 @@ pub struct Agent {
     pub user_files: fn(&Path) -> Vec<PathBuf>,
     /// The same for a repository, given its main work tree and the current one.
     pub repository_files: fn(&Path, &Path) -> Vec<PathBuf>,
+    /// The settings that an administrator imposes, the strongest first. Only `doctor` reads them.
+    pub managed_files: fn(&Env) -> Vec<PathBuf>,
     pub personal: Personal,
     /// What the user has to do once the hook is added.
     pub next_step: &'static str,
@@ -71,7 +73,7 @@ pub enum Personal {
     UserFile,
     /// In the first of the repository's files, which is meant to be personal and which the agent
     /// reads from every work tree. Where that cannot serve, as in [`Self::UserFile`].
-    LocalFile,
+    LocalSettings,
     /// In the first of the repository's files, as long as the team has not committed it.
     SharedFile,
 }

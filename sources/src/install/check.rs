@@ -23,6 +23,22 @@ impl LoadedSettings<'_> {
         (file.flag(pointer) == Some(value)).then_some(&file.path)
     }
 
+    /// A problem if an administrator's `setting` admits only the administrator's own hooks, and
+    /// ours is not among them. The setting is `true`, or a list that names `hooks`.
+    pub fn only_managed_hooks(&self, setting: &str) -> Option<Error> {
+        let mut managed = self.files.iter().filter(|file| file.place == Place::Managed);
+        let file = managed.rfind(|file| file.value.get(setting).is_some())?;
+        let value = &file.value[setting];
+        let is_set =
+            *value == true || value.as_array().is_some_and(|it| it.contains(&"hooks".into()));
+        if !is_set || self.handlers.iter().any(|handler| handler.file.place == Place::Managed) {
+            return None;
+        }
+        let path = file.path.display();
+        let problem = Error::new(format!("`{setting}` in {path} allows only managed hooks"));
+        Some(problem.hint("ask your administrator to add our hook to that file"))
+    }
+
     /// A problem for each file with our hooks in which the agent would trip over a `flaw`.
     pub fn ignored(&self, flaw: fn(&Settings) -> Option<&str>) -> impl Iterator<Item = Error> {
         self.handlers.iter().filter_map(move |Handler { file, .. }| {
@@ -37,7 +53,8 @@ impl Setup {
     /// The agent's lines in `doctor`. Only an installed hook gives an `Ok`.
     pub fn check(&self) -> Vec<Check> {
         let name = self.agent.name;
-        let (files, mut checks) = self.load_all();
+        let (mut files, mut checks) = self.load_all();
+        files.extend(self.load_managed());
         let is_enabled = self.is_enabled_here();
         let acts_here = |file: &Settings, scope| {
             let is_limited = file.place == Place::User && scope == Scope::Repository;
@@ -81,6 +98,16 @@ impl Setup {
             }
         }
         (files, failures)
+    }
+
+    /// A file that cannot be read is left out, as it is not the user's to mend.
+    fn load_managed(&self) -> Vec<Settings> {
+        let paths = (self.agent.managed_files)(&self.context.env);
+        let load = |path: &PathBuf| match &self.agent.layout {
+            Layout::Settings(_) => self.load_file(path, Place::Managed),
+            Layout::OwnFile(_) => Settings::load(path, Place::Managed),
+        };
+        paths.iter().rev().flat_map(load).collect()
     }
 
     /// Finds events that have no handler, or more than they need.

@@ -69,7 +69,7 @@ impl Setup {
         let is_first_personal = files.first().is_some_and(|file| file.place == Place::Repository);
         let in_repository = match self.agent.personal {
             Personal::UserFile => false,
-            Personal::LocalFile => is_first_personal && main_work_tree(&self.context).is_some(),
+            Personal::LocalSettings => is_first_personal && main_work_tree(&self.context).is_some(),
             Personal::SharedFile if is_first_personal => true,
             Personal::SharedFile => return self.leave_to_team(&files),
         };

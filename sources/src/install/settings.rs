@@ -23,6 +23,8 @@ pub enum Place {
     Repository,
     /// It is committed, or meant to be.
     Team,
+    /// An administrator keeps it.
+    Managed,
 }
 
 #[derive(Clone)]
@@ -65,7 +67,7 @@ impl Handler<'_> {
     /// The scope of `init` that it belongs to.
     pub fn scope(&self) -> Scope {
         match self.file.place {
-            Place::User => invocation::scope_in_user_file(self.command),
+            Place::User | Place::Managed => invocation::scope_in_user_file(self.command),
             Place::Repository if !invocation::is_for_team(self.command) => Scope::Repository,
             Place::Repository | Place::Team => Scope::Team,
         }

@@ -30,6 +30,7 @@ const AGENT: Agent = Agent {
         vec![home.join(if home.join("toml").exists() { "a.toml" } else { "a.json" })]
     },
     repository_files: |_, _| Vec::new(),
+    managed_files: |_| Vec::new(),
     personal: Personal::UserFile,
     next_step: "",
     after_update: None,
