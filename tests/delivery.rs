@@ -1,24 +1,36 @@
-//! Delivery to a GitHub of our own: once, and to the right pull request.
+//! Delivery to a forge of our own: once, and to the right pull request.
 
-/// Makes a test of each case with the stand-in `gh`, and lists the cases for the live tests.
+/// Makes a test of each case on each forge named, with the stand-in client, and lists the cases
+/// for the live tests.
 macro_rules! cases {
-    ($(fn $name:ident($client:ident) $body:block)*) => {
-        pub const CASES: &[fn(&Client)] = &[$(|$client| $body),*];
+    (on $forges:tt $(fn $name:ident($on:ident) $body:block)*) => {
+        pub const CASES: &[fn(&Backend)] = &[$($name),*];
+        $(fn $name($on: &Backend) $body)*
+        cases!(@modules $forges [$($name)*]);
+    };
+    (@modules [$($module:ident: $forge:ident),*] $names:tt) => {
+        $(mod $module { cases!(@tests $forge $names); })*
+    };
+    (@tests $forge:ident [$($name:ident)*]) => {
         $(#[test]
         fn $name() {
-            let $client = &Client::StandIn;
-            $body
+            super::$name(&super::Backend::stand_in(super::Forge::$forge));
         })*
+    };
+    ($($cases:tt)*) => {
+        cases!(on [github: GitHub, gitlab: GitLab, gitea: Gitea] $($cases)*);
     };
 }
 
 mod concurrency;
 pub mod faults;
+pub mod github;
 mod random;
+pub mod remotes;
 pub mod right_pr;
 mod sync;
 
-use crate::common::hub::{Client, Hub};
+use crate::common::hub::{Client, Forge, Hub, Pr, REPO};
 use crate::common::{Sandbox, stop, tagged};
 
 const PLAN: &str = "# Cache prices\n\nRefresh them hourly.";
@@ -27,29 +39,45 @@ const TEXT: &str = "Refresh them hourly.";
 const MANUAL: &str = "[pipeline]\ndelivery = 'manual'\n";
 const INLINE: &str = "[pipeline]\ndelivery = 'inline'\n";
 
+const FORK: &str = "alice/shop";
+const GITHUB: &Backend = &Backend::stand_in(Forge::GitHub);
+
+/// The forge and the client that a case runs against.
+pub struct Backend {
+    pub forge: Forge,
+    pub client: Client,
+}
+
+impl Backend {
+    const fn stand_in(forge: Forge) -> Self {
+        Self { forge, client: Client::StandIn }
+    }
+}
+
 /// A hub without pull requests, and a clone on `feature` whose hooks only store.
-fn setup(client: &Client) -> (Hub, Sandbox) {
-    let hub = Hub::new();
-    let sandbox = clone_of(&hub, client);
+fn setup(on: &Backend) -> (Hub, Sandbox) {
+    let hub = Hub::of(on.forge);
+    let sandbox = clone_of(&hub, on);
     (hub, sandbox)
 }
 
-fn clone_of(hub: &Hub, client: &Client) -> Sandbox {
+fn clone_of(hub: &Hub, on: &Backend) -> Sandbox {
     let sandbox = Sandbox::new().with("PLAN_TO_GIT_SETTLE_MS", 100);
     sandbox.user_config(MANUAL);
-    hub.attach(&sandbox, client);
+    sandbox.git(&format!("remote set-url origin {}", hub.remote(REPO)));
+    hub.attach(&sandbox, &on.client);
     sandbox
 }
 
 /// Like [`setup`], with the branch's pull request open and [`PLAN`] waiting for it.
-fn queued(client: &Client) -> (Hub, Sandbox) {
-    let (hub, sandbox) = setup(client);
+fn queued(on: &Backend) -> (Hub, Sandbox) {
+    let (hub, sandbox) = setup(on);
     hub.add_pr("feature");
     sandbox.propose("session", PLAN);
     (hub, sandbox)
 }
 
-/// A plan that takes three comments. Each of its lines holds one `§`.
+/// A plan that takes three comments, or one on GitLab. Each of its lines holds one `§`.
 fn huge_plan() -> String {
     (0..3_000).map(|n| format!("- Step §{n}: move one more table to the new schema.\n")).collect()
 }
@@ -59,6 +87,50 @@ fn assert_holds_huge_plan_once(hub: &Hub) {
     let bodies: String = hub.comments().into_iter().map(|comment| comment.body).collect();
     let steps = bodies.lines().filter(|line| line.starts_with("- Step"));
     assert!(steps.eq(huge_plan().lines()));
+}
+
+fn from_fork(head: &'static str) -> Pr {
+    Pr { from: FORK, ..Pr::new(head) }
+}
+
+fn strangers(head: &'static str) -> Pr {
+    Pr { from: "mallory/shop", author: "mallory", ..Pr::new(head) }
+}
+
+/// `origin` becomes the user's fork, beside `upstream`.
+fn fork(hub: &Hub, sandbox: &Sandbox) {
+    sandbox.git("remote rename origin upstream");
+    sandbox.git(&format!("remote add origin {}", hub.ssh_remote(FORK)));
+}
+
+/// The host's name then tells the forge, also without a client or a login.
+fn move_to_public_host(hub: &Hub, sandbox: &Sandbox) {
+    sandbox.git(&format!("config remote.origin.url git@{}:{REPO}.git", hub.forge.public_host()));
+}
+
+fn track(sandbox: &Sandbox, branch: &str, remote: &str, merge: &str) {
+    sandbox.git(&format!("config branch.{branch}.remote {remote}"));
+    sandbox.git(&format!("config branch.{branch}.merge refs/{merge}"));
+}
+
+/// Really pushes, to a folder that stands in for the remote.
+fn push(sandbox: &Sandbox, remote: &str, args: &str) {
+    let bare = sandbox.home.join(format!("{remote}.git"));
+    sandbox.git(&format!("init --bare {}", bare.display()));
+    sandbox.git(&format!("config remote.{remote}.pushurl {}", bare.display()));
+    sandbox.git(&format!("push {remote} {args}"));
+}
+
+fn commented(hub: &Hub) -> Vec<usize> {
+    hub.comments().iter().map(|comment| comment.pr).collect()
+}
+
+/// Makes a plan, syncs, and says which pull requests have a comment.
+#[track_caller]
+fn posts_to(hub: &Hub, sandbox: &Sandbox) -> Vec<usize> {
+    sandbox.propose("session", PLAN);
+    sandbox.run("sync").ok();
+    commented(hub)
 }
 
 /// A hook's payload with a plan in it.

@@ -37,6 +37,7 @@ pub use file_link::FileLink;
 pub use inventory;
 pub use redact::{FrontMatter, Redacted, Redaction};
 pub use serde_json::Value;
+pub use system::git::remote::{NamedRemote, Remote, Remotes};
 pub use system::{file, json, process};
 
 use api::plugin;

@@ -1,167 +1,176 @@
-//! Posts comments on a branch's pull request, through the user's `gh`.
+//! GitHub and GitHub Enterprise, through the user's `gh`.
+//!
+//! Reads use GraphQL: one query covers every remote and branch, and it says what is the user's
+//! own, which an app's token cannot find out through REST. Writes use REST, whose status tells a
+//! refusal from a breakdown.
 
-mod gh;
-mod head;
-mod lookup;
-mod pull;
+mod query;
 
-use std::collections::HashMap;
-use std::num::NonZeroU32;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use plan_to_git_engine::{
-    Check, Context, Failure, Plugin, PullRequest, Query, Receipt, Result, Sink, Target, Update,
-    Value, register,
-};
-use schemars::JsonSchema;
+use plan_to_git_engine::{Error, Failure, Remote, Value, register};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
 
-use self::gh::Gh;
-use self::pull::{Pull, Sighting};
-use crate::comment::{Comment, Dialect};
+use self::query::Page;
+use crate::comment::Dialect;
+use crate::forge::{
+    Client, CommentLink, Forge, ForgeSink, Listing, OwnComment, Pace, Profile, Project, PullId,
+    Search,
+};
 
-/// GitHub asks for this much time between writes.
-const BETWEEN_WRITES: Duration = Duration::from_secs(1);
+const PUBLIC_HOST: &str = "github.com";
+const COMMENTS: &str = "query($owner: String!, $name: String!, $number: Int!, $after: String) { \
+    repository(owner: $owner, name: $name) { pullRequest(number: $number) { \
+    comments(first: 100, after: $after) { \
+    nodes { url body viewerDidAuthor } pageInfo { hasNextPage endCursor } } } } }";
 
-#[derive(Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-struct Settings {
-    /// The hook also posts on pull requests that somebody else has opened.
-    other_authors: bool,
-    /// How long one call of `gh` may take.
-    timeout_seconds: NonZeroU32,
+pub struct GitHub {
+    gh: Client,
 }
 
-impl Default for Settings {
-    fn default() -> Self {
-        Self { other_authors: false, timeout_seconds: const { NonZeroU32::new(30).unwrap() } }
-    }
-}
+register!(sink ForgeSink<GitHub>);
 
-struct GitHub {
-    gh: Gh,
-    other_authors: bool,
-    branch: Option<String>,
-    memory: Mutex<Memory>,
-}
+impl Forge for GitHub {
+    const PROFILE: &Profile = &Profile {
+        sink: "github",
+        summary: "Posts each update as a comment on the branch's pull request, through gh",
+        forge: "GitHub",
+        noun: "pull request",
+        pull_path: "/pull/",
+        pace: Pace { between_writes: Duration::from_secs(1), settle_time: Duration::from_secs(15) },
+        program: "gh",
+        download: "gh 2.23 or later from https://cli.github.com",
+        login: |host| match host {
+            PUBLIC_HOST => "gh auth login".to_owned(),
+            _ => format!("gh auth login --hostname {host}"),
+        },
+        list: "gh pr list",
+        unset: &["CLICOLOR_FORCE", "DEBUG", "GH_DEBUG", "GH_FORCE_TTY"],
+        set: &[("GH_NO_UPDATE_NOTIFIER", "1"), ("GH_PROMPT_DISABLED", "1")],
+    };
 
-#[derive(Default)]
-struct Memory {
-    /// For each pull request, what `find` has seen there and what we have posted.
-    sightings: HashMap<String, Vec<Sighting>>,
-    last_write: Option<Instant>,
-}
-
-register!(sink GitHub);
-
-impl Plugin for GitHub {
-    const NAME: &str = "github";
-    const SUMMARY: &str = "Posts each update as a comment on the branch's pull request, through gh";
-
-    type Settings = Settings;
-
-    fn new(settings: Settings, context: &Context) -> Result<Self> {
-        Ok(Self {
-            gh: Gh::new(context, Duration::from_secs(settings.timeout_seconds.get().into())),
-            other_authors: settings.other_authors,
-            branch: context.branch.clone(),
-            memory: Mutex::default(),
-        })
+    fn new(gh: Client) -> Self {
+        Self { gh }
     }
 
-    fn needs_trust(key: &str, value: &Value) -> bool {
-        match key {
-            "other_authors" => *value != false,
-            // An inline hook waits this long.
-            _ => value
-                .as_u64()
-                .is_none_or(|it| it > Settings::default().timeout_seconds.get().into()),
+    fn dialect(repository: &str) -> Dialect {
+        Dialect::github(repository)
+    }
+
+    fn locate(&self, address: &Remote) -> Result<Option<Project>, Failure> {
+        let host = address.host.as_str();
+        let has_token = || ["GH_TOKEN", "GITHUB_TOKEN"].iter().any(|it| self.gh.var(it).is_some());
+        let has_login = self.gh.var("GH_HOST").is_some_and(|it| it.eq_ignore_ascii_case(host))
+            || ((host == PUBLIC_HOST || host.ends_with(".ghe.com")) && has_token())
+            || !self.gh.ask("gh", &["config", "get", "user", "--host", host])?.is_empty();
+        Ok(has_login.then(|| Project::new(host, &address.path)))
+    }
+
+    fn override_project(&self) -> Option<Project> {
+        let named = self.gh.var("GH_REPO")?;
+        let address = Remote::parse(named);
+        if !address.host.is_empty() {
+            return Some(Project::new(address.site(), &address.path));
+        }
+        match address.path.split_once('/')? {
+            (host, path) if path.contains('/') => Some(Project::new(host, path)),
+            _ => Some(Project::new(self.gh.var("GH_HOST").unwrap_or(PUBLIC_HOST), &address.path)),
         }
     }
 
-    fn check(&self) -> Vec<Check> {
-        let mut checks = Vec::new();
-        if let Err(failure) = self.diagnose(&mut checks) {
-            checks.push(Check::failed(failure.error));
+    fn check_login(&self, site: &str) -> Result<(), Failure> {
+        self.graphql(site, "query { __typename }", json!({})).map(drop)
+    }
+
+    fn survey(&self, search: &Search) -> Result<Vec<Listing>, Failure> {
+        let mut listings = Vec::new();
+        for projects in search.projects.chunk_by(|a, b| a.site == b.site) {
+            listings.extend(query::survey(self, &Search { projects, ..*search })?);
         }
-        checks
-    }
-}
-
-impl Sink for GitHub {
-    fn target(&self, query: &Query) -> Result<Target, Failure> {
-        lookup::target(&self.gh, query, self.other_authors)
+        Ok(listings)
     }
 
-    fn find(&self, target: &str, keys: &[String]) -> Result<Vec<Receipt>, Failure> {
-        let listed = Pull::parse(target)?.sightings(&self.gh)?;
-        let mut memory = self.memory();
-        let sightings = memory.sightings.entry(target.to_owned()).or_default();
-        // The list can lag behind what we have just posted.
-        sightings.retain(|seen| !listed.contains(seen));
-        sightings.splice(..0, listed);
-        let receipt = |key: &String| {
-            let mut own = sightings.iter().filter(|seen| seen.marker.key == *key).peekable();
-            let first = *own.peek()?;
-            let is_complete = own.any(|seen| seen.marker.progress.is_none());
-            is_complete.then(|| pull::receipt(&first.url, vec![key.clone()]))
-        };
-        Ok(keys.iter().filter_map(receipt).collect())
-    }
-
-    fn send(&self, update: &Update) -> Result<Receipt, Failure> {
-        let pull = Pull::parse(&update.target)?;
-        let memory = &mut *self.memory();
-        let sightings = memory.sightings.entry(update.target.clone()).or_default();
-        let posted: Vec<_> = sightings.iter().map(|seen| &seen.marker).collect();
-        let repository = update.target.rsplit_once("/pull/").map_or("", |(address, _)| address);
-        let dialect = Dialect::github(repository);
-        let Some(Comment { body, markers }) = Comment::next(&update.entries, &posted, &dialect)
-        else {
-            return Ok(Receipt::default());
-        };
-        if let Some(last) = memory.last_write {
-            thread::sleep(BETWEEN_WRITES.saturating_sub(last.elapsed()));
+    fn own_comments(&self, pull: &PullId) -> Result<Option<Vec<OwnComment>>, Failure> {
+        let (owner, name) = owner_and_name(&pull.project);
+        let mut comments = Vec::new();
+        let mut after = None;
+        loop {
+            let variables =
+                json!({"owner": owner, "name": name, "number": pull.number, "after": after});
+            let data = self.graphql(&pull.project.site, COMMENTS, variables)?;
+            let page: Option<Page<ListedComment>> =
+                read(&data["repository"]["pullRequest"]["comments"])?;
+            let Some(page) = page else { return Ok(None) };
+            after = page.next(after.as_deref())?;
+            for comment in page.into_nodes().filter(|comment| comment.viewer_did_author) {
+                comments.push(OwnComment { link: link(comment.url)?, body: comment.body });
+            }
+            if after.is_none() {
+                return Ok(Some(comments));
+            }
         }
-        let url = pull.comment(&self.gh, &body);
-        memory.last_write = Some(Instant::now());
-        let url = url?;
+    }
 
-        let complete = markers.iter().filter(|marker| marker.progress.is_none());
-        let keys: Vec<_> = complete.map(|marker| marker.key.clone()).collect();
-        sightings.extend(markers.into_iter().map(|marker| Sighting { marker, url: url.clone() }));
-        // An entry in several parts is known by its first.
-        let first = update.entries.first();
-        let first = sightings.iter().find(|seen| first.is_some_and(|e| seen.marker.is_of(e)));
-        Ok(pull::receipt(first.map_or(&url, |seen| &seen.url), keys))
+    fn post(&self, pull: &PullId, body: &str) -> Result<CommentLink, Failure> {
+        let Project { site, path } = &pull.project;
+        let path = format!("repos/{path}/issues/{}/comments", pull.number);
+        let args = ["--hostname", site, "-X", "POST", &path, "--input", "-"];
+        let response = self.gh.write(site, &args, &json!({"body": body}).to_string())?;
+        let Created { id, html_url } = response.created()?;
+        Ok(CommentLink { id, url: html_url })
+    }
+
+    fn delete(&self, pull: &PullId, id: u64) -> Result<bool, Failure> {
+        let Project { site, path } = &pull.project;
+        let path = format!("repos/{path}/issues/comments/{id}");
+        self.gh.write(site, &["--hostname", site, "-X", "DELETE", &path], "")?.deleted()
     }
 }
 
 impl GitHub {
-    fn memory(&self) -> MutexGuard<'_, Memory> {
-        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Adds a line for each step that works. `gh auth status` is no help: offline, it calls a
-    /// good token invalid.
-    fn diagnose(&self, checks: &mut Vec<Check>) -> Result<(), Failure> {
-        let version = self.gh.text(&["--version"])?;
-        checks.push(Check::ok(version.lines().next().unwrap_or("gh is installed")));
-        let query = Query { branch: self.branch.as_deref(), number: None, unattended: true };
-        let target = self.target(&query)?;
-        if query.branch.is_none() {
-            // Nothing has been asked of GitHub yet.
-            lookup::parent(&self.gh)?;
+    /// The `data` of a query. What does not exist, or is hidden from the user, is null there.
+    fn graphql(&self, site: &str, query: &str, variables: Value) -> Result<Value, Failure> {
+        let args = ["--hostname", site, "-X", "POST", "graphql", "--input", "-"];
+        let input = json!({"query": query, "variables": variables}).to_string();
+        let response = self.gh.read(site, &args, &input)?;
+        let mut answer: Value = response.required()?;
+        let mut errors = answer["errors"].as_array().into_iter().flatten();
+        if errors.any(|error| error["type"] != "NOT_FOUND") || answer["data"].is_null() {
+            return Err(Failure { unsure: false, ..response.failure() });
         }
-        checks.push(Check::ok("gh is logged in"));
-        checks.push(match target {
-            Target::Ready(url) | Target::PullRequest(PullRequest { url, .. }) => {
-                Check::ok(format!("plans go to {url}"))
-            }
-            Target::Absent(why) | Target::Held(why) => Check::note(why),
-        });
-        Ok(())
+        Ok(answer["data"].take())
     }
+}
+
+fn owner_and_name(project: &Project) -> (&str, &str) {
+    project.path.split_once('/').unwrap_or_default()
+}
+
+fn read<T: DeserializeOwned>(value: &Value) -> Result<T, Error> {
+    T::deserialize(value)
+        .map_err(|error| Error::new(format!("cannot read GitHub's answer: {error}")))
+}
+
+/// GraphQL's `databaseId` has only 32 bits, so the id is taken from the address.
+fn link(url: String) -> Result<CommentLink, Error> {
+    match url.rsplit_once("#issuecomment-").and_then(|(_, id)| id.parse().ok()) {
+        Some(id) => Ok(CommentLink { id, url }),
+        None => Err(Error::new(format!("{url:?} is not the address of a comment"))),
+    }
+}
+
+#[derive(Deserialize)]
+struct Created {
+    id: u64,
+    html_url: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ListedComment {
+    url: String,
+    body: String,
+    viewer_did_author: bool,
 }

@@ -1,7 +1,10 @@
 //! The sinks built into plan-to-git, and the comment that they post.
 
 mod comment;
+mod forge;
+mod gitea;
 mod github;
+mod gitlab;
 mod markdown;
 mod stdout;
 

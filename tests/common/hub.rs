@@ -1,4 +1,4 @@
-//! A small GitHub on a Unix socket, with scripted faults. A stand-in `gh` or a real one talks to it.
+//! A small GitHub, GitLab or Gitea with scripted faults. A stand-in or the real client talks to it.
 //!
 //! ```ignore
 //! let (hub, sandbox) = (Hub::new(), Sandbox::new());
@@ -8,27 +8,33 @@
 //! assert!(hub.wait_for_comments(1)[0].body.contains("Plan"));
 //! ```
 
-mod api;
-mod gh;
+mod clients;
+mod forge;
+mod gitea;
+mod github;
+mod gitlab;
 mod http;
+mod state;
 
-use std::collections::VecDeque;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::thread;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use tempfile::TempDir;
 
+pub use self::clients::Call;
+pub use self::forge::Forge;
+use self::http::Port;
+use self::state::State;
 use super::Sandbox;
 
 pub const REPO: &str = "acme/shop";
-/// Whose token `gh` has.
+/// Whose token the client has.
 pub const VIEWER: &str = "alice";
-const TOKEN: &str = "dummy-token";
 const PATIENCE: Duration = Duration::from_secs(120);
 
 pub enum Client {
@@ -37,7 +43,7 @@ pub enum Client {
 }
 
 impl Client {
-    /// The real `gh` that a variable such as `LIVE_GH` names.
+    /// The real client that a variable such as `LIVE_GH` names.
     pub fn live(variable: &str) -> Self {
         Self::Real(std::env::var_os(variable).unwrap_or_else(|| panic!("set {variable}")).into())
     }
@@ -52,12 +58,29 @@ pub struct Pr {
     pub author: &'static str,
     pub state: &'static str,
     pub locked: bool,
+    /// Its number in its repository. By default, the id that [`Hub::add`] returns.
+    pub number: Option<usize>,
+    /// By default, the commit that an attached clone last pushed to the branch.
+    pub head_commit: Option<String>,
+    pub base: &'static str,
+    pub opened_at: Timestamp,
 }
 
 impl Pr {
     /// The viewer's open pull request within [`REPO`].
     pub fn new(head: &'static str) -> Self {
-        Self { head, repo: REPO, from: REPO, author: VIEWER, state: "OPEN", locked: false }
+        Self {
+            head,
+            repo: REPO,
+            from: REPO,
+            author: VIEWER,
+            state: "OPEN",
+            locked: false,
+            number: None,
+            head_commit: None,
+            base: "main",
+            opened_at: Timestamp::now(),
+        }
     }
 }
 
@@ -75,6 +98,7 @@ pub enum Op {
     FindPr,
     ListComments,
     Post,
+    Delete,
     Other,
 }
 
@@ -85,8 +109,10 @@ pub enum Fault {
     Unauthorized,
     /// The hourly limit, which resets in so many seconds.
     RateLimit(u64),
-    /// A 403 with `Retry-After`.
+    /// A refusal with `Retry-After`.
     SecondaryLimit(u64),
+    /// GitHub's 422 for a comment that "was submitted too quickly".
+    TooQuickly,
     BadGateway,
     Drop,
     /// Silence until [`Hub::release`], then the usual answer.
@@ -101,50 +127,56 @@ pub enum Fault {
 }
 
 #[derive(Default)]
-struct State {
-    host: &'static str,
-    /// Numbered from 1, across all repositories.
-    prs: Vec<Pr>,
-    comments: Vec<Comment>,
-    requests: Vec<Op>,
-    faults: VecDeque<(Op, Fault)>,
-    releases: usize,
-    stopped: bool,
-}
-
-#[derive(Default)]
 struct Shared {
     state: Mutex<State>,
     changed: Condvar,
 }
 
+impl Shared {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap()
+    }
+}
+
 pub struct Hub {
+    pub forge: Forge,
     folder: TempDir,
+    login_file: PathBuf,
+    port: Mutex<Port>,
     shared: Arc<Shared>,
 }
 
 impl Hub {
     pub fn new() -> Self {
-        Self::on("github.com")
+        Self::of(Forge::GitHub)
     }
 
-    /// An Enterprise server. `gh` is also logged in to github.com, where nothing is found.
-    pub fn on(host: &'static str) -> Self {
+    /// The forge on its usual host.
+    pub fn of(forge: Forge) -> Self {
+        Self::on(forge, forge.usual_host(), "")
+    }
+
+    /// A server of one's own, perhaps under a sub-path such as `/git`. `gh` is also logged in to
+    /// github.com, where nothing is found.
+    pub fn on(forge: Forge, host: &'static str, sub_path: &'static str) -> Self {
         // A socket's path is limited to about 100 bytes.
         let folder = tempfile::tempdir_in("/tmp").unwrap();
-        let socket = folder.path().join("socket");
-        let config = format!("version: '1'\nhttp_unix_socket: {}\n", socket.display());
-        fs::write(folder.path().join("config.yml"), config).unwrap();
-        let login = |host| format!("{host}:\n  user: {VIEWER}\n  oauth_token: {TOKEN}\n");
-        let hosts = std::collections::BTreeSet::from(["github.com", host]).into_iter().map(login);
-        fs::write(folder.path().join("hosts.yml"), hosts.collect::<String>()).unwrap();
+        let state = Mutex::new(State { forge, host, sub_path, ..State::default() });
+        let shared = Arc::new(Shared { state, changed: Condvar::new() });
+        let port = Port::open(([127, 0, 0, 1], 0).into(), shared.clone());
+        shared.state().web_address = match forge {
+            // tea connects to its login's own address, so here the host serves for ssh alone.
+            Forge::Gitea => format!("http://{}{sub_path}", port.address),
+            _ => format!("https://{host}{sub_path}"),
+        };
+        let login_file = clients::log_in(folder.path(), &shared.state(), port.address);
 
-        let hub = Self { folder, shared: Arc::default() };
-        hub.state().host = host;
-        let (listener, shared) = (UnixListener::bind(socket).unwrap(), hub.shared.clone());
+        let listener = UnixListener::bind(folder.path().join("socket")).unwrap();
+        fs::hard_link(folder.path().join("socket"), folder.path().join("calls")).unwrap();
+        let hub = Self { forge, folder, login_file, port: port.into(), shared: shared.clone() };
         thread::spawn(move || {
-            let running = |_: &_| !shared.state.lock().unwrap().stopped;
-            for stream in listener.incoming().flatten().take_while(running) {
+            let is_running = |_: &_| !shared.state().stopped;
+            for stream in listener.incoming().flatten().take_while(is_running) {
                 let shared = shared.clone();
                 thread::spawn(move || http::serve(&shared, stream));
             }
@@ -152,32 +184,74 @@ impl Hub {
         hub
     }
 
-    /// Makes the sandbox's `gh` talk to this hub, whatever environment it is run in.
+    /// Makes the sandbox's client talk to this hub, whatever environment it is run in. The hub is
+    /// also its proxy, so that no request can go elsewhere.
     pub fn attach(&self, sandbox: &Sandbox, client: &Client) {
         let program = match client {
-            Client::StandIn => gh::stand_in(),
+            Client::StandIn => clients::stand_in(),
             Client::Real(path) => path,
         };
-        let (config, program) = (self.folder.path().display(), program.display());
-        let script =
-            format!("#!/bin/sh\nGH_CONFIG_DIR='{config}' GH_TELEMETRY=0 exec '{program}' \"$@\"\n");
-        let gh = sandbox.bin.join("gh");
-        fs::remove_file(&gh).unwrap();
-        fs::write(&gh, script).unwrap();
-        fs::set_permissions(gh, fs::Permissions::from_mode(0o755)).unwrap();
+        let folder = self.folder.path().display();
+        let config =
+            format!("HUB_SOCKET='{folder}/calls' {}='{folder}'", self.forge.config_variable());
+        let proxy = format!("http://{}", self.port.lock().unwrap().address);
+        let network = format!("HTTP_PROXY={proxy} HTTPS_PROXY={proxy} GH_TELEMETRY=0");
+        // What is there may be a link, which the script must not be written through.
+        let _ = fs::remove_file(sandbox.bin.join(self.forge.program()));
+        let run = format!("{config} {network} exec '{}' \"$@\"", program.display());
+        sandbox.script(self.forge.program(), &run);
+        self.state().clones.push(sandbox.dir.clone());
+    }
+
+    /// The address from which a repository is cloned.
+    pub fn remote(&self, repo: &str) -> String {
+        format!("{}.git", self.state().repository_url(repo))
+    }
+
+    pub fn ssh_remote(&self, repo: &str) -> String {
+        format!("git@{}:{repo}.git", self.state().host)
+    }
+
+    /// A pull request's address.
+    pub fn url(&self, pr: usize) -> String {
+        self.state().url(pr)
     }
 
     pub fn log_out(&self) {
-        fs::remove_file(self.folder.path().join("hosts.yml")).unwrap();
+        self.state().is_logged_out = true;
+        fs::remove_file(&self.login_file).unwrap();
     }
 
     /// Runs `during` while no connection can be made.
     pub fn unplugged<T>(&self, during: impl FnOnce() -> T) -> T {
         let [socket, away] = ["socket", "away"].map(|name| self.folder.path().join(name));
+        let mut port = self.port.lock().unwrap();
+        self.state().is_unplugged = true;
         fs::rename(&socket, &away).unwrap();
+        port.close();
         let result = during();
+        *port = Port::open(port.address, self.shared.clone());
         fs::rename(away, socket).unwrap();
+        self.state().is_unplugged = false;
         result
+    }
+
+    /// Whether the viewer is a stranger to [`REPO`], which is public, and cannot push to it.
+    pub fn set_outside_project(&self, is_outside: bool) {
+        self.state().is_outsider = is_outside;
+    }
+
+    /// Whether every repository is hidden from the viewer.
+    pub fn set_access_lost(&self, is_lost: bool) {
+        self.state().has_lost_access = is_lost;
+    }
+
+    /// Renames a repository. It still answers to its old name.
+    pub fn rename(&self, old: &'static str, new: &'static str) {
+        let mut state = self.state();
+        state.renames.insert(old, new);
+        let names = state.prs.iter_mut().flat_map(|pr| [&mut pr.repo, &mut pr.from]);
+        names.filter(|name| **name == old).for_each(|name| *name = new);
     }
 
     /// Opens the viewer's pull request for a branch, and returns its number.
@@ -193,6 +267,18 @@ impl Hub {
 
     pub fn edit(&self, number: usize, edit: impl FnOnce(&mut Pr)) {
         edit(&mut self.state().prs[number - 1]);
+    }
+
+    /// Makes a pull request vanish with its comments, as an administrator can.
+    pub fn remove_pr(&self, pr: usize) {
+        let mut state = self.state();
+        state.removed_prs.push(pr);
+        state.comments.retain(|comment| comment.pr != pr);
+    }
+
+    /// The user deletes a comment in the browser.
+    pub fn delete_comment(&self, id: u64) {
+        self.state().comments.retain(|comment| comment.id != id);
     }
 
     pub fn add_comment(&self, pr: usize, author: &'static str, body: &str) {
@@ -218,6 +304,11 @@ impl Hub {
 
     pub fn requests(&self) -> Vec<Op> {
         self.state().requests.clone()
+    }
+
+    /// Each start of the stand-in client, also for a question that needs no network.
+    pub fn calls(&self) -> Vec<Call> {
+        self.state().calls.clone()
     }
 
     /// How often a text stands in the comments.
@@ -255,7 +346,7 @@ impl Hub {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.shared.state.lock().unwrap()
+        self.shared.state()
     }
 }
 
@@ -263,17 +354,8 @@ impl Drop for Hub {
     fn drop(&mut self) {
         self.state().stopped = true;
         self.release();
+        self.port.get_mut().unwrap_or_else(|it| it.into_inner()).close();
         // The listener only notices when it is woken.
         let _ = UnixStream::connect(self.folder.path().join("socket"));
-    }
-}
-
-impl State {
-    fn store(&mut self, pr: usize, author: &'static str, body: &str) -> Comment {
-        // Real ids no longer fit in 32 bits.
-        let id = 5_000_000_001 + self.comments.len() as u64;
-        let comment = Comment { id, pr, author, body: body.to_owned() };
-        self.comments.push(comment.clone());
-        comment
     }
 }

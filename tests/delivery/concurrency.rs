@@ -8,7 +8,7 @@ use crate::common::Run;
 use crate::common::hub::{Fault, Op};
 
 fn in_background() -> (Hub, Sandbox) {
-    let (hub, sandbox) = setup(&Client::StandIn);
+    let (hub, sandbox) = setup(GITHUB);
     sandbox.user_config("");
     hub.add_pr("feature");
     (hub, sandbox)

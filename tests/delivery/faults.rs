@@ -20,38 +20,41 @@ pub fn kill_at(hub: &Hub, sandbox: &Sandbox, faults: &[(Op, Fault)]) {
 }
 
 cases! {
-    fn a_plan_is_posted_once_and_its_comment_is_recorded(client) {
-        let (hub, sandbox) = queued(client);
+    fn a_plan_is_posted_once_and_its_comment_is_recorded(on) {
+        let (hub, sandbox) = queued(on);
         let noisy = sandbox.with("CLICOLOR_FORCE", 1).with("GH_FORCE_TTY", 1).with("GH_DEBUG", "api");
         noisy.run("sync").ok();
         sandbox.propose("session", PLAN);
         sandbox.run("sync").ok();
-        assert_eq!(hub.requests(), [Op::FindPr, Op::ListComments, Op::Post]);
+        let requests = hub.requests().into_iter().filter(|&op| op != Op::Other);
+        assert_eq!(Vec::from_iter(requests), [Op::FindPr, Op::ListComments, Op::Post]);
         assert!(hub.comments()[0].body.starts_with("## Agent Plan Update\n"));
-        assert_eq!(sandbox.items()[0]["sent"]["github"]["id"], hub.comments()[0].id.to_string());
+        let sent = &sandbox.items()[0]["sent"][on.forge.sink()];
+        assert_eq!(sent["id"], hub.comments()[0].id.to_string());
     }
 
-    fn one_sync_gets_past_a_write_of_unknown_outcome(client) {
+    fn one_sync_gets_past_a_write_of_unknown_outcome(on) {
         for fault in [Fault::BadGateway, Fault::Drop, Fault::StoreThenDrop, Fault::StoreThen502] {
-            let (hub, sandbox) = queued(client);
+            let (hub, sandbox) = queued(on);
             hub.add_fault(Op::Post, fault);
             sandbox.run("sync").ok();
             assert_eq!((hub.count(TEXT), sandbox.states()), (1, vec!["posted".into()]), "{fault:?}");
         }
     }
 
-    fn a_silent_server_meets_the_deadline(client) {
+    fn a_silent_server_meets_the_deadline(on) {
         for fault in [Fault::Hang, Fault::StoreThenHang] {
-            let (hub, sandbox) = queued(client);
-            sandbox.user_config(&format!("{MANUAL}[sinks.github]\ntimeout_seconds = 3"));
+            let (hub, sandbox) = queued(on);
+            let sink = on.forge.sink();
+            sandbox.user_config(&format!("{MANUAL}[sinks.{sink}]\ntimeout_seconds = 3"));
             hub.add_fault(Op::Post, fault);
             sandbox.run("sync").ok();
             assert_eq!(hub.count(TEXT), 1, "{fault:?}");
         }
     }
 
-    fn a_write_that_lands_late_is_waited_for(client) {
-        let (hub, sandbox) = queued(client);
+    fn a_write_that_lands_late_is_waited_for(on) {
+        let (hub, sandbox) = queued(on);
         let sandbox = sandbox.with("PLAN_TO_GIT_SETTLE_MS", 6_000);
         sandbox.user_config(INLINE);
         hub.add_fault(Op::Post, Fault::DropThenStore(Duration::from_secs(2)));
@@ -61,8 +64,8 @@ cases! {
         assert_eq!((posts(&hub), hub.count(TEXT)), (1, 1));
     }
 
-    fn a_return_is_posted_if_the_version_that_it_undoes_lands_late(client) {
-        let (hub, sandbox) = queued(client);
+    fn a_return_is_posted_if_the_version_that_it_undoes_lands_late(on) {
+        let (hub, sandbox) = queued(on);
         sandbox.run("sync").ok();
         let sandbox = sandbox.with("PLAN_TO_GIT_SETTLE_MS", 6_000);
         sandbox.user_config(INLINE);
@@ -73,9 +76,9 @@ cases! {
         assert_says(&hub.comments()[2].body, &["Returns to"]);
     }
 
-    fn a_plan_that_was_only_printed_is_still_held_for_github(client) {
-        let (hub, sandbox) = setup(client);
-        sandbox.user_config(&format!("{MANUAL}sinks = ['github', 'stdout']"));
+    fn a_plan_that_was_only_printed_is_still_held_for_the_forge(on) {
+        let (hub, sandbox) = setup(on);
+        sandbox.user_config(&format!("{MANUAL}sinks = ['{}', 'stdout']", on.forge.sink()));
         sandbox.propose("session", PLAN);
         sandbox.run("sync").ok();
         let id = sandbox.items()[0]["id"].as_str().unwrap().to_owned();
@@ -86,9 +89,9 @@ cases! {
         assert_eq!(hub.count(TEXT), 1);
     }
 
-    fn nothing_is_posted_while_the_comments_cannot_be_read(client) {
+    fn nothing_is_posted_while_the_comments_cannot_be_read(on) {
         for (op, fault) in [(Op::FindPr, Fault::BadGateway), (Op::ListComments, Fault::Drop)] {
-            let (hub, sandbox) = queued(client);
+            let (hub, sandbox) = queued(on);
             (0..9).for_each(|_| hub.add_fault(op, fault));
             assert_says(&sandbox.run("sync").failed(), &["nothing is lost"]);
             assert_eq!(posts(&hub), 0);
@@ -98,10 +101,10 @@ cases! {
         }
     }
 
-    fn a_rate_limit_stops_every_request_until_it_has_passed(client) {
+    fn a_rate_limit_stops_every_request_until_it_has_passed(on) {
         for op in [Op::FindPr, Op::ListComments, Op::Post] {
             for fault in [Fault::RateLimit(600), Fault::SecondaryLimit(600)] {
-                let (hub, sandbox) = queued(client);
+                let (hub, sandbox) = queued(on);
                 hub.add_fault(op, fault);
                 assert_says(&sandbox.run("sync").failed(), &["rate limit"]);
                 let requests = hub.requests();
@@ -111,49 +114,50 @@ cases! {
         }
     }
 
-    fn sync_waits_out_a_short_rate_limit(client) {
-        let (hub, sandbox) = queued(client);
+    fn sync_waits_out_a_short_rate_limit(on) {
+        let (hub, sandbox) = queued(on);
         hub.add_fault(Op::Post, Fault::SecondaryLimit(1));
         sandbox.with("PLAN_TO_GIT_SETTLE_MS", 5_000).run("sync").ok();
         assert_eq!((posts(&hub), hub.count(TEXT)), (2, 1));
     }
 
-    fn what_is_missing_is_named_with_its_remedy(client) {
-        let (hub, sandbox) = queued(client);
+    fn what_is_missing_is_named_with_its_remedy(on) {
+        let (hub, sandbox) = queued(on);
         let fails = |words: &[&str]| assert_says(&sandbox.run("sync").failed(), words);
-        hub.unplugged(|| fails(&["cannot reach GitHub", "network"]));
+        hub.unplugged(|| fails(&["cannot reach", "network"]));
         for op in [Op::FindPr, Op::Post] {
             hub.add_fault(op, Fault::Unauthorized);
-            fails(&["Bad credentials", "gh auth login"]);
+            fails(&["Bad credentials", on.forge.login()]);
         }
         sandbox.git("remote set-url origin https://forge.example.test/acme/shop");
-        fails(&["no remote is on a GitHub host", "another sink"]);
+        fails(&["remote", "sink"]);
         sandbox.git("remote remove origin");
-        fails(&["no remote", "git remote add"]);
+        fails(&["remote"]);
+        move_to_public_host(&hub, &sandbox);
         hub.log_out();
-        fails(&["not logged in", "gh auth login"]);
-        std::fs::remove_file(sandbox.bin.join("gh")).unwrap();
-        let without_gh = sandbox.with("PATH", sandbox.bin.display());
-        assert_says(&without_gh.run("sync").failed(), &["not installed", "cli.github.com"]);
+        fails(&["not logged in", on.forge.login()]);
+        std::fs::remove_file(sandbox.bin.join(on.forge.program())).unwrap();
+        let without_client = sandbox.with("PATH", sandbox.bin.display());
+        assert_says(&without_client.run("sync").failed(), &[on.forge.program(), "not installed"]);
         assert_eq!(sandbox.states(), ["queued"]);
     }
 
-    fn a_kill_at_any_step_loses_and_repeats_nothing(client) {
+    fn a_kill_at_any_step_loses_and_repeats_nothing(on) {
         for step in [
             (Op::FindPr, Fault::Hang),
             (Op::ListComments, Fault::Hang),
             (Op::Post, Fault::Hang),
             (Op::Post, Fault::StoreThenHang),
         ] {
-            let (hub, sandbox) = queued(client);
+            let (hub, sandbox) = queued(on);
             kill_at(&hub, &sandbox, &[step]);
             sandbox.run("sync").ok();
             assert_eq!((hub.count(TEXT), sandbox.states()), (1, vec!["posted".into()]), "{step:?}");
         }
     }
 
-    fn a_split_plan_resumes_after_a_kill_and_under_new_rules(client) {
-        let (hub, sandbox) = setup(client);
+    fn a_split_plan_resumes_after_a_kill_and_under_new_rules(on) {
+        let (hub, sandbox) = setup(on);
         hub.add_pr("feature");
         sandbox.propose("session", &format!("# Migrate C-123456\n\nFor C-123456.\n\n{}", huge_plan()));
         kill_at(&hub, &sandbox, &[(Op::Post, Fault::StoreThenHang)]);
@@ -164,37 +168,63 @@ cases! {
         sandbox.run("sync").ok();
         assert_holds_huge_plan_once(&hub);
         assert!(hub.comments()[1..].iter().all(|comment| !comment.body.contains("C-123456")));
-        assert_eq!((hub.comments().len(), sandbox.states()), (3, vec!["posted".into()]));
+        let parts = if on.forge == Forge::GitLab { 1 } else { 3 };
+        assert_eq!((hub.comments().len(), sandbox.states()), (parts, vec!["posted".into()]));
     }
 
-    fn a_second_clone_finds_the_comment_on_a_later_page(client) {
-        let (hub, first) = queued(client);
+    fn a_second_clone_finds_the_comment_on_a_later_page(on) {
+        let (hub, first) = queued(on);
         (0..230).for_each(|_| hub.add_comment(1, VIEWER, "Looks good."));
         first.run("sync").ok();
-        let second = clone_of(&hub, client);
+        let second = clone_of(&hub, on);
         second.propose("another session", PLAN);
         second.run("sync").ok();
         assert_eq!((hub.count(TEXT), second.states()), (1, vec!["posted".into()]));
     }
 
-    fn a_copied_or_quoted_marker_stops_nothing(client) {
-        let (elsewhere, first) = queued(client);
+    fn another_clone_makes_up_for_a_part_that_was_deleted(on) {
+        let (hub, first) = setup(on);
+        hub.add_pr("feature");
+        first.propose("session", &huge_plan());
+        first.run("sync").ok();
+        let parts = hub.comments().len();
+        hub.delete_comment(hub.comments()[0].id);
+        let second = clone_of(&hub, on);
+        second.propose("another session", &huge_plan());
+        second.run("sync").ok();
+        assert_eq!(hub.comments().len(), parts);
+        assert_eq!([hub.count("Step §1:"), hub.count("Step §2999:")], [1, 1]);
+    }
+
+    fn an_attempt_on_a_pull_request_that_has_vanished_blocks_nothing(on) {
+        let (hub, sandbox) = queued(on);
+        kill_at(&hub, &sandbox, &[(Op::Post, Fault::StoreThenHang)]);
+        hub.remove_pr(1);
+        let next = hub.add_pr("feature");
+        sandbox.run("sync").ok();
+        assert_eq!(commented(&hub), [next]);
+    }
+
+    fn a_copied_or_quoted_marker_stops_nothing(on) {
+        let (elsewhere, first) = queued(on);
         first.run("sync").ok();
         let body = &elsewhere.comments()[0].body;
-        let (hub, sandbox) = queued(client);
+        let (hub, sandbox) = queued(on);
         hub.add_comment(1, "mallory", body);
         hub.add_comment(1, VIEWER, &format!("It posted this:\n\n{body}"));
         sandbox.run("sync").ok();
         assert_eq!(posts(&hub), 1);
     }
 
-    fn doctor_tells_how_far_gh_gets(client) {
-        let (hub, sandbox) = setup(client);
+    fn doctor_tells_how_far_the_client_gets(on) {
+        let (hub, sandbox) = setup(on);
         let doctor = || sandbox.run("doctor").stdout;
-        assert_says(&doctor(), &["gh version", "logged in", "no open pull request for `feature`"]);
-        hub.add_pr("feature");
-        assert_says(&doctor(), &["https://github.com/acme/shop/pull/1"]);
+        let absent = format!("no open {} for `feature`", on.forge.noun());
+        assert_says(&doctor(), &[&format!("{} is logged in", on.forge.program()), &absent]);
+        let pr = hub.add_pr("feature");
+        assert_says(&doctor(), &[&hub.url(pr)]);
+        move_to_public_host(&hub, &sandbox);
         hub.log_out();
-        assert_says(&doctor(), &["not logged in", "gh auth login"]);
+        assert_says(&doctor(), &["not logged in", on.forge.login()]);
     }
 }

@@ -41,8 +41,11 @@ proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn every_plan_is_posted_exactly_once(steps in prop::collection::vec(step(), 4..14)) {
-        let (hub, sandbox) = setup(&Client::StandIn);
+    fn every_plan_is_posted_exactly_once(
+        forge in select(vec![Forge::GitHub, Forge::GitLab, Forge::Gitea]),
+        steps in prop::collection::vec(step(), 4..14),
+    ) {
+        let (hub, sandbox) = setup(&Backend::stand_in(forge));
         hub.add_pr("feature");
         let mut texts = Vec::new();
         let mut capture = |plan: usize, config| {

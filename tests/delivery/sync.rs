@@ -6,7 +6,7 @@ use crate::common::hub::{Fault, Op};
 
 #[test]
 fn a_dry_run_shows_the_comment_and_changes_nothing() {
-    let (hub, sandbox) = queued(&Client::StandIn);
+    let (hub, sandbox) = queued(GITHUB);
     let state = sandbox.read(".agent-plan.json");
     assert_says(&sandbox.run("sync --dry-run").ok(), &["pull/1", "Cache prices"]);
     assert!(!hub.requests().contains(&Op::Post));
@@ -15,7 +15,7 @@ fn a_dry_run_shows_the_comment_and_changes_nothing() {
 
 #[test]
 fn sync_can_wait_for_the_pull_request() {
-    let (hub, sandbox) = setup(&Client::StandIn);
+    let (hub, sandbox) = setup(GITHUB);
     sandbox.propose("session", PLAN);
     let sync = sandbox.start("sync --wait", "");
     hub.wait_for_requests(Op::FindPr, 1);
@@ -26,7 +26,7 @@ fn sync_can_wait_for_the_pull_request() {
 
 #[test]
 fn a_failing_sink_neither_blocks_nor_repeats_another() {
-    let (hub, sandbox) = queued(&Client::StandIn);
+    let (hub, sandbox) = queued(GITHUB);
     sandbox.user_config(&format!("{MANUAL}sinks = ['github', 'stdout']"));
     hub.add_fault(Op::Post, Fault::Unauthorized);
     let first = sandbox.run("sync");
@@ -47,7 +47,7 @@ fn a_closed_pipe_is_success_for_the_stdout_sink() {
 
 #[test]
 fn a_repository_needs_trust_to_post_on_other_peoples_pull_requests() {
-    let (hub, sandbox) = queued(&Client::StandIn);
+    let (hub, sandbox) = queued(GITHUB);
     sandbox.write("plugins.toml", "[sinks.github]\nother_authors = true");
     assert_says(&sandbox.run("sync").failed(), &["trust"]);
     sandbox.write("plugins.toml", "[sinks.github]\nother_authors = false");
@@ -57,7 +57,7 @@ fn a_repository_needs_trust_to_post_on_other_peoples_pull_requests() {
 
 #[test]
 fn a_plans_life_reads_as_a_story() {
-    let (hub, sandbox) = setup(&Client::StandIn);
+    let (hub, sandbox) = setup(GITHUB);
     hub.add_pr("feature");
     sandbox.user_config(INLINE);
     let first = "# Cache prices\n\n1. Add a cache.\n2. Refresh it hourly.\n3. Measure the hits.";

@@ -2,5 +2,5 @@
 
 mod claude;
 mod codex;
-mod gh;
+mod forges;
 mod model;

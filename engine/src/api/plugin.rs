@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Cause, Env, Error, Extractor, Redactor, Result, Sink, Source};
+use crate::{Cause, Env, Error, Extractor, Redactor, Remotes, Result, Sink, Source};
 
 /// What every plugin has, whatever its role.
 pub trait Plugin: Sized + 'static {
@@ -52,6 +52,8 @@ pub struct Context {
     pub work_trees: Vec<PathBuf>,
     /// The current branch.
     pub branch: Option<String>,
+    /// The repository's remotes, read on first use.
+    pub remotes: Remotes,
     /// `file:line` of each of the plugin's settings, by a path such as `rules/0/pattern`.
     pub origins: BTreeMap<String, String>,
 }

@@ -92,6 +92,8 @@ pub struct PullRequest {
     /// Its repository's address, if that is public and the user cannot push to it. Plans are
     /// then held until one `sync` has posted there.
     pub outside_project: Option<String>,
+    /// It is closed or merged. Such a one is given only for [`Query::number`].
+    pub is_closed: bool,
 }
 
 /// The entries to take back from one target.

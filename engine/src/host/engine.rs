@@ -57,7 +57,7 @@ impl Engine {
     }
 
     pub(crate) fn store(&self) -> Result<Store> {
-        Ok(Store::new(self.repo()?, self.sinks(true)))
+        Ok(Store::new(self.repo()?, self.configured_sinks(true)))
     }
 
     pub(crate) fn journal(&self) -> Result<Journal> {
@@ -65,10 +65,25 @@ impl Engine {
     }
 
     /// The names of the pipeline's sinks. Those that only print are not for a hook.
-    pub(crate) fn sinks(&self, for_hook: bool) -> Vec<String> {
+    pub(crate) fn configured_sinks(&self, for_hook: bool) -> Vec<String> {
         let prints = |name| Descriptor::find(Role::Sink, name).is_some_and(|sink| sink.prints);
         let sinks = self.config.active(Role::Sink).into_iter();
         sinks.filter(|name| !(for_hook && prints(name))).map(str::to_owned).collect()
+    }
+
+    /// Those of them that serve this repository.
+    pub(crate) fn sinks(&self, for_hook: bool) -> Vec<String> {
+        let mut sinks = self.configured_sinks(for_hook);
+        let is_built_in = |name: &str| Descriptor::find(Role::Sink, name).is_some();
+        let serves =
+            |name: &str| !is_built_in(name) || self.sink(name).map_or(true, |it| it.serves());
+        if sinks.len() > 1 {
+            // If none serves, the first keeps the queue and says why.
+            let first = sinks[0].clone();
+            sinks.retain(|name| serves(name));
+            sinks.extend(sinks.is_empty().then_some(first));
+        }
+        sinks
     }
 
     pub fn approve(&self) -> Result<()> {
@@ -89,6 +104,7 @@ impl Engine {
                 root: repo.map(|repo| repo.root.clone()),
                 work_trees: work_trees.collect(),
                 branch: repo.and_then(Repo::branch),
+                remotes: crate::Remotes::of(repo.cloned()),
                 origins: Default::default(),
             }
         });

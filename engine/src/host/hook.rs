@@ -119,8 +119,8 @@ impl Engine {
         };
         let steps = self.acts(&session.events, findings).into_iter().map(step).collect();
         let story = Story { agent: session.agent.clone(), session: session.key(), steps };
-        let (sinks, visits) =
-            (self.sinks(false), [Visit { session: session.key(), at, place: Some(place) }]);
+        let sinks = if brings_news { self.sinks(false) } else { self.configured_sinks(false) };
+        let visits = [Visit { session: session.key(), at, place: Some(place) }];
         let (.., summary) =
             store.update_for(call.as_ref().map_or(Occasion::News, Occasion::Quiet), |state| {
                 record::live(state, &sinks, &story);

@@ -230,6 +230,10 @@ impl Courier<'_> {
         };
         match target {
             Target::Ready(target) => return Ok(Some(target)),
+            Target::PullRequest(pull) if pull.is_closed => {
+                let error = Error::new(format!("{} is closed", pull.url));
+                return Err(error.hint("name an open pull request").into());
+            }
             Target::PullRequest(pull) => return Ok(Some(pull.url)),
             Target::Absent(why) => outcomes.push(Outcome::Absent(why)),
             Target::Held(why) => outcomes.push(Outcome::Held(why)),

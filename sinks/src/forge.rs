@@ -1,0 +1,149 @@
+//! One sink for pull requests, over whatever forge holds them.
+//!
+//! A [`Forge`] supplies its requests, limits and dialect. Choosing the pull request, the holds,
+//! markers, parts and retraction are written once, in the modules below.
+
+mod client;
+mod head;
+mod lookup;
+mod posted;
+mod projects;
+mod response;
+mod rest;
+mod sink;
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use plan_to_git_engine::{Failure, Remote};
+
+pub use self::client::{Client, Profile};
+pub use self::response::Response;
+pub use self::rest::{Description, RestForge, User, Viewers, encode, survey_in_turn};
+pub use self::sink::ForgeSink;
+use crate::comment::Dialect;
+
+/// The requests of one forge, made through its command-line client.
+pub trait Forge: Send + Sync + 'static {
+    const PROFILE: &Profile;
+
+    fn new(client: Client) -> Self;
+
+    /// How comments are written for the repository at this web address.
+    fn dialect(repository: &str) -> Dialect;
+
+    /// The project at an address, if the client has a login for its host. It makes no request.
+    fn locate(&self, address: &Remote) -> Result<Option<Project>, Failure>;
+
+    /// The project that the client's own variable names in place of the remotes.
+    fn override_project(&self) -> Option<Project> {
+        None
+    }
+
+    /// Makes a request that only a good login can make.
+    fn check_login(&self, site: &str) -> Result<(), Failure>;
+
+    /// The projects that exist, in the order of the search, each with its wanted pull requests.
+    fn survey(&self, search: &Search) -> Result<Vec<Listing>, Failure>;
+
+    /// The user's own comments, oldest first. `None` if the pull request cannot be found.
+    fn own_comments(&self, pull: &PullId) -> Result<Option<Vec<OwnComment>>, Failure>;
+
+    fn post(&self, pull: &PullId, body: &str) -> Result<CommentLink, Failure>;
+
+    /// Deletes a comment. False if it was gone already.
+    fn delete(&self, pull: &PullId, id: u64) -> Result<bool, Failure>;
+}
+
+/// The limits that a forge sets on writing.
+pub struct Pace {
+    pub between_writes: Duration,
+    /// How long a request may still run after the client has given up.
+    pub settle_time: Duration,
+}
+
+/// A repository, as a forge's client addresses it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Project {
+    /// The server, as the client's login names it.
+    pub site: String,
+    /// In lower case. A forge may use an id here.
+    pub path: String,
+}
+
+impl Project {
+    pub fn new(site: &str, path: &str) -> Self {
+        Self { site: site.to_owned(), path: path.to_lowercase() }
+    }
+}
+
+/// Which pull requests to look for, and where.
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    pub projects: &'a [Project],
+    /// Look in the projects that these were forked from too.
+    pub with_parents: bool,
+    pub wanted: Wanted<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Wanted<'a> {
+    /// The open ones from branches of these names, in any fork, and those from no branch.
+    From(&'a [String]),
+    /// The one with this number, in any state.
+    Number(u64),
+}
+
+/// What a search has found in one project.
+pub struct Listing {
+    /// The name under which it was asked for. A parent has none.
+    pub asked_as: Option<Project>,
+    pub repository: Repository,
+    /// Newest first.
+    pub pulls: Vec<Pull>,
+}
+
+/// What a forge says of a project.
+#[derive(Clone)]
+pub struct Repository {
+    /// Its present name. A remote can keep an old one for years.
+    pub project: Project,
+    pub url: String,
+    /// It is public, and the user cannot push to it.
+    pub is_outside: bool,
+}
+
+#[derive(Clone)]
+pub struct Pull {
+    pub id: PullId,
+    /// `None` for commits that were pushed for review without a branch.
+    pub branch: Option<String>,
+    /// The present name of the project that holds the branch, unless that has been deleted.
+    pub source: Option<Project>,
+    pub head: Option<String>,
+    pub base: String,
+    pub opened_at: Option<Timestamp>,
+    pub is_closed: bool,
+    pub is_locked: bool,
+    /// The user has opened it.
+    pub is_own: bool,
+}
+
+/// Where a pull request is.
+#[derive(Clone)]
+pub struct PullId {
+    pub project: Project,
+    pub number: u64,
+    pub url: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct CommentLink {
+    pub id: u64,
+    pub url: String,
+}
+
+pub struct OwnComment {
+    pub link: CommentLink,
+    pub body: String,
+}

@@ -1,0 +1,347 @@
+//! The sink itself: settings, holds, posting and taking back.
+
+use std::collections::HashMap;
+use std::num::NonZeroU32;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use plan_to_git_engine::{
+    Check, Context, Error, Failure, NamedRemote, Plugin, PullRequest, Query, Receipt, Remote,
+    Remotes, Result, Retraction, Sink, Target, Update, Value,
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::lookup::{Choice, Located, Lookup, not_found};
+use super::posted::{Posted, receipt};
+use super::projects::{ForgeRemote, Locator};
+use super::{Client, Forge, Listing, OwnComment, Profile, Project, PullId, Search, Wanted};
+use crate::comment::Comment;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    /// The hook also posts on pull requests that somebody else has opened.
+    other_authors: bool,
+    /// How long one call of the forge's client may take.
+    timeout_seconds: NonZeroU32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { other_authors: false, timeout_seconds: const { NonZeroU32::new(30).unwrap() } }
+    }
+}
+
+pub struct ForgeSink<F> {
+    forge: F,
+    client: Client,
+    other_authors: bool,
+    branch: Option<String>,
+    all_remotes: Remotes,
+    remotes: OnceLock<Result<Vec<ForgeRemote>, Failure>>,
+    memory: Mutex<Memory>,
+}
+
+#[derive(Default)]
+struct Memory {
+    /// The pull requests that have been looked up, by their targets.
+    pulls: HashMap<String, PullId>,
+    posted: HashMap<String, Posted>,
+    /// For each target, the comments of a retraction that has failed halfway.
+    retracted: HashMap<String, Vec<Receipt>>,
+    last_write: Option<Instant>,
+}
+
+impl<F: Forge> Plugin for ForgeSink<F> {
+    const NAME: &str = F::PROFILE.sink;
+    const SUMMARY: &str = F::PROFILE.summary;
+
+    type Settings = Settings;
+
+    fn new(settings: Settings, context: &Context) -> Result<Self> {
+        let limit = Duration::from_secs(settings.timeout_seconds.get().into());
+        let client = Client::new(F::PROFILE, context, limit);
+        Ok(Self {
+            forge: F::new(client.clone()),
+            client,
+            other_authors: settings.other_authors,
+            branch: context.branch.clone(),
+            all_remotes: context.remotes.clone(),
+            remotes: OnceLock::new(),
+            memory: Mutex::default(),
+        })
+    }
+
+    fn needs_trust(key: &str, value: &Value) -> bool {
+        match key {
+            "other_authors" => *value != false,
+            // An inline hook waits this long.
+            _ => value
+                .as_u64()
+                .is_none_or(|it| it > Settings::default().timeout_seconds.get().into()),
+        }
+    }
+
+    fn check(&self) -> Vec<Check> {
+        let mut checks = Vec::new();
+        if self.serves()
+            && let Err(failure) = self.diagnose(&mut checks)
+        {
+            checks.push(Check::failed(failure.error));
+        }
+        checks
+    }
+}
+
+impl<F: Forge> Sink for ForgeSink<F> {
+    /// Where no remote is on any host, a variable such as `GH_REPO` is enough. If git or the
+    /// client hangs, it says yes: the plan then waits, and `target` gives the cause.
+    fn serves(&self) -> bool {
+        let is_named = || {
+            self.forge.override_project().is_some()
+                && self.all_remotes.get().is_ok_and(|all| !all.iter().any(is_on_a_host))
+        };
+        self.remotes().map_or(true, |remotes| !remotes.is_empty() || is_named())
+    }
+
+    fn target(&self, query: &Query) -> Result<Target, Failure> {
+        let Profile { noun, .. } = F::PROFILE;
+        let lookup = self.lookup()?;
+        let branch = match (query.number, query.branch) {
+            (Some(number), branch) => return Ok(self.ready(lookup.numbered(number, branch)?)),
+            (None, Some(branch)) => branch,
+            (None, None) => {
+                let hint = "switch to a branch, or run `plan-to-git sync --pr NUMBER`";
+                return Ok(Target::Absent(Error::new("HEAD is on no branch").hint(hint)));
+            }
+        };
+        Ok(match lookup.for_branch(branch)? {
+            Choice::Sure(found) => match self.hold(&found) {
+                Some(why) if query.unattended => Target::Held(why),
+                _ => self.ready(found),
+            },
+            Choice::Doubtful(found) => {
+                let url = found.pull.id.url;
+                let why = format!("git does not say whether {url} comes from this `{branch}`");
+                let hint = "if it is the right one, run `plan-to-git sync --pr NUMBER`";
+                Target::Held(Error::new(why).hint(hint))
+            }
+            Choice::None => Target::Absent(
+                Error::new(format!("no open {noun} for `{branch}`"))
+                    .hint("push the branch and open one"),
+            ),
+        })
+    }
+
+    fn shortlist(&self, branches: &[String]) -> Result<Vec<String>, Failure> {
+        self.lookup()?.shortlist(branches)
+    }
+
+    fn find(&self, target: &str, keys: &[String]) -> Result<Vec<Receipt>, Failure> {
+        let comments = match self.pull(target)? {
+            Some(pull) => self.forge.own_comments(&pull)?,
+            None => None,
+        };
+        let mut memory = self.memory();
+        let posted = memory.posted.entry(target.to_owned()).or_default();
+        match comments {
+            Some(comments) => posted.refresh(comments),
+            None => *posted = Posted::default(),
+        }
+        Ok(posted.receipts(keys))
+    }
+
+    fn send(&self, update: &Update) -> Result<Receipt, Failure> {
+        let Update { target, entries } = update;
+        let pull = self.pull(target)?.ok_or_else(|| unreachable_target(F::PROFILE, target))?;
+        let dialect = F::dialect(split(F::PROFILE, target)?.0);
+        let Memory { posted, last_write, .. } = &mut *self.memory();
+        let posted = posted.entry(target.clone()).or_default();
+        let next = Comment::next(entries, &posted.unbroken_parts(entries), &dialect);
+        let Some(Comment { body, markers }) = next else { return Ok(Receipt::default()) };
+
+        let link = paced(F::PROFILE, last_write, || self.forge.post(&pull, &body))?;
+        posted.add(OwnComment { link: link.clone(), body });
+        // A part can complete its entry too, by taking the place of one that was deleted.
+        let complete =
+            markers.into_iter().filter(|it| it.progress.is_none() || posted.is_complete(&it.key));
+        Ok(receipt(&link, complete.map(|marker| marker.key).collect()))
+    }
+
+    fn retract(&self, retraction: &Retraction) -> Result<Vec<Receipt>, Failure> {
+        let Retraction { target, keys, ids } = retraction;
+        let Some(pull) = self.pull_to_retract_from(target)? else { return Ok(Vec::new()) };
+        let comments = self.forge.own_comments(&pull)?;
+        let comments = comments.ok_or_else(|| not_found(F::PROFILE, &pull.project))?;
+        let Memory { posted, retracted, last_write, .. } = &mut *self.memory();
+        let posted = posted.entry(target.clone()).or_default();
+        let receipts = retracted.entry(target.clone()).or_default();
+        posted.refresh(comments);
+
+        let mut doomed = Vec::new();
+        for comment in posted.holding(keys) {
+            doomed.push(comment.link.id);
+            // Noted first, since a deletion that seems to fail may have happened.
+            if !receipts.contains(&comment.receipt()) {
+                receipts.push(comment.receipt());
+            }
+        }
+        // The list misses a comment whose marker was edited away, or that another account made.
+        let is_noted = |id: &&String| receipts.iter().any(|it| it.id.as_ref() == Some(id));
+        let unlisted: Vec<u64> =
+            ids.iter().filter(|id| !is_noted(id)).filter_map(|id| id.parse().ok()).collect();
+        for id in doomed {
+            paced(F::PROFILE, last_write, || self.forge.delete(&pull, id))?;
+            posted.forget(id);
+        }
+        for id in unlisted {
+            if paced(F::PROFILE, last_write, || self.forge.delete(&pull, id))? {
+                receipts.push(Receipt { id: Some(id.to_string()), url: None, keys: None });
+            }
+            posted.forget(id);
+        }
+        Ok(std::mem::take(receipts))
+    }
+
+    fn settle_time(&self) -> Duration {
+        F::PROFILE.pace.settle_time
+    }
+}
+
+impl<F: Forge> ForgeSink<F> {
+    fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The remotes on this forge.
+    fn remotes(&self) -> Result<&[ForgeRemote], Failure> {
+        let locate = || Locator::new(&self.forge, &self.client).remotes(self.all_remotes.get()?);
+        self.remotes.get_or_init(locate).as_deref().map_err(Failure::clone)
+    }
+
+    fn lookup(&self) -> Result<Lookup<'_, F>, Failure> {
+        if !self.serves() {
+            let Profile { forge, program, .. } = F::PROFILE;
+            let why = format!("no remote is on a {forge} host that {program} is logged in to");
+            let hint = "add one with `git remote add origin URL`, log in, or choose another sink";
+            return Err(Error::new(why).hint(hint).into());
+        }
+        Ok(Lookup::new(&self.forge, &self.client, self.remotes()?)?)
+    }
+
+    /// What a hook may not decide by itself.
+    fn hold(&self, found: &Located) -> Option<Error> {
+        let Profile { noun, sink, .. } = F::PROFILE;
+        let url = &found.pull.id.url;
+        if found.pull.is_locked {
+            let hint = "with write access, `plan-to-git sync` posts there all the same";
+            Some(Error::new(format!("{url} is locked")).hint(hint))
+        } else if !found.pull.is_own && !self.other_authors {
+            let hint = format!(
+                "run `plan-to-git sync`, or set `other_authors = true` under [sinks.{sink}]"
+            );
+            Some(Error::new(format!("{url} is somebody else's {noun}")).hint(hint))
+        } else {
+            None
+        }
+    }
+
+    fn ready(&self, Located { pull, repository }: Located) -> Target {
+        self.memory().pulls.insert(pull.id.url.clone(), pull.id.clone());
+        Target::PullRequest(PullRequest {
+            url: pull.id.url,
+            head: pull.head,
+            base: Some(pull.base),
+            opened_at: pull.opened_at,
+            outside_project: repository.is_outside.then_some(repository.url),
+            is_closed: pull.is_closed,
+        })
+    }
+
+    /// The pull request at a target. `None` if the client has no way there.
+    fn pull(&self, target: &str) -> Result<Option<PullId>, Failure> {
+        if let Some(pull) = self.memory().pulls.get(target) {
+            return Ok(Some(pull.clone()));
+        }
+        let (repository, number) = split(F::PROFILE, target)?;
+        let address = Remote::parse(repository);
+        if let Some(project) = Locator::new(&self.forge, &self.client).project(&address)? {
+            return Ok(Some(PullId { project, number, url: target.to_owned() }));
+        }
+        // A server's links may name another host than the one by which the client reaches it.
+        let projects: Vec<_> = self.remotes()?.iter().map(|it| it.fetch.clone()).collect();
+        let listings = self.numbered_in(&projects, number, true)?;
+        let mut pulls = listings.into_iter().flat_map(|listing| listing.pulls);
+        Ok(pulls.find(|pull| pull.id.url == target).map(|pull| pull.id))
+    }
+
+    /// The pull request under its project's present name, since a redirect would spoil a DELETE.
+    /// Lost access looks like deletion, so it counts as gone only if its project can be read.
+    fn pull_to_retract_from(&self, target: &str) -> Result<Option<PullId>, Failure> {
+        let pull = self.pull(target)?.ok_or_else(|| unreachable_target(F::PROFILE, target))?;
+        let listings = self.numbered_in(std::slice::from_ref(&pull.project), pull.number, false)?;
+        let listing = listings.first().ok_or_else(|| not_found(F::PROFILE, &pull.project))?;
+        Ok(listing.pulls.first().map(|pull| pull.id.clone()))
+    }
+
+    fn numbered_in(
+        &self,
+        projects: &[Project],
+        number: u64,
+        with_parents: bool,
+    ) -> Result<Vec<Listing>, Failure> {
+        self.forge.survey(&Search { projects, with_parents, wanted: Wanted::Number(number) })
+    }
+
+    /// Adds a line for each step that works. A client's own `auth status` is no help: offline,
+    /// gh calls a good token invalid.
+    fn diagnose(&self, checks: &mut Vec<Check>) -> Result<(), Failure> {
+        let Profile { program, .. } = F::PROFILE;
+        let version = self.client.version()?;
+        let is_plain = version.starts_with(program) && !version.contains(char::is_control);
+        checks.push(Check::ok(if is_plain { version } else { format!("{program} is installed") }));
+        let query = Query { branch: self.branch.as_deref(), number: None, unattended: true };
+        let target = self.target(&query)?;
+        // A public project can be searched without a login.
+        for remote in self.remotes()?.iter().take(1) {
+            self.forge.check_login(&remote.fetch.site)?;
+        }
+        checks.push(Check::ok(format!("{program} is logged in")));
+        checks.push(match target {
+            Target::Ready(url) | Target::PullRequest(PullRequest { url, .. }) => {
+                Check::ok(format!("plans go to {url}"))
+            }
+            Target::Absent(why) | Target::Held(why) => Check::note(why),
+        });
+        Ok(())
+    }
+}
+
+fn is_on_a_host(remote: &NamedRemote) -> bool {
+    remote.fetch.iter().any(|address| !address.host.is_empty())
+}
+
+/// Keeps the pause that the forge asks for between two writes.
+fn paced<T>(profile: &Profile, last_write: &mut Option<Instant>, write: impl FnOnce() -> T) -> T {
+    if let Some(last) = last_write {
+        thread::sleep(profile.pace.between_writes.saturating_sub(last.elapsed()));
+    }
+    let outcome = write();
+    *last_write = Some(Instant::now());
+    outcome
+}
+
+/// The repository's address and the number in a pull request's address.
+fn split<'a>(profile: &Profile, target: &'a str) -> Result<(&'a str, u64)> {
+    let parts = target.rsplit_once(profile.pull_path);
+    let parts = parts.and_then(|(repository, number)| Some((repository, number.parse().ok()?)));
+    parts.ok_or_else(|| Error::new(format!("{target:?} is not the address of a {}", profile.noun)))
+}
+
+fn unreachable_target(profile: &Profile, target: &str) -> Error {
+    let host = Remote::parse(target).authority();
+    Error::new(format!("{} has no login for {target}", profile.program))
+        .hint(format!("run `{}`", (profile.login)(&host)))
+}

@@ -1,0 +1,98 @@
+//! The few requests that we make, answered as Gitea answers them.
+
+use serde_json::{Value, json};
+
+use super::http::{Request, Response};
+use super::state::id_of;
+use super::{Comment, State, VIEWER};
+
+const PAGE: usize = 50;
+
+pub fn answer(state: &mut State, request: &Request) -> Response {
+    let route = request.route(&format!("{}/api/v1", state.sub_path));
+    let route: Vec<_> = route.iter().map(String::as_str).collect();
+    let (name, rest) = match route[..] {
+        ["user"] => return Response::new(200, user(VIEWER)),
+        ["repos", owner, name, ref rest @ ..] => (format!("{owner}/{name}"), rest),
+        _ => return Response::not_found(),
+    };
+    let Some(repo) = state.repository(&name) else { return Response::not_found() };
+    if repo != name {
+        return Response::new(301, Value::Null)
+            .with("Location", request.path.replace(&name, &repo));
+    }
+    let method = request.method.as_str();
+    let response = match (method, rest) {
+        ("GET", []) => Some(Response::new(200, repository(state, &repo))),
+        ("GET", ["pulls"]) => Some(open_pulls(state, &repo, request)),
+        ("GET", ["pulls", number]) => {
+            state.numbered(&repo, number).map(|id| Response::new(200, pull(state, id)))
+        }
+        ("GET", ["issues", number, "comments"]) => state.numbered(&repo, number).map(|id| {
+            Response::new(200, state.comments_on(id).map(|it| comment(state, it)).collect())
+        }),
+        ("POST", ["issues", number, "comments"]) => {
+            state.numbered(&repo, number).map(|id| post(state, id, request))
+        }
+        ("DELETE", ["issues", "comments", id]) => {
+            state.delete(&repo, id).then(|| Response::new(204, Value::Null))
+        }
+        _ => None,
+    };
+    response.unwrap_or_else(Response::not_found)
+}
+
+fn open_pulls(state: &State, repo: &str, request: &Request) -> Response {
+    let open: Vec<_> = state.open_prs(repo, None).into_iter().map(|id| pull(state, id)).collect();
+    match request.page(&open, PAGE) {
+        (shown, Some(next)) => {
+            Response::new(200, shown).with("Link", format!("<?page={next}>; rel=\"next\""))
+        }
+        (shown, None) => Response::new(200, shown),
+    }
+}
+
+fn post(state: &mut State, pr: usize, request: &Request) -> Response {
+    if state.pr(pr).locked {
+        return Response::refusal(403, "You cannot comment on a locked issue.");
+    }
+    let stored = state.store(pr, VIEWER, request.body["body"].as_str().unwrap());
+    Response::new(201, comment(state, &stored))
+}
+
+fn repository(state: &State, repo: &str) -> Value {
+    json!({
+        "full_name": repo,
+        "html_url": state.repository_url(repo),
+        "private": false,
+        "permissions": {"push": state.can_push(repo)},
+        "parent": state.parent(repo).map(|parent| json!({"full_name": parent})),
+    })
+}
+
+fn pull(state: &State, id: usize) -> Value {
+    let pr = state.pr(id);
+    json!({
+        "number": state.number(id),
+        "html_url": state.url(id),
+        "state": if pr.state == "OPEN" { "open" } else { "closed" },
+        "is_locked": pr.locked,
+        "user": user(pr.author),
+        "created_at": pr.opened_at,
+        "head": {"label": pr.head, "sha": state.head_commit(id), "repo": {"full_name": pr.from}},
+        "base": {"label": pr.base, "repo": {"full_name": pr.repo}},
+    })
+}
+
+fn comment(state: &State, comment: &Comment) -> Value {
+    json!({
+        "id": comment.id,
+        "html_url": state.comment_url(comment),
+        "body": comment.body,
+        "user": user(comment.author),
+    })
+}
+
+fn user(name: &str) -> Value {
+    json!({"id": id_of(name), "login": name})
+}
