@@ -1,6 +1,7 @@
 //! The real Claude Code as `init` wires it, with a scripted model, the real `gh` and a fake GitHub.
 
 use std::io::{BufRead, BufReader, Write};
+use std::process::Command;
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
@@ -27,13 +28,16 @@ fn a_question_a_rejection_and_an_approval_end_in_one_comment() {
         json!({"question": QUESTION, "header": "Store", "multiSelect": false, "options": options});
     let write =
         |how| json!({"file_path": "PLAN_FILE", "content": format!("# Limit uploads\n\n{how}")});
-    let url = serve_model(vec![
-        ("AskUserQuestion", json!({"questions": [question]})),
-        ("Write", write("A fixed window.")),
-        ("ExitPlanMode", json!({})),
-        ("Write", write(&format!("A token bucket, with the key {}.", fake_token()))),
-        ("ExitPlanMode", json!({})),
-    ]);
+    let url = serve_model(
+        vec![
+            ("AskUserQuestion", json!({"questions": [question]})),
+            ("Write", write("A fixed window.")),
+            ("ExitPlanMode", json!({})),
+            ("Write", write(&format!("A token bucket, with the key {}.", fake_token()))),
+            ("ExitPlanMode", json!({})),
+        ],
+        "Done.".into(),
+    );
     sandbox.write("src/lib.rs", "");
     converse(&sandbox.at("src"), &url);
 
@@ -49,8 +53,8 @@ fn a_question_a_rejection_and_an_approval_end_in_one_comment() {
     }
 }
 
-/// A Messages API that makes these calls, and then has no more to say.
-fn serve_model(calls: Vec<(&'static str, Value)>) -> String {
+/// A Messages API that makes these calls, and then has only `reply` to say.
+pub fn serve_model(calls: Vec<(&'static str, Value)>, reply: String) -> String {
     let mut calls = calls.into_iter().enumerate();
     model::serve(move |request| {
         // Claude Code's side requests offer no tools.
@@ -65,7 +69,7 @@ fn serve_model(calls: Vec<(&'static str, Value)>) -> String {
                 (block, json!({"type": "input_json_delta", "partial_json": input}), "tool_use")
             }
             None => {
-                let delta = json!({"type": "text_delta", "text": "Done."});
+                let delta = json!({"type": "text_delta", "text": reply});
                 (json!({"type": "text", "text": ""}), delta, "end_turn")
             }
         };
@@ -83,11 +87,16 @@ fn serve_model(calls: Vec<(&'static str, Value)>) -> String {
     })
 }
 
-/// Plays the user for one turn: answers the question, rejects a plan and approves the next.
-fn converse(sandbox: &Sandbox, url: &str) {
+pub fn command(sandbox: &Sandbox, url: &str) -> Command {
     let mut command = sandbox.command(std::env::var_os("LIVE_CLAUDE").expect("set LIVE_CLAUDE"));
     command.env("ANTHROPIC_BASE_URL", url).env("ANTHROPIC_API_KEY", "dummy");
     command.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
+    command
+}
+
+/// Plays the user for one turn: answers the question, rejects a plan and approves the next.
+fn converse(sandbox: &Sandbox, url: &str) {
+    let mut command = command(sandbox, url);
     command.args(["-p", "--verbose", "--permission-mode=plan", "--permission-prompt-tool=stdio"]);
     command.args(["--input-format=stream-json", "--output-format=stream-json"]);
     let mut claude = command.stderr(std::process::Stdio::inherit()).spawn().unwrap();

@@ -1,7 +1,7 @@
 //! The real Codex, with a scripted model, our hook, the real `gh` and a fake GitHub.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::Duration;
@@ -49,6 +49,7 @@ fn plan_after(model: &str, mut call: Value) {
     let plan = format!("# Limit logins\n\n- Sign in with {}.", fake_token());
     let url = serve_model(vec![call, say(&tagged(&plan)), say("Done.")]);
     sandbox.write(sandbox.home.join(".codex/config.toml"), config(model, &url));
+    sandbox.run("init --agent codex").ok();
 
     let mut codex = AppServer::start(&sandbox);
     let thread = codex.request("thread/start", json!({"cwd": sandbox.dir}))["thread"]["id"].take();
@@ -67,10 +68,8 @@ fn plan_after(model: &str, mut call: Value) {
     assert!(body.contains("Sign in with") && !body.contains(&fake_token()), "{body}");
 }
 
-/// Points Codex at the scripted model, turns its other traffic off, and adds the README's hooks.
-fn config(model: &str, url: &str) -> String {
-    let hook =
-        r#"[{ hooks = [{ type = "command", command = "plan-to-git hook --source codex" }] }]"#;
+/// Points Codex at the scripted model, and turns its other traffic off.
+pub fn config(model: &str, url: &str) -> String {
     format!(
         r#"
         model = "{model}"
@@ -85,21 +84,17 @@ fn config(model: &str, url: &str) -> String {
         name = "Scripted"
         base_url = "{url}/v1"
         wire_api = "responses"
-
-        [hooks]
-        UserPromptSubmit = {hook}
-        Stop = {hook}
         "#
     )
 }
 
-fn say(text: &str) -> Value {
+pub fn say(text: &str) -> Value {
     let content = json!([{"type": "output_text", "text": text}]);
     json!({"type": "message", "id": "message", "role": "assistant", "content": content})
 }
 
 /// A Responses API that answers each request with the next item. Returns its URL.
-fn serve_model(items: Vec<Value>) -> String {
+pub fn serve_model(items: Vec<Value>) -> String {
     let mut items = items.into_iter();
     model::serve(move |_request| {
         vec![
@@ -110,19 +105,23 @@ fn serve_model(items: Vec<Value>) -> String {
     })
 }
 
+pub fn command(sandbox: &Sandbox) -> Command {
+    let program = std::env::var_os("LIVE_CODEX").expect("set LIVE_CODEX");
+    // The npm package starts through `node`, wherever that is.
+    let path = format!("{}:{}", sandbox.bin.display(), std::env::var("PATH").unwrap());
+    sandbox.with("PATH", path).command(program)
+}
+
 /// `codex app-server`, to which Codex's own terminal interface talks too.
-struct AppServer {
+pub struct AppServer {
     process: Child,
     inbox: Receiver<Value>,
 }
 
 impl AppServer {
     /// Starts Codex and trusts its hooks, as a user does on the review screen.
-    fn start(sandbox: &Sandbox) -> Self {
-        let program = std::env::var_os("LIVE_CODEX").expect("set LIVE_CODEX");
-        // The npm package starts through `node`, wherever that is.
-        let path = format!("{}:{}", sandbox.bin.display(), std::env::var("PATH").unwrap());
-        let mut command = sandbox.with("PATH", path).command(program);
+    pub fn start(sandbox: &Sandbox) -> Self {
+        let mut command = command(sandbox);
         let mut process = command.arg("app-server").stderr(Stdio::inherit()).spawn().unwrap();
         let (sender, inbox) = mpsc::channel();
         let lines = BufReader::new(process.stdout.take().unwrap()).lines().map_while(Result::ok);

@@ -4,3 +4,4 @@ mod claude;
 mod codex;
 mod forges;
 mod model;
+mod work_trees;
