@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::common::rollout::stored;
 use crate::common::{Sandbox, tagged};
 
 const FIRST: &str = "# Limit uploads\n\nCount them in a fixed window.";
@@ -33,7 +34,8 @@ impl<'a> Session<'a> {
         record["timestamp"] = format!("2020-01-01T00:00:{number:02}Z").into();
         record["uuid"] = format!("{number}-{content}").into();
         record["cwd"] = json!(self.sandbox.dir);
-        (record["sessionId"], record["gitBranch"]) = (self.id.into(), self.branch.into());
+        record["sessionId"] = self.id.into();
+        record["gitBranch"] = self.branch.into();
         self.lines += &format!("{record}\n");
         self.sandbox.write(self.path(), &self.lines);
         self
@@ -64,10 +66,16 @@ impl<'a> Session<'a> {
         self.tool("ExitPlanMode", json!({"plan": plan}), FEEDBACK.into())
     }
 
+    /// Escape on the plan's dialog. "Clear context" is recorded in the same way.
+    fn dismiss(&mut self, plan: &str) -> &mut Self {
+        self.tool("ExitPlanMode", json!({"plan": plan}), "User rejected tool use".into())
+    }
+
     #[track_caller]
     fn hook(&self, event: &str, mut payload: Value) -> &Self {
         payload["hook_event_name"] = event.into();
-        (payload["session_id"], payload["transcript_path"]) = (self.id.into(), json!(self.path()));
+        payload["session_id"] = self.id.into();
+        payload["transcript_path"] = json!(self.path());
         payload["permission_mode"] = "plan".into();
         self.sandbox.hook("claude", &payload);
         self
@@ -125,11 +133,11 @@ fn the_users_edit_is_what_counts() {
 }
 
 #[test]
-fn clearing_the_context_approves_though_it_is_recorded_as_a_rejection() {
+fn clearing_the_context_approves_though_it_is_recorded_like_escape() {
     for by_hook in [true, false] {
         let sandbox = Sandbox::offline();
         let (mut old, mut new) = (Session::new(&sandbox, "old"), Session::new(&sandbox, "new"));
-        old.prompt("Plan it.").tool("AskUserQuestion", json!({}), answer()).reject(FIRST);
+        old.prompt("Plan it.").tool("AskUserQuestion", json!({}), answer()).dismiss(FIRST);
         new.record("user", "Go.".into(), json!({"planContent": FIRST})).reply("Done.");
         if by_hook {
             old.after("AskUserQuestion", answer()).presenting(FIRST);
@@ -148,7 +156,6 @@ fn a_question_in_prose_is_answered_by_the_next_prompt_alone() {
     let mut session = Session::new(&sandbox, "a");
     session.prompt("Plan it.").reply("Which store shall I use?").stop();
     session.hook("UserPromptSubmit", json!({"prompt": "Redis"})).presenting(FIRST);
-    // Escape ends the turn without a hook.
     session.prompt("Redis").reject(FIRST).hook("UserPromptSubmit", json!({"prompt": FEEDBACK}));
     session.prompt(FEEDBACK).reply(&tagged(SECOND)).reply("That is all.").stop();
     assert_eq!(sandbox.states(), ["queued", "rejected", "queued"]);
@@ -208,4 +215,58 @@ fn a_plan_from_a_work_tree_inside_the_repository_stays_on_its_branch_once_the_tr
     sandbox.git("checkout quota");
     sandbox.run("import-claude").ok();
     assert_eq!(sandbox.states(), ["queued"]);
+}
+
+#[test]
+fn escape_leaves_the_plan_pending() {
+    let sandbox = Sandbox::offline();
+    let mut session = Session::new(&sandbox, "a");
+    session.prompt("Plan it.").presenting(FIRST);
+    session.dismiss(FIRST).prompt("Let me think.").reply("Take your time.").stop();
+    assert_eq!(sandbox.states(), ["pending"]);
+    sandbox.run("import-claude").ok();
+    assert_eq!(sandbox.states(), ["pending"]);
+}
+
+#[test]
+fn an_old_release_approves_with_a_prompt_alone() {
+    for by_hook in [true, false] {
+        let sandbox = Sandbox::offline();
+        let mut session = Session::new(&sandbox, "new");
+        let prompt = format!("Implement the following plan:\n\n{FIRST}");
+        session.record("user", prompt.into(), json!({"version": "2.1.12"})).reply("Done.");
+        if by_hook {
+            session.stop();
+        } else {
+            sandbox.run("import-claude").ok();
+        }
+        let items = sandbox.items();
+        assert_eq!([&items[0]["text"], &items[0]["status"]], [FIRST, "accepted"], "{by_hook}");
+    }
+}
+
+#[test]
+fn a_list_of_choices_and_a_typed_response_are_answers() {
+    let sandbox = Sandbox::offline();
+    let questions = json!([{"question": "Which callers?"}, {"question": "Which store?"}]);
+    let answers = json!({"Which callers?": ["Guests", "Admins"]});
+    let result = json!({"questions": questions, "answers": answers, "response": "A file"});
+    Session::new(&sandbox, "a").after("AskUserQuestion", result);
+    assert_eq!(stored(&sandbox), ["Which callers? → Guests, Admins", "Which store? → A file"]);
+}
+
+#[test]
+fn half_an_emoji_in_a_transcript_loses_no_plan() {
+    for by_hook in [true, false] {
+        let sandbox = Sandbox::offline();
+        let mut session = Session::new(&sandbox, "a");
+        session.prompt("Plan it 🚀").approve("# Ship it 🚀");
+        sandbox.write(session.path(), session.lines.replace('🚀', r"\ud83d"));
+        if by_hook {
+            session.stop();
+        } else {
+            sandbox.run("import-claude").ok();
+        }
+        assert_eq!(stored(&sandbox), ["Ship it \u{fffd}"], "{by_hook}");
+    }
 }

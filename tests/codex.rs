@@ -40,7 +40,8 @@ fn the_payload_stands_in_for_a_transcript_that_is_missing_stale_or_no_file() {
     assert!(sandbox.command("mkfifo").arg(&pipe).status().unwrap().success());
     for (title, path) in [("A", sandbox.home.join("missing")), ("B", stale), ("C", pipe)] {
         let mut payload = crate::common::stop(title, &tagged(title));
-        (payload["turn_id"], payload["transcript_path"]) = (id(999).into(), json!(path));
+        payload["turn_id"] = id(999).into();
+        payload["transcript_path"] = json!(path);
         sandbox.hook("codex", &payload);
     }
     assert_eq!(stored(&sandbox), ["A", "B", "C"]);
@@ -133,4 +134,50 @@ fn a_plan_handed_to_a_fresh_session_is_accepted_and_not_stored_again() {
     sandbox.prompt("fresh", &prompt);
     assert_eq!(stored(&sandbox), ["Cache prices"]);
     assert_eq!(sandbox.items()[0]["status"], "accepted");
+}
+
+#[test]
+fn an_acceptance_is_seen_behind_an_editors_wrapper() {
+    let prompt = "# Context from my IDE setup:\n\n## My request for Codex:\nImplement the plan.\n";
+    for by_hook in [true, false] {
+        let (sandbox, mut codex) = session();
+        codex.turn("plan", "Plan it.").plan("# Cache prices");
+        if by_hook {
+            codex.stop(None);
+            sandbox.prompt(&codex.id, prompt);
+        } else {
+            codex.end().turn("default", prompt).end().save();
+            sandbox.run("import-codex").ok();
+        }
+        assert_eq!(sandbox.items()[0]["status"], "accepted", "{by_hook}");
+    }
+}
+
+#[test]
+fn an_interrupted_turn_gives_its_draft_and_answers_at_the_next_prompt() {
+    let (sandbox, mut codex) = session();
+    codex.turn("plan", "Plan it.").ask("Which store?", false, "Redis", "the small one");
+    let turn = codex.plan("# Cache prices").stop_payload(None)["turn_id"].take();
+    codex.event(json!({"type": "turn_aborted", "turn_id": turn}));
+    let mut payload = codex.turn("default", "Go ahead.").stop_payload(None);
+    payload["hook_event_name"] = "UserPromptSubmit".into();
+    payload["prompt"] = "Go ahead.".into();
+    sandbox.hook("codex", &payload);
+    assert_eq!(stored(&sandbox), ["Which store? → Redis — the small one", "Cache prices"]);
+}
+
+#[test]
+fn half_an_emoji_or_stray_bytes_in_a_transcript_lose_no_plan() {
+    for by_hook in [true, false] {
+        let (sandbox, mut codex) = session();
+        codex.turn("plan", "Plan it 🚀").plan("# Ship it 🚀");
+        codex.text = codex.text.replace('🚀', r"\ud83d").replace('\n', "\0\r\n\u{feff}");
+        if by_hook {
+            codex.stop(None);
+        } else {
+            codex.end().save();
+            sandbox.run("import-codex").ok();
+        }
+        assert_eq!(stored(&sandbox), ["Ship it \u{fffd}"], "{by_hook}");
+    }
 }

@@ -6,7 +6,8 @@ use crate::common::{Sandbox, tagged};
 
 #[track_caller]
 fn hook(sandbox: &Sandbox, event: &str, mut payload: Value) {
-    (payload["hook_event_name"], payload["session_id"]) = (event.into(), "a".into());
+    payload["hook_event_name"] = event.into();
+    payload["session_id"] = "a".into();
     sandbox.hook("gemini", &payload);
 }
 

@@ -1,6 +1,7 @@
 //! Tests of the whole binary, each in a sealed home with a scratch repository.
 #![cfg(unix)]
 
+mod answers;
 mod capture;
 mod claude;
 mod codex;
@@ -13,6 +14,7 @@ mod import;
 mod init;
 mod live;
 mod output;
+mod payload;
 mod plugins;
 mod redaction;
 mod repository_rules;

@@ -3,6 +3,7 @@
 mod conversation;
 mod history;
 mod install;
+mod prompt;
 mod record;
 mod tools;
 mod turn;
@@ -49,15 +50,14 @@ impl Source for Claude {
         let events = match (text("hook_event_name"), text("tool_name")) {
             (name, _) if !EVENTS.contains(&name) => return Ok(None),
             _ if payload["agent_id"].is_string() => Vec::new(),
-            // Claude Code submits these itself, when work in the background has ended.
-            ("UserPromptSubmit", _) if !text("prompt").starts_with("<task-notification>") => {
-                vec![event(EventKind::Prompt { text: text("prompt").to_owned() })]
-            }
+            ("UserPromptSubmit", _) => prompt_events(payload, plan_mode),
             ("PreToolUse", PLAN_TOOL) => {
                 Vec::from_iter(tools::plan(input["plan"].as_str(), Status::Pending))
             }
             ("PostToolUse", PLAN_TOOL) => Vec::from_iter(tools::approved_plan(response)),
-            ("PostToolUse", QUESTION_TOOL) => tools::answers(response).map(event).collect(),
+            ("PostToolUse", QUESTION_TOOL) => {
+                tools::answers(response).into_iter().map(event).collect()
+            }
             ("Stop", _) => turn::events(payload, plan_mode),
             _ => Vec::new(),
         };
@@ -76,6 +76,16 @@ impl Source for Claude {
     fn installer(&self) -> Option<&dyn Installer> {
         Some(&self.setup)
     }
+}
+
+fn prompt_events(payload: &Value, plan_mode: bool) -> Vec<Event> {
+    let prompt = payload["prompt"].as_str().unwrap_or_default();
+    let approved = tools::plan(prompt::handed_over_plan(prompt, false), Status::Accepted);
+    let is_from_user = matches!(payload["source"].as_str(), None | Some("user" | "sdk"));
+    let text =
+        if is_from_user && approved.is_none() { prompt::typed(prompt) } else { String::new() };
+    let prompt = Event { plan_mode, ..EventKind::Prompt { text }.into() };
+    approved.into_iter().chain([prompt]).collect()
 }
 
 struct ClaudeSessions(Context);

@@ -8,22 +8,22 @@ mod prompt;
 mod question;
 mod record;
 mod rollout;
-mod stop;
+mod turn;
 
 use std::path::PathBuf;
 
 use plan_to_git_engine::{
-    Check, Context, Env, Error, Event, Import, Installer, NoSettings, Plugin, Result, Session,
-    Source, Value, register,
+    Check, Context, Env, Error, Event, EventKind, Import, Installer, NoSettings, Plugin, Result,
+    Session, Source, Value, register,
 };
 
+use self::turn::Current;
 use crate::install::Setup;
 
 const AGENT: &str = "Codex";
 
 /// Events that bring nothing to capture, but are a chance to retry the queue.
-const IDLE_EVENTS: [&str; 9] = [
-    "Interrupt",
+const IDLE_EVENTS: [&str; 7] = [
     "PermissionRequest",
     "PostCompact",
     "PostToolUse",
@@ -31,7 +31,6 @@ const IDLE_EVENTS: [&str; 9] = [
     "PreToolUse",
     "SessionEnd",
     "SessionStart",
-    "UserPromptSubmit",
 ];
 
 struct Codex {
@@ -62,19 +61,15 @@ impl Source for Codex {
                 .hint("this command is for Codex's hooks; `plan-to-git init` sets them up"));
         }
         let name = text("hook_event_name").unwrap_or_default();
-        let events = match (name, text("prompt")) {
+        let events = match name {
             _ if text("agent_id").is_some() => return Ok(None),
-            ("Stop", _) => stop::ended_turn(payload)?,
-            ("UserPromptSubmit", Some(prompt)) => {
-                let home = home(&self.setup.context.env);
-                let kinds = prompt::read(prompt, home.as_deref(), &Default::default());
-                kinds.into_iter().map(Event::from).collect()
-            }
-            ("PostToolUse", _) if text("tool_name").is_some_and(question::is_blocking_tool) => {
+            "Stop" | "Interrupt" => turn::ended(payload)?,
+            "UserPromptSubmit" => self.prompt_events(payload),
+            "PostToolUse" if text("tool_name").is_some_and(question::is_blocking_tool) => {
                 let questions = question::asked(&payload["tool_input"]);
                 let answers = question::from_output(&questions, &payload["tool_response"]);
-                // Codex offers this tool in Plan mode alone.
-                answers.into_iter().map(|kind| Event { plan_mode: true, ..kind.into() }).collect()
+                // Unless the user has set otherwise, Codex offers this tool in Plan mode alone.
+                in_mode(answers, Current::of(payload).plan_mode.unwrap_or(true))
             }
             _ if IDLE_EVENTS.contains(&name) => Vec::new(),
             _ => return Ok(None),
@@ -92,6 +87,21 @@ impl Source for Codex {
     fn installer(&self) -> Option<&dyn Installer> {
         Some(&self.setup)
     }
+}
+
+impl Codex {
+    fn prompt_events(&self, payload: &Value) -> Vec<Event> {
+        let home = home(&self.setup.context.env);
+        let prompt = payload["prompt"].as_str().unwrap_or_default();
+        let kinds = prompt::read(prompt, home.as_deref(), &Default::default());
+        let turn = Current::of(payload);
+        let plan_mode = turn.plan_mode.unwrap_or(payload["permission_mode"] == "plan");
+        [turn.interrupted, in_mode(kinds, plan_mode)].concat()
+    }
+}
+
+fn in_mode(kinds: Vec<EventKind>, plan_mode: bool) -> Vec<Event> {
+    kinds.into_iter().map(|kind| Event { plan_mode, ..kind.into() }).collect()
 }
 
 struct CodexSessions(Codex);

@@ -1,6 +1,9 @@
 //! Gemini CLI's hooks.
 
 mod install;
+mod message;
+mod mode;
+mod prompt;
 mod turn;
 
 use std::path::{Path, PathBuf};
@@ -10,10 +13,13 @@ use plan_to_git_engine::{
     Source, Status, Value, file, json, register,
 };
 
+use crate::extract::confidence;
 use crate::install::Setup;
 
 const PLAN_TOOL: &str = "exit_plan_mode";
 const QUESTION_TOOL: &str = "ask_user";
+/// How the plan tool's result is displayed after an approval. The plan's path follows.
+const APPROVED: &str = "Plan approved: ";
 const PLAN_LIMIT_MIB: usize = 8;
 
 /// The events that retry the queue. The others come with every call to the model.
@@ -50,17 +56,22 @@ impl Plugin for Gemini {
 impl Source for Gemini {
     fn read(&self, payload: &Value) -> Result<Option<Session>> {
         let text = |key: &str| payload[key].as_str().unwrap_or_default();
+        let transcript = Path::new(text("transcript_path"));
+        let in_mode = |kinds: Vec<EventKind>| {
+            let plan_mode = mode::is_planning(transcript);
+            kinds.into_iter().map(|kind| Event { plan_mode, ..kind.into() }).collect()
+        };
         let events = match (text("hook_event_name"), text("tool_name")) {
             (name, _) if !EVENTS.contains(&name) => return Ok(None),
             // An MCP server's tool of the same name.
             _ if payload["mcp_context"].is_object() => Vec::new(),
-            ("BeforeAgent", _) => vec![EventKind::Prompt { text: text("prompt").into() }.into()],
+            ("BeforeAgent", _) => {
+                in_mode(vec![EventKind::Prompt { text: prompt::typed(text("prompt")).into() }])
+            }
             ("BeforeTool", PLAN_TOOL) => plan(self.presented_file(payload), Status::Pending)?,
             ("AfterTool", PLAN_TOOL) => self.verdict(payload)?,
-            ("AfterTool", QUESTION_TOOL) => answers(payload),
-            ("AfterAgent", _) => {
-                turn::events(Path::new(text("transcript_path")), text("prompt_response"))
-            }
+            ("AfterTool", QUESTION_TOOL) => in_mode(answers(payload)),
+            ("AfterAgent", _) => in_mode(turn::events(transcript, text("prompt_response"))),
             _ => Vec::new(),
         };
         Ok(Some(Session {
@@ -80,19 +91,25 @@ impl Gemini {
     /// Goes by how the display begins: the rest, like `llmContent`, may be the user's own words.
     fn verdict(&self, payload: &Value) -> Result<Vec<Event>> {
         let display = payload["tool_response"]["returnDisplay"].as_str().unwrap_or_default();
-        if let Some(path) = display.strip_prefix("Plan approved: ") {
+        if let Some(path) = display.strip_prefix(APPROVED) {
             if !Path::new(path).exists() {
                 return Err(Error::new(format!("the approved plan's file is gone: {path}")));
             }
             return plan(Some(path.into()), Status::Accepted);
         }
-        let is_rejected = match display.strip_prefix("Feedback: ") {
+        let feedback = display.strip_prefix("Feedback: ");
+        let is_rejected = match feedback {
             // An edit is reported as feedback. The file may now hold the user's remarks, and the
             // model will present it again.
             Some(feedback) => !feedback.starts_with("I have edited the plan or annotated it"),
-            None => ["Rejected (no feedback)", "Cancelled"].contains(&display),
+            None => display == "Rejected (no feedback)",
         };
-        plan(self.presented_file(payload).filter(|_| is_rejected), Status::Rejected)
+        let request = feedback.and_then(confidence::in_remark);
+        let mut events = Vec::from_iter(request.map(|it| Event { plan_mode: true, ..it.into() }));
+        if is_rejected {
+            events.extend(plan(self.presented_file(payload), Status::Rejected)?);
+        }
+        Ok(events)
     }
 
     /// The file that the model has named, if it is in the folder for plans, as Gemini demands.
@@ -120,7 +137,7 @@ fn plan(path: Option<PathBuf>, status: Status) -> Result<Vec<Event>> {
     Ok(Vec::from_iter(text.map(event)))
 }
 
-fn answers(payload: &Value) -> Vec<Event> {
+fn answers(payload: &Value) -> Vec<EventKind> {
     let result = payload["tool_response"]["llmContent"].as_str().unwrap_or_default();
     let result: Value = json::parse(result.as_bytes()).unwrap_or_default();
     let questions = payload["tool_input"]["questions"].as_array().into_iter().flatten();
@@ -128,7 +145,7 @@ fn answers(payload: &Value) -> Vec<Event> {
         let answer = result["answers"][index.to_string()].as_str();
         let answer = answer.filter(|answer| !answer.trim().is_empty())?.to_owned();
         let question = asked["question"].as_str()?.to_owned();
-        Some(EventKind::Answer { question, answer, secret: false }.into())
+        Some(EventKind::Answer { question, answer, secret: false })
     });
     answered.collect()
 }

@@ -6,6 +6,7 @@ use plan_to_git_engine::{Event, EventKind, Status};
 
 use super::record::{Act, Outcome, Point, Prompt, Record, Tool};
 use super::tools;
+use crate::extract::confidence;
 
 /// An event, with the id of the record that it came from.
 pub struct Entry {
@@ -41,6 +42,10 @@ struct Write {
 }
 
 impl Conversation {
+    pub fn in_mode(plan_mode: bool) -> Self {
+        Self { plan_mode, ..Self::default() }
+    }
+
     pub fn push(&mut self, mut record: Record) {
         let mut is_at_work = false;
         for act in std::mem::take(&mut record.acts) {
@@ -50,6 +55,7 @@ impl Conversation {
                 Act::Reply(text) => self.say(EventKind::Reply { text }, &record),
                 Act::Call { id, message, tool } => self.call(id, message, tool),
                 Act::Outcome { id, outcome } => self.outcome(&id, outcome, &record),
+                Act::Remark(text) => self.remark(&text, &record),
                 Act::Other => {}
                 Act::Stop => _ = self.end_turn(),
             }
@@ -71,17 +77,21 @@ impl Conversation {
 
     fn prompt(&mut self, prompt: Prompt, record: &Record) {
         self.awaited.clear();
-        let turn = (prompt.turn, self.end_turn());
+        let start = self.end_turn();
+        let earlier =
+            prompt.follows.and_then(|at| self.followed.insert(at, (prompt.turn.clone(), start)));
         // A second prompt from one point: the user has rewound all that came of the first.
-        if let Some((other, first)) =
-            prompt.follows.and_then(|at| self.followed.insert(at, turn.clone()))
-            && other != turn.0
+        if let Some((earlier_turn, earlier_start)) = earlier
+            && earlier_turn != prompt.turn
         {
-            self.entries.iter_mut().skip(first).for_each(|entry| entry.event.undone = true);
+            self.entries.iter_mut().skip(earlier_start).for_each(|entry| entry.event.undone = true);
         }
         self.plan_mode = prompt.plan_mode.unwrap_or(self.plan_mode);
         if let Some(plan) = tools::plan(prompt.plan.as_deref(), Status::Accepted) {
             self.add(plan, record);
+        }
+        if confidence::holds_session(&prompt.typed) {
+            self.say(EventKind::Prompt { text: prompt.typed }, record);
         }
     }
 
@@ -109,14 +119,23 @@ impl Conversation {
     fn outcome(&mut self, id: &str, outcome: Outcome, record: &Record) {
         let plan = match (self.awaited.remove(id), outcome) {
             (Some(Awaited::Answers), Outcome::Done(result)) => {
-                return tools::answers(&result).for_each(|answer| self.say(answer, record));
+                tools::answers(&result).into_iter().for_each(|answer| self.say(answer, record));
+                None
+            }
+            (Some(Awaited::Answers), Outcome::Refused(feedback)) => {
+                self.remark(&feedback, record);
+                None
             }
             (Some(Awaited::Verdict(_)), Outcome::Done(result)) => {
                 self.plan_mode = false;
                 tools::approved_plan(&result)
             }
-            (Some(Awaited::Verdict(text)), Outcome::Refused) => {
+            (Some(Awaited::Verdict(text)), Outcome::Refused(feedback)) => {
+                self.remark(&feedback, record);
                 tools::plan(text.as_deref(), Status::Rejected)
+            }
+            (Some(Awaited::Verdict(text)), Outcome::Dismissed) => {
+                tools::plan(text.as_deref(), Status::Pending)
             }
             _ => None,
         };
@@ -125,6 +144,12 @@ impl Conversation {
             let is_reply = |entry: &mut Entry| matches!(entry.event.kind, EventKind::Reply { .. });
             self.entries.extract_if(self.turn_start.., is_reply).for_each(drop);
             self.add(plan, record);
+        }
+    }
+
+    fn remark(&mut self, text: &str, record: &Record) {
+        if let Some(request) = confidence::in_remark(text) {
+            self.say(request, record);
         }
     }
 
@@ -143,8 +168,12 @@ impl Conversation {
     }
 
     fn add(&mut self, event: Event, record: &Record) {
-        let (at, branch, cwd) = (record.at, record.branch.clone(), record.cwd.clone());
-        let event = Event { at, branch, cwd, ..event };
+        let event = Event {
+            at: record.at,
+            branch: record.branch.clone(),
+            cwd: record.cwd.clone(),
+            ..event
+        };
         self.entries.push(Entry { record: record.id.clone(), event });
     }
 }

@@ -8,12 +8,13 @@ use std::time::SystemTime;
 
 use jiff::Timestamp;
 use memchr::memmem::{self, Finder};
-use plan_to_git_engine::{Context, Error, Event, Import, Result, Session};
+use plan_to_git_engine::{Context, Error, Event, EventKind, Import, Result, Session};
 use walkdir::WalkDir;
 
-use super::conversation::Conversation;
+use super::conversation::{Conversation, Entry};
 use super::install::AGENT;
-use super::record::{Act, Record};
+use super::record::{Act, QUEUED_PROMPT, Record};
+use crate::extract::confidence;
 use crate::transcript::{self, Forward, Line};
 
 pub fn read(context: &Context, import: &dyn Import) -> Result<()> {
@@ -22,9 +23,10 @@ pub fn read(context: &Context, import: &dyn Import) -> Result<()> {
     // From a folder above the repository, the agent may go on into it.
     let is_above = |cwd: &Path| context.work_trees.iter().any(|tree| tree.starts_with(cwd));
     let may_start_in = |cwd: &Path| is_above(cwd) || import.owns(cwd, None);
-    let (sieve, found) = (Sieve::new(), Mutex::new(Vec::new()));
+    let filter = LineFilter::new();
+    let found = Mutex::new(Vec::new());
     transcript::read_all(&files(&projects, import), import, |path| {
-        let transcript = Transcript::read(path, may_start_in, &sieve, import)?;
+        let transcript = Transcript::read(path, may_start_in, &filter, import)?;
         found.lock().unwrap_or_else(PoisonError::into_inner).extend(transcript);
         Ok(())
     });
@@ -69,7 +71,7 @@ impl Transcript {
     fn read(
         path: &Path,
         may_start_in: impl Fn(&Path) -> bool,
-        sieve: &Sieve,
+        filter: &LineFilter,
         import: &dyn Import,
     ) -> Result<Option<Self>> {
         let Some(file) = transcript::open(path)? else { return Ok(None) };
@@ -77,7 +79,7 @@ impl Transcript {
         let mut transcript = Self::new(path);
         let mut is_ours = false;
         while let Some(line) = lines.next_line()? {
-            let record = match sieve.sift(line.bytes, &transcript.conversation, import) {
+            let record = match filter.worth(line.bytes, &transcript.conversation, import) {
                 Worth::Nothing => continue,
                 Worth::ItsTime if is_ours => {
                     line.bytes.clone_into(&mut transcript.passed_over);
@@ -115,7 +117,9 @@ impl Transcript {
 
     fn push(&mut self, record: Record) {
         self.catch_up();
-        self.copied_until = self.copied_until.max(record.at.filter(|_| record.copied));
+        if record.copied {
+            self.copied_until = self.copied_until.max(record.at);
+        }
         self.conversation.push(record);
     }
 
@@ -132,7 +136,8 @@ impl Transcript {
     /// Adds what happened in this repository, and in no session that has been `seen` before.
     fn hand_over(self, seen: &mut HashSet<String>, import: &dyn Import) {
         let mut entries = self.conversation.finish();
-        entries.retain(|entry| entry.record.as_ref().is_none_or(|id| !seen.contains(id)));
+        let is_new = |entry: &Entry| entry.record.as_ref().is_none_or(|id| !seen.contains(id));
+        entries.retain(|entry| is_new(entry) || holds_session(&entry.event));
         // What was rewound here may live on in a fork.
         let standing = entries.iter().filter(|entry| !entry.event.undone);
         seen.extend(standing.filter_map(|entry| entry.record.clone()));
@@ -141,23 +146,40 @@ impl Transcript {
         let mut owned = HashMap::new();
         let mut owns =
             |cwd: PathBuf| *owned.entry(cwd).or_insert_with_key(|it| import.owns(it, None));
-        events.retain(|event| event.cwd.clone().is_some_and(&mut owns));
+        events.retain_mut(|event| {
+            event.cwd.take_if(|cwd| !owns(cwd.clone()));
+            event.cwd.is_some() || holds_session(event)
+        });
         for copy in events.iter_mut().filter(|it| it.at.is_some() && it.at <= self.copied_until) {
             copy.branch = None;
         }
-        if let Some(first) = events.first() {
-            let (agent, cwd) = (AGENT.name.to_owned(), first.cwd.clone());
-            import.add(Session { id: self.id, agent, cwd, events });
+        if let Some(cwd) = events.iter().find_map(|event| event.cwd.clone()) {
+            import.add(Session {
+                id: self.id,
+                agent: AGENT.name.to_owned(),
+                cwd: Some(cwd),
+                events,
+            });
         }
+    }
+}
+
+/// A request for privacy covers the whole session, wherever it was made, and its forks too.
+fn holds_session(event: &Event) -> bool {
+    match &event.kind {
+        EventKind::Prompt { .. } => true,
+        EventKind::Answer { answer, .. } => confidence::holds_session(answer),
+        _ => false,
     }
 }
 
 /// Tells by byte search whether a line is worth parsing. Inside a JSON string every quote is
 /// escaped, so no text can pass for one of these words.
-struct Sieve {
+struct LineFilter {
     result: Finder<'static>,
     assistant: Finder<'static>,
     user: Finder<'static>,
+    queued: Finder<'static>,
     text: Finder<'static>,
     /// The blocks that the user is not told.
     silent: [Finder<'static>; 2],
@@ -170,19 +192,20 @@ enum Worth {
     Parsing,
 }
 
-impl Sieve {
+impl LineFilter {
     fn new() -> Self {
         Self {
             result: Finder::new(r#""tool_use_id""#),
             assistant: Finder::new(r#""assistant""#),
             user: Finder::new(r#""user""#),
+            queued: Finder::new(QUEUED_PROMPT),
             text: Finder::new(r#""text""#),
             silent: [r#""tool_use""#, r#""thinking""#].map(Finder::new),
             calls: [r#"PlanMode""#, r#""AskUserQuestion""#, r#".md""#].map(Finder::new),
         }
     }
 
-    fn sift(&self, line: &[u8], conversation: &Conversation, import: &dyn Import) -> Worth {
+    fn worth(&self, line: &[u8], conversation: &Conversation, import: &dyn Import) -> Worth {
         let has = |word: &Finder| word.find(line).is_some();
         let parse_if = |wanted, otherwise| if wanted { Worth::Parsing } else { otherwise };
         if has(&self.result) {
@@ -193,7 +216,7 @@ impl Sieve {
             let wanted = self.calls.iter().any(has) || (speaks() && import.wants_reply(line));
             parse_if(wanted, Worth::ItsTime)
         } else {
-            parse_if(has(&self.user), Worth::Nothing)
+            parse_if(has(&self.user) || has(&self.queued), Worth::Nothing)
         }
     }
 }

@@ -8,8 +8,19 @@ use plan_to_git_engine::{Error, Result, Value};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::prompt;
 use super::tools::{PLAN_TOOL, QUESTION_TOOL};
 use crate::transcript::{self, Line};
+
+/// The type of the attachment that holds a prompt typed while the agent was at work.
+pub const QUEUED_PROMPT: &str = r#""queued_command""#;
+const INTERRUPTION: &str = "[Request interrupted by user";
+const FEEDBACK: &str = "the user said:\n";
+/// How the error starts, without feedback, after Escape or when a dialog's client has gone.
+const DISMISSALS: [&str; 4] =
+    ["The user doesn't want to", "User rejected tool use", "Tool permission", INTERRUPTION];
+/// A tool's result is parsed only if it has one of these keys.
+const RESULT_KEYS: [&str; 2] = [r#""plan""#, r#""questions""#];
 
 #[derive(Default)]
 pub struct Record {
@@ -37,6 +48,8 @@ pub enum Act {
         id: String,
         outcome: Outcome,
     },
+    /// Something that the user typed within a turn: feedback, a note, or a queued prompt.
+    Remark(String),
     /// Something else within a turn, such as the user's interruption of it.
     Other,
     /// The Stop hooks have run.
@@ -45,6 +58,7 @@ pub enum Act {
 
 #[derive(Default)]
 pub struct Prompt {
+    pub typed: String,
     /// The turn that it starts.
     pub turn: Option<String>,
     /// Where in the conversation it was given. A rewind goes back to such a point.
@@ -78,7 +92,10 @@ pub enum Tool {
 pub enum Outcome {
     /// The result's plan and answers, if it has any.
     Done(Value),
-    Refused,
+    /// The user said no, with this feedback.
+    Refused(String),
+    /// The dialog was closed without a verdict.
+    Dismissed,
     Failed,
 }
 
@@ -86,9 +103,12 @@ impl Record {
     pub fn parse(line: &Line) -> Result<Self> {
         let has = |word: &str| memmem::find(line.bytes, word.as_bytes()).is_some();
         if line.overlong && !has("\"assistant\"") && !has("\"tool_result\"") {
-            // A pasted image. All that matters is whether it starts a turn.
+            // A pasted image. It may start a turn, and the line's start may mark that as private.
             let is_prompt = has(r#""type":"user""#) || has(r#""type": "user""#);
-            let acts = Vec::from_iter(is_prompt.then(|| Act::Prompt(Prompt::default())));
+            let typed = String::from_utf8_lossy(line.bytes).into_owned();
+            let acts = Vec::from_iter(
+                is_prompt.then(|| Act::Prompt(Prompt { typed, ..Prompt::default() })),
+            );
             return Ok(Self { acts, ..Self::default() });
         }
         let text = line.text()?;
@@ -98,6 +118,7 @@ impl Record {
             ("user", Some(message)) => raw.user_acts(&decode(message)?)?,
             ("assistant", Some(message)) => assistant_acts(decode(message)?)?,
             ("system", _) if raw.subtype.as_deref() == Some("stop_hook_summary") => vec![Act::Stop],
+            ("attachment", _) => raw.queued_prompt().map(Act::Remark).into_iter().collect(),
             _ => Vec::new(),
         };
         let asked_elsewhere = raw.request_session_id.is_some_and(|id| Some(id) != raw.session_id);
@@ -132,10 +153,12 @@ struct Raw<'a> {
     prompt_id: Option<String>,
     turn_prompt_id: Option<String>,
     turn_position: Value,
+    version: Option<String>,
     #[serde(borrow)]
     timestamp: Option<&'a RawValue>,
     forked_from: Option<&'a RawValue>,
     message: Option<&'a RawValue>,
+    attachment: Option<&'a RawValue>,
     tool_use_result: Option<&'a RawValue>,
 }
 
@@ -173,40 +196,57 @@ impl<'a> Message<'a> {
 impl Raw<'_> {
     fn user_acts(&self, message: &Message) -> Result<Vec<Act>> {
         let blocks = message.blocks()?;
-        // Any text beside a result is the user's feedback, and no prompt.
-        let results = blocks.iter().filter(|block| block.r#type == "tool_result");
-        let outcome =
-            |it: &Block| Act::Outcome { id: it.tool_use_id.clone(), outcome: self.outcome(it) };
-        let outcomes: Vec<_> = results.map(outcome).collect();
-        if !outcomes.is_empty() {
-            return Ok(outcomes);
+        if blocks.iter().any(|block| block.r#type == "tool_result") {
+            return Ok(blocks.iter().flat_map(|block| self.result_acts(block)).collect());
         }
-        if blocks.iter().any(|block| block.text.starts_with("[Request interrupted by user")) {
+        if blocks.iter().any(|block| block.text.starts_with(INTERRUPTION)) {
             return Ok(vec![Act::Other]);
         }
+        let text = Vec::from_iter(blocks.iter().map(|block| block.text.as_str())).join("\n");
+        let plan = self.plan_content.as_deref().or_else(|| self.handed_over_plan(&text));
         // After a rewind to the very beginning, the parent is still the last record written.
         let is_first = self.turn_position["turnIndex"] == 1;
         let parent = self.parent_uuid.clone().map(Point::Record);
         Ok(vec![Act::Prompt(Prompt {
+            typed: if plan.is_some() { String::new() } else { prompt::typed(&text) },
             turn: self.turn_prompt_id.clone().or(self.uuid.clone()),
             follows: if is_first { Some(Point::Beginning) } else { parent },
             plan_mode: self.permission_mode.as_ref().map(|mode| mode == "plan"),
-            plan: self.plan_content.clone(),
+            plan: plan.map(str::to_owned),
         })])
     }
 
-    fn outcome(&self, result: &Block) -> Outcome {
-        if result.is_error == Some(true) {
-            let is_fault = |text: &RawValue| text.get().starts_with("\"<tool_use_error>");
-            return if result.content.is_some_and(is_fault) {
-                Outcome::Failed
-            } else {
-                Outcome::Refused
-            };
+    /// Releases before 2.1.41 may record a "clear context" approval as a bare first prompt.
+    fn handed_over_plan<'a>(&self, text: &'a str) -> Option<&'a str> {
+        let numbers = self.version.iter().flat_map(|version| version.split('.'));
+        let is_old = numbers.map_while(|number| number.parse::<u32>().ok()).lt([2, 1, 41]);
+        prompt::handed_over_plan(text, is_old && self.parent_uuid.is_none())
+    }
+
+    fn queued_prompt(&self) -> Option<String> {
+        let queued = loosely(self.attachment.filter(|it| it.get().contains(QUEUED_PROMPT)));
+        queued["prompt"].as_str().map(prompt::typed)
+    }
+
+    /// Text beside a result is the user's note, and text in a refusal is their feedback.
+    fn result_acts(&self, block: &Block) -> Vec<Act> {
+        if block.r#type != "tool_result" {
+            return vec![Act::Remark(prompt::typed(&block.text))];
         }
-        let matters =
-            |raw: &&RawValue| ["\"plan\"", "\"answers\""].iter().any(|key| raw.get().contains(key));
-        Outcome::Done(loosely(self.tool_use_result.filter(matters)))
+        let outcome = |outcome| Act::Outcome { id: block.tool_use_id.clone(), outcome };
+        if block.is_error != Some(true) {
+            let matters = |raw: &&RawValue| RESULT_KEYS.iter().any(|key| raw.get().contains(key));
+            return vec![outcome(Outcome::Done(loosely(self.tool_use_result.filter(matters))))];
+        }
+        let error = [block.content, self.tool_use_result].map(loosely);
+        let error = error.iter().find_map(Value::as_str).unwrap_or_default();
+        vec![outcome(match error.split_once(FEEDBACK) {
+            Some((_, feedback)) => Outcome::Refused(feedback.to_owned()),
+            None if error.starts_with("<tool_use_error>") => Outcome::Failed,
+            None if DISMISSALS.iter().any(|start| error.starts_with(start)) => Outcome::Dismissed,
+            // Through the SDK, the error is the user's own words.
+            None => Outcome::Refused(error.to_owned()),
+        })]
     }
 }
 

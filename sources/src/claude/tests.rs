@@ -32,7 +32,9 @@ impl Log {
         record["message"] =
             json!({"id": record.get("messageId").unwrap_or(&id), "content": content});
         record["parentUuid"] = std::mem::replace(&mut self.parent, id.clone());
-        (record["type"], record["uuid"], record["cwd"]) = (role.into(), id, "/".into());
+        record["type"] = role.into();
+        record["uuid"] = id;
+        record["cwd"] = "/".into();
         self.records.push(record);
         self
     }
@@ -140,16 +142,17 @@ fn only_what_the_user_chose_is_an_answer() {
     let questions = ["C?", "B?", "A?", "D?"].map(|text| json!({"question": text}));
     let mut response = json!({
         "questions": questions,
-        "answers": {"A?": "a", "B?": "[No preference]", "C?": "c", "D?": "d"},
+        "answers": {"A?": "a", "B?": "[No preference]", "C?": ["c", "e"], "D?": "d"},
         "annotations": {"A?": {"notes": "cheaper"}, "D?": {"unanswered": true}},
-        "response": PRIVATE,
     });
     let answered = |response: &Value| {
         read(
             json!({"hook_event_name": "PostToolUse", "tool_name": QUESTION_TOOL, "tool_response": response}),
         )
     };
-    assert_eq!(answered(&response).unwrap(), ["C? c", "A? a — cheaper"]);
+    assert_eq!(answered(&response).unwrap(), ["C? c, e", "A? a — cheaper"]);
+    response["response"] = "Both".into();
+    assert_eq!(answered(&response).unwrap()[2..], ["B?\nD? Both"]);
     response["afkTimeoutMs"] = 60_000.into();
     assert_eq!(answered(&response), Some(vec![]));
 }
@@ -173,7 +176,8 @@ fn the_turn_before_does_not_pass_for_one_that_is_not_written_yet() {
     let path = log.add("system", Value::Null, json!({"subtype": "stop_hook_summary"})).save();
     let stop = |id: &str, last: &str| {
         let mut payload = json!({"hook_event_name": "Stop", "transcript_path": path});
-        (payload["prompt_id"], payload["last_assistant_message"]) = (id.into(), last.into());
+        payload["prompt_id"] = id.into();
+        payload["last_assistant_message"] = last.into();
         read(payload).unwrap()
     };
     assert_eq!(stop("a", "Done."), ["Plan", "Done."]);
@@ -212,6 +216,41 @@ fn a_rejection_names_the_text_that_was_shown_or_none() {
         log.prompt().call(tool, json!({"file_path": "a.md", "content": content}), one_message());
         log.call(PLAN_TOOL, json!({"plan": "Stale", "planFilePath": "a.md"}), one_message());
         assert_eq!(log.error(PLAN_TOOL, PRIVATE).stop(), expected);
+        assert_eq!(log.import(), expected);
+    }
+}
+
+#[test]
+fn only_a_refusal_rejects_and_escape_leaves_the_plan_pending() {
+    let declined = "The user doesn't want to proceed with this tool use.";
+    for (error, status) in [
+        (format!("{declined} STOP what you are doing."), "Pending"),
+        ("Tool permission request failed: Stream closed".into(), "Pending"),
+        (format!("{declined} To tell you how to proceed, the user said:\nNo."), "Rejected"),
+        ("No.".into(), "Rejected"),
+    ] {
+        let mut log = Log::new();
+        log.prompt().call(PLAN_TOOL, json!({"plan": "A"}), json!({})).error(PLAN_TOOL, &error);
+        log.interrupt().prompt().reply("Go.");
+        assert_eq!(log.import(), [format!("{status} A"), "Go.".into()]);
+        assert_eq!(log.stop().len(), if status == "Rejected" { 2 } else { 1 });
+    }
+}
+
+#[test]
+fn a_clear_context_approval_without_its_own_field_is_told_from_a_pasted_plan() {
+    let bare = "Implement the following plan:\n\nA";
+    let ended =
+        format!("{bare}\n\nIf you need specific details from before exiting plan mode, read.");
+    for (prompt, version, expected) in [
+        (bare, "2.1.12", &["Accepted A"][..]),
+        (&ended, "2.1.358", &["Accepted A"]),
+        (bare, "2.1.358", &[]),
+    ] {
+        let mut log = Log::new();
+        log.add("user", prompt.into(), json!({"version": version}));
+        assert_eq!(log.stop(), expected);
+        log.add("user", bare.into(), json!({"version": version}));
         assert_eq!(log.import(), expected);
     }
 }
@@ -269,7 +308,7 @@ proptest! {
     #[test]
     fn the_hooks_and_the_import_tell_one_story_and_nothing_private(
         turns in prop::collection::vec((prop::collection::vec(0..9u8, 0..5), any::<bool>()), 0..5),
-        text in r#"é("user"|"tool_use_id"|"assistant"|\\|\n| a)*"#,
+        text in r#"é("user"|"tool_use_id"|"assistant"|\\|\na| a)*"#,
     ) {
         let (mut log, mut expected, mut by_hooks) = (Log::new(), Vec::new(), Vec::new());
         for (steps, interrupted) in turns.into_iter().chain([(Vec::new(), false)]) {

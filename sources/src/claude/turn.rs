@@ -3,9 +3,9 @@
 use std::fs::File;
 use std::path::Path;
 
-use plan_to_git_engine::{Event, EventKind, Result, Value};
+use plan_to_git_engine::{Event, EventKind, Result, Status, Value};
 
-use super::conversation::Conversation;
+use super::conversation::{Conversation, Entry};
 use super::record::{Act, Point, Record};
 use crate::transcript::{self, Backward};
 
@@ -23,10 +23,15 @@ pub fn events(payload: &Value, plan_mode: bool) -> Vec<Event> {
 
     let used_tools = turn.acts().any(|act| matches!(act, Act::Call { .. }));
     let unwritten = last_reply.filter(|reply| !turn.has_reply(reply));
-    let mut events = turn.into_events();
+    let mut events = turn.into_events(plan_mode);
     events.extend(unwritten.map(|text| EventKind::Reply { text: text.to_owned() }.into()));
     if let Some(last @ Event { kind: EventKind::Reply { .. }, .. }) = events.last_mut() {
         last.plan_mode = plan_mode;
+    }
+    // A scheduled prompt arrives just like a typed one, and would pass for the answer to a closing
+    // question. So while one is due, the turn closes with a reply that asks nothing.
+    if payload["session_crons"].as_array().is_some_and(|scheduled| !scheduled.is_empty()) {
+        events.push(Event { plan_mode, ..EventKind::Reply { text: String::new() }.into() });
     }
     events.push(Event { plan_mode, ..EventKind::TurnEnd { used_tools }.into() });
     events
@@ -82,8 +87,9 @@ impl Turn {
         self.has_stopped && (has_other_prompt || last_reply.is_some_and(|it| !self.has_reply(it)))
     }
 
-    fn into_events(self) -> Vec<Event> {
-        let mut conversation = Conversation::default();
+    /// `plan_mode` holds until a record names the mode.
+    fn into_events(self, plan_mode: bool) -> Vec<Event> {
+        let mut conversation = Conversation::in_mode(plan_mode);
         self.unreported.into_iter().rev().for_each(|record| conversation.push(record));
         let start = conversation.end_turn();
         self.records.into_iter().rev().for_each(|record| conversation.push(record));
@@ -92,16 +98,26 @@ impl Turn {
             // Said again, an old plan would move to the current branch.
             EventKind::Reply { .. } => *index >= start || entry.event.undone,
             EventKind::TurnEnd { .. } => false,
+            // These have had a hook of their own.
+            EventKind::Prompt { .. } => false,
+            EventKind::Plan { status: Status::Pending, .. } => entry.event.undone,
             _ => true,
         });
-        news.map(|(_, it)| Event { at: None, branch: None, cwd: None, ..it.event }).collect()
+        news.map(|(_, Entry { event, .. })| {
+            // An approval may be reported only here, after its work. Its time tells the two apart.
+            let at = if matches!(event.kind, EventKind::Plan { .. }) { event.at } else { None };
+            Event { at, branch: None, cwd: None, ..event }
+        })
+        .collect()
     }
 }
 
 /// Reads on to the point that a prompt follows, and from there to a turn that ended in a Stop.
 /// As a rule both are the very next records.
 fn unreported(lines: &mut Backward<File>, mut wanted: Option<Point>) -> Result<Vec<Record>> {
-    let (mut records, mut left, mut is_turns_end) = (Vec::new(), LOOK_BACK, true);
+    let mut records = Vec::new();
+    let mut left = LOOK_BACK;
+    let mut is_turns_end = true;
     while let Some(line) = lines.next_line()? {
         let Some(rest) = left.checked_sub(line.bytes.len()) else { break };
         left = rest;

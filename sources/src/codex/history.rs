@@ -125,8 +125,16 @@ struct Thread<'a> {
 impl<'a> Thread<'a> {
     fn new(home: &'a Path, import: &'a dyn Import) -> Self {
         let parser = Parser::new(Reader::Import { import, home });
-        let (session, ordinals, turns, prompts) = Default::default();
-        Self { import, parser, session, ordinals, turns, prompts, forked: false, copied: false }
+        Self {
+            import,
+            parser,
+            session: None,
+            ordinals: Vec::new(),
+            turns: Vec::new(),
+            prompts: Vec::new(),
+            forked: false,
+            copied: false,
+        }
     }
 
     fn read(&mut self, path: &Path) -> Result<()> {
@@ -178,8 +186,10 @@ impl<'a> Thread<'a> {
         if is_subagent || !self.import.owns(&header.cwd, repository_url.as_deref()) {
             return None;
         }
-        (self.parser.branch, self.parser.cwd) = (branch, Some(header.cwd.clone()));
-        (self.forked, self.copied) = (header.forked_from_id.is_some(), false);
+        self.parser.branch = branch;
+        self.parser.cwd = Some(header.cwd.clone());
+        self.forked = header.forked_from_id.is_some();
+        self.copied = false;
         let id = if header.id.is_empty() { path.display().to_string() } else { header.id };
         let session = Session { id, agent: AGENT.into(), cwd: Some(header.cwd), events: vec![] };
         Some(self.session.get_or_insert(session).id.clone())
@@ -193,11 +203,16 @@ impl<'a> Thread<'a> {
                 header if header.id == id => {
                     self.parser.branch = header.git.and_then(|git| git.branch);
                 }
-                _parent => (self.forked, self.copied) = (true, true),
+                _parent => {
+                    self.forked = true;
+                    self.copied = true;
+                }
             },
             Kind::TurnStart => {
                 self.turns.push(count);
-                if let Some(turn) = field("turn_id").filter(|turn| self.forked && is_uuid7(turn)) {
+                if self.forked
+                    && let Some(turn) = field("turn_id").filter(|turn| is_uuid7(turn))
+                {
                     self.copied = turn < id;
                 }
             }

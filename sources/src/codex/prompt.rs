@@ -1,31 +1,68 @@
 //! Tells what the user typed from what Codex's clients send in the user's name.
 
 use std::path::Path;
-use std::sync::LazyLock;
 
-use memchr::memmem::Finder;
 use plan_to_git_engine::{EventKind, file};
 
 use super::citation;
 use super::question::{self, Calls};
+use crate::extract::confidence;
 
 const ATTACHMENT: &str = "approved-plan.md";
 const ATTACHMENT_LIMIT_MIB: usize = 8;
 
-/// Whether a raw prompt could mean more than its text.
-pub fn may_be_special(raw: &[u8]) -> bool {
-    static CUES: LazyLock<[Finder; 3]> =
-        LazyLock::new(|| ["mplement", "IMPLEMENT", "question_reply"].map(Finder::new));
-    CUES.iter().any(|cue| cue.find(raw).is_some())
+/// The element in which answers come to the question tool that does not wait.
+pub const ANSWERS_TAG: &str = "send_user_message_question_reply";
+/// An editor puts its own sections first, and what was typed under one of these headings.
+const REQUEST_HEADINGS: [&str; 2] = ["\n## My request for Codex:", "\n## My request:"];
+/// How the messages start that Codex itself sends as the user.
+const CLIENT_MESSAGES: [&str; 9] = [
+    "# AGENTS.md instructions",
+    "<environment_context>",
+    "<heartbeat>",
+    "<hook_prompt",
+    "<skill>",
+    "<subagent_notification>",
+    "<turn_aborted>",
+    "<user_instructions>",
+    "<user_shell_command>",
+];
+
+/// The acceptance or the answers that a prompt stands for, if any, and then what was typed.
+pub fn read(prompt: &str, home: Option<&Path>, calls: &Calls) -> Vec<EventKind> {
+    let request = without_editor_context(prompt);
+    let mut kinds = Vec::new();
+    let is_typed = if let Some(list) = answer_list(request) {
+        kinds = question::from_envelope(list, calls);
+        false
+    } else if let Some(acceptance) = acceptance(request, home) {
+        kinds.push(acceptance);
+        // Some clients let the user add to the plan that they send back.
+        confidence::is_marked_private(request)
+    } else {
+        !CLIENT_MESSAGES.iter().any(|start| request.starts_with(start))
+    };
+    let text = if is_typed { request.to_owned() } else { String::new() };
+    kinds.push(EventKind::Prompt { text });
+    kinds
 }
 
-pub fn read(prompt: &str, home: Option<&Path>, calls: &Calls) -> Vec<EventKind> {
-    let text = prompt.trim();
-    if let Some(envelope) = text.strip_prefix("<send_user_message_question_reply>") {
-        let list = envelope.trim_end_matches("</send_user_message_question_reply>");
-        return question::from_envelope(list, calls);
-    }
-    vec![acceptance(text, home).unwrap_or_else(|| EventKind::Prompt { text: prompt.to_owned() })]
+/// Goes by the last heading, since the selected text may hold one too.
+fn without_editor_context(prompt: &str) -> &str {
+    let prompt = prompt.trim();
+    let has_sections = prompt.starts_with("# ");
+    let end_of = |heading: &str| match prompt.strip_prefix(heading.trim_start()) {
+        Some(_) => Some(heading.trim_start().len()),
+        None if has_sections => Some(prompt.rfind(heading)? + heading.len()),
+        None => None,
+    };
+    let start = REQUEST_HEADINGS.into_iter().filter_map(end_of).max();
+    prompt[start.unwrap_or(0)..].trim_start()
+}
+
+fn answer_list(prompt: &str) -> Option<&str> {
+    let inside = prompt.strip_prefix('<')?.strip_prefix(ANSWERS_TAG)?.strip_prefix('>')?;
+    Some(inside.trim_end_matches(&format!("</{ANSWERS_TAG}>")))
 }
 
 fn acceptance(prompt: &str, home: Option<&Path>) -> Option<EventKind> {
@@ -38,7 +75,10 @@ fn acceptance(prompt: &str, home: Option<&Path>) -> Option<EventKind> {
     } else {
         let path = prompt.strip_prefix("Read the approved plan at ")?;
         let path = Path::new(path.strip_suffix(" and implement it.")?);
-        attachment(path.ends_with(ATTACHMENT).then_some(path)?, home)
+        if !path.ends_with(ATTACHMENT) {
+            return None;
+        }
+        attachment(path, home)
     };
     let text = plan.map(|plan| citation::strip(&plan).trim().to_owned());
     Some(EventKind::Accept { text: text.filter(|text| !text.is_empty()) })

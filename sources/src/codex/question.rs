@@ -49,13 +49,13 @@ pub fn from_output(questions: &[Question], output: &Value) -> Vec<EventKind> {
 }
 
 /// The answers of a `verified_answer` record, which is all that a call from a script leaves.
-pub fn from_verified(record: &Value) -> Vec<EventKind> {
+pub fn from_verified(record: &Value, secret: bool) -> Vec<EventKind> {
     let answer = |entry: &Value| {
         let (question, answer) = (entry["question"].as_str()?, entry["answer"].as_str()?);
         // Codex appends a line `label: description` for each option chosen.
         let labels = split_note(answer).0.lines().take(16);
         let appended = labels.filter_map(|label| question.rfind(&format!("\n{label}:"))).min();
-        Some(pair(&question[..appended.unwrap_or(question.len())], answer, false))
+        Some(pair(&question[..appended.unwrap_or(question.len())], answer, secret))
     };
     record["questions"].as_array().into_iter().flatten().filter_map(answer).collect()
 }
@@ -121,7 +121,7 @@ mod tests {
                 json!({"question": format!("{question}{appended}"), "answer": parts.join("\n")});
             let expected = [answer(question, spelled, false)];
             assert_eq!(from_output(&asked(&arguments), &output.into()), expected);
-            assert_eq!(from_verified(&json!({"questions": [entry]})), expected);
+            assert_eq!(from_verified(&json!({"questions": [entry]}), false), expected);
         }
     }
 

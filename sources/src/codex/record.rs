@@ -85,6 +85,19 @@ impl<'a> Record<'a> {
         Peek(self.line.bytes).get(key)
     }
 
+    /// The mode that a turn's start or its context names.
+    pub fn plan_mode(&self) -> Option<bool> {
+        let mode = match self.kind {
+            Kind::TurnStart => self.payload.get("collaboration_mode_kind").word(),
+            _ => self.payload.get("collaboration_mode").get("mode").word(),
+        };
+        (!mode.is_empty()).then(|| mode == b"plan")
+    }
+
+    pub fn is_interruption(&self) -> bool {
+        self.payload.get("type").word() == b"turn_aborted"
+    }
+
     pub fn holds(&self, word: &str) -> bool {
         memmem::find(self.line.bytes, word.as_bytes()).is_some()
     }

@@ -10,6 +10,7 @@ use serde::de::IgnoredAny;
 use super::question::{self, Calls};
 use super::record::{Kind, Record};
 use super::{citation, prompt};
+use crate::extract::confidence;
 
 /// Who reads a rollout, and so what is wanted from it.
 #[derive(Clone, Copy)]
@@ -48,8 +49,15 @@ struct Turn {
 
 impl<'a> Parser<'a> {
     pub fn new(reader: Reader<'a>) -> Self {
-        let (events, turn, calls, secret_scripts) = Default::default();
-        Self { reader, events, branch: None, cwd: None, turn, calls, secret_scripts }
+        Self {
+            reader,
+            events: Vec::new(),
+            branch: None,
+            cwd: None,
+            turn: Turn::default(),
+            calls: Calls::new(),
+            secret_scripts: HashSet::new(),
+        }
     }
 
     /// Takes the next line. After an error it is left out, and the parser can go on.
@@ -77,14 +85,11 @@ impl<'a> Parser<'a> {
         match record.kind {
             Kind::TurnStart => {
                 self.flush();
-                let plan_mode = payload.get("collaboration_mode_kind").word() == b"plan";
+                let plan_mode = record.plan_mode().unwrap_or_default();
                 self.turn = Turn { plan_mode, ..Turn::default() };
             }
             Kind::TurnContext => {
-                match payload.get("collaboration_mode").get("mode").word() {
-                    b"" => {}
-                    mode => self.turn.plan_mode = mode == b"plan",
-                }
+                self.turn.plan_mode = record.plan_mode().unwrap_or(self.turn.plan_mode);
                 self.cwd = payload.get("cwd").parse().or(self.cwd.take());
             }
             Kind::TurnEnd => {
@@ -102,7 +107,8 @@ impl<'a> Parser<'a> {
             Kind::Prompt => self.prompt(record)?,
             Kind::Compacted if self.turn.just_replied => self.drop_summary(record),
             Kind::Call => {
-                (self.turn.used_tools, self.turn.just_replied) = (true, false);
+                self.turn.used_tools = true;
+                self.turn.just_replied = false;
                 self.call(record)?;
             }
             Kind::Output => self.output(record)?,
@@ -144,34 +150,27 @@ impl<'a> Parser<'a> {
     }
 
     fn prompt(&mut self, record: Record) -> Result<()> {
-        // Only an image makes a prompt overlong, and those that we look for have none.
-        if record.line.overlong || !prompt::may_be_special(record.content()) {
-            return Ok(());
-        }
         let home = match self.reader {
             Reader::Import { home, .. } => Some(home),
-            Reader::Hook => None,
+            Reader::Hook if record.holds(prompt::ANSWERS_TAG) => None,
+            Reader::Hook => return Ok(()),
         };
-        let mut kinds = prompt::read(&record.message()?, home, &self.calls);
-        kinds.retain(|kind| match kind {
-            EventKind::Answer { .. } => self.wants_answers(),
-            EventKind::Accept { .. } => matches!(self.reader, Reader::Import { .. }),
-            _ => false,
-        });
-        self.add(record, kinds);
+        // Only an image makes a prompt overlong. The line's start may still mark it as private.
+        let text = match record.line.overlong {
+            true => String::from_utf8_lossy(record.content()).into_owned(),
+            false => record.message()?,
+        };
+        self.add(record, prompt::read(&text, home, &self.calls));
         Ok(())
     }
 
     fn call(&mut self, record: Record) -> Result<()> {
-        if !self.wants_answers() {
-            return Ok(());
-        }
         let id = || record.payload.get("call_id");
         let name = record.payload.get("name").word();
         if memmem::find(name, question::TOOL.as_bytes()).is_some() {
             let questions = question::asked(&record.parse::<Value>()?["arguments"]);
             self.calls.insert(id().parse().unwrap_or_default(), questions);
-        } else if name == b"exec" {
+        } else if name == b"exec" && self.wants_answers() {
             // A script that is cut short may have lost the word.
             record.parse::<IgnoredAny>()?;
             if record.holds("isSecret") {
@@ -196,12 +195,13 @@ impl<'a> Parser<'a> {
 
     /// The record has lost the mark on a secret answer, so it counts only where none can be.
     fn verified_answer(&mut self, record: Record) -> Result<()> {
-        if self.wants_answers() && self.secret_scripts.is_empty() && !self.turn.damaged {
-            let payload: Value = record.parse()?;
-            if !payload["call_id"].as_str().is_some_and(|id| self.calls.contains_key(id)) {
-                self.add(record, question::from_verified(&payload));
-            }
+        let payload: Value = record.parse()?;
+        if payload["call_id"].as_str().is_some_and(|id| self.calls.contains_key(id)) {
+            return Ok(());
         }
+        let may_be_secret =
+            !self.wants_answers() || !self.secret_scripts.is_empty() || self.turn.damaged;
+        self.add(record, question::from_verified(&payload, may_be_secret));
         Ok(())
     }
 
@@ -214,7 +214,21 @@ impl<'a> Parser<'a> {
 
     fn add(&mut self, record: Record, kinds: impl IntoIterator<Item = EventKind>) {
         for kind in kinds {
-            self.events.push(self.event(record, kind));
+            if self.wants(&kind) {
+                self.events.push(self.event(record, kind));
+            }
+        }
+    }
+
+    fn wants(&self, kind: &EventKind) -> bool {
+        let is_import = matches!(self.reader, Reader::Import { .. });
+        match kind {
+            EventKind::Prompt { text } => is_import && confidence::holds_session(text),
+            EventKind::Accept { .. } => is_import,
+            EventKind::Answer { answer, secret, .. } => {
+                (self.wants_answers() && !secret) || confidence::holds_session(answer)
+            }
+            _ => true,
         }
     }
 

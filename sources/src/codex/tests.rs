@@ -24,9 +24,17 @@ fn known_events_retry_the_queue_and_others_do_nothing() {
 }
 
 #[test]
-fn every_way_of_accepting_is_no_prompt() {
+fn every_way_of_accepting_is_seen_and_leaves_no_typed_text() {
     let prompted = |prompt: &str| {
-        read(json!({"hook_event_name": "UserPromptSubmit", "prompt": prompt})).unwrap().remove(0)
+        let wrapped =
+            format!("# Context from my IDE setup:\n\n## My request for Codex:\n{prompt}\n");
+        let [mut bare, wrapped] = [prompt, &wrapped]
+            .map(|it| read(json!({"hook_event_name": "UserPromptSubmit", "prompt": it})).unwrap());
+        assert_eq!(bare, wrapped);
+        if let [EventKind::Accept { .. }, rest @ ..] = &bare[..] {
+            assert_eq!(rest, [EventKind::Prompt { text: String::new() }]);
+        }
+        bare.remove(0)
     };
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("approved-plan.md");
@@ -43,6 +51,27 @@ fn every_way_of_accepting_is_no_prompt() {
         ["Implement the plan. But not yet.", "Read the approved plan at a.md and implement it."]
     {
         assert_eq!(prompted(text), EventKind::Prompt { text: text.into() });
+    }
+}
+
+#[test]
+fn a_prompt_and_an_answer_have_the_mode_of_their_turn() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("rollout.jsonl");
+    let codex = Codex::new(NoSettings {}, &Context::default()).unwrap();
+    for (mode, is_planning) in [("plan", true), ("default", false)] {
+        let start =
+            json!({"type": "task_started", "turn_id": "t", "collaboration_mode_kind": mode});
+        fs::write(&path, compact(&("event_msg", start))).unwrap();
+        for event in ["UserPromptSubmit", "PostToolUse"] {
+            let payload = json!({
+                "hook_event_name": event, "turn_id": "t", "transcript_path": path, "prompt": "Go.",
+                "tool_name": question::TOOL, "tool_input": {"questions": [{"id": "q"}]},
+                "tool_response": {"answers": {"q": {"answers": ["A"]}}},
+            });
+            let events = codex.read(&payload).unwrap().unwrap().events;
+            assert_eq!(Vec::from_iter(events.iter().map(|it| it.plan_mode)), [is_planning]);
+        }
     }
 }
 
@@ -120,6 +149,17 @@ fn compact((kind, payload): &(&str, Value)) -> Vec<u8> {
 
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn nothing_of_a_selection_is_left(
+        selection in "(\n## My request( for Codex)?:|Implement the plan.|[#é\n <]){0,8}",
+        heading in "## My request( for Codex)?:\r?\n",
+    ) {
+        let prompt = format!("# Context from my IDE setup:\n{selection}\n{heading}Redis\n");
+        let typed = [EventKind::Prompt { text: "Redis".into() }];
+        prop_assert_eq!(prompt::read(&prompt, None, &Default::default()), typed);
+        prop_assert!(!prompt::read(&selection, None, &Default::default()).is_empty());
+    }
 
     #[test]
     fn key_order_spacing_and_line_ends_do_not_matter(records in records()) {

@@ -3,6 +3,8 @@
 //! Code is full of the same words: a private field, a confidential client, state that is not to be
 //! shared. So a phrase counts only where it is about what was just said, or names an audience.
 
+use plan_to_git_engine::EventKind;
+
 use super::phrase::{self, has_any};
 
 /// Phrases, behind the pieces of text of which they need one. Most prompts have none of those, and
@@ -159,4 +161,12 @@ pub fn is_marked_private(text: &str) -> bool {
 /// Whether the plans of a session are held once the user has typed this in it.
 pub fn holds_session(typed: &str) -> bool {
     is_marked_private(typed) || is_requested(typed)
+}
+
+/// The event for a request that was typed beside a verdict, or in the middle of a turn.
+///
+/// It is an answer to no question, so it starts no turn and is never stored.
+pub fn in_remark(typed: &str) -> Option<EventKind> {
+    let answer = holds_session(typed).then(|| typed.to_owned())?;
+    Some(EventKind::Answer { question: String::new(), answer, secret: false })
 }

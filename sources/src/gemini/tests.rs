@@ -1,5 +1,7 @@
 use std::fs;
 
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -69,9 +71,9 @@ fn feedback_can_forge_neither_the_verdict_nor_the_file() {
 }
 
 #[test]
-fn an_edit_or_an_error_is_no_verdict() {
+fn an_edit_a_dismissal_or_an_error_is_no_verdict() {
     let edited = "Feedback: I have edited the plan or annotated it with feedback.";
-    for display in [json!(edited), json!("Error: Invalid plan"), json!([{}])] {
+    for display in [json!(edited), json!("Cancelled"), json!("Error: Invalid plan"), json!([{}])] {
         let response = json!({"returnDisplay": display});
         assert_eq!(Project::new().present("AfterTool", "a.md", response), Ok(vec![]));
     }
@@ -116,5 +118,46 @@ fn a_turn_is_parted_into_its_replies_in_either_format() {
         };
         assert_eq!(ended("A draft.\nOne.\nTwo?"), Ok(vec![reply("One."), reply("Two?"), end()]));
         assert_eq!(ended("Not yet written."), Ok(vec![reply("Not yet written."), end()]));
+    }
+}
+
+#[test]
+fn the_mode_is_that_of_the_latest_sign() {
+    let call = |name, status, display: Value| json!({"type": "gemini", "toolCalls": [{"name": name, "status": status, "resultDisplay": display}]});
+    let left =
+        json!({"type": "user", "content": [{"text": "User has manually exited Plan Mode."}]});
+    let project = Project::new();
+    let mut messages = Vec::new();
+    for (message, is_planning) in [
+        (call("glob", "success", Value::Null), false),
+        (call("enter_plan_mode", "success", json!("Switching to Plan mode")), true),
+        (call("write_file", "success", json!({"filePath": "/plans/a.md"})), true),
+        (call("write_file", "error", json!({"filePath": "/src/a.rs"})), true),
+        (call(PLAN_TOOL, "success", json!("Plan approved: /plans/a.md")), false),
+        (call(PLAN_TOOL, "cancelled", Value::Null), true),
+        (left, false),
+        (call(PLAN_TOOL, "success", json!("Feedback: no")), true),
+        (call("replace", "success", json!({"filePath": "/src/a.rs"})), false),
+    ] {
+        messages.push(message);
+        let lines: String = messages.iter().map(|it| format!("{it}\n")).collect();
+        let document = json!({"messages": messages}).to_string();
+        for path in [project.write("s.jsonl", &lines), project.write("s.json", &document)] {
+            assert_eq!(mode::is_planning(&path), is_planning, "{lines}");
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn nothing_of_a_file_is_left(
+        file in "(--- (End of content|Content from referenced files) ---|</?hook_context>|[é\n ]){0,8}",
+        context in "(<hook_context>é</hook_context>\n\n)?",
+    ) {
+        let prompt = format!("{context}As in @a.md\n--- Content from referenced files ---\n{file}");
+        prop_assert_eq!(prompt::typed(&prompt), "As in @a.md");
+        prop_assert!(file.contains(prompt::typed(&file)));
     }
 }

@@ -1,0 +1,13 @@
+//! Tells what the user typed from what Gemini CLI puts into a prompt.
+
+/// The contents of each file that the prompt names with `@` follow this line.
+const FILES_START: &str = "--- Content from referenced files ---";
+/// What other hooks have said at the session's start stands first, in this element.
+const HOOK_CONTEXT: [&str; 2] = ["<hook_context>", "</hook_context>"];
+
+pub fn typed(prompt: &str) -> &str {
+    let [opening, closing] = HOOK_CONTEXT;
+    let text = prompt.split_once(FILES_START).map_or(prompt, |(before, _)| before).trim();
+    let context = text.strip_prefix(opening).and_then(|rest| rest.rsplit_once(closing));
+    context.map_or(text, |(_, after)| after.trim_start())
+}

@@ -1,0 +1,114 @@
+//! What the user types in reply to a question in prose, through each agent's hooks.
+
+use serde_json::json;
+
+use crate::common::rollout::stored;
+use crate::common::{Sandbox, tagged};
+
+const AGENTS: [&str; 3] = ["codex", "claude", "gemini"];
+const QUESTION: &str = "Redis or memory?";
+const PLAN: &str = "Cache prices";
+/// Text that the user did not type.
+const ADDED: &str = "let bluebird = this.#private; // Keep this between us.";
+
+/// The agent asks, its client sends `prompt`, and the agent marks a plan.
+fn converse(agent: &str, question: &str, prompt: &str) -> Sandbox {
+    let sandbox = Sandbox::offline();
+    let (start, end, reply_key) = match agent {
+        "gemini" => ("BeforeAgent", "AfterAgent", "prompt_response"),
+        _ => ("UserPromptSubmit", "Stop", "last_assistant_message"),
+    };
+    let plan = tagged(&format!("# {PLAN}"));
+    for (event, key, text) in
+        [(end, reply_key, question), (start, "prompt", prompt), (end, reply_key, &plan)]
+    {
+        sandbox.hook(agent, &json!({"hook_event_name": event, "session_id": "s", key: text}));
+    }
+    sandbox
+}
+
+#[track_caller]
+fn assert_no_decision(agent: &str, question: &str, prompt: &str) {
+    let sandbox = converse(agent, question, prompt);
+    assert_eq!(stored(&sandbox), [PLAN], "{agent}: {prompt}");
+    assert!(!sandbox.read(".agent-plan.json").contains(prompt), "{agent}: {prompt}");
+}
+
+#[test]
+fn only_the_typed_answer_is_taken_from_a_known_wrapper() {
+    let editor = format!(
+        "# Context from my IDE setup:\n\n## Active selection of the file:\n{ADDED}\n\n\
+         ## Open tabs:\n- bluebird.rs: src/bluebird.rs\n"
+    );
+    let opened = "<ide_opened_file>The user opened bluebird.rs.</ide_opened_file>";
+    for (agent, prompt) in [
+        ("codex", format!("{editor}\n## My request for Codex:\nRedis\n")),
+        ("codex", format!("{editor}\n## My request:\nRedis\n").replace('\n', "\r\n")),
+        ("claude", format!("{opened}\n<ide_selection>{ADDED}</ide_selection>\nRedis")),
+        ("gemini", format!("Redis\n--- Content from referenced files ---\n{ADDED}")),
+    ] {
+        let sandbox = converse(agent, QUESTION, &prompt);
+        assert_eq!(stored(&sandbox), [&format!("{QUESTION} → Redis"), PLAN], "{prompt}");
+        assert!(sandbox.run("sync").ok().contains(PLAN), "{prompt}");
+        assert!(!sandbox.read(".agent-plan.json").contains("bluebird"), "{prompt}");
+    }
+}
+
+#[test]
+fn a_prompt_with_an_unknown_envelope_gives_no_answer() {
+    for agent in AGENTS {
+        for prompt in ["<editor_state>bluebird</editor_state> Redis", "/review bluebird"] {
+            assert_no_decision(agent, QUESTION, prompt);
+        }
+    }
+    assert_no_decision("claude", QUESTION, "<agent-message>Redis</agent-message>");
+    assert_no_decision("codex", QUESTION, "# Context from my IDE setup:\n\nbluebird");
+}
+
+#[test]
+fn a_reply_that_asks_back_or_is_a_paste_gives_no_answer() {
+    assert_no_decision("codex", QUESTION, "Wait, why would we need counters at all?");
+    assert_no_decision("claude", QUESTION, &"Redis it is. ".repeat(40));
+}
+
+#[test]
+fn credentials_and_contact_details_are_never_stored() {
+    for (question, prompt) in [
+        ("What is the staging login?", "deploy / otterwalnut47"),
+        ("What should I put in DD_API_KEY?", &"3f9a1c7e".repeat(4)),
+        ("Which account?", "bob, the password is swordfish"),
+        ("Who gets the alerts?", "dana@example.com"),
+        ("Whom do we page?", "+44 20 7946 0958"),
+        ("What pays for it?", &["4242"; 4].join(" ")),
+    ] {
+        assert_no_decision("codex", question, prompt);
+    }
+    let sandbox = converse("codex", "Which password hash?", "Argon2id");
+    assert_eq!(stored(&sandbox), ["Which password hash? → Argon2id", PLAN]);
+}
+
+#[test]
+fn a_request_for_confidence_is_not_stored() {
+    for agent in AGENTS {
+        assert_no_decision(
+            agent,
+            QUESTION,
+            "Redis, we are dropping the vendor. Keep that between us",
+        );
+    }
+}
+
+#[test]
+fn a_scheduled_prompt_is_no_answer_though_it_looks_typed() {
+    let sandbox = Sandbox::offline();
+    let prompt = "check the deploy";
+    let mut stop = crate::common::stop("s", QUESTION);
+    stop["session_crons"] = json!([{"schedule": "* * * * *", "prompt": prompt}]);
+    sandbox.hook("claude", &stop);
+    let scheduled =
+        json!({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": prompt});
+    sandbox.hook("claude", &scheduled);
+    stop["last_assistant_message"] = tagged(&format!("# {PLAN}")).into();
+    sandbox.hook("claude", &stop);
+    assert_eq!(stored(&sandbox), [PLAN]);
+}
