@@ -9,6 +9,7 @@ mod names;
 mod prose;
 mod references;
 mod reshape;
+mod tables;
 
 use std::ops::Range;
 
@@ -17,6 +18,7 @@ pub use escape::{escape, html_text};
 pub use names::{link_files, packages_as_code};
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag};
 pub use reshape::{inline_links, nest_headings, section_names};
+pub use tables::keep_extra_cells;
 
 const GITHUB: Options =
     Options::ENABLE_TABLES.union(Options::ENABLE_TASKLISTS).union(Options::ENABLE_STRIKETHROUGH);

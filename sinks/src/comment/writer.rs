@@ -3,7 +3,9 @@
 use plan_to_git_engine::{FileLink, Work};
 
 use super::Dialect;
-use crate::markdown::{escape, html_text, link_files, packages_as_code, printable, section_names};
+use crate::markdown::{
+    escape, html_text, keep_extra_cells, link_files, packages_as_code, printable, section_names,
+};
 
 /// The most sections that a fold's label names.
 const MAX_SECTIONS: usize = 8;
@@ -20,12 +22,14 @@ pub struct Writer<'a> {
 impl Writer<'_> {
     /// Markdown whose links to files work, and in which nothing acts.
     pub fn markdown(&self, markdown: &str) -> String {
-        let linked = link_files(&printable(markdown), |file| {
-            let exists =
-                self.work?.linked.iter().any(|path| path.trim_end_matches('/') == file.path);
-            exists.then(|| self.address(file))?
-        });
-        escape(&packages_as_code(&linked), self.dialect.flavor)
+        let text = keep_extra_cells(&printable(markdown));
+        let text = link_files(&text, |file| self.address_if_present(file));
+        escape(&packages_as_code(&text), self.dialect.flavor)
+    }
+
+    fn address_if_present(&self, file: &FileLink) -> Option<String> {
+        let is_present = self.work?.linked.iter().any(|path| **path == file.path);
+        if is_present { self.address(file) } else { None }
     }
 
     /// The address of a file at the pull request's commit.

@@ -156,6 +156,19 @@ fn a_line_break_works_only_in_a_table() {
 }
 
 #[test]
+fn a_row_with_too_many_cells_loses_no_word() {
+    let table = |row: &str| format!("> |a|b|\n> |-|-|\n> {row}");
+    for (row, expected) in [
+        ("| `c | d` | e |", "| `c \\| d` | e |"),
+        ("c | d | e | f", "c | d \\| e \\| f"),
+        ("| c \\| d | `e||f` | g |", "| c \\| d | `e\\|\\|f` \\| g |"),
+        ("| c | d |", "| c | d |"),
+    ] {
+        assert_eq!(shown(&table(row), &Dialect::default()), table(expected));
+    }
+}
+
+#[test]
 fn no_bidi_control_is_shown() {
     assert_shown(
         &Dialect::default(),
