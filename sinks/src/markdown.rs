@@ -5,16 +5,20 @@
 
 mod cut;
 mod escape;
+mod mask;
 mod names;
+mod preceding;
 mod prose;
 mod references;
 mod reshape;
 mod tables;
+mod zones;
 
 use std::ops::Range;
 
 pub use cut::Cutter;
 pub use escape::{escape, html_text};
+use mask::{is_in_margin, mask};
 pub use names::{link_files, packages_as_code};
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag};
 pub use reshape::{inline_links, nest_headings, section_names};
@@ -46,6 +50,7 @@ pub fn printable(text: &str) -> String {
         _ => c,
     };
     let is_plain = |byte: u8| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
+    // A fold has no early exit, so the compiler can test many bytes at once.
     if text.bytes().fold(true, |all, byte| all & is_plain(byte)) {
         return text.to_owned();
     }
@@ -97,6 +102,10 @@ pub fn is_listed(list: &str, name: &str) -> bool {
     !name.is_empty() && list.split(' ').any(|listed| listed.eq_ignore_ascii_case(name))
 }
 
+fn starts_in_any_case(text: &str, with: &str) -> bool {
+    text.get(..with.len()).is_some_and(|start| start.eq_ignore_ascii_case(with))
+}
+
 fn parse(masked: &str) -> OffsetIter<'_> {
     Parser::new_ext(masked, GITHUB).into_offset_iter()
 }
@@ -109,55 +118,6 @@ fn fence_at(text: &str, start: usize) -> &str {
     let rest = text[start..].trim_start();
     let mark = if rest.starts_with('~') { '~' } else { '`' };
     &rest[..rest.len() - rest.trim_start_matches(mark).len()]
-}
-
-/// A copy with a comma for each byte that could make HTML, an image or a link definition.
-///
-/// It parses as the escaped text will. Escaping what a parser finds in the original would
-/// uncover more each time, and take a pass for every layer.
-fn mask(text: &str) -> String {
-    if !["<", "![", "]:"].iter().any(|hazard| text.contains(hazard)) {
-        return text.to_owned();
-    }
-    let mut masked = String::with_capacity(text.len());
-    let mut in_margin = true;
-    let mut in_label = false;
-    let mut escaped = false;
-    let mut label_end = None;
-    for (at, c) in text.char_indices() {
-        let rest = &text[at + c.len_utf8()..];
-        let hazard = match c {
-            '<' => opens_html(rest),
-            '!' => !escaped && rest.starts_with('['),
-            ':' => label_end == Some(at),
-            _ => false,
-        };
-        masked.push(if hazard { ',' } else { c });
-        match c {
-            '[' if !escaped => in_label |= in_margin,
-            ']' if !escaped => label_end = std::mem::take(&mut in_label).then_some(at + 1),
-            _ => {}
-        }
-        // To GitHub, a task's box is still part of the margin.
-        let ends_box =
-            label_end == Some(at + 1) && ["[ ", "[x", "[X"].iter().any(|b| text[..at].ends_with(b));
-        in_margin = c == '\n' || ends_box || in_margin && is_in_margin(c);
-        escaped = c == '\\' && !escaped;
-    }
-    masked
-}
-
-/// Whether a character can be among the marks of the lists and quotes that start a line.
-fn is_in_margin(c: char) -> bool {
-    c.is_ascii_digit() || " \t>-+*.)".contains(c)
-}
-
-/// Whether a `<` before this text could start HTML. `Map<K, V>` and `a < b` cannot.
-fn opens_html(rest: &str) -> bool {
-    let name = rest.strip_prefix('/').unwrap_or(rest);
-    let after = name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '-');
-    let ends_name = after.chars().next().is_none_or(|c| c.is_whitespace() || "/>".contains(c));
-    rest.starts_with(['!', '?']) || name.starts_with(|c: char| c.is_ascii_alphabetic()) && ends_name
 }
 
 /// Applies replacements that are in order. One that overlaps the one before is left out.

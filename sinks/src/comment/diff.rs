@@ -16,7 +16,8 @@ const WIDTH: usize = 90;
 
 /// The changed lines as a fenced block, or `None` if a diff would not help the reader.
 pub fn diff(old: &str, new: &str) -> Option<String> {
-    let (old, new) = (lines(old), lines(new));
+    let old = lines(old);
+    let new = lines(new);
     let deadline = Some(Instant::now() + DEADLINE);
     let ops = similar::capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
     if similar::diff_ratio(&ops, old.len(), new.len()) < MIN_KEPT {

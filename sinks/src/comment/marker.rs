@@ -45,7 +45,8 @@ impl Marker {
             [key] => (key, None),
             [key, "part", parts, decisions, plan] => {
                 let parts = parts.parse::<u32>().ok()? as usize;
-                let (decisions, plan) = (ResumePoint::parse(decisions)?, ResumePoint::parse(plan)?);
+                let decisions = ResumePoint::parse(decisions)?;
+                let plan = ResumePoint::parse(plan)?;
                 (key, Some(Progress { parts, decisions, plan }))
             }
             _ => return None,

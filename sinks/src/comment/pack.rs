@@ -78,15 +78,9 @@ impl Comment {
         left: &[Piece; 3],
         bytes: usize,
     ) -> Self {
-        let mut room = Some(bytes);
-        let [before, plan, during] = left.each_ref().map(|piece| {
-            // A text starts only after the one before it is complete, and with room to speak of.
-            let least = piece.range.len().min(bytes / 8);
-            let taken = piece.start(room.filter(|&room| room >= least));
-            room = room.and_then(|room| room.checked_sub(piece.range.len()));
-            taken
-        });
-        let is_last = [&before, &plan, &during].iter().zip(left).all(|(a, b)| a.range == b.range);
+        let taken = first_bytes(left, bytes);
+        let is_last = taken.iter().zip(left).all(|(taken, left)| taken.range == left.range);
+        let [before, plan, during] = taken;
         let writer = &layout.writer;
         let text = blocks([
             layout.head(&format!(" · part {number}{}", if is_last { ", the last" } else { "" })),
@@ -114,7 +108,24 @@ fn progress(entry: &Entry, posted: &[&Marker]) -> Option<Progress> {
     own.filter_map(|marker| marker.progress).max_by_key(|progress| progress.parts)
 }
 
+/// About the first `bytes` of pieces that follow each other.
+fn first_bytes<'a>(pieces: &[Piece<'a>; 3], bytes: usize) -> [Piece<'a>; 3] {
+    let mut bytes_before = 0;
+    pieces.each_ref().map(|piece| {
+        // A piece starts only after the one before it is complete, and with room to speak of.
+        let least = piece.range.len().min(bytes / 8);
+        let end = match bytes.checked_sub(bytes_before) {
+            Some(room) if room >= piece.range.len() => piece.range.end,
+            Some(room) if room >= least => piece.cutter.end(piece.range.start, room),
+            _ => piece.range.start,
+        };
+        bytes_before += piece.range.len();
+        Piece { range: piece.range.start..end, ..piece.clone() }
+    })
+}
+
 /// A stretch of a text.
+#[derive(Clone)]
 struct Piece<'a> {
     cutter: &'a Cutter,
     range: Range<usize>,
@@ -133,17 +144,6 @@ impl<'a> Piece<'a> {
 
     fn bytes_in(&self, chars: usize) -> usize {
         self.text().chars().take(chars).map(char::len_utf8).sum()
-    }
-
-    /// As much of the piece as has `room`, in bytes.
-    fn start(&self, room: Option<usize>) -> Self {
-        let Range { start, end } = self.range;
-        let cut = match room {
-            Some(room) if room >= self.range.len() => end,
-            Some(room) => self.cutter.end(start, room),
-            None => start,
-        };
-        Self { cutter: self.cutter, range: start..cut, reopening: self.reopening.clone() }
     }
 
     fn markdown(&self) -> String {

@@ -33,8 +33,12 @@ impl ResumePoint {
         let numbers: Option<Vec<_>> =
             text.split('.').map(|number| u64::from_str_radix(number, 16).ok()).collect();
         let &[line, column, lines, wide, narrow] = numbers?.as_slice() else { return None };
-        let [line, column, lines] = [line, column, lines].map(|n| usize::try_from(n).ok());
-        Some(Self { line: line?, column: column?, lines: lines?, hashes: [wide, narrow] })
+        Some(Self {
+            line: line.try_into().ok()?,
+            column: column.try_into().ok()?,
+            lines: lines.try_into().ok()?,
+            hashes: [wide, narrow],
+        })
     }
 
     /// The offset in `text`. In doubt it errs towards the start: a repeat is better than a gap.

@@ -1,37 +1,78 @@
 //! Cuts Markdown where it shows least, and reopens what a cut falls in.
 
+use std::cmp::Reverse;
+use std::ops::Range;
+
 use pulldown_cmark::{Event, Tag, TagEnd};
 
 use super::{is_fence, mask, parse};
 
 /// A longer opening is not repeated after a cut, as it would crowd out the text.
 const MAX_REOPENING: usize = 2_000;
+/// The cost of a cut between the items of a list that is in no other.
+const BETWEEN_ITEMS: usize = 1;
+/// The cost of a cut between a heading or a lead-in and what it announces.
+const AFTER_LEAD_IN: usize = usize::MAX;
 
 /// A text with the edges of its blocks.
 pub struct Cutter {
     pub text: String,
-    /// The start of each line that opens a block, and how deeply that block is nested.
-    edges: Vec<(usize, usize)>,
+    edges: Vec<Edge>,
+    /// In the order in which they start.
+    containers: Vec<(Container, Range<usize>)>,
+}
+
+/// The start of a line that opens a block.
+struct Edge {
+    at: usize,
+    /// How much a cut would show here: how deeply the block is nested, or [`AFTER_LEAD_IN`].
+    cost: usize,
+}
+
+/// A block that has to be opened again after a cut inside it.
+enum Container {
+    Quote,
+    Item,
+    Table,
+    FencedCode,
+    IndentedCode,
+}
+
+impl Container {
+    fn started_by(event: &Event) -> Option<Self> {
+        match event {
+            Event::Start(Tag::BlockQuote(_)) => Some(Self::Quote),
+            Event::Start(Tag::Item) => Some(Self::Item),
+            Event::Start(Tag::Table(_)) => Some(Self::Table),
+            _ if is_fence(event) => Some(Self::FencedCode),
+            Event::Start(Tag::CodeBlock(_)) => Some(Self::IndentedCode),
+            _ => None,
+        }
+    }
 }
 
 impl Cutter {
     pub fn new(text: String) -> Self {
-        let mut edges: Vec<(usize, usize)> = Vec::new();
+        let mut edges: Vec<Edge> = Vec::new();
+        let mut containers = Vec::new();
         let mut depth = 0;
         let mut after_heading = false;
         let mut line = 0;
         let mut scanned = 0;
         for (event, range) in parse(&mask(&text)) {
+            if let Some(container) = Container::started_by(&event) {
+                containers.push((container, range.clone()));
+            }
             match event {
                 Event::Start(tag) if is_block(tag.to_end()) => {
                     let skipped = text.get(scanned..range.start).unwrap_or_default();
                     line = skipped.rfind('\n').map_or(line, |at| scanned + at + 1);
                     scanned = scanned.max(range.start);
-                    if edges.last().is_none_or(|&(last, _)| last < line) {
-                        // A heading or a lead-in stays with what it announces.
-                        let block_before = &text[edges.last().map_or(0, |&(last, _)| last)..line];
+                    if edges.last().is_none_or(|last| last.at < line) {
+                        let block_before = &text[edges.last().map_or(0, |last| last.at)..line];
                         let is_announced = after_heading || ends_with_lead_in(block_before);
-                        edges.push((line, if is_announced { usize::MAX } else { depth }));
+                        let cost = if is_announced { AFTER_LEAD_IN } else { depth };
+                        edges.push(Edge { at: line, cost });
                     }
                     depth += 1;
                     after_heading = false;
@@ -43,12 +84,13 @@ impl Cutter {
                 _ => {}
             }
         }
-        Self { text, edges }
+        Self { text, edges, containers }
     }
 
     /// The end of the opening: the best edge of a block or list item within `bytes`, if any.
     pub fn opening(&self, bytes: usize) -> usize {
-        self.edge(bytes / 3, bytes, 1).or_else(|| self.edge(0, bytes, 1)).unwrap_or(0)
+        let edge_after = |from| self.edge(from, bytes, BETWEEN_ITEMS);
+        edge_after(bytes / 3).or_else(|| edge_after(0)).unwrap_or(0)
     }
 
     /// Where to end a piece of at most `bytes` that starts at `from`. It is never empty.
@@ -62,18 +104,18 @@ impl Cutter {
         let after = |start: usize, c| self.text[start..limit].rfind(c).map(|at| start + at + 1);
         // A line that is too long for any piece may as well be cut in this one.
         let fits = |&at: &usize| self.text[at..].find('\n').unwrap_or(self.text.len() - at) < bytes;
-        self.edge(half, limit, usize::MAX - 1)
-            .or_else(|| self.edge(from + bytes / 8, limit, 1))
+        self.edge(half, limit, AFTER_LEAD_IN - 1)
+            .or_else(|| self.edge(from + bytes / 8, limit, BETWEEN_ITEMS))
             .or_else(|| after(from, '\n').filter(fits).or(after(half, ' ')))
             .unwrap_or(limit.max(self.text.ceil_char_boundary(from + 1)))
     }
 
-    /// The last of the shallowest edges after `from` and up to `to`.
-    fn edge(&self, from: usize, to: usize, max_depth: usize) -> Option<usize> {
-        let first = self.edges.partition_point(|&(at, _)| at <= from);
-        let edges = self.edges[first..].iter().take_while(|&&(at, _)| at <= to);
-        let best = edges.min_by_key(|&&(at, depth)| (depth, std::cmp::Reverse(at)));
-        best.filter(|&&(_, depth)| depth <= max_depth).map(|&(at, _)| at)
+    /// The last of the cheapest edges after `from` and up to `to`.
+    fn edge(&self, from: usize, to: usize, max_cost: usize) -> Option<usize> {
+        let first = self.edges.partition_point(|edge| edge.at <= from);
+        let edges = self.edges[first..].iter().take_while(|edge| edge.at <= to);
+        let best = edges.min_by_key(|edge| (edge.cost, Reverse(edge.at)))?;
+        (best.cost <= max_cost).then_some(best.at)
     }
 
     /// What must come before the text from `at` on for it to read as it did: the marks of the
@@ -84,24 +126,23 @@ impl Cutter {
         let mut opener = String::new();
         let mut in_item = false;
         let mut in_indented_code = false;
-        let masked = if at == 0 { String::new() } else { mask(&self.text) };
-        for (event, range) in parse(&masked).filter(|(_, r)| r.start < at && at < r.end) {
+        let started = self.containers.iter().take_while(|(_, range)| range.start < at);
+        for (container, range) in started.filter(|(_, range)| at < range.end) {
             let source = &self.text[range.clone()];
-            match event {
-                Event::Start(Tag::BlockQuote(_)) => {
+            match container {
+                Container::Quote => {
                     marks += "> ";
                     margin += "> ";
                 }
-                Event::Start(Tag::Item) => {
+                Container::Item => {
                     let mark = source.split_whitespace().next().unwrap_or("-");
                     marks += &format!("{mark} ");
                     margin += &" ".repeat(mark.len() + 1);
                     in_item = true;
                 }
-                Event::Start(Tag::Table(_)) => opener = first_lines(source, 2, at - range.start),
-                _ if is_fence(&event) => opener = first_lines(source, 1, at - range.start),
-                Event::Start(Tag::CodeBlock(_)) => in_indented_code = true,
-                _ => {}
+                Container::Table => opener = first_lines(source, 2, at - range.start),
+                Container::FencedCode => opener = first_lines(source, 1, at - range.start),
+                Container::IndentedCode => in_indented_code = true,
             }
             if marks.len() + opener.len() > MAX_REOPENING {
                 return String::new();

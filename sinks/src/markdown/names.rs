@@ -14,7 +14,7 @@ pub fn link_files(markdown: &str, address: impl Fn(&FileLink) -> Option<String>)
     if !markdown.contains("](") {
         return markdown.to_owned();
     }
-    let edits = inline_links(markdown).into_iter().filter_map(|link| {
+    let edits = links_in(markdown).into_iter().filter_map(|link| {
         let file = FileLink::parse(&link.destination)?;
         let label = &markdown[link.label];
         let mut path = code_span(&link.destination);
@@ -44,7 +44,7 @@ struct Link {
 }
 
 /// The links and images that are written as `[label](destination)`.
-fn inline_links(markdown: &str) -> Vec<Link> {
+fn links_in(markdown: &str) -> Vec<Link> {
     // A destination in angle brackets is no HTML, so it is hidden from the mask.
     let masked = mask(&markdown.replace("](<", "](\0")).replace('\0', "<");
     let mut links = Vec::new();
@@ -57,9 +57,10 @@ fn inline_links(markdown: &str) -> Vec<Link> {
             Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, title, .. }) => {
                 let is_image =
                     masked[..range.start].ends_with(',') && markdown[..range.start].ends_with('!');
+                let start = if is_image { range.start - 1 } else { range.start };
                 open = Some(Link {
                     label: range.start + 1..range.start + 1,
-                    source: range.start - usize::from(is_image)..range.end,
+                    source: start..range.end,
                     destination: dest_url.into_string(),
                     title: title.into_string(),
                     in_table,
@@ -111,9 +112,10 @@ fn package_at(line: &str, at: usize) -> Option<&str> {
     }
     let name = line[at..].split(|c| !is_in_name(c)).next()?;
     let after = &line[at + name.len()..];
-    let name = match after.starts_with('*') && name.ends_with(['/', '-']) {
-        true => &line[at..=at + name.len()],
-        false => name.trim_end_matches(|c: char| !c.is_ascii_alphanumeric()),
+    let name = if after.starts_with('*') && name.ends_with(['/', '-']) {
+        &line[at..=at + name.len()]
+    } else {
+        name.trim_end_matches(|c: char| !c.is_ascii_alphanumeric())
     };
     let (scope, package) = name.split_once('/')?;
     (scope.len() > 1 && !package.is_empty() && !after.starts_with(CODE)).then_some(name)

@@ -12,6 +12,9 @@ const TOP_LEVEL: usize = 4;
 /// Gives each reference link its address. Definitions reach through a whole comment and no
 /// further, so they would act on other plans and miss the plan's own later parts.
 pub fn inline_links(text: &str) -> String {
+    if !text.contains("]:") {
+        return text.to_owned();
+    }
     let parser = Parser::new_ext(text, GITHUB | Options::ENABLE_FOOTNOTES);
     let mut edits = Vec::new();
     for (event, range) in parser.into_offset_iter() {
