@@ -4,4 +4,6 @@ mod claude;
 mod codex;
 mod forges;
 mod model;
+mod windows;
+mod wine;
 mod work_trees;
