@@ -57,6 +57,7 @@ fn a_fault_is_named_with_its_file_line_and_nearest_name() {
         ("[[Redaction.rules]]\nname = 'n'", 1, "did you mean `redactors`?"),
         ("[[rules]]\nname = 'n'", 1, "unknown key `rules`"),
         ("[pipeline\nenabled = false", 1, "mend the TOML"),
+        ("# Ours\r[pipeline]\rdelivery = 'manual'", 1, "mend the TOML"),
         ("enabled = false", 1, "put it under [pipeline]"),
         ("[pipeline]\n\nsinks = [", 3, "mend the TOML"),
     ] {

@@ -17,6 +17,7 @@ use plan_to_git_engine::{
 };
 
 use self::escapes::Unescaped;
+use crate::accents::in_each_form;
 use crate::secrets::names::{self, Kind};
 use crate::secrets::randomness;
 use crate::secrets::{shape, urls};
@@ -159,7 +160,7 @@ fn secret_values(variables: &[(String, String)]) -> BTreeSet<String> {
     }
     // A plain password that is also the user's or the database's name is that, in a plan.
     secrets.retain(|secret| is_odd(secret) || !open.contains(secret));
-    secrets.into_iter().flat_map(spellings).collect()
+    secrets.into_iter().flat_map(spellings).flat_map(|it| in_each_form(&it)).collect()
 }
 
 fn secret_parts<'a>(name: &str, value: &'a str) -> Vec<&'a str> {

@@ -1,5 +1,6 @@
 //! The redactors built into plan-to-git.
 
+mod accents;
 mod custom;
 mod known_values;
 mod paths;

@@ -40,7 +40,7 @@ fn is_another_tools(text: &str) -> bool {
         let text = text.replace('\0', "");
         let is_in_key = |c: char| c.is_alphanumeric() || matches!(c, '_' | '-' | '#');
         let first_word = |line| str::split(line, |c| !is_in_key(c)).find(|word| !word.is_empty());
-        return !text.lines().filter_map(first_word).any(is_near_ours);
+        return !text.split(['\n', '\r']).filter_map(first_word).any(is_near_ours);
     }
     !table.is_empty() && !table.keys().any(|key| is_near_ours(key))
 }

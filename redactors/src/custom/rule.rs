@@ -10,6 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::budget::Memory;
+use crate::accents::in_each_form;
 
 const MAX_PATTERN_BYTES: usize = 8 << 10;
 pub const MAX_COMPILED_BYTES: usize = 32 << 20;
@@ -64,9 +65,10 @@ impl Rule {
                 Err(Error::new("one of its literals has a control character")
                     .hint("in TOML, write a text with a backslash in single quotes"))
             }
-            (None, literals) => AhoCorasick::new(literals.iter().map(|it| without_layout(it)))
-                .map(Matcher::Literals)
-                .cause("too many literals"),
+            (None, literals) => {
+                let forms = literals.iter().flat_map(|it| in_each_form(without_layout(it)));
+                AhoCorasick::new(forms).map(Matcher::Literals).cause("too many literals")
+            }
         }
     }
 }

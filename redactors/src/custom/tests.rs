@@ -41,6 +41,14 @@ fn a_rule_works_as_meant_in_any_of_tomls_quotes() {
 }
 
 #[test]
+fn a_literal_is_found_however_its_accents_are_written() {
+    for literal in ["Caf\u{e9}", "Cafe\u{301}"] {
+        let rules = custom(json!({"rules": [{"name": "x", "literals": [literal]}]}));
+        assert_eq!(redact_with(rules, "Caf\u{e9} Cafe\u{301}"), "[REDACTED:x] [REDACTED:x]");
+    }
+}
+
+#[test]
 fn literals_that_overlap_go_whole() {
     let rules = json!({"rules": [{"name": "x", "literals": ["a.c", "c.e", "."]}]});
     assert_eq!(redact_with(custom(rules), "a.c.e abc"), "[REDACTED:x] abc");

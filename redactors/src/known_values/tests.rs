@@ -152,6 +152,12 @@ fn a_hook_reads_hundreds_of_packages_and_posting_reads_them_all() {
 }
 
 #[test]
+fn a_value_is_found_however_its_accents_are_written() {
+    let (_folder, context) = repository(&[(".env", "PASSWORD=bru\u{302}le\u{301}e77")]);
+    assert_eq!(redact(&context, "br\u{fb}l\u{e9}e77"), GONE);
+}
+
+#[test]
 fn values_that_overlap_both_go_among_few_or_many() {
     for others in [0, FEW] {
         let others: String = (0..others).map(|n| format!("SECRET=quince{n}jelly\n")).collect();
