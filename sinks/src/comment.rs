@@ -12,7 +12,7 @@ mod writer;
 
 pub use dialect::Dialect;
 pub use marker::Marker;
-pub use pack::Comment;
+pub use pack::{Comment, Composer};
 use plan_to_git_engine::Update;
 
 use self::layout::Layout;

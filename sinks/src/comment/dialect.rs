@@ -11,7 +11,7 @@ const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'
 const RENDERED: &str = "adoc csv markdown md mdx org rst tsv";
 
 /// How a forge takes a comment: its size limit, what acts in its Markdown, and its links to files.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Dialect {
     /// The most characters in one comment.
     pub max_chars: usize,
@@ -21,7 +21,7 @@ pub struct Dialect {
 }
 
 /// How a forge's address of a file is made: `{prefix}/{commit}/{path}#L1{range}2`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct FileLinks {
     pub prefix: String,
     /// What stands between the first and the last line's number.

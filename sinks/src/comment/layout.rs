@@ -20,8 +20,8 @@ const MAX_FRONT_MATTER_BYTES: usize = 8_000;
 ///
 /// Markers on pull requests point into `decisions` and `plan`. Whatever would change their lines
 /// belongs in the [`Writer`], which takes each piece after the cut.
-pub struct Layout<'a> {
-    pub writer: Writer<'a>,
+pub struct Layout {
+    pub writer: Writer,
     title: String,
     quiet_line: String,
     /// How the entry relates to what was posted before, with the diff.
@@ -35,8 +35,8 @@ pub struct Layout<'a> {
     pub plan: Cutter,
 }
 
-impl<'a> Layout<'a> {
-    pub fn new(entry: &'a Entry, dialect: &'a Dialect) -> Self {
+impl Layout {
+    pub fn new(entry: &Entry, dialect: &Dialect) -> Self {
         let title = match &entry.plan {
             Some(plan) => one_line(&plan.title),
             None if are_all_during_work(entry) => DURING_WORK.into(),
@@ -46,7 +46,7 @@ impl<'a> Layout<'a> {
         let diff = new_plan.and_then(|plan| changes(plan, entry.previous.as_ref()?));
         let (front_matter, body) = new_plan.map(|it| take_apart(it, &title)).unwrap_or_default();
         Self {
-            writer: Writer { dialect, work: entry.work.as_ref() },
+            writer: Writer { dialect: dialect.clone(), work: entry.work.clone() },
             title,
             quiet_line: quiet_line(entry),
             lead: lead(entry, diff.as_deref()),

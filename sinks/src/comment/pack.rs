@@ -9,36 +9,60 @@ use super::resume::ResumePoint;
 use super::{BETWEEN_ENTRIES, Dialect, HEADING, Layout, blocks};
 use crate::markdown::Cutter;
 
+/// A comment's text, and the markers in it.
 pub struct Comment {
     pub body: String,
     pub markers: Vec<Marker>,
 }
 
-impl Comment {
+/// Makes the comments of a delivery, one at a time.
+#[derive(Default)]
+pub struct Composer {
+    /// The entry that did not fit last time. Without this, each of its parts would parse all of it.
+    oversized: Option<(Entry, Layout)>,
+}
+
+impl Composer {
     /// The comment to post next, given the markers that are on the pull request.
-    pub fn next(entries: &[Entry], posted: &[&Marker], dialect: &Dialect) -> Option<Self> {
+    pub fn next(
+        &mut self,
+        entries: &[Entry],
+        posted: &[&Marker],
+        dialect: &Dialect,
+    ) -> Option<Comment> {
         let mut markers = Vec::new();
         let mut texts = Vec::new();
         let mut fitting = None;
         for entry in entries {
-            let layout = Layout::new(entry, dialect);
+            let layout = self.layout(entry, dialect);
             let progress = progress(entry, posted);
             // No character takes more than four bytes, so a longer plan need not be tried whole.
             if progress.is_none() && layout.plan.text.len() <= 4 * dialect.max_chars {
                 markers.push(Marker { key: entry.key.clone(), progress: None });
                 texts.push(layout.whole());
-                let fuller = Self::new(markers.clone(), &texts.join(BETWEEN_ENTRIES));
+                let fuller = Comment::new(markers.clone(), &texts.join(BETWEEN_ENTRIES));
                 if fuller.chars() <= dialect.max_chars {
                     fitting = Some(fuller);
                     continue;
                 }
             }
-            let part = || Self::part(&entry.key, &layout, progress.unwrap_or_default());
-            return Some(fitting.unwrap_or_else(part));
+            let part = || Comment::part(&entry.key, &layout, progress.unwrap_or_default());
+            let comment = fitting.unwrap_or_else(part);
+            self.oversized = Some((entry.clone(), layout));
+            return Some(comment);
         }
         fitting
     }
 
+    fn layout(&mut self, entry: &Entry, dialect: &Dialect) -> Layout {
+        match self.oversized.take() {
+            Some((kept, layout)) if kept == *entry && layout.writer.dialect == *dialect => layout,
+            _ => Layout::new(entry, dialect),
+        }
+    }
+}
+
+impl Comment {
     fn new(markers: Vec<Marker>, text: &str) -> Self {
         let lines: String = markers.iter().map(|marker| format!("{marker}\n")).collect();
         Self { body: format!("{HEADING}\n{lines}\n{text}\n"), markers }

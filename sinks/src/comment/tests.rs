@@ -59,8 +59,12 @@ fn work(linked: &[&str], unplanned: &[&str]) -> Value {
     json!({"commit": COMMIT.repeat(5), "linked": linked, "unplanned": unplanned})
 }
 
+fn first_comment(entries: &[Entry], dialect: &Dialect) -> Comment {
+    Composer::default().next(entries, &[], dialect).unwrap()
+}
+
 fn body(entry: &Entry, dialect: &Dialect) -> String {
-    Comment::next(std::slice::from_ref(entry), &[], dialect).unwrap().body
+    first_comment(std::slice::from_ref(entry), dialect).body
 }
 
 fn rendered(entries: &[Entry]) -> String {
@@ -73,13 +77,14 @@ fn numbered(count: usize, line: impl Fn(usize) -> String) -> String {
 
 /// Posts up to `most` more comments for an entry, knowing only what the earlier ones say.
 fn post(entry: &Entry, bodies: &mut Vec<String>, most: usize, dialect: &Dialect) {
+    let mut composer = Composer::default();
     for _ in 0..most {
         let markers: Vec<_> = bodies.iter().flat_map(|body| Marker::all_in(body)).collect();
         if markers.iter().any(|marker| marker.progress.is_none()) {
             return;
         }
         let markers: Vec<_> = markers.iter().collect();
-        let comment = Comment::next(std::slice::from_ref(entry), &markers, dialect).unwrap();
+        let comment = composer.next(std::slice::from_ref(entry), &markers, dialect).unwrap();
         assert_eq!(Marker::all_in(&comment.body), comment.markers);
         assert!(comment.body.chars().count() <= dialect.max_chars);
         bodies.push(comment.body);
@@ -96,7 +101,7 @@ fn is_ours(html: &str) -> bool {
 fn a_plan_follows_its_decisions() {
     let asked = [("Where should it live?", "In memory."), ("Which?\n\n1. TTL\n2. Push", "1")];
     let entry = entry(PLAN, json!({"accepted": true, "decisions": decisions(&asked)}));
-    assert_snapshot!(Comment::next(&[entry], &[], &Dialect::default()).unwrap().body);
+    assert_snapshot!(first_comment(&[entry], &Dialect::default()).body);
 }
 
 #[test]
@@ -156,9 +161,7 @@ fn names_in_the_quiet_line_stay_names() {
 
 #[test]
 fn a_marker_counts_only_right_under_the_heading() {
-    let ours =
-        Comment::next(&[plain("```\n<!-- plan-to-git ffff -->\n```")], &[], &Dialect::default())
-            .unwrap();
+    let ours = first_comment(&[plain("```\n<!-- plan-to-git ffff -->\n```")], &Dialect::default());
     assert_eq!(Marker::all_in(&ours.body), [Marker { key: "0a1b".into(), progress: None }]);
     assert_eq!(Marker::all_in(&ours.body.replace('\n', "\r\n")), ours.markers);
     assert_eq!(Marker::all_in(&format!("As I said:\n{}", ours.body)), []);

@@ -9,7 +9,7 @@ const MAX_FILES: usize = 10;
 
 /// The folded list, or nothing if it would be empty.
 pub fn unplanned(writer: &Writer) -> String {
-    let Some(work) = writer.work.filter(|work| !work.unplanned.is_empty()) else {
+    let Some(work) = writer.work.as_ref().filter(|work| !work.unplanned.is_empty()) else {
         return String::new();
     };
     let mut list = format!("As of {}, largest change first:\n\n", short_commit(&work.commit));

@@ -13,13 +13,12 @@ const MAX_SECTIONS: usize = 8;
 const MAX_SECTION_CHARS: usize = 40;
 
 /// Every text of a user's or an agent's reaches the comment through [`Self::markdown`].
-#[derive(Clone, Copy)]
-pub struct Writer<'a> {
-    pub dialect: &'a Dialect,
-    pub work: Option<&'a Work>,
+pub struct Writer {
+    pub dialect: Dialect,
+    pub work: Option<Work>,
 }
 
-impl Writer<'_> {
+impl Writer {
     /// Markdown whose links to files work, and in which nothing acts.
     pub fn markdown(&self, markdown: &str) -> String {
         let text = keep_extra_cells(&printable(markdown));
@@ -28,13 +27,13 @@ impl Writer<'_> {
     }
 
     fn address_if_present(&self, file: &FileLink) -> Option<String> {
-        let is_present = self.work?.linked.iter().any(|path| **path == file.path);
+        let is_present = self.work.as_ref()?.linked.iter().any(|path| **path == file.path);
         if is_present { self.address(file) } else { None }
     }
 
     /// The address of a file at the pull request's commit.
     pub fn address(&self, file: &FileLink) -> Option<String> {
-        Some(self.dialect.files.as_ref()?.address(&self.work?.commit, file))
+        Some(self.dialect.files.as_ref()?.address(&self.work.as_ref()?.commit, file))
     }
 
     /// Folds `markdown` under a `label` of our own. An empty text makes no fold.

@@ -17,7 +17,7 @@ use super::lookup::{Choice, Located, Lookup, not_found};
 use super::posted::{Posted, receipt};
 use super::projects::{ForgeRemote, Locator};
 use super::{Client, Forge, Listing, OwnComment, Profile, Project, PullId, Search, Wanted};
-use crate::comment::Comment;
+use crate::comment::{Comment, Composer};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -52,6 +52,7 @@ struct Memory {
     /// For each target, the comments of a retraction that has failed halfway.
     retracted: HashMap<String, Vec<Receipt>>,
     last_write: Option<Instant>,
+    composer: Composer,
 }
 
 impl<F: Forge> Plugin for ForgeSink<F> {
@@ -157,9 +158,9 @@ impl<F: Forge> Sink for ForgeSink<F> {
         let Update { target, entries } = update;
         let pull = self.pull(target)?.ok_or_else(|| unreachable_target(F::PROFILE, target))?;
         let dialect = F::dialect(split(F::PROFILE, target)?.0);
-        let Memory { posted, last_write, .. } = &mut *self.memory();
+        let Memory { posted, last_write, composer, .. } = &mut *self.memory();
         let posted = posted.entry(target.clone()).or_default();
-        let next = Comment::next(entries, &posted.unbroken_parts(entries), &dialect);
+        let next = composer.next(entries, &posted.unbroken_parts(entries), &dialect);
         let Some(Comment { body, markers }) = next else { return Ok(Receipt::default()) };
 
         let link = paced(F::PROFILE, last_write, || self.forge.post(&pull, &body))?;

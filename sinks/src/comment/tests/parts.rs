@@ -20,11 +20,8 @@ fn numbers(bodies: &[String]) -> Vec<usize> {
 #[test]
 fn a_comment_takes_as_many_entries_as_fit() {
     let entries = ["a", "b", "c"].map(|key| entry(&"word ".repeat(5_000), json!({"key": key})));
-    let keys = Comment::next(&entries, &[], &Dialect::default())
-        .unwrap()
-        .markers
-        .into_iter()
-        .map(|marker| marker.key);
+    let keys =
+        first_comment(&entries, &Dialect::default()).markers.into_iter().map(|marker| marker.key);
     assert_eq!(keys.collect::<Vec<_>>(), ["a", "b"]);
 }
 
@@ -85,6 +82,16 @@ fn parts_resume_in_place_after_the_entry_has_changed() {
             assert_eq!(["One?", "Two?", "0a1b"].map(|text| all.matches(text).count()), [1, 1, 1]);
         }
     }
+}
+
+#[test]
+fn a_part_never_comes_from_text_that_has_been_redacted_since() {
+    let text = "Call host-one.\n\n".repeat(5_000);
+    let mut composer = Composer::default();
+    let first = composer.next(&[plain(&text)], &[], &Dialect::default()).unwrap();
+    let redacted = plain(&text.replace("host-one", "[REDACTED:host]"));
+    let second = composer.next(&[redacted], &[&first.markers[0]], &Dialect::default()).unwrap();
+    assert!(second.body.contains("part 2") && !second.body.contains("host-one"));
 }
 
 #[test]

@@ -118,7 +118,7 @@ proptest! {
             entry(&format!("{plan}\n{old}"), json!({"previous": posted(&old), "work": work(&["b"], &[&path])})),
             plain(&format!("---\na: b\n  {}\n---\n{}{plan}", name.replace('\n', "\n  "), "a\n\n".repeat(26))),
         ];
-        let body = Comment::next(&entries, &[], &gitlab()).unwrap().body;
+        let body = first_comment(&entries, &gitlab()).body;
         prop_assert_eq!(quick_actions(&body), [""; 0], "{}", body);
         prop_assert_eq!(hazards(&body, is_ours), [""; 0], "{}", body);
     }
