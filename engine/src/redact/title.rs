@@ -2,7 +2,10 @@
 
 use super::Redacted;
 
-const MAX_CHARS: usize = 80;
+/// Where a first line of prose is cut.
+const MAX_LINE_CHARS: usize = 80;
+/// Where a heading is cut. One that is cut has to be shown again in full, so few should be.
+const MAX_HEADING_CHARS: usize = 120;
 
 impl Redacted {
     /// The first line with any words in it, without heading marks and cut to a title's length.
@@ -12,14 +15,15 @@ impl Redacted {
         let front_matter = self.front_matter();
         let body = front_matter.map_or(self.trim_start_matches('\u{feff}'), |it| it.body);
         let field = |name| front_matter?.field(name);
-        let title = match first_words(body) {
-            Some(line) if line.is_top_heading => Some(line.words.to_owned()),
-            line => field("title")
-                .or_else(|| field("name"))
-                .or_else(|| Some(line?.words.to_owned()))
-                .or_else(|| field("overview")),
-        };
-        Self(shortened(title.as_deref().unwrap_or("Plan")))
+        let named = field("title").or_else(|| field("name"));
+        Self(match (first_words(body), named) {
+            (Some(line), _) if line.is_top_heading => shortened(line.words, MAX_HEADING_CHARS),
+            (_, Some(name)) => shortened(&name, MAX_HEADING_CHARS),
+            (Some(line), None) => shortened(line.words, MAX_LINE_CHARS),
+            (None, None) => {
+                shortened(field("overview").as_deref().unwrap_or("Plan"), MAX_LINE_CHARS)
+            }
+        })
     }
 }
 
@@ -44,8 +48,8 @@ fn first_words(text: &str) -> Option<FirstLine<'_>> {
 }
 
 /// Cuts between words, and before a code span rather than inside it.
-fn shortened(title: &str) -> String {
-    let Some((limit, next)) = title.char_indices().nth(MAX_CHARS) else { return title.to_owned() };
+fn shortened(title: &str, max_chars: usize) -> String {
+    let Some((limit, next)) = title.char_indices().nth(max_chars) else { return title.to_owned() };
     let mut kept = &title[..limit];
     if !is_word_edge(next) {
         kept = kept.trim_end_matches(|c| !is_word_edge(c));
@@ -117,6 +121,8 @@ mod tests {
             (&format!("{start}and, afterwards more"), &format!("{start}and…")),
             (&format!("{start}everything more"), &format!("{start}everything…")),
             (&format!("{start}in `a long name`"), &format!("{start}in…")),
+            (&format!("# {start}and, afterwards more"), &format!("{start}and, afterwards more")),
+            (&format!("# {start}{start}"), &format!("{}word…", "word ".repeat(23))),
             (&format!("a {}", "缓".repeat(99)), &format!("a {}…", "缓".repeat(78))),
         ]);
     }

@@ -65,11 +65,14 @@ pub fn nest_headings(text: &str, title: Option<&str>) -> String {
     replace(text, edits)
 }
 
-/// The words of the highest headings, as plain text.
+/// The words of the highest headings, as plain text. A heading that is alone at its level says
+/// little, so the level below it counts too.
 pub fn section_names(text: &str) -> Vec<String> {
     let headings = headings(text);
-    let top = headings.iter().map(|heading| heading.level).min();
-    let sections = headings.iter().filter(|heading| Some(heading.level) == top);
+    let mut levels: Vec<_> = headings.iter().map(|heading| heading.level).collect();
+    levels.sort_unstable();
+    let lowest_named = levels.get(1).copied().unwrap_or(usize::MAX);
+    let sections = headings.iter().filter(|heading| heading.level <= lowest_named);
     let names = sections.map(|heading| plain_text(&format!("# {}", heading.words)));
     names.filter(|name| !name.is_empty()).collect()
 }

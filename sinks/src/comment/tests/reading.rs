@@ -227,3 +227,10 @@ fn a_folds_label_names_its_sections_as_text() {
     let text = shown(&text, &Dialect::default());
     assert!(text.contains(label), "{text}");
 }
+
+#[test]
+fn a_folds_label_looks_inside_its_only_section() {
+    let text = format!("{}## Tasks\n### Cache\n#### Tests\n### Metrics", "Why.\n\n".repeat(30));
+    let text = shown(&text, &Dialect::default());
+    assert!(text.contains("<summary>Rest of the plan: Tasks · Cache · Metrics<"), "{text}");
+}
