@@ -5,7 +5,7 @@ mod outlook;
 
 use crate::args::Init;
 use crate::engine::host::{Engine, search_path};
-use crate::engine::{Change, Edit, Error, Health, Installer, Result, Role, Scope};
+use crate::engine::{Change, Checkout, Edit, Error, Health, Installer, Result, Role, Scope};
 use crate::term::{self, BOLD, paint, safe, say};
 
 struct Agent<'a> {
@@ -146,8 +146,8 @@ fn say_what_remains(agents: &[Agent], done: &[(&Agent, Vec<Edit>)]) -> Result<()
 fn say_what_is_next(engine: &Engine, scope: Scope, done: &[(&Agent, Vec<Edit>)]) -> Result<()> {
     say!("\n{}", outlook::outlook(engine, scope))?;
     let mut steps = Vec::new();
-    if scope == Scope::Team && done.iter().any(|(_, edits)| !edits.is_empty()) {
-        steps.push(Error::new("Commit the files above."));
+    if scope == Scope::Team {
+        steps.extend(steps_to_commit(done.iter().flat_map(|(_, edits)| edits)));
     }
     for (agent, edits) in done {
         steps.extend(agent.steps_left(engine, edits));
@@ -159,4 +159,18 @@ fn say_what_is_next(engine: &Engine, scope: Scope, done: &[(&Agent, Vec<Edit>)])
         say!("- {}", term::explained(step, 2))?;
     }
     say!("\n`plan-to-git doctor` checks the whole way, from the agent to your login at the forge.")
+}
+
+fn steps_to_commit<'a>(edits: impl Iterator<Item = &'a Edit>) -> Vec<Error> {
+    let mut steps = Vec::new();
+    for edit in edits.filter(|edit| edit.change != Change::Bookkeeping) {
+        if steps.is_empty() {
+            steps.push(Error::new("Commit the files above."));
+        }
+        if Checkout::ignores(&edit.path) == Some(true) {
+            let ignored = Error::new(format!("Git ignores {}.", edit.path.display()));
+            steps.push(ignored.hint("if it holds nothing private, add it with `git add --force`"));
+        }
+    }
+    steps
 }

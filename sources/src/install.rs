@@ -88,7 +88,7 @@ impl Setup {
         if place == Place::Repository && file.text().is_some() {
             let is_never_personal = self.agent.personal == Personal::LocalSettings
                 && self.team_paths()?.iter().any(|team| team == path);
-            if is_never_personal || self.checkout()?.tracks(path)? {
+            if is_never_personal || Checkout::tracks(path)? {
                 file.place = Place::Team;
             }
         }

@@ -105,14 +105,32 @@ fn a_hook_for_all_repositories_outlasts_a_plain_init_and_its_removal() {
 }
 
 #[test]
-fn a_committed_local_file_is_not_edited() {
-    let sandbox = Sandbox::offline();
-    sandbox.write(".claude/settings.local.json", "{}\n");
-    sandbox.git("add .");
-    sandbox.commit();
-    sandbox.run("init --agent claude").ok();
-    assert_eq!(sandbox.git("status --porcelain"), "");
-    assert_says(&sandbox.read(sandbox.home.join(".claude/settings.json")), "--if-enabled");
+fn a_local_file_that_git_insists_on_seeing_is_not_used() {
+    for (file, text) in [(".claude/settings.local.json", "{}\n"), (".gitignore", "!*.json\n")] {
+        let sandbox = Sandbox::offline();
+        sandbox.write(file, text);
+        sandbox.git("add .");
+        sandbox.commit();
+        sandbox.run("init --agent claude").ok();
+        assert_eq!(sandbox.git("status --porcelain"), "");
+        assert_says(&sandbox.read(sandbox.home.join(".claude/settings.json")), "--if-enabled");
+    }
+}
+
+#[test]
+fn a_removal_shows_git_no_file_that_it_did_not_see_before() {
+    for (was_there, status) in [(false, ""), (true, "?? .claude/")] {
+        let sandbox = Sandbox::offline();
+        let file = personal_file(&sandbox, "claude");
+        if was_there {
+            sandbox.write(&file, "{\"model\": \"opus\"}");
+        }
+        sandbox.run("init --agent claude").ok();
+        sandbox.write(&file, sandbox.read(&file).replacen('{', "{\"permissions\": {},", 1));
+        sandbox.run("init --remove").ok();
+        assert!(!sandbox.read(&file).contains("hooks"));
+        assert_eq!(sandbox.git("status --porcelain"), status);
+    }
 }
 
 #[test]

@@ -71,3 +71,12 @@ fn files_that_are_not_committed_yet_are_the_teams_too() {
         assert_eq!(sandbox.git("ls-files --others --exclude-standard"), FILES.join("\n"));
     }
 }
+
+#[test]
+fn a_file_that_git_would_leave_out_of_the_commit_is_named() {
+    let sandbox = Sandbox::offline();
+    sandbox.write(".gitignore", ".claude/\n");
+    let said = sandbox.run(&format!("init --team {AGENTS}")).ok();
+    assert_says(&said, &format!("Git ignores {}", sandbox.dir.join(FILES[0]).display()));
+    assert_eq!(said.matches("Git ignores").count(), 1);
+}

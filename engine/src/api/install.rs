@@ -112,26 +112,26 @@ impl Checkout {
         Self::around(env).is_some_and(|checkout| checkout.switch(source).exists())
     }
 
-    /// Whether git tracks a file, in whichever of the repository's work trees it lies.
-    pub fn tracks(&self, file: &Path) -> Result<bool> {
-        self.lists(file, &["--cached"])
+    /// Whether git tracks a file, in whichever work tree it lies.
+    pub fn tracks(file: &Path) -> Result<bool> {
+        let Some((tree, relative)) = locate(file) else { return Ok(false) };
+        Ok(!tree.git(&["ls-files", "--", &format!(":(literal){relative}")])?.is_empty())
     }
 
-    /// Whether `git status` leaves out a file that exists and is not tracked.
-    pub fn ignores(&self, file: &Path) -> Result<bool> {
-        self.lists(file, &["--others", "--ignored", "--exclude-standard"])
+    /// Whether the rule that has the last word on an untracked file makes git ignore it.
+    /// `None` if no rule names the file. It need not exist.
+    pub fn ignores(file: &Path) -> Option<bool> {
+        let (tree, relative) = locate(file)?;
+        // It prints `source:line:pattern`, and a pattern that begins with `!` lets the file in.
+        let rule = tree.git(&["check-ignore", "--verbose", "--", &relative]).ok()?;
+        Some(!rule.contains(":!"))
     }
+}
 
-    fn lists(&self, file: &Path, options: &[&str]) -> Result<bool> {
-        let folder = file.ancestors().find(|folder| folder.is_dir());
-        // A link may lead out of every work tree.
-        let Some(tree) = folder.and_then(|folder| Repo::around(folder, &[])) else {
-            return Ok(false);
-        };
-        let file = dunce::canonicalize(file).unwrap_or_else(|_| file.to_owned());
-        let Ok(relative) = file.strip_prefix(&tree.root) else { return Ok(false) };
-        let pathspec = format!(":(literal){}", relative.display());
-        let listed = tree.git(&[&["ls-files"], options, &["--", &pathspec]].concat())?;
-        Ok(!listed.is_empty())
-    }
+/// A file's work tree, and its path in there. A link may lead out of every work tree.
+fn locate(file: &Path) -> Option<(Repo, String)> {
+    let tree = Repo::around(file.ancestors().find(|folder| folder.is_dir())?, &[])?;
+    let file = dunce::canonicalize(file).unwrap_or_else(|_| file.to_owned());
+    let relative = file.strip_prefix(&tree.root).ok()?.to_str()?.to_owned();
+    Some((tree, relative))
 }

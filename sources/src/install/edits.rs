@@ -1,6 +1,6 @@
 //! Decides which files each scope of `init` edits.
 
-use plan_to_git_engine::{Change, Edit, Error, Installer, Result, Scope};
+use plan_to_git_engine::{Change, Checkout, Edit, Error, Installer, Result, Scope};
 
 use super::records::{self, Users};
 use super::{Personal, Place, Settings, Setup, command, main_work_tree};
@@ -66,10 +66,12 @@ impl Installer for Setup {
 impl Setup {
     fn install_personal(&self) -> Result<Vec<Edit>> {
         let mut files = self.load(Place::Repository)?;
-        let is_first_personal = files.first().is_some_and(|file| file.place == Place::Repository);
+        let is_first_personal = files.first().is_some_and(|file| {
+            file.place == Place::Repository && Checkout::ignores(&file.path) != Some(false)
+        });
         let in_repository = match self.agent.personal {
             Personal::UserFile => false,
-            Personal::LocalSettings => is_first_personal && main_work_tree(&self.context).is_some(),
+            Personal::LocalSettings => is_first_personal && self.shares_local_settings(),
             Personal::SharedFile if is_first_personal => true,
             Personal::SharedFile => return self.leave_to_team(&files),
         };
@@ -92,20 +94,29 @@ impl Setup {
         Ok(edits)
     }
 
+    /// Whether the agent reads the main work tree's personal file from the other work trees.
+    /// It first checks that the user owns that work tree, which it cannot do on Windows.
+    fn shares_local_settings(&self) -> bool {
+        let home = self.context.env.home.as_deref();
+        cfg!(unix) && main_work_tree(&self.context).is_some_and(|main| Some(main) != home)
+    }
+
     /// Succeeds, with nothing to do, only if the committed file already has the hook.
     fn leave_to_team(&self, files: &[Settings]) -> Result<Vec<Edit>> {
         let Some(needed) = self.add_to(files, Scope::Repository)?.pop() else {
             return Ok(Vec::new());
         };
         let path = needed.path.display();
-        Err(Error::new(format!("{path} is committed, so a hook in it would be everyone's"))
-            .hint("add `--team` if you want that, or `--user` for all your repositories"))
+        Err(Error::new(format!(
+            "git shares {path} with the team, so a hook in it would be everyone's"
+        ))
+        .hint("add `--team` if you want that, or `--user` for all your repositories"))
     }
 
     fn install_for_team(&self) -> Result<Vec<Edit>> {
         let files = self.team_files()?;
         let mut edits = self.add_to(&files, Scope::Team)?;
-        edits.extend(records::reveal(self, &files)?);
+        edits.extend(records::reveal(self, files.iter())?);
         Ok(edits)
     }
 
@@ -116,7 +127,12 @@ impl Setup {
     fn remove_personal(&self) -> Result<Vec<Edit>> {
         let files = self.load(Place::Repository)?;
         let mut edits = self.take_from(&files, &[Scope::Repository])?;
-        edits.extend(records::reveal(self, &files)?);
+        // A file that we made was never in git's sight, and what the agent added to it is private.
+        let is_deleted =
+            |file: &Settings| edits.iter().any(|it| it.path == file.path && it.after.is_none());
+        let stays = |file: &Settings| file.text().is_some() && !is_deleted(file);
+        let visible = files.iter().filter(|file| !(stays(file) && records::was_made(self, file)));
+        edits.extend(records::reveal(self, visible)?);
         if self.is_enabled_here() {
             let (users, checkout) = (Users::load(self)?, self.checkout()?);
             if users.is_only(&checkout) {

@@ -7,42 +7,55 @@ use plan_to_git_engine::{Change, Checkout, Edit, Error, Result};
 
 use super::{Place, Settings, Setup, distinct};
 
-/// Marks the pattern below it as ours.
-const COMMENT: &str = "# A personal hook, added by `plan-to-git init`";
+/// These mark the pattern below them as ours, and say whether its file was there before `init`.
+const JOINED: &str = "# Holds a personal hook from `plan-to-git init`";
+const MADE: &str = "# Made for a personal hook by `plan-to-git init`";
 const SWITCH_TEXT: &str = "`plan-to-git init` ran here, so the hook in your settings acts here.\n";
 
 /// Keeps these files of the repository out of `git status` and `git add`.
 pub fn hide(setup: &Setup, files: &[&Settings]) -> Result<Option<Edit>> {
     let before = exclude_file(setup)?;
     let mut text = before.text().unwrap_or_default().to_owned();
-    for entry in files.iter().filter_map(|file| exclude_entry(setup, &file.path)) {
-        if !text.contains(&entry) {
+    for file in files {
+        let Some([joined, made]) = exclude_entries(setup, &file.path) else { continue };
+        if !text.contains(&joined) && !text.contains(&made) {
             // At the top, it leaves the end of the file, with or without a line break, as it is.
-            text.insert_str(0, &entry);
+            text.insert_str(0, if file.text().is_some() { &joined } else { &made });
         }
     }
     Ok(bookkeeping(&before, text))
 }
 
 /// Undoes [`hide`].
-pub fn reveal(setup: &Setup, files: &[Settings]) -> Result<Option<Edit>> {
+pub fn reveal<'a>(
+    setup: &Setup,
+    files: impl Iterator<Item = &'a Settings>,
+) -> Result<Option<Edit>> {
     let before = exclude_file(setup)?;
     let mut text = before.text().unwrap_or_default().to_owned();
-    for entry in files.iter().filter_map(|file| exclude_entry(setup, &file.path)) {
+    for entry in files.filter_map(|file| exclude_entries(setup, &file.path)).flatten() {
         text = text.replace(&entry, "");
     }
     Ok(bookkeeping(&before, text))
+}
+
+/// Whether `init` made this file.
+pub fn was_made(setup: &Setup, file: &Settings) -> bool {
+    let Some([_, made]) = exclude_entries(setup, &file.path) else { return false };
+    exclude_file(setup).is_ok_and(|list| list.text().is_some_and(|text| text.contains(&made)))
 }
 
 fn exclude_file(setup: &Setup) -> Result<Settings> {
     Settings::load_text(&setup.checkout()?.common_dir().join("info/exclude"), Place::Repository)
 }
 
-fn exclude_entry(setup: &Setup, file: &Path) -> Option<String> {
+/// The lines that hide a file, under [`JOINED`] and under [`MADE`].
+fn exclude_entries(setup: &Setup, file: &Path) -> Option<[String; 2]> {
     // One work tree may lie inside another.
     let relative = setup.context.work_trees.iter().filter_map(|root| file.strip_prefix(root).ok());
     let relative = relative.min_by_key(|path| path.as_os_str().len())?;
-    Some(format!("{COMMENT}\n/{}\n", relative.to_str()?.replace('\\', "/")))
+    let pattern = relative.to_str()?.replace('\\', "/");
+    Some([JOINED, MADE].map(|comment| format!("{comment}\n/{pattern}\n")))
 }
 
 /// The edit that gives a list this text. A list that has become empty is deleted.
