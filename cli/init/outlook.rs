@@ -18,8 +18,10 @@ pub fn outlook(engine: &Engine, scope: Scope) -> String {
     };
     let moment = match (pipeline.delivery, pipeline.post_plans) {
         (Delivery::Manual, _) => "when you run `plan-to-git sync`",
-        (_, PostPlans::Proposed) => "once its branch has an open pull request",
-        (_, PostPlans::Accepted) => "once it is accepted and its work is on a pull request",
+        (_, PostPlans::Proposed) => "as soon as its branch has a pull request",
+        (_, PostPlans::Accepted) => {
+            "on the pull request that holds its work.\n  Drafts and rejected plans are not"
+        }
     };
     let mut lines = vec![
         format!("From now on, {place}:"),

@@ -11,7 +11,7 @@ use crate::install::{
     main_work_tree, same_path,
 };
 
-const APPROVE: &str = "Start Codex, and approve the hooks when it asks or under /hooks.";
+const APPROVE: &str = "Start Codex here, trust the folder, and approve the hooks (see /hooks).";
 
 pub static AGENT: Agent = Agent {
     source: "codex",
@@ -92,7 +92,10 @@ fn obstacles(loaded: &LoadedSettings) -> Vec<Error> {
 
 /// What voids a whole `hooks.json`.
 fn flaw(file: &Settings) -> Option<&str> {
-    let mut keys = file.value.as_object().filter(|_| !file.is_toml())?.keys();
+    if file.is_toml() {
+        return None;
+    }
+    let mut keys = file.value.as_object()?.keys();
     if keys.any(|key| key != "hooks" && key != "description") {
         return Some("a key other than `hooks` and `description`");
     }
@@ -112,7 +115,7 @@ fn blocked(handler: &Handler, user: &Value, context: &Context) -> Option<Error> 
         }
         if !trusts_folder(user, context) {
             let message = format!("Codex does not trust this folder, so it ignores {file}");
-            return problem(message, "start Codex here, trust the folder and approve the hooks");
+            return problem(message, APPROVE);
         }
     }
     let state = state(handler, user).unwrap_or(&Value::Null);
@@ -151,8 +154,12 @@ fn state<'a>(handler: &Handler, user: &'a Value) -> Option<&'a Value> {
 fn hash(handler: &Handler) -> Option<String> {
     let mut settings = json!({"async": false, "timeout": 600});
     for (key, value) in handler.value.as_object()? {
-        let known = ["type", "command", "timeout", "async", "statusMessage"].contains(&&**key);
-        settings[key] = known.then(|| value.clone())?;
+        match key.as_str() {
+            "type" | "command" | "timeout" | "async" | "statusMessage" => {
+                settings[key] = value.clone()
+            }
+            _ => return None,
+        }
     }
     let mut identity = json!({"event_name": snake_case(handler.event), "hooks": [settings]});
     match (handler.event, handler.group.get("matcher")) {

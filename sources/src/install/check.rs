@@ -76,6 +76,7 @@ impl Setup {
         let mut handlers = self.handlers(&files);
         handlers.retain(|handler| acts_here(handler.file, handler.scope()));
         checks.extend(self.check_events(&handlers));
+        checks.extend(files.iter().filter(has_hook).filter_map(|file| self.check_own_file(file)));
         let (context, home) = (&self.context, self.home());
         let loaded = LoadedSettings { context, home, files: &files, handlers: &handlers };
         let mut problems = (self.agent.obstacles)(&loaded);
@@ -108,6 +109,15 @@ impl Setup {
             Layout::OwnFile(_) => Settings::load(path, Place::Managed),
         };
         paths.iter().rev().flat_map(load).collect()
+    }
+
+    /// Finds a file of ours that was edited, or written by another release or for another folder.
+    fn check_own_file(&self, file: &Settings) -> Option<Check> {
+        let Layout::OwnFile(_) = self.agent.layout else { return None };
+        let scope = self.scopes_in(file).pop()?;
+        let edit = self.update(std::slice::from_ref(file), scope).ok()?.pop()?;
+        let stale = Error::new(format!("{} is not what `init` writes now", edit.path.display()));
+        Some(Check::note(stale.hint(self.init_command(scope))))
     }
 
     /// Finds events that have no handler, or more than they need.

@@ -198,9 +198,12 @@ impl Settings {
     }
 
     pub(super) fn without(&self, handler: &Handler, hooks: &Hooks) -> Result<Self> {
-        self.edited(handler.event, |text| match self.is_toml() {
-            true => toml::remove(text, handler),
-            false => json::remove(text, handler, hooks),
+        self.edited(handler.event, |text| {
+            if self.is_toml() {
+                toml::remove(text, handler)
+            } else {
+                json::remove(text, handler, hooks)
+            }
         })
     }
 
@@ -215,7 +218,7 @@ impl Settings {
         })
     }
 
-    /// An edit always sees whole lines. A file whose last line had no end still has none after it.
+    /// Lends the text a final line break for the edit, if it has none, and takes it off again.
     fn edited_body(&self, edit: impl Fn(&str) -> Option<String>) -> Option<String> {
         let body = self.body();
         if body.is_empty() || body.ends_with('\n') {

@@ -137,8 +137,11 @@ fn a_flat_list_gets_the_version_that_it_lacks_and_keeps_the_one_that_it_has() {
 fn a_file_of_our_own_is_written_updated_and_deleted_whole() {
     for before in [None, Some("an older release's text")] {
         let home = Home::of(&OWN_FILE, "json", before);
+        let is_stale = || home.setup.check().iter().any(|it| it.message.contains("writes now"));
+        assert_eq!(is_stale(), before.is_some());
         assert_eq!(home.install(), format!("{COMMAND}\n"));
         assert_eq!(home.setup.check()[0].health, Health::Ok);
+        assert!(!is_stale());
         fs::write(&home.file, format!("{COMMAND}\r\n")).unwrap();
         assert_eq!(home.setup.install(Scope::User), Ok(Vec::new()));
         assert_eq!(home.remove(), None);

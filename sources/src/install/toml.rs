@@ -1,6 +1,7 @@
 //! Edits hooks in TOML: as tables at the end of the file, or inline where the file has them so.
 //!
-//! The parser only says where things are. Its own editor would turn CRLF into LF all over the file.
+//! The parser only says where things are. Its own editor would turn CRLF into LF all over the file,
+//! drop a byte-order mark and regroup dotted keys.
 
 use std::ops::Range;
 
@@ -89,7 +90,7 @@ pub fn remove(text: &str, handler: &Handler) -> Option<String> {
         return entries(events)?
             .cut(text, events.iter().position(|(key, _)| key == handler.event)?);
     }
-    // A handler with a header of its own comes after its group, whose place so stays the same.
+    // Cut the handler first: it stands below its group, so the group's position stays valid.
     let text = if handlers.is_array_of_tables() { &cut(text, handlers, 0)? } else { text };
     cut(text, groups, handler.group_index)
 }
@@ -122,7 +123,7 @@ fn lines(text: &str, table: &Table) -> Option<Range<usize>> {
 fn entries(table: &InlineTable) -> Option<List> {
     let spans = table.iter().map(|(key, value)| {
         let dotted = value.as_inline_table().is_some_and(InlineTable::is_dotted);
-        (!dotted).then_some(table.key(key)?.span()?.start..value.span()?.end)
+        if dotted { None } else { Some(table.key(key)?.span()?.start..value.span()?.end) }
     });
     Some(List::new(table.span()?, spans.collect::<Option<Vec<_>>>()?))
 }
