@@ -135,6 +135,13 @@ fn say_what_remains(agents: &[Agent], done: &[(&Agent, Vec<Edit>)]) -> Result<()
     if done.len() == agents.len() && done.iter().all(|(_, edits)| edits.is_empty()) {
         say!("There was no hook to remove.")?;
     }
+    for (agent, edits) in done {
+        if edits.iter().any(|edit| edit.change == Change::Update)
+            && let Some(step) = agent.installer.step_after_update()
+        {
+            agent.say(step)?;
+        }
+    }
     for agent in agents {
         for hook in agent.installer.remaining() {
             say!("{}: {}", paint(BOLD, agent.name), term::explained(&hook, 2))?;

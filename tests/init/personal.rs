@@ -99,7 +99,7 @@ fn a_hook_for_all_repositories_outlasts_a_plain_init_and_its_removal() {
     assert!(captures(&other, &codex_command(&sandbox), "Limit logins"));
 
     sandbox.run("init --agent codex").ok();
-    sandbox.run("init --user --remove").ok();
+    assert_says(&sandbox.run("init --user --remove").ok(), "Codex will ask again");
     assert!(!captures(&other, &codex_command(&sandbox), "Cache prices"));
     assert!(captures(&sandbox, &codex_command(&sandbox), "Retry uploads"));
 }

@@ -25,6 +25,34 @@ fn codex_runs_the_hook_in_every_work_tree_and_nowhere_else() {
         command.args(options).arg("Make a plan.");
         command
     });
+
+    // Codex has since edited the file, and must still be able to read it without our entries.
+    sandbox.run("init --user --remove").ok();
+    assert!(!sandbox.read(sandbox.home.join(".codex/config.toml")).contains("plan-to-git hook"));
+    drop(codex::AppServer::start(&sandbox));
+}
+
+#[test]
+#[ignore = "live: needs LIVE_CODEX"]
+fn codex_runs_the_teams_hook_in_a_work_tree_and_doctor_reads_its_approval() {
+    let sandbox = Sandbox::offline();
+    sandbox.run("init --agent codex --team").ok();
+    sandbox.git("add -A");
+    sandbox.commit();
+    let url = codex::serve_model(vec![codex::say(&tagged("# Limit logins"))]);
+    let trust = format!("[projects.'{}']\ntrust_level = 'trusted'\n", sandbox.dir.display());
+    sandbox.write(sandbox.home.join(".codex/config.toml"), codex::config("gpt-5.5", &url) + &trust);
+    drop(codex::AppServer::start(&sandbox));
+    sandbox.run("doctor").ok();
+
+    let mut command = codex::command(&sandbox);
+    command.args(["exec", "--worktree", "Make a plan."]).stdin(Stdio::null());
+    Run::finish(command.spawn().unwrap()).ok();
+    assert!(sandbox.run("show --all").ok().contains("Limit logins"));
+
+    let file = ".codex/config.toml";
+    sandbox.write(file, sandbox.read(file).replace(" --notify", ""));
+    assert!(sandbox.run("doctor").stdout.contains("has changed since it was approved"));
 }
 
 #[test]

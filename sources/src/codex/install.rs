@@ -158,6 +158,8 @@ fn hash(handler: &Handler) -> Option<String> {
             "type" | "command" | "timeout" | "async" | "statusMessage" => {
                 settings[key] = value.clone()
             }
+            // It counts only on Windows, as the command.
+            "commandWindows" if cfg!(unix) => {}
             _ => return None,
         }
     }

@@ -33,8 +33,9 @@ impl List {
         let next = self.members.get(index + 1).map_or(self.inside.end, |next| next.start);
         let mut head = text[..member.start].to_owned();
         let mut tail = text[member.end..].to_owned();
+        // `push` puts its comma before the member, so a comma behind it was there already.
         let was_pushed = previous.clone().is_some_and(|gap| &text[gap] == ", ");
-        if let Some(at) = comma(text, member.end..next).filter(|_| !was_pushed) {
+        if !was_pushed && let Some(at) = comma(text, member.end..next) {
             tail.remove(at - member.end);
         } else if let Some(at) = previous.and_then(|gap| comma(text, gap)) {
             head.remove(at);
