@@ -1,5 +1,7 @@
 //! Compiled-in, native and command plugins: the examples end to end, and every way to fail.
 
+mod forge;
+
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
@@ -176,6 +178,24 @@ fn a_command_source_can_import_history() {
     );
     let report = sandbox.run("import --source past").ok();
     assert!(report.contains("Ours") && report.contains("Added 1 plan."), "{report}");
+}
+
+#[test]
+fn unknown_events_findings_and_fields_are_passed_over() {
+    let sandbox = Sandbox::offline();
+    let events = json!([{"type": "sigh", "depth": 3}, {"type": "reply", "text": "Hi", "tone": 1}]);
+    let findings =
+        json!([{"event": 0, "type": "omen"}, {"event": 0, "type": "plan", "text": "# Mine"}]);
+    let plugin =
+        answering(json!({"protocol": 1, "session": {"events": events}, "findings": findings}));
+    trusted(
+        &sandbox,
+        &format!(
+            "pipeline.extractors = ['mine']\n[sources.new]\n{plugin}\n[extractors.mine]\n{plugin}"
+        ),
+    );
+    sandbox.pipe("hook --source new", "{}").ok();
+    assert_eq!(sandbox.items()[0]["title"], "Mine");
 }
 
 /// The plugin fails in each role, by name, and nothing is lost or posted.

@@ -9,6 +9,7 @@ pub mod import;
 mod inspect;
 pub mod payload;
 pub mod search_path;
+mod unserved;
 pub mod view;
 #[allow(dead_code)]
 mod work;

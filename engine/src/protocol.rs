@@ -1,17 +1,22 @@
 //! The JSON protocol of external plugins: one request and one response for each process.
 //!
-//! Both sides ignore fields that they do not know, so new ones need no new version.
+//! Both sides ignore the fields, events and findings that they do not know, and a plugin gets an
+//! optional call only if it names it. So additions need no new version.
 
 pub(crate) mod adapter;
 pub mod library;
 mod serve;
+mod sink;
+mod unknown;
 
 use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Event, Finding, Receipt, Role, Session, Update, Value};
+use crate::{
+    Event, Finding, NamedRemote, PullRequest, Receipt, Retraction, Role, Session, Update, Value,
+};
 
 pub const VERSION: u32 = 1;
 
@@ -26,12 +31,15 @@ pub struct Request {
     pub settings: Value,
     /// The root of the current work tree.
     pub root: Option<PathBuf>,
+    /// For a sink, the repository's remotes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub remotes: Vec<NamedRemote>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "call", rename_all = "snake_case")]
 pub enum Call {
-    /// To every plugin. Answer with `role` and `summary`.
+    /// To every plugin. Answer with `role` and `summary`, and as a sink perhaps with `calls`.
     Describe,
     /// To a source, with the hook's payload. Answer with `session`, or leave it out.
     Read { payload: Value },
@@ -42,7 +50,24 @@ pub enum Call {
     /// To a redactor. Answer with `spans`.
     Redact { text: String },
     /// To a sink. Answer with `receipt`, which may be empty.
-    Send { update: Update },
+    Send {
+        update: Update,
+        /// The number that the user gave with `--pr`.
+        pr: Option<u64>,
+    },
+    /// To a sink that names it in `calls`. Answer with `target`, `absent` or `held`.
+    Target {
+        /// Null on a detached HEAD.
+        branch: Option<String>,
+        /// The number that the user gave with `--pr`.
+        pr: Option<u64>,
+        /// A hook or the watcher is delivering, rather than a person who ran a command.
+        unattended: bool,
+    },
+    /// To a sink that names it in `calls`. Answer with `receipts`, for the entries that are there.
+    Find { target: String, keys: Vec<String> },
+    /// To a sink that names it in `calls`. Answer with `receipts`, for the messages deleted.
+    Retract(Retraction),
 }
 
 /// What a plugin answers.
@@ -52,15 +77,38 @@ pub struct Response {
     pub protocol: u32,
     /// Why the call failed.
     pub error: Option<String>,
-    /// What mends the error.
+    /// What mends the error, or the reason in `absent` or `held`.
     pub hint: Option<String>,
+    /// With a sink's error: the message may have been published all the same.
+    pub unsure: Option<bool>,
+    /// With a sink's error: a rate limit holds for this many seconds.
+    pub retry_after: Option<f64>,
     pub role: Option<Role>,
     pub summary: Option<String>,
+    /// The optional calls that a sink answers: `target`, `find` and `retract`.
+    pub calls: Option<Vec<String>>,
+    /// How long after a `send` of unknown outcome its message may still land. By default, 15.
+    pub settle_seconds: Option<f64>,
     pub session: Option<Session>,
     pub sessions: Option<Vec<Session>>,
     pub findings: Option<Vec<Finding>>,
     pub spans: Option<Vec<Span>>,
     pub receipt: Option<Receipt>,
+    pub receipts: Option<Vec<Receipt>>,
+    pub target: Option<Place>,
+    /// Why there is no place to publish yet.
+    pub absent: Option<String>,
+    /// Why it takes a person's word to publish.
+    pub held: Option<String>,
+}
+
+/// Where a branch's updates go.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "a target is a text, or a pull request with its `url`")]
+pub enum Place {
+    /// Any name that the sink will know again, such as a URL.
+    Name(String),
+    PullRequest(PullRequest),
 }
 
 /// A part of the text to take out.

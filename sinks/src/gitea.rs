@@ -14,6 +14,9 @@ use crate::forge::{
     survey_in_turn,
 };
 
+/// tea would read the current repository, and give up on git settings that it does not know.
+const NO_REPOSITORY: [&str; 2] = ["--repo", "/"];
+
 pub struct Gitea {
     tea: Client,
     logins: OnceLock<Result<Vec<Login>, Error>>,
@@ -172,7 +175,7 @@ impl Gitea {
             (None, None) => return Err(self.tea.no_login(site)),
         };
         let login = login.name.iter().flat_map(|name| ["-l", name]);
-        Ok(login.chain(args.iter().copied()).collect())
+        Ok(login.chain(NO_REPOSITORY).chain(args.iter().copied()).collect())
     }
 }
 

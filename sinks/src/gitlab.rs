@@ -172,14 +172,18 @@ impl GitLab {
             sites.dedup();
         }
         for site in sites {
-            // Neither shows a token. A fresh config has an `api_host` for gitlab.com.
-            if !self.setting("user", &site)?.is_empty()
-                || (site != PUBLIC_HOST && !self.setting("api_host", &site)?.is_empty())
-            {
+            if !self.setting("user", &site)?.is_empty() || self.has_stored_token(&site)? {
                 return Ok(Some(site));
             }
         }
         Ok(None)
+    }
+
+    /// `glab auth login --stdin` stores nothing else. A token at the config's top level answers
+    /// for every host, so it is no sign of a login.
+    fn has_stored_token(&self, site: &str) -> Result<bool, Error> {
+        let token = self.setting("token", site)?;
+        Ok(!token.is_empty() && token != self.setting("token", "no-such-host.invalid")?)
     }
 
     /// The sub-path under which a site is served, or an empty text.
@@ -204,7 +208,8 @@ impl GitLab {
 
     fn setting(&self, key: &str, site: &str) -> Result<String, Error> {
         // `USER` would answer for any host.
-        let glab = self.glab.clone().without(&HOST_VARIABLES).without(&["USER"]);
+        let glab = self.glab.clone().without(&["USER"]);
+        let glab = glab.without(&HOST_VARIABLES).without(&TOKEN_VARIABLES);
         glab.ask("glab", &["config", "get", key, "--host", site])
     }
 

@@ -1,6 +1,7 @@
 //! Which forge and which repository the remotes lead to.
 
 use super::*;
+use crate::common::Run;
 
 /// Puts clients on `PATH` that note how they are called, for the forges that the hub is not.
 fn other_clients(hub: &Hub, sandbox: &Sandbox) {
@@ -138,4 +139,19 @@ fn glab_is_not_given_another_hosts_token() {
     assert_eq!(posts_to(&hub, &clone_of(&hub, on).with("GITLAB_TOKEN", "for-gitlab.com")), [pr]);
     let mut requests = hub.calls().into_iter().filter(|call| call.args[0] == "api");
     assert!(requests.all(|call| call.var("GITLAB_TOKEN").is_none()));
+}
+
+#[test]
+fn init_and_doctor_say_that_a_forge_is_unknown() {
+    for (host, can_log_in) in [("forge.example.test", true), ("bitbucket.org", false)] {
+        let sandbox = Sandbox::new();
+        sandbox.git(&format!("remote set-url origin https://{host}/acme/shop.git"));
+        for command in ["init --agent codex", "doctor"] {
+            let Run { stdout, stderr, .. } = sandbox.run(command);
+            assert_says(&format!("{stdout}{stderr}"), &["no sink knows", host, "docs/plugins.md"]);
+            for login in ["gh auth login", "glab auth login", "tea login add"] {
+                assert_eq!(stdout.contains(login), can_log_in, "{stdout}");
+            }
+        }
+    }
 }

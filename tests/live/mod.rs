@@ -3,6 +3,7 @@
 mod claude;
 mod codex;
 mod forges;
+mod gitea;
 mod model;
 mod windows;
 mod wine;

@@ -6,6 +6,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Error, Update, Value};
 
+pub(crate) const SETTLE_TIME: Duration = Duration::from_secs(15);
+
 /// Publishes updates. The engine keeps each sink's queue and the record of what it has sent.
 ///
 /// For each place that it posts to, a delivery calls `target`, `find` once, and then `send` until
@@ -20,6 +22,11 @@ pub trait Sink: Send + Sync {
     /// not is owed nothing. A hook never waits for the answer.
     fn serves(&self) -> bool {
         true
+    }
+
+    /// The command that would make the sink serve a host. It is shown when no sink serves.
+    fn login_command(&self, _host: &str) -> Option<String> {
+        None
     }
 
     /// Says where a branch's updates go.
@@ -43,13 +50,17 @@ pub trait Sink: Send + Sync {
     ///
     /// After a failure it is called again, so a message that is gone already is no error.
     fn retract(&self, _retraction: &Retraction) -> Result<Vec<Receipt>, Failure> {
-        Err(Error::new("it cannot take a message back").hint("delete the message by hand").into())
+        Err(cannot_retract().into())
     }
 
     /// How long after a send of unknown outcome its message may still land.
     fn settle_time(&self) -> Duration {
-        Duration::from_secs(15)
+        SETTLE_TIME
     }
+}
+
+pub(crate) fn cannot_retract() -> Error {
+    Error::new("it cannot take a message back").hint("delete the message by hand")
 }
 
 /// What a sink needs to choose a [`Target`].
@@ -114,6 +125,7 @@ pub struct Receipt {
     /// The message's id at its destination. A number will do.
     #[serde(deserialize_with = "text_or_number")]
     pub id: Option<String>,
+    /// Where a person can read the message.
     pub url: Option<String>,
     /// The keys of the entries that are now published in full. By default, all of them.
     /// The engine sends the others again at once, so that a sink can work message by message.
@@ -135,6 +147,7 @@ impl Receipt {
 /// Why a sink could not do its job.
 #[derive(Clone, Debug)]
 pub struct Failure {
+    /// The cause and its remedy.
     pub error: Error,
     /// The message may have been published all the same, or may still land.
     pub unsure: bool,

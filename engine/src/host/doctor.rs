@@ -36,6 +36,7 @@ impl Engine {
                 add(name, self.check_plugin(role, name));
             }
         }
+        add("forge", Vec::from_iter(self.unserved().map(Check::failed)));
         if self.repo.is_some() {
             add("state", self.check_state().unwrap_or_else(|error| vec![Check::failed(error)]));
         }

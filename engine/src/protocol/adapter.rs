@@ -5,12 +5,13 @@ use std::process::Command;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use super::{Call, Extent, Request, Response, VERSION, library};
+use super::sink::ExternalSink;
+use super::{Call, Extent, Request, Response, VERSION, library, unknown};
 use crate::config::External;
 use crate::plugin::Instance;
 use crate::{
-    Cause, Context, Error, Event, Extractor, Failure, Finding, Import, Query, Receipt, Redactor,
-    Result, Role, Session, Sink, Source, Span, Target, Update, Value, process,
+    Cause, Context, Error, Event, Extractor, Finding, Import, Redactor, Remotes, Result, Role,
+    Session, Source, Span, Value, process,
 };
 
 /// An import may take this many times as long as a hook's call.
@@ -26,6 +27,7 @@ pub struct Adapter {
     timeout: Duration,
     settings: Value,
     root: Option<PathBuf>,
+    remotes: Remotes,
     /// A redactor is called for every text, but one that hangs is waited for only once.
     failure: OnceLock<Error>,
 }
@@ -61,6 +63,7 @@ impl Adapter {
             timeout,
             settings,
             root: context.root.clone(),
+            remotes: context.remotes.clone(),
             failure: OnceLock::new(),
         })
     }
@@ -70,33 +73,54 @@ impl Adapter {
             Role::Source => Instance::Source(Box::new(self)),
             Role::Extractor => Instance::Extractor(Box::new(self)),
             Role::Redactor => Instance::Redactor(Box::new(self)),
-            Role::Sink => Instance::Sink(Box::new(self)),
+            Role::Sink => Instance::Sink(Box::new(ExternalSink::new(self))),
         }
     }
 
-    /// The plugin's summary, provided that it plays the role it is configured for.
+    /// The plugin's summary.
     pub fn describe(&self) -> Result<String> {
+        Ok(self.description()?.summary.unwrap_or_default())
+    }
+
+    /// The answer to `describe`, provided that the plugin plays the role it is configured for.
+    pub(super) fn description(&self) -> Result<Response> {
         let response = self.call(Call::Describe)?;
         let role = required(response.role, "role")?;
         if role != self.role {
             let hint = format!("configure it as [{}.{}]", role.table(), self.name);
             return Err(Error::new(format!("it describes itself as a {role}")).hint(hint));
         }
-        Ok(response.summary.unwrap_or_default())
+        Ok(response)
     }
 
     fn call(&self, call: Call) -> Result<Response> {
-        self.exchange(call).map_err(|error| match error.hint {
-            Some(_) => error,
-            None => error.hint(format!("try it with `plan-to-git plugins check {}`", self.name)),
-        })
+        let response = self.exchange(call).map_err(|error| self.with_hint(error))?;
+        match response.error {
+            Some(message) => Err(self.with_hint(Error { message, hint: response.hint })),
+            None => Ok(response),
+        }
     }
 
-    fn exchange(&self, call: Call) -> Result<Response> {
+    pub(super) fn with_hint(&self, error: Error) -> Error {
+        match error.hint {
+            Some(_) => error,
+            None => error.hint(format!("try it with `plan-to-git plugins check {}`", self.name)),
+        }
+    }
+
+    /// Runs the plugin once. An `error` that it reports is an answer like any other.
+    pub(super) fn exchange(&self, call: Call) -> Result<Response> {
         let (program, args) = self.argv.split_first().ok_or(Error::new("`command` is empty"))?;
         let patience = if matches!(call, Call::History) { HISTORY_PATIENCE } else { 1 };
-        let (settings, root) = (self.settings.clone(), self.root.clone());
-        let request = Request { protocol: VERSION, call, settings, root };
+        let remotes =
+            if self.role == Role::Sink { self.remotes.get().unwrap_or_default() } else { &[] };
+        let request = Request {
+            protocol: VERSION,
+            call,
+            settings: self.settings.clone(),
+            root: self.root.clone(),
+            remotes: remotes.to_vec(),
+        };
         let mut input = serde_json::to_vec(&request).cause("cannot encode the request")?;
         input.push(b'\n');
 
@@ -122,7 +146,8 @@ impl Adapter {
 }
 
 fn parse(bytes: &[u8]) -> Result<Response> {
-    let json: Value = serde_json::from_slice(bytes).cause("its answer is not one JSON object")?;
+    let mut json: Value =
+        serde_json::from_slice(bytes).cause("its answer is not one JSON object")?;
     match json.get("protocol") {
         Some(version) if *version == VERSION => {}
         Some(Value::Number(version)) => {
@@ -132,15 +157,11 @@ fn parse(bytes: &[u8]) -> Result<Response> {
         }
         _ => return Err(Error::new(format!("its answer lacks `\"protocol\": {VERSION}`"))),
     }
-    let response: Response =
-        serde_path_to_error::deserialize(json).cause("its answer does not fit")?;
-    match response.error {
-        Some(message) => Err(Error { message, hint: response.hint }),
-        None => Ok(response),
-    }
+    unknown::drop_from_response(&mut json);
+    serde_path_to_error::deserialize(json).cause("its answer does not fit")
 }
 
-fn required<T>(field: Option<T>, name: &str) -> Result<T> {
+pub(super) fn required<T>(field: Option<T>, name: &str) -> Result<T> {
     field.ok_or_else(|| Error::new(format!("its answer lacks `{name}`")))
 }
 
@@ -184,17 +205,5 @@ impl Redactor for Adapter {
             }
         }
         Ok(())
-    }
-}
-
-impl Sink for Adapter {
-    /// A sink that would publish and then answer in the wrong version must not be given anything.
-    fn target(&self, _query: &Query) -> Result<Target, Failure> {
-        self.describe()?;
-        Ok(Target::Ready(String::new()))
-    }
-
-    fn send(&self, update: &Update) -> Result<Receipt, Failure> {
-        Ok(required(self.call(Call::Send { update: update.clone() })?.receipt, "receipt")?)
     }
 }

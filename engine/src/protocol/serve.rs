@@ -3,26 +3,49 @@
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use super::{Call, Extent, Request, Response, Span, VERSION};
+use jiff::Timestamp;
+
+use super::{Call, Extent, Place, Request, Response, Span, VERSION, unknown};
 use crate::plugin::Instance;
-use crate::{Cause, Context, Descriptor, Env, Error, Import, Result, Session};
+use crate::{
+    Cause, Context, Descriptor, Env, Error, Failure, Import, Query, Remotes, Result, Session,
+    Target, Value,
+};
+
+/// The trait's defaults answer those that a sink does not implement.
+const SINK_CALLS: [&str; 3] = ["target", "find", "retract"];
 
 pub fn answer(plugin: &Descriptor, request: &[u8]) -> Response {
     let mut response = Response { protocol: VERSION, ..Response::default() };
-    if let Err(error) = fill(plugin, request, &mut response) {
-        (response.error, response.hint) = (Some(error.message), error.hint);
+    if let Err(Failure { error, unsure, retry_at }) = fill(plugin, request, &mut response) {
+        response.error = Some(error.message);
+        response.hint = error.hint;
+        response.unsure = Some(unsure);
+        response.retry_after = retry_at.map(|at| at.duration_since(Timestamp::now()).as_secs_f64());
     }
     response
 }
 
-fn fill(plugin: &Descriptor, request: &[u8], response: &mut Response) -> Result<()> {
-    let Request { call, settings, root, .. } =
-        serde_json::from_slice(request).cause("bad request")?;
-    let work_trees = root.iter().cloned().collect();
-    let context = Context { env: Env::of_process(), root, work_trees, ..Context::default() };
+fn fill(plugin: &Descriptor, request: &[u8], response: &mut Response) -> Result<(), Failure> {
+    let mut request: Value = serde_json::from_slice(request).cause("bad request")?;
+    let event_indices = unknown::drop_from_request(&mut request);
+    let Request { call, settings, root, remotes, .. } =
+        serde_json::from_value(request).cause("bad request")?;
+    let context = Context {
+        env: Env::of_process(),
+        work_trees: root.iter().cloned().collect(),
+        root,
+        remotes: Remotes::known(remotes),
+        ..Context::default()
+    };
     match (call, (plugin.build)(&settings, &context)?) {
-        (Call::Describe, _) => {
-            (response.role, response.summary) = (Some(plugin.role), Some(plugin.summary.into()));
+        (Call::Describe, instance) => {
+            response.role = Some(plugin.role);
+            response.summary = Some(plugin.summary.into());
+            if let Instance::Sink(sink) = instance {
+                response.calls = Some(SINK_CALLS.map(String::from).into());
+                response.settle_seconds = Some(sink.settle_time().as_secs_f64());
+            }
         }
         (Call::Read { payload }, Instance::Source(source)) => {
             response.session = source.read(&payload)?
@@ -34,7 +57,11 @@ fn fill(plugin: &Descriptor, request: &[u8], response: &mut Response) -> Result<
                 Some(sessions.0.into_inner().unwrap_or_else(PoisonError::into_inner));
         }
         (Call::Extract { events }, Instance::Extractor(extractor)) => {
-            response.findings = Some(extractor.extract(&events)?);
+            let mut findings = extractor.extract(&events)?;
+            for finding in &mut findings {
+                finding.event = event_indices.get(finding.event).copied().unwrap_or(usize::MAX);
+            }
+            response.findings = Some(findings);
         }
         (Call::Redact { text }, Instance::Redactor(redactor)) => {
             let mut spans = Vec::new();
@@ -46,15 +73,40 @@ fn fill(plugin: &Descriptor, request: &[u8], response: &mut Response) -> Result<
             };
             response.spans = Some(spans.into_iter().map(to_wire).collect());
         }
-        (Call::Send { update }, Instance::Sink(sink)) => {
-            response.receipt = Some(sink.send(&update).map_err(|failure| failure.error)?);
+        (Call::Send { update, .. }, Instance::Sink(sink)) => {
+            response.receipt = Some(sink.send(&update)?);
+        }
+        (Call::Target { branch, pr, unattended }, Instance::Sink(sink)) => {
+            let query = Query { branch: branch.as_deref(), number: pr, unattended };
+            fill_target(sink.target(&query)?, response);
+        }
+        (Call::Find { target, keys }, Instance::Sink(sink)) => {
+            response.receipts = Some(sink.find(&target, &keys)?);
+        }
+        (Call::Retract(retraction), Instance::Sink(sink)) => {
+            response.receipts = Some(sink.retract(&retraction)?);
         }
         _ => {
             let hint = format!("configure it under [{}]", plugin.role.table());
-            return Err(Error::new(format!("it is a {}", plugin.role)).hint(hint));
+            return Err(Error::new(format!("it is a {}", plugin.role)).hint(hint).into());
         }
     }
     Ok(())
+}
+
+fn fill_target(target: Target, response: &mut Response) {
+    match target {
+        Target::Ready(name) => response.target = Some(Place::Name(name)),
+        Target::PullRequest(pull) => response.target = Some(Place::PullRequest(pull)),
+        Target::Absent(why) => {
+            response.absent = Some(why.message);
+            response.hint = why.hint;
+        }
+        Target::Held(why) => {
+            response.held = Some(why.message);
+            response.hint = why.hint;
+        }
+    }
 }
 
 /// Takes every session. The host picks out its own.

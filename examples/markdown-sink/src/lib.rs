@@ -13,7 +13,9 @@
 use std::fs;
 use std::path::PathBuf;
 
-use plan_to_git_engine::{Cause, Context, Failure, Plugin, Receipt, Result, Sink, Update, export};
+use plan_to_git_engine::{
+    Cause, Context, Failure, Plugin, Receipt, Result, Retraction, Sink, Update, export,
+};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -46,9 +48,28 @@ impl Sink for Files {
                 text += &format!("\n**{}** {}\n", decision.question, decision.answer);
             }
             // Named by its key, an entry that is sent again after a crash makes no second file.
-            let path = self.folder.join(format!("{}.md", entry.key));
+            let path = self.path(&entry.key);
             fs::write(&path, text).cause(path.display())?;
         }
         Ok(Receipt::default())
+    }
+
+    fn retract(&self, retraction: &Retraction) -> Result<Vec<Receipt>, Failure> {
+        let mut receipts = Vec::new();
+        for key in &retraction.keys {
+            let path = self.path(key);
+            // The call may be a repeat, so a file that is gone already is no error.
+            if path.exists() {
+                fs::remove_file(&path).cause(path.display())?;
+                receipts.push(Receipt { keys: Some(vec![key.clone()]), ..Receipt::default() });
+            }
+        }
+        Ok(receipts)
+    }
+}
+
+impl Files {
+    fn path(&self, key: &str) -> PathBuf {
+        self.folder.join(format!("{key}.md"))
     }
 }

@@ -30,7 +30,7 @@ pub struct Lookup<'a, F> {
 }
 
 /// A branch's head, with its remotes turned into projects.
-struct Origin<'a> {
+struct PushedBranch<'a> {
     head: Head<'a>,
     /// The projects of each remote to which it may be pushed.
     pushed: Vec<Vec<Project>>,
@@ -48,13 +48,13 @@ impl<'a, F: Forge> Lookup<'a, F> {
     }
 
     /// The open pull request of a branch.
-    pub fn for_branch(&self, branch: &str) -> Result<Choice<Located>, Failure> {
-        let origin = self.origin(branch)?;
-        if let Some(number) = origin.head.number {
-            return self.checked_out(&origin, number);
+    pub fn for_branch(&self, name: &str) -> Result<Choice<Located>, Failure> {
+        let branch = self.pushed_branch(name)?;
+        if let Some(number) = branch.head.number {
+            return self.checked_out(&branch, number);
         }
-        let listings = self.survey(&[&origin], Wanted::From(&[origin.head.name.to_owned()]))?;
-        Ok(match self.choose(&origin, &listings) {
+        let listings = self.survey(&[&branch], Wanted::From(&[branch.head.name.to_owned()]))?;
+        Ok(match self.choose(&branch, &listings) {
             Choice::Sure(found) => Choice::Sure(located(found)),
             Choice::Doubtful(found) => Choice::Doubtful(located(found)),
             Choice::None => Choice::None,
@@ -62,32 +62,33 @@ impl<'a, F: Forge> Lookup<'a, F> {
     }
 
     /// The branches that may have an open pull request, from one search.
-    pub fn shortlist(&self, branches: &[String]) -> Result<Vec<String>, Failure> {
-        let origins: Vec<_> =
-            branches.iter().map(|it| self.origin(it)).collect::<Result<_, _>>()?;
-        let named: Vec<_> = origins.iter().filter(|it| it.head.number.is_none()).collect();
-        let names: Vec<_> = named.iter().map(|origin| origin.head.name.to_owned()).collect();
+    pub fn shortlist(&self, names: &[String]) -> Result<Vec<String>, Failure> {
+        let branches: Vec<_> =
+            names.iter().map(|it| self.pushed_branch(it)).collect::<Result<_, _>>()?;
+        let named: Vec<_> = branches.iter().filter(|it| it.head.number.is_none()).collect();
+        let heads: Vec<_> = named.iter().map(|branch| branch.head.name.to_owned()).collect();
         let listings =
-            if named.is_empty() { Vec::new() } else { self.survey(&named, Wanted::From(&names))? };
-        let may_have_one = |origin: &&Origin| {
-            origin.head.number.is_some() || !matches!(self.choose(origin, &listings), Choice::None)
+            if named.is_empty() { Vec::new() } else { self.survey(&named, Wanted::From(&heads))? };
+        let may_have_one = |branch: &&PushedBranch| {
+            branch.head.number.is_some() || !matches!(self.choose(branch, &listings), Choice::None)
         };
-        Ok(origins.iter().filter(may_have_one).map(|it| it.head.branch.to_owned()).collect())
+        Ok(branches.iter().filter(may_have_one).map(|it| it.head.branch.to_owned()).collect())
     }
 
     /// The pull request that the user means by a number, which several remotes may have.
-    pub fn numbered(&self, number: u64, branch: Option<&str>) -> Result<Located, Failure> {
-        let origin = branch.map(|branch| self.origin(branch)).transpose()?;
-        let listings = self.survey(&Vec::from_iter(&origin), Wanted::Number(number))?;
+    pub fn numbered(&self, number: u64, current: Option<&str>) -> Result<Located, Failure> {
+        let branch = current.map(|name| self.pushed_branch(name)).transpose()?;
+        let listings = self.survey(&Vec::from_iter(&branch), Wanted::Number(number))?;
         let all: Vec<_> = self.candidates(&listings).collect();
         let default = self.default_project();
         let is_pushed_from = |pull: &Pull| {
-            origin.iter().flat_map(|it| &it.pushed).any(|it| comes_from(pull, it, &listings))
+            branch.iter().flat_map(|it| &it.pushed).any(|it| comes_from(pull, it, &listings))
         };
         let is_the_branchs = |pull: &Pull| {
-            let name = origin.as_ref().map(|origin| origin.head.name);
+            let name = branch.as_ref().map(|branch| branch.head.name);
             pull.branch.as_deref() == name && is_pushed_from(pull)
         };
+        // The first test that singles one out decides.
         let tests: [&dyn Fn(Candidate) -> bool; 4] = [
             &|_| true,
             &|(pull, _)| is_the_branchs(pull),
@@ -113,15 +114,15 @@ impl<'a, F: Forge> Lookup<'a, F> {
     }
 
     /// Looks in the projects that may hold these branches' pull requests.
-    fn survey(&self, origins: &[&Origin], wanted: Wanted) -> Result<Vec<Listing>, Failure> {
+    fn survey(&self, branches: &[&PushedBranch], wanted: Wanted) -> Result<Vec<Listing>, Failure> {
         let main = [UPSTREAM, ORIGIN].map(|name| self.remote(name).map(|it| it.fetch.clone()));
         let mut all = Vec::from_iter(self.default_project());
         all.extend(main.into_iter().flatten());
-        for origin in origins {
-            all.extend(origin.fetched.iter().chain(origin.pushed.iter().flatten()).cloned());
+        for branch in branches {
+            all.extend(branch.fetched.iter().chain(branch.pushed.iter().flatten()).cloned());
         }
         // Without a main remote, a name does not tell the project from a colleague's fork.
-        if origins.is_empty() || self.remote(ORIGIN).or(self.remote(UPSTREAM)).is_none() {
+        if branches.is_empty() || self.remote(ORIGIN).or(self.remote(UPSTREAM)).is_none() {
             all.extend(self.remotes.iter().map(|remote| remote.fetch.clone()));
         }
         let mut projects = Vec::new();
@@ -145,16 +146,16 @@ impl<'a, F: Forge> Lookup<'a, F> {
     }
 
     /// A number that a client has recorded counts only in the project that it was fetched from.
-    fn checked_out(&self, origin: &Origin, number: u64) -> Result<Choice<Located>, Failure> {
+    fn checked_out(&self, branch: &PushedBranch, number: u64) -> Result<Choice<Located>, Failure> {
         let wanted = Wanted::Number(number);
         let listings =
-            self.search(Search { projects: &origin.fetched, with_parents: false, wanted })?;
+            self.search(Search { projects: &branch.fetched, with_parents: false, wanted })?;
         let open = self.candidates(&listings).find(|(pull, _)| !pull.is_closed);
         Ok(open.map_or(Choice::None, |found| Choice::Sure(located(found))))
     }
 
-    fn choose<'l>(&self, origin: &Origin, listings: &'l [Listing]) -> Choice<Candidate<'l>> {
-        let Origin { head, pushed, .. } = origin;
+    fn choose<'l>(&self, branch: &PushedBranch, listings: &'l [Listing]) -> Choice<Candidate<'l>> {
+        let PushedBranch { head, pushed, .. } = branch;
         let is_at_tip =
             |pull: &Pull| pull.head.as_ref().is_some_and(|it| self.git.is_at(head.branch, it));
         let mut doubtful = Vec::new();
@@ -201,20 +202,21 @@ impl<'a, F: Forge> Lookup<'a, F> {
         candidates.into_iter()
     }
 
-    fn origin<'s>(&'s self, branch: &'s str) -> Result<Origin<'s>, Failure> {
-        let mut origin = Origin { head: self.git.head(branch)?, pushed: vec![], fetched: vec![] };
-        for name in &origin.head.remotes {
+    fn pushed_branch<'s>(&'s self, name: &'s str) -> Result<PushedBranch<'s>, Failure> {
+        let mut branch =
+            PushedBranch { head: self.git.head(name)?, pushed: vec![], fetched: vec![] };
+        for name in &branch.head.remotes {
             if let Some(remote) = self.remote(name) {
-                origin.pushed.push(remote.push.clone());
-                origin.fetched.push(remote.fetch.clone());
+                branch.pushed.push(remote.push.clone());
+                branch.fetched.push(remote.fetch.clone());
             } else if let Some(project) =
                 Locator::new(self.forge, self.client).project(&Remote::parse(name))?
             {
-                origin.pushed.push(vec![project.clone()]);
-                origin.fetched.push(project);
+                branch.pushed.push(vec![project.clone()]);
+                branch.fetched.push(project);
             }
         }
-        Ok(origin)
+        Ok(branch)
     }
 
     fn remote(&self, name: &str) -> Option<&ForgeRemote> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use plan_to_git_engine::{Failure, NamedRemote, Remote};
 
-use super::{Client, Forge, Project};
+use super::{Client, Forge, Profile, Project};
 
 /// By custom, the repository that one has forked and does not push to.
 pub const UPSTREAM: &str = "upstream";
@@ -16,6 +16,10 @@ const WELL_KNOWN: [(&str, &str); 4] = [
     ("codeberg.org", "gitea"),
     ("gitea.com", "gitea"),
 ];
+
+/// Forges that have no built-in sink, so that no client need be asked about them.
+const OTHER_FORGES: [&str; 4] =
+    ["bitbucket.org", "dev.azure.com", "ssh.dev.azure.com", "git.sr.ht"];
 
 /// A remote that is on the forge.
 pub struct ForgeRemote {
@@ -77,7 +81,8 @@ impl<'a, F: Forge> Locator<'a, F> {
     }
 
     fn locate(&mut self, address: &Remote) -> Result<Option<Project>, Failure> {
-        if address.host.is_empty() || !address.path.contains('/') {
+        let is_repository = !address.host.is_empty() && address.path.contains('/');
+        if !is_repository || !can_be_at(F::PROFILE, &address.host) {
             return Ok(None);
         }
         let real = self.without_alias(address)?;
@@ -144,6 +149,12 @@ impl<'a, F: Forge> Locator<'a, F> {
         }
         Ok(Remote { host: self.aliases[alias].clone(), ..address.clone() })
     }
+}
+
+/// False for a host that is known to be another forge's.
+pub fn can_be_at(profile: &Profile, host: &str) -> bool {
+    let is_anothers = |(name, sink): &(&str, &str)| *name == host && *sink != profile.sink;
+    !WELL_KNOWN.iter().any(is_anothers) && !OTHER_FORGES.contains(&host)
 }
 
 fn well_known(address: &Remote) -> Option<(&'static str, &'static str)> {

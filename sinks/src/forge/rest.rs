@@ -99,22 +99,21 @@ fn listing(
     wanted: Wanted,
 ) -> Result<Option<(Listing, Option<Project>)>, Failure> {
     let known = locked(&DESCRIPTIONS).get(project).cloned();
-    let mut pulls = None;
-    if let (Some(known), Wanted::From(_)) = (known, wanted) {
-        let found = forge.pulls(&known.repository.project, wanted)?;
-        if found.is_empty() {
-            let listing = Listing { asked_as: None, repository: known.repository, pulls: found };
-            return Ok(Some((listing, known.parent)));
+    let mut found = None;
+    if let (Some(Description { repository, parent }), Wanted::From(_)) = (known, wanted) {
+        let pulls = forge.pulls(&repository.project, wanted)?;
+        if pulls.is_empty() {
+            return Ok(Some((Listing { asked_as: None, repository, pulls }, parent)));
         }
-        pulls = Some(found);
+        found = Some((repository.project, pulls));
     }
-    // Visibility and rights do change, so they are read afresh before anything is posted.
+    // Name, visibility and rights do change, so they are read afresh before anything is posted.
     let Some(description) = forge.describe(project)? else { return Ok(None) };
     locked(&DESCRIPTIONS).insert(project.clone(), description.clone());
     let Description { repository, parent } = description;
-    let pulls = match pulls {
-        Some(pulls) => pulls,
-        None => forge.pulls(&repository.project, wanted)?,
+    let pulls = match found {
+        Some((name, pulls)) if name == repository.project => pulls,
+        _ => forge.pulls(&repository.project, wanted)?,
     };
     Ok(Some((Listing { asked_as: None, repository, pulls }, parent)))
 }

@@ -15,7 +15,7 @@ use serde::Deserialize;
 
 use super::lookup::{Choice, Located, Lookup, not_found};
 use super::posted::{Posted, receipt};
-use super::projects::{ForgeRemote, Locator};
+use super::projects::{ForgeRemote, Locator, can_be_at};
 use super::{Client, Forge, Listing, OwnComment, Profile, Project, PullId, Search, Wanted};
 use crate::comment::{Comment, Composer};
 
@@ -105,6 +105,10 @@ impl<F: Forge> Sink for ForgeSink<F> {
                 && self.all_remotes.get().is_ok_and(|all| !all.iter().any(is_on_a_host))
         };
         self.remotes().map_or(true, |remotes| !remotes.is_empty() || is_named())
+    }
+
+    fn login_command(&self, host: &str) -> Option<String> {
+        can_be_at(F::PROFILE, host).then(|| (F::PROFILE.login)(host))
     }
 
     fn target(&self, query: &Query) -> Result<Target, Failure> {

@@ -51,8 +51,7 @@ pub fn log_in(folder: &Path, state: &State, port: SocketAddr) -> PathBuf {
         }
         Forge::GitLab => {
             let api = format!("api_host: {port}{sub_path}\n    api_protocol: http");
-            let account = format!("user: {VIEWER}\n    token: {TOKEN}");
-            ("config.yml", format!("hosts:\n  {host}:\n    {api}\n    {account}\n"))
+            ("config.yml", format!("hosts:\n  {host}:\n    {api}\n    token: {TOKEN}\n"))
         }
         Forge::Gitea => {
             fs::create_dir(folder.join("tea")).unwrap();
@@ -119,12 +118,14 @@ pub fn run(shared: &Arc<Shared>, sent: &str) -> String {
 fn offline(shared: &Shared, call: &Call) -> String {
     let state = shared.state();
     let host = state.host;
+    let is_gh = state.forge == Forge::GitHub;
     let args: Vec<_> = call.args.iter().map(String::as_str).collect();
     match args[..] {
         ["--version"] => format!("{} version 0.0.0", state.forge.program()),
         ["config", "get", "host"] => call.var("GITLAB_HOST").unwrap_or("gitlab.com").into(),
         _ if state.is_logged_out => String::new(),
-        ["config", "get", "user", "--host", asked] if asked == host => VIEWER.into(),
+        ["config", "get", "user", "--host", asked] if asked == host && is_gh => VIEWER.into(),
+        ["config", "get", "token", "--host", asked] if asked == host => TOKEN.into(),
         ["config", "get", "api_host", "--host", asked] if asked == host => {
             format!("{host}{}", state.sub_path)
         }

@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
 use super::Repo;
 use crate::{Error, Result};
 
@@ -19,6 +22,10 @@ impl Remotes {
         Self { repo, cache: Arc::default() }
     }
 
+    pub(crate) fn known(remotes: Vec<NamedRemote>) -> Self {
+        Self { repo: None, cache: Arc::new(Ok(remotes).into()) }
+    }
+
     /// The remotes, sorted by name. It may start git, so a hook should not wait for it.
     pub fn get(&self) -> Result<&[NamedRemote]> {
         let read = || self.repo.as_ref().map_or(Ok(Vec::new()), Repo::named_remotes);
@@ -27,7 +34,7 @@ impl Remotes {
 }
 
 /// One remote. A URL that `insteadOf` rewrites is listed twice: rewritten, and then as written.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct NamedRemote {
     /// Such as `origin`.
     pub name: String,
@@ -93,7 +100,7 @@ fn rewrite(url: &str, rules: &Settings) -> Option<String> {
 }
 
 /// A remote URL in lower case, without its login and `.git`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub struct Remote {
     /// Empty for a folder. Over ssh it may be an alias.
     pub host: String,
