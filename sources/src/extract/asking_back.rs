@@ -7,7 +7,7 @@ use super::question::QUESTION_MARKS;
 const FILLERS: &str = "wait hold hang on up a an one sec second moment minute hm hmm hmmm huh uh um \
     umm er oh ah eh ok okay so well but and also actually sorry hey please now then just quick \
     question questions first thing good interesting thanks curious out of curiosity honestly really \
-    right see i it depends maybe none the above other stop warte also attends euh espera perdón \
+    point fair ugh lol checking thinking right see i it depends maybe none the above other stop warte also attends euh espera perdón \
     espere aspetta подожди погоди стоп а 等等 等一下 ちょっと待って 잠깐";
 
 /// How a clause starts that asks, even without a question mark.
@@ -20,10 +20,14 @@ const QUESTIONS: &[&str] = &[
     "^ is|are|isnt|arent|does|doesnt|did|didnt|would|wouldnt|will|wont|should|shouldnt \
      it|that|this|there|we|you|i|they",
     "^ do|dont we|you|i|they",
-    "^ can|could you explain|clarify|elaborate|tell|show|compare|describe|list|remind|give|walk",
+    "^ can|could you explain|clarify|elaborate|rephrase|repeat|say|tell|show|compare|describe|list|remind|give|walk",
     "^ explain|clarify|elaborate",
     "^ tell|show|remind|walk me",
     "^ help me understand|decide|choose",
+    "^ give|list me? the|some|more|a? pros|tradeoffs|options|details|context|comparison|example",
+    "^ compare|summarize|summarise",
+    "^ what|why|how|which|meaning $",
+    "^ в чём|чем разница",
 ];
 
 /// How a clause starts that asks, in a sentence with a question mark.
@@ -45,6 +49,11 @@ const DOUBTS: &[&str] = &[
     "^ before i|we|you|that|answering|deciding|choosing|picking",
     "^ that|this doesnt|makes make|no sense",
     "^ you lost me",
+    "^ let me think|check|ask|look|see|find|get|talk",
+    "^ i|ill|id will? need|have|want to? think|check|ask|more",
+    "^ ill get back",
+    "^ i|we havent|cant decided|decide",
+    "^ give me a? sec|second|minute|moment",
 ];
 const LEAD_INS: &str = "if when given since assuming suppose regarding about for in with by";
 
@@ -53,6 +62,25 @@ const CHOICES: &[&str] = &[
     "^ lets",
     "^ can|could|would you|we please|just? use|go|keep|stick|make|pick|put|take",
     "^ use|go|keep|stick|pick|take",
+    "^ why not both",
+    "i guess|suppose $",
+];
+
+/// How a statement starts that gives background. Beside a question, it is the reason for asking.
+const BACKGROUND: &str = "i im ive id ill we were weve wed our my you youre your it its that thats \
+    this there theres they theyre the these those last never nobody someone not because just only \
+    some most all both neither a";
+const STATEMENTS: &[&str] = &["^ _ _? is|are|was|were|has|have|isnt|costs|needs|said|says|told"];
+/// What makes such a statement a choice after all.
+const VERDICTS: &[&str] = &[
+    "is|are|its|thats|be|sounds|seems|looks probably|totally? fine|ok|okay|good|better|best|enough|right $|for|to|here",
+    "i|id|we|wed would? prefer|pick|choose|go|say|vote|lean|rather|want|like",
+    "we|you should|can|could|will just? use|go|keep|stick",
+    "well|ill use|go|keep|take",
+    "so _ $",
+    "should|must be|use",
+    "^ the _ one|option $",
+    "^ the? first|second|third|last|former|latter|both|neither one|option? $",
 ];
 
 #[derive(PartialEq)]
@@ -85,12 +113,15 @@ fn role(sentence: &str) -> Role {
             return Role::Answers;
         } else if opens_with(QUESTIONS) || (has_mark && opens_with_one_of(QUESTION_WORDS)) {
             return Role::Asks;
-        } else if opens_with(DOUBTS) {
+        } else if opens_with(DOUBTS) && !has_any(&words, VERDICTS) {
             role = Role::Asks;
         } else if words.iter().all(|word| among(FILLERS, word)) {
             continue;
         } else if !(has_mark && (is_last || opens_with_one_of(LEAD_INS))) {
-            return Role::Answers;
+            let is_statement = opens_with_one_of(BACKGROUND) || has_any(&words, STATEMENTS);
+            if !is_statement || has_any(&words, VERDICTS) {
+                return Role::Answers;
+            }
         }
     }
     role

@@ -30,13 +30,16 @@ pub fn is_given(question: &str, answer: &str) -> bool {
     let context = phrase::words(&context);
     let is_on_topic = request::mentions_one(&context);
     let may_be_id = has_any(&context, ABOUT_IDS) && !is_on_topic;
-    let is_lone_word = is_on_topic && !answer.contains(' ');
+    let is_about_access = is_on_topic || request::is_about_access(&context);
+    // Of an unknown question, a short answer is taken at its worst.
+    let may_be_about_access = question.is_empty() && value::tokens(answer).count() <= 4;
     value::is_labelled(answer)
-        || value::is_login(answer)
+        || value::is_login(answer, is_about_access || may_be_about_access)
         || value::tokens(answer).any(|token| {
             value::looks_secret(token)
                 || (value::is_long_hex(token) && !may_be_id)
-                || (is_lone_word && value::could_be_secret(token))
+                || (is_on_topic && value::could_be_secret(token))
+                || (is_about_access && value::is_word_with_digits(token))
         })
 }
 

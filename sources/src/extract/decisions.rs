@@ -86,8 +86,10 @@ fn is_fit_to_store(question: &str, answer: &str) -> bool {
         return false;
     }
     let gives_number = contact::is_requested(question) && answer.contains(char::is_numeric);
-    let is_private =
-        gives_number || contact::is_given(answer) || credential::is_given(question, answer);
+    let is_private = gives_number
+        || contact::is_given(answer)
+        || credential::is_given(question, answer)
+        || confidence::is_hinted_at(answer);
     !is_private && !envelope::has_markup(answer) && !asking_back::only_asks_back(answer)
 }
 

@@ -7,14 +7,16 @@ use super::phrase::{self, among};
 
 /// A label with one of these words introduces what a program has added: "Active file:".
 const LABELS: &str = "context selection selected tabs active attached attachment attachments \
-    contents request message sender from automation scheduled reminder notification system user \
-    assistant human clipboard pasted terminal output diagnostics cursor editor workspace current open";
+    contents request message sender from automation scheduled reminder notification system user users \
+    assistant human clipboard pasted terminal output referenced files diagnostics cursor editor workspace current open";
 
 /// Whether the text has the markup with which programs set off what they add.
 pub fn has_markup(text: &str) -> bool {
     let is_several_lines = text.lines().nth(1).is_some();
-    let sets_off = |line: &str| is_divider(line) || is_heading(line) || is_label(line);
-    has_closing_tag(text) || (is_several_lines && text.lines().map(str::trim).any(sets_off))
+    let sets_off = |line: &str| {
+        is_divider(line) || is_heading(line) || is_label(line) || line.starts_with("{\"")
+    };
+    has_tag(text) || (is_several_lines && text.lines().map(str::trim).any(sets_off))
 }
 
 /// Whether a prompt is a command to the client, or has been relayed by it.
@@ -37,10 +39,15 @@ pub fn is_command_or_relayed(prompt: &str) -> bool {
     is_command || is_relayed || prompt.starts_with("{\"") || prompt.lines().any(opens_with_bracket)
 }
 
-/// `</selection>`, unless it is quoted as code.
-fn has_closing_tag(text: &str) -> bool {
-    let mut outside_code = text.split('`').step_by(2);
-    outside_code.any(|prose| prose.split("</").skip(1).any(starts_with_tag_name))
+/// `</selection>` or `<file path="a">`, unless it is quoted as code. `Vec<String>` is neither.
+fn has_tag(text: &str) -> bool {
+    let is_markup = |tag: &str| match tag.strip_prefix('/') {
+        Some(name) => starts_with_tag_name(name),
+        None => starts_with_tag_name(tag) && tag.contains("=\""),
+    };
+    // A backtick without a partner quotes nothing.
+    let step = if text.matches('`').count().is_multiple_of(2) { 2 } else { 1 };
+    text.split('`').step_by(step).any(|prose| prose.split('<').skip(1).any(is_markup))
 }
 
 fn starts_with_tag_name(text: &str) -> bool {
@@ -74,5 +81,5 @@ fn is_label(line: &str) -> bool {
     let label = label.to_lowercase();
     let words = phrase::words(&label);
     let names_file = words.contains(&"file") && value.contains('.');
-    words.len() <= 8 && (names_file || words.iter().any(|word| among(LABELS, word)))
+    words.len() <= 12 && (names_file || words.iter().any(|word| among(LABELS, word)))
 }

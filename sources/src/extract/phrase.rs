@@ -1,5 +1,7 @@
 //! Finds phrases in what people type. It is no regex, which every hook would have to compile.
 
+use std::collections::HashMap;
+
 /// The text in lower case and without apostrophes, so that "Don’t" and "dont" are one word.
 pub fn fold(text: &str) -> String {
     let mut folded = text.to_lowercase();
@@ -51,6 +53,40 @@ pub fn has_any(words: &[&str], patterns: &[&str]) -> bool {
         Some(pattern) => starts_with(words, pattern),
         None => (0..words.len()).any(|at| starts_with(&words[at..], pattern)),
     })
+}
+
+/// Many patterns, filed under the words that they can start with, so that a long text costs
+/// one look-up for each word.
+pub struct Patterns {
+    patterns: Vec<String>,
+    by_first_word: HashMap<String, Vec<usize>>,
+}
+
+impl Patterns {
+    pub fn new(patterns: Vec<String>) -> Self {
+        let mut by_first_word = HashMap::<String, Vec<usize>>::new();
+        for (index, pattern) in patterns.iter().enumerate() {
+            for step in pattern.trim_start_matches("^ ").split(' ') {
+                for word in step.trim_end_matches('?').split('|') {
+                    by_first_word.entry(word.to_owned()).or_default().push(index);
+                }
+                if !step.ends_with('?') {
+                    break;
+                }
+            }
+        }
+        Self { patterns, by_first_word }
+    }
+
+    pub fn occur_in(&self, words: &[&str]) -> bool {
+        (0..words.len()).any(|at| {
+            let mut candidates = self.by_first_word.get(words[at]).into_iter().flatten();
+            candidates.any(|&index| match self.patterns[index].strip_prefix("^ ") {
+                Some(pattern) => at == 0 && starts_with(words, pattern),
+                None => starts_with(&words[at..], &self.patterns[index]),
+            })
+        })
+    }
 }
 
 fn starts_with(words: &[&str], pattern: &str) -> bool {

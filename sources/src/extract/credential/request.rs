@@ -4,14 +4,14 @@ use crate::extract::phrase::{self, among, has_any};
 
 /// Credentials by themselves.
 const NOUNS: &str = "password passphrase passcode passwd pwd pw pin otp totp token secret \
-    credential credentials creds apikey dsn pat psk mnemonic cvv cvc";
+    credential credentials creds apikey dsn pat psk pgpass mnemonic cvv cvc";
 /// These are credentials only at the end of their phrase: "the staging login", not "the login page".
 const FINAL_NOUNS: &str = "login logins pass";
 const AFTER_FINAL_NOUN: &str = "for to on of should do can details info";
 /// These are mostly a matter of design, unless the user is to hand something over.
 const WEAK_NOUNS: &str = "passwords tokens secrets key keys jwt cookie";
 /// Credentials after one of the words beside them.
-const COMPOUNDS: [(&str, &str); 6] = [
+const COMPOUNDS: [(&str, &str); 7] = [
     (
         "key",
         "api access secret private ssh gpg license licence signing encryption deploy master app \
@@ -20,12 +20,13 @@ const COMPOUNDS: [(&str, &str); 6] = [
     ),
     (
         "code",
-        "2fa mfa verification recovery backup security access auth time factor digit sms door",
+        "2fa mfa verification recovery backup security access auth time factor digit sms door unlock pairing",
     ),
     ("string", "connection"),
     ("phrase", "seed recovery pass"),
     ("url", "database db connection webhook"),
     ("cookie", "your"),
+    ("details", "auth login access connection account"),
 ];
 /// After a credential, these make the question one of design: "token format".
 pub const ASPECTS: &str = "algorithm approach auth authentication based budget bucket cache claims \
@@ -34,21 +35,25 @@ pub const ASPECTS: &str = "algorithm approach auth authentication based budget b
     naming permissions policy prefix provider refresh requirements reset revocation rotation rules \
     scheme scope scopes size source storage store strategy strength table ttl type types validation";
 /// Passwords in other languages, whose grammar we cannot follow: any mention counts.
-const FOREIGN: &str = "passwort|kennwort|zugangsdaten|contraseña|credenciales|mot de passe|\
+const FOREIGN: &str = "passwort|kennwort|zugangsdaten|contraseña|clave de|credenciales|mot de passe|\
     identifiants|senha|wachtwoord|hasło|парол|密码|密碼|密钥|パスワード|비밀번호";
 
 /// These end the phrase that "what" or "which" asks about.
 const PHRASE_ENDS: &str = "should shall do does did is are will would can could must to when if \
-    after before once we i you happens";
+    after before once we i you happen happens";
 
 /// Requests that need not name a credential.
 const WAYS_IN: &[&str] = &[
     "how do|can|should|shall i log|sign|get in|into|on|onto",
     "how do|can|should|shall i login|authenticate|unlock|decrypt|ssh",
-    "i|me log|sign in|into|on … with|as $",
+    "log|sign in|into|on … as $",
+    "i|me|you log|sign in|into|on … with $",
     "i|me login|authenticate … with|as $",
+    "what … sms|text|authenticator say|says|show|shows",
+    "what … put|send|pass|use … authorization header",
     "what do|should i type|enter",
-    "what unlocks|decrypts",
+    "what unlocks|decrypts|unseals",
+    "what … unlock|decrypt|unseal|open … with $",
     "what|whats is? the code … sent|texted|received|authenticator|phone",
     "what|which code did|do|does you|your",
 ];
@@ -68,8 +73,17 @@ const HANDS_OVER: &[&str] = &[
     "^ what|whats is|are? it|they|yours|its value? $",
     "^ what should|shall it be $",
     "^ what should|shall|do i use|put|enter|set there|it? to? $",
+    "^ got|have one|it|them $",
     "paste",
 ];
+/// "The keystore is locked." Whatever is asked next, the answer may open it.
+const BARRIERS: &[&str] = &[
+    "^ the|this|that|your|it … is|are|its password? locked|encrypted|protected $",
+    "asks|asking|prompts|prompting|prompted me? for a|the|your? _? password|passphrase|pin",
+];
+/// A question with one of these words is about access, so less makes its answer a credential.
+const ACCESS_WORDS: &str = "access account admin auth authenticate connect login logins log sign \
+    signin ssh sudo unlock user username vpn";
 
 /// Whether the answer to this question may be a credential.
 pub fn is_requested(question: &str) -> bool {
@@ -86,7 +100,7 @@ pub fn is_requested(question: &str) -> bool {
             let asks_for_it = credential.map(|at| &words[..at]).is_some_and(|before| {
                 has_any(before, NEEDS) || (asks && (is_label || asks_what(before)))
             });
-            if asks_for_it || (asks && has_any(&words, WAYS_IN)) {
+            if asks_for_it || has_any(&words, BARRIERS) || (asks && has_any(&words, WAYS_IN)) {
                 return true;
             }
             is_named |= credential.is_some() || words.iter().any(|word| among(WEAK_NOUNS, word));
@@ -99,6 +113,10 @@ pub fn is_requested(question: &str) -> bool {
 /// Whether a credential is spoken of, other than by one of its aspects.
 pub fn mentions_one(words: &[&str]) -> bool {
     (0..words.len()).any(|at| names_credential(words, at))
+}
+
+pub fn is_about_access(words: &[&str]) -> bool {
+    words.iter().any(|word| among(ACCESS_WORDS, word))
 }
 
 /// Takes a variable such as `MAPBOX_KEY` for the secret that it holds.
@@ -131,8 +149,10 @@ fn names_credential(words: &[&str], at: usize) -> bool {
     }
     let is_compound = |&(noun, kinds): &(&str, &str)| noun == word && among(kinds, before);
     let is_verb = word == "pin" && among("i we to you", before);
+    let is_other_token = word == "token" && among("design max lexer cancellation", before);
     (among(NOUNS, word) || COMPOUNDS.iter().any(is_compound))
         && !is_verb
+        && !is_other_token
         && !next.is_some_and(|next| among(ASPECTS, next))
 }
 
@@ -147,14 +167,15 @@ fn asks_what(before: &[&str]) -> bool {
     };
     // "Which algorithm should I use for the token?" asks for an algorithm.
     let asks_for_aspect = asked.iter().take(2).any(|word| among(ASPECTS, word) || *word == "kind")
-        && asked.last().is_some_and(|word| among("the a of for", word));
+        && asked.iter().any(|word| among("of for", word));
     let is_its_phrase = !asked.iter().any(|word| among(PHRASE_ENDS, word));
     !asks_for_aspect && (is_its_phrase || has_any(&before[start..], ASKS_VALUE))
 }
 
 /// "Staging password?", "And the token for the bot?"
 fn is_bare(words: &[&str]) -> bool {
-    !words.iter().any(|&word| word == "or" || (among(PHRASE_ENDS, word) && word != "to"))
+    let is_grammar = |word| among("or what which", word) || among(PHRASE_ENDS, word);
+    !words.iter().any(|&word| is_grammar(word) && word != "to")
 }
 
 #[cfg(test)]

@@ -15,7 +15,7 @@ const STOCK_PASSWORDS: &str =
 const ACCOUNTS: &str = "admin administrator root deploy user test guest demo postgres sa ubuntu pi";
 
 const PASSWORD_LABELS: &str = "password passwd passphrase passcode pwd pw pass passwort пароль";
-const OTHER_LABELS: &str = "token secret key apikey pin otp code login creds credentials";
+const OTHER_LABELS: &str = "token secret key apikey pin otp code login creds credentials bearer";
 /// What may follow "the password is" in a statement about it.
 const PREDICATES: &str = "a an the in on at not no never always only also still too just for from \
     what whatever fine ok okay enough good bad wrong weak empty blank same set sent kept read \
@@ -53,12 +53,14 @@ fn labels_value(before: &[&str], label: &str, after: &[&str]) -> bool {
         let is_count = value.len() < 4;
         could_be_secret(value) || (is_stated && !describes && !is_verb && !is_count)
     } else {
-        among(OTHER_LABELS, &label) && could_be_secret(value)
+        let is_long_word = value.len() >= 16 && is_one_run(value);
+        among(OTHER_LABELS, &label)
+            && (could_be_secret(value) || (label == "bearer" && is_long_word))
     }
 }
 
 /// `admin / admin`, `deploy:otter7`, or a URL with a password.
-pub fn is_login(answer: &str) -> bool {
+pub fn is_login(answer: &str, is_about_access: bool) -> bool {
     tokens(&answer.replace(" / ", "/")).any(|token| {
         if let Some((_, address)) = token.split_once("://") {
             let login = address.split_once('@').map_or("", |(login, _)| login);
@@ -66,8 +68,13 @@ pub fn is_login(answer: &str) -> bool {
         }
         token.split_once(['/', ':']).is_some_and(|(name, password)| {
             let is_weak = name == password || (could_be_secret(password) && is_one_run(password));
+            let is_spaced = answer.contains(" / ");
+            let is_pair =
+                is_spaced || (token.contains(':') && is_one_run(password) && password.len() >= 6);
             let is_account = among(ACCOUNTS, &name.to_lowercase());
-            (is_account && is_weak) || (answer.contains(" / ") && looks_secret(password))
+            (is_account && is_weak)
+                || (is_spaced && looks_secret(password))
+                || (is_about_access && is_pair)
         })
     })
 }
@@ -89,6 +96,13 @@ pub fn could_be_secret(token: &str) -> bool {
     let is_quantity = token.starts_with(|c: char| c.is_ascii_digit()) && switches(token) == 1;
     let is_mixed = token.len() >= 6 && switches(token) > 0 && !is_quantity && !token.contains('/');
     (is_code && !is_width(token)) || (is_mixed && !is_technical(token))
+}
+
+/// `Sunflower9`, but not `oauth2` or `15min`.
+pub fn is_word_with_digits(token: &str) -> bool {
+    let word = token.trim_end_matches('!');
+    let is_word = word.len() >= 7 && is_one_run(word) && word.starts_with(char::is_alphabetic);
+    is_word && switches(word) > 0 && !is_hex(word) && !is_technical(word)
 }
 
 /// A key in hex or a UUID. A commit's name looks the same.

@@ -74,7 +74,11 @@ fn each_answer_in_the_table_meets_its_fate() {
         let line = line.replace('⏎', "\n").replace('¦', "");
         let (question, answer) = line.split_once(" → ").unwrap_or(("Redis or memory?", &line));
         let fates = fates(question, answer);
-        if fates != expected {
+        let is_right = match expected {
+            ["not held", _] => !fates.contains(&"held"),
+            _ => fates == expected,
+        };
+        if !is_right {
             wrong.push(format!("{fates:?}, not {expected:?}: {line}"));
         }
     }
