@@ -39,7 +39,7 @@ fn a_question_a_rejection_and_an_approval_end_in_one_comment() {
         "Done.".into(),
     );
     sandbox.write("src/lib.rs", "");
-    converse(&sandbox.at("src"), &url);
+    converse(command(&sandbox.at("src"), &url), "Plan a limit.".into());
 
     hub.wait_for_comments(1);
     sandbox.run("import-claude --decisions").ok();
@@ -51,6 +51,32 @@ fn a_question_a_rejection_and_an_approval_end_in_one_comment() {
     for text in ["fixed window", FEEDBACK, &fake_token()] {
         assert!(!comment.body.contains(text), "{text}: {}", comment.body);
     }
+}
+
+#[test]
+#[ignore = "live: needs LIVE_CLAUDE and LIVE_GH"]
+fn only_the_typed_answer_is_posted_from_behind_an_editors_wrapper() {
+    let (hub, sandbox) = (Hub::new(), Sandbox::new());
+    hub.attach(&sandbox, &Client::live("LIVE_GH"));
+    hub.add_pr("feature");
+    sandbox.run("init --agent claude").ok();
+    converse(command(&sandbox, &serve_model(Vec::new(), QUESTION.into())), "Plan a limit.".into());
+
+    let write = ("Write", json!({"file_path": "PLAN_FILE", "content": "# Limit uploads"}));
+    let present = ("ExitPlanMode", json!({}));
+    let mut claude =
+        command(&sandbox, &serve_model(vec![write, present.clone(), present], "Done.".into()));
+    claude.arg("--continue");
+    let blocks = [
+        "<ide_opened_file>The user opened bluebird.rs.</ide_opened_file>",
+        "<ide_selection>let bluebird = 1;</ide_selection>",
+        "Redis",
+    ];
+    converse(claude, blocks.map(|text| json!({"type": "text", "text": text})).into());
+
+    let body = &hub.wait_for_comments(1)[0].body;
+    assert!(["Limit uploads", QUESTION, "Redis"].iter().all(|it| body.contains(it)), "{body}");
+    assert!(!body.contains("bluebird") && !body.contains("ide_"), "{body}");
 }
 
 /// A Messages API that makes these calls, and then has only `reply` to say.
@@ -95,8 +121,7 @@ pub fn command(sandbox: &Sandbox, url: &str) -> Command {
 }
 
 /// Plays the user for one turn: answers the question, rejects a plan and approves the next.
-fn converse(sandbox: &Sandbox, url: &str) {
-    let mut command = command(sandbox, url);
+fn converse(mut command: Command, content: Value) {
     command.args(["-p", "--verbose", "--permission-mode=plan", "--permission-prompt-tool=stdio"]);
     command.args(["--input-format=stream-json", "--output-format=stream-json"]);
     let mut claude = command.stderr(std::process::Stdio::inherit()).spawn().unwrap();
@@ -104,7 +129,7 @@ fn converse(sandbox: &Sandbox, url: &str) {
     let (sender, inbox) = mpsc::channel();
     thread::spawn(move || BufReader::new(output).lines().try_for_each(|line| sender.send(line)));
 
-    let prompt = json!({"type": "user", "message": {"role": "user", "content": "Plan a limit."}});
+    let prompt = json!({"type": "user", "message": {"role": "user", "content": content}});
     writeln!(input, "{prompt}").unwrap();
     let mut rejection = Some(json!({"behavior": "deny", "message": FEEDBACK}));
     loop {

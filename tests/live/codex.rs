@@ -34,6 +34,33 @@ fn a_plan_and_a_question_from_a_script_end_in_one_comment() {
     );
 }
 
+#[test]
+#[ignore = "live: needs LIVE_CODEX and LIVE_GH"]
+fn only_the_typed_answer_is_posted_from_behind_an_editors_wrapper() {
+    let (hub, sandbox) = (Hub::new(), Sandbox::new());
+    hub.attach(&sandbox, &Client::live("LIVE_GH"));
+    hub.add_pr("feature");
+    let model = "gpt-5.5";
+    let url = serve_model(vec![say(QUESTION), say(&tagged("# Limit logins")), say("Done.")]);
+    sandbox.write(sandbox.home.join(".codex/config.toml"), config(model, &url));
+    sandbox.run("init --agent codex").ok();
+
+    let editor = "# Context from my IDE setup:\n\n## Active selection of the file:\n\
+        let bluebird = 1;\n\n## My request for Codex:\n";
+    let mut codex = AppServer::start(&sandbox);
+    let thread = codex.request("thread/start", json!({"cwd": sandbox.dir}))["thread"]["id"].take();
+    for (mode, typed) in
+        [("plan", "Plan it."), ("plan", "Redis"), ("default", "Implement the plan.")]
+    {
+        codex.turn(&thread, model, mode, &format!("{editor}{typed}\n"));
+    }
+
+    let body = &hub.wait_for_comments(1)[0].body;
+    assert!(["Limit logins", QUESTION, "Redis"].iter().all(|it| body.contains(it)), "{body}");
+    assert!(!body.contains("bluebird") && !body.contains("IDE"), "{body}");
+    assert_eq!(sandbox.items().last().unwrap()["status"], "accepted");
+}
+
 fn questions() -> Value {
     let option = |label| json!({"label": label, "description": "It would do."});
     let options = [option("Redis"), option("Memory")];
@@ -54,8 +81,8 @@ fn plan_after(model: &str, mut call: Value) {
     let mut codex = AppServer::start(&sandbox);
     let thread = codex.request("thread/start", json!({"cwd": sandbox.dir}))["thread"]["id"].take();
     codex.turn(&thread, model, "plan", "Plan a limit on logins.");
-    hub.wait_for_comments(1);
     codex.turn(&thread, model, "default", "Implement the plan.");
+    hub.wait_for_comments(1);
     assert_eq!(sandbox.items().last().unwrap()["status"], "accepted");
     sandbox.run("import-codex --decisions").ok();
 
