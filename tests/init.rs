@@ -2,6 +2,7 @@
 
 mod doctor;
 mod files;
+mod outlook;
 mod personal;
 mod team;
 mod upgrade;

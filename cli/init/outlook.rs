@@ -28,6 +28,7 @@ pub fn outlook(engine: &Engine, scope: Scope) -> String {
         "- The agent's plans, and your answers to its questions, are redacted and saved.".into(),
         format!("- Each plan is posted under your name, {moment}."),
     ];
+    lines.extend(destination(engine));
     if pipeline.delivery == Delivery::Background && pipeline.watch_hours > 0.0 {
         lines.push(format!(
             "- While a plan waits, a background process stays to post it, until {} h pass\n  \
@@ -39,4 +40,17 @@ pub fn outlook(engine: &Engine, scope: Scope) -> String {
         lines.push(format!("\nNothing can be posted from here yet: {}", term::explained(&why, 2)));
     }
     lines.join("\n")
+}
+
+/// Names the repository's forge, or says why there is none.
+fn destination(engine: &Engine) -> Option<String> {
+    engine.root().ok()?;
+    if let Some(unknown) = engine.unserved() {
+        return Some(format!("- Nothing can be posted yet: {}", term::explained(&unknown, 2)));
+    }
+    let sinks = engine.serving_sinks();
+    if sinks.is_empty() {
+        return None;
+    }
+    Some(format!("- This repository's plans go to {}.", term::safe(sinks.join(" and "))))
 }

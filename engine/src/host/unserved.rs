@@ -3,6 +3,13 @@
 use crate::{Engine, Error, Remotes, Role};
 
 impl Engine {
+    /// The names of the pipeline's sinks that serve this repository.
+    pub fn serving_sinks(&self) -> Vec<&str> {
+        let mut names = self.config.active(Role::Sink);
+        names.retain(|name| self.sink(name).is_ok_and(|sink| sink.serves()));
+        names
+    }
+
     /// Why nothing can be posted, if none of the pipeline's sinks serves this repository.
     ///
     /// It may start git and the forges' clients, but makes no request.
