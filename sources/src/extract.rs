@@ -3,11 +3,11 @@
 mod asking_back;
 pub mod confidence;
 mod contact;
-mod credential;
+pub mod credential;
 mod decisions;
 mod envelope;
-mod markdown;
-mod marked;
+pub mod markdown;
+pub mod marked;
 mod phrase;
 mod plans;
 mod question;

@@ -1,10 +1,15 @@
 //! The agents that plan-to-git reads, and the extractors that find plans in what they say.
 
+#[cfg(test)]
+mod brief;
 mod claude;
 mod codex;
 #[cfg(test)]
 mod collect;
+mod copilot;
+mod cursor;
 mod extract;
 mod gemini;
 mod install;
+mod opencode;
 mod transcript;

@@ -2,9 +2,12 @@
 
 mod claude;
 mod codex;
+mod completions;
+mod copilot;
 mod forges;
 mod gitea;
 mod model;
+mod opencode;
 mod windows;
 mod wine;
 mod work_trees;

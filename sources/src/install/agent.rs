@@ -33,7 +33,6 @@ pub struct Agent {
 }
 
 /// How the agent is told of our hook.
-#[allow(dead_code, reason = "no built-in agent has a file of its own yet")]
 pub enum Layout {
     /// By entries in a JSON or TOML file that also holds the user's own settings.
     Settings(Hooks),
@@ -56,7 +55,6 @@ pub struct Hooks {
 
 /// What an event's list holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(dead_code, reason = "no built-in agent has a flat list yet")]
 pub enum Nesting {
     /// Groups, each with a `matcher` and its own list of `hooks`.
     Grouped,
@@ -66,7 +64,6 @@ pub enum Nesting {
 
 /// Where a plain `init` puts the hook, so that `git status` stays clean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(dead_code, reason = "no built-in agent needs a shared file yet")]
 pub enum Personal {
     /// In the user's settings, limited to the repositories where `init` ran. That covers every
     /// work tree and subfolder, but the agent must start the hook inside the project.

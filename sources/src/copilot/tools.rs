@@ -1,0 +1,144 @@
+//! Reads what the plan tool and the question tool tell the model. Hooks and transcripts hold the
+//! same words.
+
+use std::path::Path;
+
+use plan_to_git_engine::{Event, EventKind, Result, Status, Value, file};
+
+use crate::extract::{confidence, credential};
+
+pub const PLAN_TOOL: &str = "exit_plan_mode";
+pub const QUESTION_TOOL: &str = "ask_user";
+const PLAN_LIMIT_MIB: usize = 8;
+
+/// Goes by how the result begins: a rejection counts as a success, and quotes the user.
+pub fn verdict(result: &str) -> Option<Status> {
+    if result.starts_with("Plan approved!") {
+        Some(Status::Accepted)
+    } else if result.starts_with("Plan not approved.") {
+        Some(Status::Rejected)
+    } else {
+        None
+    }
+}
+
+/// A request for confidence in the feedback on a plan.
+pub fn remark(result: &str) -> Option<EventKind> {
+    confidence::in_remark(result.strip_prefix("Plan not approved. User feedback:")?)
+}
+
+/// The plan whose dialog has just closed. Without a plan file, the user saw only the summary.
+pub fn judged_plan(arguments: &Value, result: &str, plan_file: &Path) -> Result<Vec<Event>> {
+    let Some(status) = verdict(result) else { return Ok(Vec::new()) };
+    let text = read_plan(plan_file)?.or_else(|| arguments["summary"].as_str().map(str::to_owned));
+    let kinds = remark(result).into_iter().chain(text.map(|text| EventKind::Plan { text, status }));
+    Ok(kinds.map(|kind| Event { plan_mode: true, ..kind.into() }).collect())
+}
+
+pub fn read_plan(path: &Path) -> Result<Option<String>> {
+    Ok(file::read_text(path, PLAN_LIMIT_MIB)?.filter(|text| !text.trim().is_empty()))
+}
+
+/// The answers to a form, or to the single question of an old release.
+pub fn answers(arguments: &Value, result: &str) -> Vec<EventKind> {
+    let prefixes = ["User responded: ", "User selected: "];
+    let Some(given) = prefixes.iter().find_map(|prefix| result.strip_prefix(prefix)) else {
+        return Vec::new();
+    };
+    let Some(message) = arguments["message"].as_str().or(arguments["question"].as_str()) else {
+        return Vec::new();
+    };
+    let properties = arguments["requestedSchema"]["properties"].as_object().into_iter().flatten();
+    let fields: Vec<_> = properties.map(|(key, schema)| Field { message, key, schema }).collect();
+    match fields.as_slice() {
+        [] => vec![Field { message, key: "", schema: &Value::Null }.answer(message.into(), given)],
+        [field] => vec![field.answer(field.sole_question(), given)],
+        _ => {
+            let values = split(given, &fields).unwrap_or_default().into_iter();
+            values.map(|(field, value)| field.answer(field.question(), value)).collect()
+        }
+    }
+}
+
+/// Splits `a=x, b=y, z` at the form's keys. Nothing in it is escaped, so where a value looks like
+/// a key that is there too, there is no telling which answer is whose: `None`.
+fn split<'a>(given: &'a str, fields: &'a [Field]) -> Option<Vec<(&'a Field<'a>, &'a str)>> {
+    let mut starts = Vec::new();
+    for field in fields {
+        let label = format!("{}=", field.key);
+        let opens_a_value = |&at: &usize| at == 0 || given[..at].ends_with(", ");
+        let mut found = given.match_indices(&label).map(|(at, _)| at).filter(opens_a_value);
+        starts.extend(found.next().map(|at| (at, field)));
+        if found.next().is_some() {
+            return None;
+        }
+    }
+    starts.sort_by_key(|&(at, _)| at);
+    let mut values = Vec::new();
+    for (index, &(at, field)) in starts.iter().enumerate() {
+        let end = starts.get(index + 1).map_or(given.len(), |(next, _)| next - ", ".len());
+        values.push((field, given.get(at + field.key.len() + "=".len()..end)?));
+    }
+    starts.first().is_some_and(|&(at, _)| at == 0).then_some(values)
+}
+
+/// One field of a form.
+struct Field<'a> {
+    /// The text above the form.
+    message: &'a str,
+    key: &'a str,
+    schema: &'a Value,
+}
+
+impl Field<'_> {
+    fn text(&self, name: &str) -> Option<&str> {
+        self.schema[name].as_str().filter(|text| !text.trim().is_empty())
+    }
+
+    /// The question of a form that has no other field.
+    fn sole_question(&self) -> String {
+        match self.text("description") {
+            Some(description) if !self.message.contains('?') => description.to_owned(),
+            _ => self.message.to_owned(),
+        }
+    }
+
+    /// The question of one field among several. A bare title needs the form's text.
+    fn question(&self) -> String {
+        let title = self.text("title").unwrap_or(self.key);
+        match self.text("description") {
+            _ if title.contains('?') => title.to_owned(),
+            Some(description) if description.contains('?') => description.to_owned(),
+            Some(description) => format!("{title}: {description}"),
+            None => format!("{} ({title})", self.message),
+        }
+    }
+
+    fn answer(&self, question: String, value: &str) -> EventKind {
+        let answer = self.as_shown(value);
+        // Any text on the form may be the one that asks for a credential.
+        let labels = [Some(self.message), self.text("title"), self.text("description")];
+        let secret = self.schema["format"] == "password"
+            || labels.into_iter().flatten().any(|label| credential::is_given(label, &answer));
+        EventKind::Answer { question, answer, secret }
+    }
+
+    /// The model is given a choice's `const`, where the user saw its `title`.
+    fn as_shown(&self, value: &str) -> String {
+        match (self.text("type"), value) {
+            (Some("boolean"), "true") => "Yes".to_owned(),
+            (Some("boolean"), "false") => "No".to_owned(),
+            (Some("array"), _) => {
+                let choices = value.split(", ").map(|choice| title(&self.schema["items"], choice));
+                choices.collect::<Vec<_>>().join(", ")
+            }
+            _ => title(self.schema, value).to_owned(),
+        }
+    }
+}
+
+fn title<'a>(schema: &'a Value, value: &'a str) -> &'a str {
+    let choices = schema["oneOf"].as_array().or(schema["anyOf"].as_array());
+    let chosen = choices.into_iter().flatten().find(|choice| choice["const"] == value);
+    chosen.and_then(|choice| choice["title"].as_str()).unwrap_or(value)
+}
