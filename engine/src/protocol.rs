@@ -18,6 +18,7 @@ use crate::{
     Event, Finding, NamedRemote, PullRequest, Receipt, Retraction, Role, Session, Update, Value,
 };
 
+/// The protocol's version.
 pub const VERSION: u32 = 1;
 
 /// What plan-to-git writes to a plugin.
@@ -25,6 +26,7 @@ pub const VERSION: u32 = 1;
 pub struct Request {
     /// The protocol's version.
     pub protocol: u32,
+    /// What is asked.
     #[serde(flatten)]
     pub call: Call,
     /// The plugin's table in `plugins.toml`, without `command`, `library` and `timeout_seconds`.
@@ -36,6 +38,7 @@ pub struct Request {
     pub remotes: Vec<NamedRemote>,
 }
 
+/// What a plugin is asked to do.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "call", rename_all = "snake_case")]
 pub enum Call {
@@ -83,18 +86,27 @@ pub struct Response {
     pub unsure: Option<bool>,
     /// With a sink's error: a rate limit holds for this many seconds.
     pub retry_after: Option<f64>,
+    /// The role that the plugin plays.
     pub role: Option<Role>,
+    /// One line for `plan-to-git plugins`.
     pub summary: Option<String>,
     /// The optional calls that a sink answers: `target`, `find` and `retract`.
     pub calls: Option<Vec<String>>,
     /// How long after a `send` of unknown outcome its message may still land. By default, 15.
     pub settle_seconds: Option<f64>,
+    /// The answer to `read`.
     pub session: Option<Session>,
+    /// The answer to `history`.
     pub sessions: Option<Vec<Session>>,
+    /// The answer to `extract`.
     pub findings: Option<Vec<Finding>>,
+    /// The answer to `redact`.
     pub spans: Option<Vec<Span>>,
+    /// The answer to `send`.
     pub receipt: Option<Receipt>,
+    /// The answer to `find` and to `retract`.
     pub receipts: Option<Vec<Receipt>>,
+    /// The answer to `target`, if there is a place to publish.
     pub target: Option<Place>,
     /// Why there is no place to publish yet.
     pub absent: Option<String>,
@@ -108,12 +120,14 @@ pub struct Response {
 pub enum Place {
     /// Any name that the sink will know again, such as a URL.
     Name(String),
+    /// For a sink that answers `find`.
     PullRequest(PullRequest),
 }
 
 /// A part of the text to take out.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Span {
+    /// Where it is.
     #[serde(flatten)]
     pub extent: Extent,
     /// The name in `[REDACTED:rule]`. By default, the plugin's.
@@ -122,6 +136,7 @@ pub struct Span {
     pub replacement: Option<String>,
 }
 
+/// Where a span lies.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "a span needs `start` and `end`, or `text`")]
 pub enum Extent {

@@ -142,6 +142,16 @@ cases! {
         assert_eq!(sandbox.states(), ["queued"]);
     }
 
+    fn a_client_that_is_too_old_is_named(on) {
+        let (hub, sandbox) = queued(on);
+        let program = on.forge.program();
+        std::fs::rename(sandbox.bin.join(program), sandbox.bin.join("new")).unwrap();
+        let refusal = "echo \"No help topic for 'api'\" >&2; exit 3";
+        sandbox.script(program, &format!("[ $1 = api ] || exec new \"$@\"; {refusal}"));
+        assert_says(&sandbox.run("sync").failed(), &[program, "too old", "or later"]);
+        assert_eq!((hub.count(TEXT), sandbox.states()), (0, vec!["queued".into()]));
+    }
+
     fn a_kill_at_any_step_loses_and_repeats_nothing(on) {
         for step in [
             (Op::FindPr, Fault::Hang),

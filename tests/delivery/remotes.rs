@@ -64,6 +64,18 @@ cases! {
         assert_eq!((hub.requests(), sandbox.states()), (vec![], vec!["queued".into()]));
     }
 
+    fn a_mirror_on_another_forge_is_owed_nothing(on) {
+        let mirror = if on.forge == Forge::GitHub { "gitlab.com" } else { "github.com" };
+        for setting in ["remote.mirror.url", "remote.origin.pushurl"] {
+            let (hub, sandbox) = queued(on);
+            other_clients(&hub, &sandbox);
+            sandbox.git(&format!("config {setting} https://{mirror}/acme/shop.git"));
+            sandbox.run("sync").ok();
+            assert_eq!((hub.count(TEXT), sandbox.states()), (1, vec!["posted".into()]));
+            assert!(!other_clients_calls(&sandbox).contains(" api "));
+        }
+    }
+
     fn a_pull_request_in_origin_is_found_beside_an_upstream(on) {
         let (hub, sandbox) = setup(on);
         fork(&hub, &sandbox);

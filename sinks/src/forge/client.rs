@@ -80,7 +80,10 @@ impl Client {
     pub fn ask(&self, program: &str, args: &[&str]) -> Result<String, Error> {
         match self.run(program, args, "") {
             Ok(output) if output.status.success() => Ok(text(&output.stdout).trim().to_owned()),
-            Ok(_) => Ok(String::new()),
+            Ok(output) if output.status.code().is_some() => Ok(String::new()),
+            Ok(killed) => {
+                Err(Error::new(format!("{program} failed: {}", killed.status)).hint(RETRY))
+            }
             Err(Halt::NotStarted(cause)) if cause.kind() == ErrorKind::NotFound => {
                 Ok(String::new())
             }

@@ -5,7 +5,7 @@
 
 use std::cell::OnceCell;
 
-use plan_to_git_engine::Result;
+use plan_to_git_engine::{Error, Result};
 
 use super::Client;
 use super::projects::{ForgeRemote, UPSTREAM};
@@ -31,8 +31,12 @@ pub struct Git<'a> {
 
 impl<'a> Git<'a> {
     pub fn new(client: &'a Client, remotes: &'a [ForgeRemote]) -> Result<Self> {
-        let keys = r"^(branch|push|remote)\.";
-        let config = client.ask("git", &["config", "--null", "--get-regexp", keys])?;
+        let config = client.ask("git", &["config", "--null", "--list"])?;
+        // Every repository has some, and without them a branch could be taken for another.
+        if config.is_empty() {
+            let error = Error::new("git cannot read the repository's settings");
+            return Err(error.hint("`git config --list` says why"));
+        }
         Ok(Self { client, remotes, config, tips: OnceCell::new() })
     }
 
@@ -47,10 +51,15 @@ impl<'a> Git<'a> {
         if let (Some(remote), Some(number)) = (tracked, pull_number(merge)) {
             return Ok(Head { branch, name: branch, remotes: vec![remote], number: Some(number) });
         }
-        let remotes = match setting("pushremote").or(self.setting("remote.pushdefault")) {
-            Some(remote) => vec![remote],
-            None => self.pushed_to(branch)?,
+        let sole_remote = match self.remotes {
+            [only] if tracked.is_none_or(|name| name == only.name) => Some(only.name.as_str()),
+            _ => None,
         };
+        let remotes =
+            match setting("pushremote").or(self.setting("remote.pushdefault")).or(sole_remote) {
+                Some(remote) => vec![remote],
+                None => self.pushed_to(branch)?,
+            };
         let mut head = Head { branch, name: branch, remotes, number: None };
         if let (Some(remote), Some(name)) = (tracked, merge.strip_prefix("refs/heads/"))
             && head.remotes.iter().all(|&pushed| pushed == remote)

@@ -29,6 +29,16 @@ pub struct ForgeRemote {
     pub push: Vec<Project>,
 }
 
+impl ForgeRemote {
+    fn new(name: &str, fetch: Vec<Project>, mut push: Vec<Project>) -> Option<Self> {
+        let fetch = fetch.first().or(push.first())?.clone();
+        if push.is_empty() {
+            push.push(fetch.clone());
+        }
+        Some(Self { name: name.to_owned(), fetch, push })
+    }
+}
+
 /// Turns addresses into a forge's projects, and asks about each address once.
 pub struct Locator<'a, F> {
     forge: &'a F,
@@ -45,29 +55,27 @@ impl<'a, F: Forge> Locator<'a, F> {
 
     /// The remotes that are on this forge.
     pub fn remotes(&mut self, all: &[NamedRemote]) -> Result<Vec<ForgeRemote>, Failure> {
-        let mut homes = Vec::new();
-        for remote in all {
-            homes.push((remote, self.well_known_sink(remote)?));
-        }
-        let is_ours = |sink: &Option<&str>| *sink == Some(F::PROFILE.sink);
-        let main =
-            || homes.iter().filter(|(remote, _)| [ORIGIN, UPSTREAM].contains(&&*remote.name));
-        let lives_elsewhere =
-            main().any(|(_, sink)| sink.is_some()) && !main().any(|(_, sink)| is_ours(sink));
-
         let mut remotes = Vec::new();
-        for (remote, sink) in &homes {
-            if sink.is_some() && !is_ours(sink) {
+        let mut is_home = false;
+        for remote in all {
+            if self.well_known_sink(remote)?.is_some_and(|sink| sink != F::PROFILE.sink) {
                 continue;
             }
-            let Some(found) = self.remote(remote)? else { continue };
-            // It is most likely a mirror, which is no reason to ask for another client.
-            if lives_elsewhere && sink.is_some() && !self.has_login(&found.fetch)? {
-                continue;
-            }
-            remotes.push(found);
+            let fetch = self.projects(&remote.fetch)?;
+            is_home |= is_main(remote) && !fetch.is_empty();
+            remotes.extend(ForgeRemote::new(&remote.name, fetch, self.projects(&remote.push)?));
         }
-        Ok(remotes)
+        if is_home || !all.iter().any(|remote| is_main(remote) && is_on_a_host(remote)) {
+            return Ok(remotes);
+        }
+        // The repository lives elsewhere, and a mirror is no reason to ask for another login.
+        let mut with_login = Vec::new();
+        for remote in remotes {
+            if self.has_login(&remote.fetch)? {
+                with_login.push(remote);
+            }
+        }
+        Ok(with_login)
     }
 
     /// The project at an address, if that is on this forge.
@@ -102,24 +110,15 @@ impl<'a, F: Forge> Locator<'a, F> {
 
     /// Beside an address on a well-known host, any other is a short form, a proxy or a mirror.
     /// It is passed over, since asking about it would start a client.
-    fn remote(&mut self, remote: &NamedRemote) -> Result<Option<ForgeRemote>, Failure> {
-        let mut projects = |addresses: &[Remote]| {
-            let is_named = addresses.iter().any(|address| well_known(address).is_some());
-            let mut projects = Vec::new();
-            for address in addresses {
-                if !is_named || well_known(address).is_some() {
-                    projects.extend(self.project(address)?);
-                }
+    fn projects(&mut self, addresses: &[Remote]) -> Result<Vec<Project>, Failure> {
+        let has_well_known = addresses.iter().any(|address| well_known(address).is_some());
+        let mut projects = Vec::new();
+        for address in addresses {
+            if !has_well_known || well_known(address).is_some() {
+                projects.extend(self.project(address)?);
             }
-            Ok::<_, Failure>(projects)
-        };
-        let fetch = projects(&remote.fetch)?;
-        let mut push = projects(&remote.push)?;
-        let Some(fetch) = fetch.first().or(push.first()).cloned() else { return Ok(None) };
-        if push.is_empty() {
-            push.push(fetch.clone());
         }
-        Ok(Some(ForgeRemote { name: remote.name.clone(), fetch, push }))
+        Ok(projects)
     }
 
     /// The sink of the well-known host from which a remote is fetched, if it is.
@@ -133,6 +132,10 @@ impl<'a, F: Forge> Locator<'a, F> {
     }
 
     fn has_login(&self, project: &Project) -> Result<bool, Failure> {
+        // On any other host, it was a login that made the project ours.
+        if WELL_KNOWN.iter().all(|(host, _)| *host != project.site) {
+            return Ok(true);
+        }
         let address = Remote::parse(&format!("https://{}/{}", project.site, project.path));
         Ok(self.forge.locate(&address)?.is_some())
     }
@@ -149,6 +152,14 @@ impl<'a, F: Forge> Locator<'a, F> {
         }
         Ok(Remote { host: self.aliases[alias].clone(), ..address.clone() })
     }
+}
+
+fn is_main(remote: &NamedRemote) -> bool {
+    [ORIGIN, UPSTREAM].contains(&remote.name.as_str())
+}
+
+pub fn is_on_a_host(remote: &NamedRemote) -> bool {
+    remote.fetch.iter().any(|address| !address.host.is_empty())
 }
 
 /// False for a host that is known to be another forge's.

@@ -7,15 +7,15 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use plan_to_git_engine::{
-    Check, Context, Error, Failure, NamedRemote, Plugin, PullRequest, Query, Receipt, Remote,
-    Remotes, Result, Retraction, Sink, Target, Update, Value,
+    Check, Context, Error, Failure, Plugin, PullRequest, Query, Receipt, Remote, Remotes, Result,
+    Retraction, Sink, Target, Update, Value,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::lookup::{Choice, Located, Lookup, not_found};
 use super::posted::{Posted, receipt};
-use super::projects::{ForgeRemote, Locator, can_be_at};
+use super::projects::{ForgeRemote, Locator, can_be_at, is_on_a_host};
 use super::{Client, Forge, Listing, OwnComment, Profile, Project, PullId, Search, Wanted};
 use crate::comment::{Comment, Composer};
 
@@ -322,10 +322,6 @@ impl<F: Forge> ForgeSink<F> {
         });
         Ok(())
     }
-}
-
-fn is_on_a_host(remote: &NamedRemote) -> bool {
-    remote.fetch.iter().any(|address| !address.host.is_empty())
 }
 
 /// Keeps the pause that the forge asks for between two writes.
