@@ -22,8 +22,7 @@ fn windows_goes_from_init_to_a_pull_request() {
     hub.attach(&sandbox, &Client::StandIn);
     hub.add_pr("feature");
     let wine = Wine::new(&sandbox);
-    wine.run("init --agent codex").ok();
-    let hook = "plan-to-git hook --source codex".to_owned();
+    let hook = init(&wine);
     let desk = Desk { wine, hub, sandbox, hook };
 
     let settings = desk.wine.profile.join(".config/plan-to-git/plugins.toml");
@@ -35,6 +34,14 @@ fn windows_goes_from_init_to_a_pull_request() {
 
     fs::remove_file(settings).unwrap();
     delivery_goes_on_after_the_agent(&desk);
+}
+
+/// Sets Codex up, and returns the hook's command.
+fn init(wine: &Wine) -> String {
+    wine.run("init --agent codex").ok();
+    let settings = fs::read_to_string(wine.profile.join(".codex/config.toml")).unwrap();
+    let command = settings.lines().find_map(|line| line.strip_prefix("command = "));
+    serde_json::from_str(command.expect(&settings)).unwrap()
 }
 
 fn a_plan_is_stored_redacted(desk: &Desk) {

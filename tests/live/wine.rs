@@ -78,8 +78,11 @@ impl Wine {
 }
 
 impl Drop for Wine {
-    /// Ends the processes of this Windows, and of no other.
+    /// Ends the processes of this Windows and of no other, after describing a failure.
     fn drop(&mut self) {
+        if std::thread::panicking() {
+            println!("{}\n{}", self.calls(), self.run("doctor").stdout);
+        }
         let _ = self.sandbox.command("wineserver").arg("--kill").status();
     }
 }

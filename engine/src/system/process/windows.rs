@@ -11,7 +11,8 @@ use std::{env, io, iter, ptr};
 use windows_sys::Win32::Foundation::CloseHandle;
 use windows_sys::Win32::System::Threading::{
     CREATE_BREAKAWAY_FROM_JOB, CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW,
-    CREATE_UNICODE_ENVIRONMENT, CreateProcessW, PROCESS_INFORMATION, STARTUPINFOW,
+    CREATE_UNICODE_ENVIRONMENT, CreateProcessW, PROCESS_INFORMATION, STARTF_USESTDHANDLES,
+    STARTUPINFOW,
 };
 
 /// A process group and a hidden console, so that neither it nor its children open a window.
@@ -32,7 +33,12 @@ fn create(command: &Command, flags: u32) -> io::Result<()> {
     let mut line = command_line(command);
     let variables = environment(command);
     let folder = command.get_current_dir().map(|folder| terminated(folder.as_os_str()));
-    let startup = STARTUPINFOW { cb: size_of::<STARTUPINFOW>() as u32, ..Default::default() };
+    let startup = STARTUPINFOW {
+        cb: size_of::<STARTUPINFOW>() as u32,
+        // Name null streams, or the child may get copies of ours even though it inherits nothing.
+        dwFlags: STARTF_USESTDHANDLES,
+        ..Default::default()
+    };
     let mut child = PROCESS_INFORMATION::default();
     let inherit_handles = 0;
     // SAFETY: each string ends in NUL and outlives the call. The two handles are ours to close.
