@@ -8,12 +8,17 @@
 
 mod assigned;
 mod blocks;
+mod calls;
+mod code;
 mod commands;
+mod deployment;
 mod formats;
 mod loose;
 pub(crate) mod names;
 mod needles;
+mod phrases;
 pub(crate) mod randomness;
+mod recovery;
 mod samples;
 pub(crate) mod shape;
 mod tables;
@@ -21,6 +26,8 @@ mod text;
 pub(crate) mod urls;
 mod value;
 mod verdict;
+mod vocabulary;
+mod wallets;
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -51,6 +58,7 @@ impl Plugin for Secrets {
 impl Redactor for Secrets {
     fn find(&self, text: &str, spans: &mut Vec<Span>) -> Result<()> {
         let mut scan = Scan { text, hits: Vec::new(), claimed: Vec::new(), table_end: 0 };
+        scan.add(wallets::seed_phrase(text), "wallet-key");
         NEEDLES.find(text, |needle, detector| scan.wake(detector, needle));
         scan.claimed.sort_by_key(|range| range.start);
         loose::find(text, &scan.claimed, &mut scan.hits);
@@ -69,6 +77,10 @@ enum Detector {
     Format(&'static formats::Format),
     Name(Stem),
     Command(&'static commands::Command),
+    Call(&'static calls::Call),
+    RecoveryCodes,
+    Wallet,
+    StockUser,
     Echo,
     Url,
     Cookies,
@@ -81,6 +93,11 @@ static NEEDLES: LazyLock<Needles<Detector>> = LazyLock::new(|| {
     let fixed = [
         (MARK, Detector::Mark),
         ("echo ", Detector::Echo),
+        ("admin / ", Detector::StockUser),
+        (" admin/", Detector::StockUser),
+        ("`admin/", Detector::StockUser),
+        ("root / ", Detector::StockUser),
+        ("guest / ", Detector::StockUser),
         ("://", Detector::Url),
         ("cookie", Detector::Cookies),
         ("-BEGIN ", Detector::KeyBlock),
@@ -92,7 +109,11 @@ static NEEDLES: LazyLock<Needles<Detector>> = LazyLock::new(|| {
     let stems = stems.map(|(needle, stem)| (needle, Detector::Name(stem)));
     let formats = formats::prefixes().map(|(needle, format)| (needle, Detector::Format(format)));
     let commands = commands::programs().map(|(needle, it)| (needle, Detector::Command(it)));
-    Needles::new(fixed.into_iter().chain(stems).chain(formats).chain(commands))
+    let calls = calls::functions().map(|(needle, call)| (needle, Detector::Call(call)));
+    let codes = recovery::NEEDLES.map(|needle| (needle, Detector::RecoveryCodes));
+    let wallets = wallets::NEEDLES.map(|needle| (needle, Detector::Wallet));
+    let listed = fixed.into_iter().chain(codes).chain(wallets);
+    Needles::new(listed.chain(stems).chain(formats).chain(commands).chain(calls))
 });
 
 struct Scan<'a> {
@@ -116,9 +137,16 @@ impl<'a> Scan<'a> {
             Detector::Format(format) => self.add(format.find(text, needle), format.rule),
             Detector::Name(stem) => self.named(Name::around(text, needle, stem)),
             Detector::Command(command) => self.add(command.find(text, needle), "password"),
+            Detector::Call(call) => self.add_hits(call.find(after)),
+            Detector::RecoveryCodes => self.add(recovery::codes(after), "recovery-code"),
+            Detector::Wallet => self.add(wallets::announced(after), "wallet-key"),
+            Detector::StockUser => {
+                self.add(Some(value::bare(after)).filter(|it| samples::is_weak(it)), "password");
+            }
             Detector::Echo => self.add(commands::piped(after), "password"),
             Detector::Url => {
                 self.add(urls::password(after), "url-password");
+                self.add(urls::secret_parameters(after), "secret-url");
                 self.add(urls::secret_path(after), "secret-url");
             }
             Detector::Cookies => self.add(assigned::cookies(after), "cookie"),
@@ -134,8 +162,8 @@ impl<'a> Scan<'a> {
 
     fn named(&mut self, name: Option<Name<'a>>) {
         let Some(name) = name else { return };
-        if let Some((value, rule)) = assigned::find(&name) {
-            self.add(Some(value), rule);
+        if let Some(hit) = assigned::find(&name) {
+            self.add_hits([hit]);
         } else if name.before.len() >= self.table_end {
             self.table(tables::columns(self.text, name.before.len()));
         }
@@ -144,7 +172,13 @@ impl<'a> Scan<'a> {
     fn table(&mut self, table: Option<tables::Table<'a>>) {
         let Some(table) = table else { return };
         self.table_end = range_in(self.text, table.rest).start;
-        table.hits.into_iter().for_each(|(hit, rule)| self.add(Some(hit), rule));
+        self.add_hits(table.hits);
+    }
+
+    fn add_hits(&mut self, hits: impl IntoIterator<Item = Hit<'a>>) {
+        for (hit, rule) in hits {
+            self.add([hit], rule);
+        }
     }
 
     fn add(&mut self, hits: impl IntoIterator<Item = &'a str>, rule: &'static str) {

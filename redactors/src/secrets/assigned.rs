@@ -5,11 +5,11 @@ use super::names::{Kind, Name};
 use super::randomness;
 use super::text::{
     BLANKS, QUOTES, Words, first_line, head, is_among, last_line, last_run, range_in, split_run,
-    tail, words,
+    tail,
 };
 use super::value::{self, Value};
 use super::verdict::{self, Link};
-use super::{Hit, blocks, shape};
+use super::{Hit, blocks, phrases, shape, wallets};
 
 /// Words that join a name to its value, in several languages.
 pub static IS: Words = Words::new(
@@ -27,20 +27,41 @@ pub fn find<'a>(name: &Name<'a>) -> Option<Hit<'a>> {
         return None;
     }
     let (link, rest) = link(name)?;
-    let rest = past_wrapper(rest);
+    let sign = name.after[..range_in(name.after, rest).start].trim_matches([' ', '`', '*']);
+    let rest = value::past_conversion(rest);
 
-    let (mut kind, mut value) = (name.kind()?, Value::read(rest));
+    let mut kind = name.kind()?;
+    let mut value = Value::read(rest);
     let mut start = &rest[range_in(rest, value.text).start..];
     if let Some((scheme, _)) = head(start, 12).split_once(' ')
         && kind <= Kind::Token
         && SCHEMES.has(scheme)
     {
         start = &start[scheme.len() + 1..];
-        (kind, value) = (Kind::Token, Value::read(start));
+        kind = Kind::Token;
+        value = Value::read(start);
     }
 
-    let spaced =
-        if !value.is_string() { verdict::spaced(kind, past_line_break(start)) } else { None };
+    if kind >= Kind::Key
+        && let Some(bytes) = start.strip_prefix('[').and_then(wallets::key_bytes)
+    {
+        return Some((bytes, kind.rule()));
+    }
+    if let Some(password) = verdict::after_user(value) {
+        return Some((password, Kind::Password.rule()));
+    }
+    // Without a sign before it, or the jargon of its language, a plain word is more of the sentence.
+    let is_plain = link == Link::Loose && value.text.chars().all(char::is_alphabetic);
+    if is_plain
+        && kind != Kind::Phrase
+        && (name.is_foreign || sign.is_empty() && value.quote.is_none())
+        && !randomness::is_jumbled(value.text)
+    {
+        return None;
+    }
+    // A command's arguments are parted by spaces too.
+    let may_have_spaces = !value.is_string() && (!sign.is_empty() || kind == Kind::Phrase);
+    let spaced = if may_have_spaces { spaced(kind, link, start) } else { None };
     let secret = spaced.or_else(|| verdict::is_secret(kind, link, value).then_some(value.text))?;
     Some((blocks::with_wrapped_lines(name.after, secret), kind.rule()))
 }
@@ -67,22 +88,11 @@ fn is_in_an_arn(name: &Name) -> bool {
             .contains("arn:")
 }
 
-/// Steps into a call that only converts a string, such as `Some("…")` or `[]byte("…")`.
-fn past_wrapper(text: &str) -> &str {
-    static WRAPPERS: Words =
-        Words::new("byte bytes buffer string str secret secure some from new of fromhex");
-    let (call, rest) =
-        split_run(head(text, 32), |c| c.is_ascii_alphabetic() || is_among(c, "[]:."));
-    let is_wrapper = (rest.starts_with("(\"") || rest.starts_with("('"))
-        && words(call).all(|word| WRAPPERS.has(word));
-    // `secret("name")` looks one up.
-    if is_wrapper && !call.eq_ignore_ascii_case("secret") { &text[call.len() + 1..] } else { text }
-}
-
-/// Steps to the next line, and into a code block, if this line is at its end.
-fn past_line_break(text: &str) -> &str {
+/// The secret of several parts that starts here, or on the next line if this one is at its end.
+fn spaced(kind: Kind, link: Link, text: &str) -> Option<&str> {
     let blank = split_run(head(text, 16), |c| c.is_ascii_whitespace() || c == '`').0;
-    &text[blank.len()..]
+    let link = if blank.contains('\n') { Link::Loose } else { link };
+    phrases::unquoted(kind, link, text[blank.len()..].trim_start_matches(BLANKS))
 }
 
 /// Reads what stands between a name and its value.
@@ -94,6 +104,9 @@ fn link<'a>(name: &Name<'a>) -> Option<(Link, &'a str)> {
     }
     if let Some(rest) = element_text(name, is_quoted) {
         return Some((Link::Literal, rest));
+    }
+    if let Some(rest) = typed_text(rest) {
+        return Some((Link::Label, rest));
     }
     let (gap, rest) = split_run(rest, |c| BLANKS.contains(&c) || is_quoted && c == ')');
     let rest = if gap.is_empty() { rest } else { past_remark(rest) };
@@ -117,7 +130,7 @@ fn link<'a>(name: &Name<'a>) -> Option<(Link, &'a str)> {
         Some((label_if(is_setter), string(rest)?))
     } else if let Some(rest) = past(&["| ", "|`", "→", "->", "—", "– ", "- "]) {
         Some((Link::Loose, rest.trim_start_matches(BLANKS)))
-    } else if gap.is_empty() {
+    } else if !gap.ends_with(BLANKS) {
         None
     } else if let Some(rest) = past_is(rest) {
         Some((label_if(rest.starts_with(['"', '\'', '“'])), rest))
@@ -128,6 +141,12 @@ fn link<'a>(name: &Name<'a>) -> Option<(Link, &'a str)> {
     }
 }
 
+/// What a browser test types into a field, given what follows the field's name.
+fn typed_text(rest: &str) -> Option<&str> {
+    let call = rest.strip_prefix(").")?;
+    ["fill(", "type(", "sendKeys(", "send_keys("].iter().find_map(|name| call.strip_prefix(name))
+}
+
 /// Steps over `(staging)` or `for the replica`, if a value is announced after it.
 fn past_remark(rest: &str) -> &str {
     let line = first_line(head(rest, 48));
@@ -135,10 +154,8 @@ fn past_remark(rest: &str) -> &str {
         line.find("):").map(|at| at + 1)
     } else if line.split_once(' ').is_some_and(|(word, _)| starts_remark(word)) {
         let (remark, more) = split_run(line, |c| c.is_alphanumeric() || is_among(c, " -_`"));
-        // Other values after a colon are odd enough to be found from afar.
-        let is_number = matches!(more.as_bytes(), [b':', b' ', b'0'..=b'9', ..]);
         let is = [" is ", " es ", " est ", " ist ", " é "].iter().find_map(|is| remark.find(is));
-        is.map(|at| at + 1).or(is_number.then_some(remark.len()))
+        is.map(|at| at + 1).or(more.starts_with(": ").then_some(remark.len()))
     } else {
         None
     };
@@ -210,7 +227,7 @@ fn value_field(rest: &str) -> Option<&str> {
     const FIELDS: [&str; 6] =
         ["value", "Value", "ParameterValue", "android:value", "default", "string"];
     let rest = ["</key>", "</name>"].iter().find_map(|tag| rest.strip_prefix(tag)).unwrap_or(rest);
-    let gap = split_run(head(rest, 80), |c| c.is_ascii_whitespace() || is_among(c, ",:{\"<-")).0;
+    let gap = split_run(head(rest, 80), |c| c.is_ascii_whitespace() || is_among(c, ",:{\"<-+")).0;
     let field = FIELDS.iter().find_map(|field| rest[gap.len()..].strip_prefix(field))?;
     let value = field.trim_start_matches(['"', ' ']).strip_prefix([':', '=', '>']);
     Some(value.or(gap.ends_with("--").then_some(field))?.trim_start_matches(BLANKS))

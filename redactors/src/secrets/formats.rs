@@ -104,7 +104,7 @@ const FORMATS: &[Format] = &[
     row("vault-token", "hvs. hvb. hvr.", Url, 20),
     row("doppler-token", "dp.pt. dp.st. dp.sa. dp.ct. dp.scim. dp.audit.", Any, 32),
     row("1password-key", "ops_eyJ A3-", Any, 32),
-    row("private-key", "AGE-SECRET-KEY- xprv nsec1 b3BlbnNzaC1rZXktdjE MC4CAQAwBQYDK2V", Any, 32),
+    row("private-key", "AGE-SECRET-KEY- xprv yprv zprv tprv suiprivkey1 edsk nsec1 b3BlbnNzaC1rZXktdjE MC4CAQAwBQYDK2V", Any, 32),
     row("password-hash", "$2a$ $2b$ $2y$ $argon2 $apr1$ $6$ $5$ $y$ $scrypt$ pbkdf2_sha256$", Any, 24),
     // Monitoring
     row("grafana-token", "glsa_ glc_ eyJrIjoi", Any, 24),

@@ -62,15 +62,18 @@ impl<T: Copy> Needles<T> {
         let mut number = self.newest[slot([a, b, c, 0])];
         while let Some(entry) = self.entries.get(usize::from(number).wrapping_sub(1)) {
             let range = start..start + entry.needle.len();
-            if bytes
-                .get(range.clone())
-                .is_some_and(|it| it.eq_ignore_ascii_case(entry.needle.as_bytes()))
-            {
+            if bytes.get(range.clone()).is_some_and(|it| matches(it, entry.needle.as_bytes())) {
                 found(range, entry.tag);
             }
             number = entry.older;
         }
     }
+}
+
+/// The starts are known to be alike, so the last byte rules most texts out.
+fn matches(text: &[u8], needle: &[u8]) -> bool {
+    let last = |bytes: &[u8]| bytes.last().map(|byte| byte | 0x20);
+    last(text) == last(needle) && text.eq_ignore_ascii_case(needle)
 }
 
 /// Hashes the first three of four bytes, without the bit that tells the cases apart.

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use super::shape::{has_both_cases, has_digit};
 use super::text::{Words, words};
+use super::vocabulary::is_jargon;
 
 /// For each letter, the letters that often follow it in words and identifiers.
 #[rustfmt::skip]
@@ -58,7 +59,9 @@ pub fn is_random(value: &str) -> bool {
 
 /// Whether what follows a provider's prefix is a token's body rather than more words.
 pub fn is_token_body(body: &str) -> bool {
-    let is_uneven = pieces(body).any(|piece| piece.len() >= 8) && is_odd(body, UNEVEN_PERCENT);
+    let has_long_piece = pieces(body).any(|piece| piece.len() >= 8);
+    let is_uneven =
+        has_long_piece && is_odd(body, UNEVEN_PERCENT) || has_both_cases(body) && is_jumbled(body);
     is_uneven && !is_counting(body) || is_random(body)
 }
 
@@ -117,7 +120,8 @@ fn is_identifier(value: &str) -> bool {
         && value.bytes().filter(u8::is_ascii_digit).count() <= 1
         && value.bytes().all(|b| b.is_ascii_alphanumeric());
     let terms = words(value).filter(|word| word.len() >= 3 && TECHNICAL.has(word));
-    is_camel_case && all >= 3 || terms.map(str::len).sum::<usize>() >= 4
+    let has_known_word = || words(value).filter(is_word).any(is_jargon);
+    is_camel_case && all >= 3 && has_known_word() || terms.map(str::len).sum::<usize>() >= 4
 }
 
 fn is_hex_number(piece: &str) -> bool {

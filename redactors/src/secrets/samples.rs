@@ -1,8 +1,10 @@
 //! Hits that give nothing away: the stock values of tests and compose files, abridged tokens,
 //! translations and ids. Plans are full of them. Only hits are judged, so the scan pays nothing.
 
+use super::deployment::{self, Purpose};
 use super::names::{self, Kind};
 use super::text::{QUOTES, Words, is_among, last_run, range_in, split_run, tail, words};
+use super::vocabulary::{self, EVERYDAY, GRAMMAR, WordCount};
 use super::{Hit, randomness, shape};
 
 /// Longer values are not taken apart.
@@ -17,16 +19,111 @@ static FILLERS: Words = Words::new(
      tests expired fake mock dummy example your foo abc def tok one right choose whatever irrelevant anything something",
 );
 
+/// One of these marks a made-up key as one for trying things out.
+static TRIAL: Words = Words::new(
+    "test tests testing dev development local demo example sample mock fake dummy your my change \
+     changeme replace ci insecure unsafe fallback default placeholder generate invalid expired valid",
+);
+
+/// The passwords that products come with.
+static DEFAULTS: Words =
+    Words::new("admin root postgres mysql redis mongo guest rabbitmq minioadmin");
+
 pub fn is_sample(text: &str, (value, rule): Hit) -> bool {
     let range = range_in(text, value);
-    let (before, after) = (tail(&text[..range.start], 120), &text[range.end..]);
-    is_abridged(value, after)
-        || value.len() <= LONGEST
-            && (is_stock(value)
-                || is_description(value)
-                || is_translation(value)
-                || is_a_name_nearby(value, before, after)
-                || rule == "secret" && is_id(value, before))
+    let (before, after) = (&text[..range.start], &text[range.end..]);
+    if is_abridged(value, after) {
+        return true;
+    }
+    if value.len() > LONGEST {
+        return false;
+    }
+    let near = tail(before, 120);
+    let is_key = rule == "secret";
+    if is_key && (is_id(value, near) || is_trial_key(value)) {
+        return true;
+    }
+    let is_guessable = is_stock(value)
+        || is_weak(value)
+        || is_translation(value)
+        || is_jargon_only(value)
+        || shape::is_slug(value) && value.ends_with("abc123")
+        || !is_key && is_description(value)
+        || is_a_name_nearby(value, near, after);
+    let may_be_in_use =
+        || is_weak(value) || WordCount::of(value).chosen > 0 && !TRIAL.any_in(value);
+    let purpose = || deployment::purpose(before, after);
+    if is_guessable {
+        !may_be_in_use() || purpose() != Purpose::Deployed
+    } else if let Some(plain) = disguised_stock(value) {
+        // On its own, `P@ssw0rd` is what people really choose. `SecureP@ss123` is what they test with.
+        let has = |word| plain.to_lowercase().contains(word);
+        match purpose() {
+            Purpose::Trial => has("pass") || has("test") || shape::has_idle_digits(value),
+            Purpose::Unknown => has("test") || has("pass") && words(&plain).count() >= 2,
+            Purpose::Deployed => false,
+        }
+    } else {
+        false
+    }
+}
+
+/// Two or more words that only say what the value is for: `expired_user_token`, `clientSecret`.
+fn is_jargon_only(value: &str) -> bool {
+    let count = WordCount::of(value);
+    value.chars().all(|c| c.is_ascii_alphanumeric() || is_among(c, "-_"))
+        && shape::has_idle_digits(value)
+        && count.chosen == 0
+        && count.jargon >= 2
+        && vocabulary::is_mostly_jargon(value)
+}
+
+/// The letters of a stock value that was dressed up for a password policy: `Str0ngP@ss99!`.
+fn disguised_stock(value: &str) -> Option<String> {
+    let core = value.trim_end_matches(|c: char| !c.is_alphabetic());
+    let unmask = |c| match c {
+        '@' | '4' => Some('a'),
+        '3' => Some('e'),
+        '1' => Some('i'),
+        '0' => Some('o'),
+        '$' | '5' => Some('s'),
+        '!' | '#' | '-' | '_' => None,
+        c => Some(c),
+    };
+    let plain: String = core.chars().filter_map(unmask).collect();
+    let is_short_ending = value[core.len()..].len() <= 7;
+    let is_known = |word| is_spelled(word) || vocabulary::is_jargon(word);
+    let is_stock = plain.len() >= 4
+        && plain.chars().all(|c| c.is_ascii_alphabetic())
+        && words(&plain).all(is_known)
+        && words(&plain).any(|word| word.len() >= 4);
+    (is_stock && is_short_ending && plain != value).then_some(plain)
+}
+
+/// Whether it is a stock value that people also really set, such as `admin123`. Not so
+/// `password` and `your_password`, which only stand for one.
+pub fn is_weak(value: &str) -> bool {
+    let is_compound = || {
+        value.chars().all(char::is_alphabetic)
+            && !is_stock_word(value)
+            && !["my", "your", "user", "db", "test", "change"]
+                .iter()
+                .any(|start| value.to_lowercase().starts_with(start))
+    };
+    value.len() <= 24
+        && (DEFAULTS.has(value)
+            || value.len() >= 6 && "1234567890".starts_with(value)
+            || is_stock(value)
+                && !value.starts_with("your")
+                && (shape::has_digit(value) || is_compound()))
+}
+
+/// As in `test-signing-key-2026` and `dev-only-change-me`.
+fn is_trial_key(value: &str) -> bool {
+    let value = value.trim_end_matches('!').replace("e2e", "test");
+    let is_spelled_out = value.contains(['-', '_', ' ']) && !shape::has_sign(&value);
+    let is_word = |part: &str| part.len() <= 12 && !randomness::is_jumbled(part);
+    is_spelled_out && TRIAL.any_in(&value) && value.split(['-', '_', ' ']).all(is_word)
 }
 
 /// A JWT without its signature, or the first few characters of a string.
@@ -65,7 +162,7 @@ fn is_description(value: &str) -> bool {
 }
 
 fn is_stock_word(word: &str) -> bool {
-    shape::EVERYDAY.has(word) || shape::GRAMMAR.has(word) || FILLERS.has(word)
+    EVERYDAY.has(word) || GRAMMAR.has(word) || FILLERS.has(word)
 }
 
 /// Whether the letters are stock words run together.
@@ -105,12 +202,11 @@ fn is_a_name_nearby(value: &str, before: &str, after: &str) -> bool {
             || ["_USER", "_USERNAME", "_DB", "_DATABASE", "://"].into_iter().any(is_named_by))
 }
 
-/// The commit in `action@…`, or a UUID or ULID after `session:`. A cookie has `session=`.
+/// The commit in `action@…`, or the UUID of a session that is no cookie's.
 fn is_id(value: &str, before: &str) -> bool {
     let is_uuid = value.len() == 36 && value.contains('-') && shape::is_hex(value);
-    let is_ulid = value.len() == 26 && value.starts_with("01") && !shape::has_both_cases(value);
-    let label = before.trim_end_matches(QUOTES).strip_suffix(": ").unwrap_or_default();
-    let name = last_run(label.trim_end_matches(QUOTES), |c| c.is_ascii_alphabetic() || c == '_');
-    (is_uuid || is_ulid) && ["session", "sessionid"].contains(&name.to_lowercase().as_str())
+    let name = before.trim_end_matches(['=', '"', '\'']).to_ascii_lowercase();
+    let is_session = ["session", "sessionid"].iter().any(|end| name.ends_with(end));
+    is_uuid && is_session && !names::is_in_a_cookie(before)
         || before.ends_with('@') && value.len() == 40 && shape::is_hex(value)
 }

@@ -1,8 +1,9 @@
-//! What a value looks like on its own: a password, a placeholder, a path or code.
+//! What a value looks like on its own: a password, a placeholder or a path.
 
 use super::MARK;
 use super::randomness::{TECHNICAL, is_jumbled};
 use super::text::{Words, is_among, last_run, split_run, words};
+use super::vocabulary::{EVERYDAY, GRAMMAR};
 
 /// Signs that passwords have, and names do not.
 const SIGNS: [char; 10] = ['!', '#', '%', '*', '^', '$', '@', '&', '?', '~'];
@@ -14,34 +15,13 @@ static STAND_INS: Words = Words::new(
      testpass testpassword",
 );
 
-/// The words of types, settings and well-known defaults.
-pub static EVERYDAY: Words = Words::new(
-    "password passwords passwd pass pwd pw passphrase secret secrets token tokens key keys api \
-     auth access refresh client credential credentials user username admin root guest db database \
-     postgres postgresql mysql redis mongo rabbitmq minio minioadmin app dev development local \
-     prod production staging default new old current plain plaintext raw value name text string \
-     str bytes bool boolean int integer number char varchar object any unknown undefined null nil \
-     none true false yes no on off empty blank unset optional required mandatory include omit \
-     inherit auto random secure strong weak super long short valid correct incorrect same env \
-     environment variable vault keychain keyring file stdin prompt input field form hash bcrypt \
-     scrypt argon jwt bearer basic oauth session cookie private public read write email login \
-     reset confirm manager characters chars minimum maximum min max length id option options flag \
-     my me test testing sample change replace insert here hidden some wrong invalid bar baz xyz",
-);
-
-/// Words that show a run of words to be a sentence.
-pub static GRAMMAR: Words = Words::new(
-    "a an the is are was be been must should will can cannot not no of to for from in on at by \
-     with and or if when that this it its as via per only do does has have enter please your",
-);
-
 /// The starts of values that look random and are no secret: identifiers, public keys, images.
 #[rustfmt::skip]
 const PUBLIC_STARTS: &[&str] = &[
     "pk_", "pk.", "pk-", "phc_", "cus_", "price_", "prod_", "sub_", "pi_", "ch_", "cs_", "evt_",
     "acct_", "in_", "pm_", "si_", "txn_", "req_", "msg_", "toolu_", "call_", "resp_", "run_",
     "thread_", "asst_", "file-", "file_", "org-", "org_", "proj_", "user_", "chatcmpl-", "dpl_",
-    "prj_", "team_", "sha1-", "sha256-", "sha384-", "sha512-", "nonce-", "age1", "bafy", "bafk",
+    "prj_", "ses_", "session_", "team_", "sha1-", "sha256-", "sha384-", "sha512-", "nonce-", "age1", "bafy", "bafk",
     "bc1q", "AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj", "MIIBIjAN", "MIICIjAN", "MIGfMA0", "MFkwEw",
     "MCowBQ", "iVBORw0", "/9j/", "R0lGOD", "UklGR", "JVBER", "PHN2Zy", "H4sI", "ssh-", "_ZN",
     "_RN",
@@ -70,6 +50,12 @@ pub fn has_digit(value: &str) -> bool {
 /// Whether it ends as people end passwords: `…42`, `…2024!`.
 pub fn ends_in_number(value: &str) -> bool {
     last_run(value.trim_end_matches(SIGNS), |c| c.is_ascii_digit()).len() >= 2
+}
+
+/// Whether it ends in a number of bits, as in `kmsKey256`.
+pub fn ends_in_size(value: &str) -> bool {
+    let number = last_run(value, |c| c.is_ascii_digit());
+    ["128", "192", "256", "384", "512", "1024", "2048", "3072", "4096"].contains(&number)
 }
 
 pub fn has_sign(value: &str) -> bool {
@@ -128,7 +114,7 @@ pub fn has_everyday_word(value: &str) -> bool {
 }
 
 /// No digits, or only such as in `password2` and `test123`.
-fn has_idle_digits(value: &str) -> bool {
+pub fn has_idle_digits(value: &str) -> bool {
     let mut numbers = value.split(|c: char| !c.is_ascii_digit());
     numbers.all(|number| number.len() < 2 || "1234567890".starts_with(number))
 }
@@ -180,7 +166,9 @@ fn is_template(value: &str) -> bool {
 
 /// Whether its characters have been blanked out.
 pub fn has_filler(value: &str) -> bool {
-    ["***", "•••", "xxxxx", "XXXXX", "EXAMPLE", "0000000000"].iter().any(|it| value.contains(it))
+    ["***", "•••", "_xxx", "-xxx", "xxxxx", "XXXXX", "EXAMPLE", "0000000000"]
+        .iter()
+        .any(|it| value.contains(it))
 }
 
 /// Whether it says where something is: a URL, a path, a package or a variable.
@@ -202,43 +190,21 @@ pub fn is_location(value: &str) -> bool {
         && value.bytes().all(|b| matches!(b, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
         && !is_jumbled(value);
     let is_versioned = value.rsplit_once('@').is_some_and(|(_, version)| {
+        let is_tag = version.strip_prefix('v').is_some_and(|number| number.parse::<u8>().is_ok());
         version.starts_with("sha256:")
+            || is_tag && !has_both_cases(value)
             || version.contains('.')
                 && version.starts_with(|c: char| c.is_ascii_digit() || is_among(c, "v^~"))
                 && !has_both_cases(version)
     });
+    // An issue, as in `acme/api#868`, or a commit.
+    let is_reference = value.starts_with("HEAD")
+        || value.contains('/') && value.trim_end_matches(char::is_numeric).ends_with('#');
     is_versioned
+        || is_reference
         || value.contains("://")
         || value.starts_with("arn:")
         || is_file
         || is_path
         || is_variable
-}
-
-/// Whether it is an expression or a flag, which only a value without quotes can be.
-pub fn is_code(value: &str) -> bool {
-    let has = |parts: &[&str]| parts.iter().any(|part| value.contains(part));
-    let is_hex_literal = value.starts_with("0x") && value.len() < 26;
-    if is_hex_literal
-        || has(&["(\"", r"\s*", r"\u00", r"\x0"])
-        || has(&["::", "()", "('"]) && !has_sign(value)
-    {
-        return true;
-    }
-    if is_jumbled(value) && value.len() >= if has_digit(value) { 10 } else { 20 } {
-        return false;
-    }
-    let value = value.trim_start_matches(['&', '*', '!', '@', '#']);
-    let (path, rest) = split_run(value, |c| c.is_ascii_alphanumeric() || is_among(c, "_.:?!$-"));
-
-    let has_inner_number = value
-        .as_bytes()
-        .array_windows()
-        .any(|three| matches!(three, [b'0'..=b'9', b'0'..=b'9', b'a'..=b'z']));
-    let is_leet = has_both_cases(value)
-        && (has_inner_number || value.starts_with(char::is_uppercase) && has_digit(path));
-    let is_call = rest.starts_with(['(', '[', '<', '{', '>', '='])
-        && !rest.ends_with(|c: char| c.is_ascii_digit());
-    let is_member = rest.is_empty() && path.contains(['.', '_']);
-    (is_call || is_member) && !ends_in_number(value) && !is_leet || value.starts_with("--")
 }

@@ -2,10 +2,10 @@
 
 use super::Hit;
 use super::names::{self, Kind};
-use super::randomness;
 use super::text::{first_line, head, is_among, last_line, tail};
 use super::value::Value;
 use super::verdict::{Link, is_secret};
+use super::{phrases, randomness};
 
 const MAX_HEADING: usize = 200;
 
@@ -35,7 +35,8 @@ pub fn columns(text: &str, at: usize) -> Option<Table<'_>> {
     else {
         return Some(table);
     };
-    let kinds: Vec<_> = heading.split(sign).map(column_kind).collect();
+    let has_users = ["user", "login", "email"].iter().any(|it| heading.to_lowercase().contains(it));
+    let kinds: Vec<_> = heading.split(sign).map(|cell| column_kind(cell, has_users)).collect();
     if kinds.iter().all(Option::is_none) {
         return Some(table);
     }
@@ -45,19 +46,30 @@ pub fn columns(text: &str, at: usize) -> Option<Table<'_>> {
         for (cell, kind) in
             row.split(sign).zip(&kinds).filter_map(|(cell, kind)| Some((cell.trim(), (*kind)?)))
         {
-            let value = Value::read(cell);
-
-            if is_secret(kind, Link::Loose, value) {
-                table.hits.push((value.text, kind.rule()));
-            }
+            table.hits.extend(secret_in(cell, kind).map(|secret| (secret, kind.rule())));
         }
     }
     table.rest = rest;
     Some(table)
 }
 
-fn column_kind(heading: &str) -> Option<Kind> {
-    names::kind_of(heading).filter(|_| !names::ABOUT.any_in(heading))
+fn column_kind(heading: &str, has_users: bool) -> Option<Kind> {
+    if has_users && heading.trim().eq_ignore_ascii_case("pass") {
+        return Some(Kind::Password);
+    }
+    if names::ABOUT.any_in(heading) { None } else { names::kind_of(heading) }
+}
+
+fn secret_in(cell: &str, kind: Kind) -> Option<&str> {
+    if kind >= Kind::Token
+        && let Some((_, password)) = cell.split_once(" / ")
+    {
+        let value = Value::read(password);
+        return is_secret(Kind::Password, Link::Loose, value).then_some(value.text);
+    }
+    let value = Value::read(cell);
+    let word = || is_secret(kind, Link::Loose, value).then_some(value.text);
+    phrases::unquoted(kind, Link::Loose, cell).or_else(word)
 }
 
 /// The values under `data` and `stringData`, given what follows `kind: Secret`.
@@ -65,12 +77,15 @@ pub fn manifest(after: &str) -> Option<Table<'_>> {
     let mut table = Table { hits: Vec::new(), rest: after.strip_prefix(['\r', '\n'])? };
     let mut data_indent = None;
     for line in table.rest.split_inclusive('\n') {
-        let entry = line.trim();
+        // A diff puts a sign before each line.
+        let unsigned =
+            if line.starts_with("---") { line } else { line.trim_start_matches(['+', '-']) };
+        let entry = unsigned.trim();
         if ["---", "```", "kind:"].iter().any(|end| entry.starts_with(end)) {
             break;
         }
         table.rest = &table.rest[line.len()..];
-        let indent = line.len() - line.trim_start().len();
+        let indent = line.len() - unsigned.trim_start().len();
         if entry == "data:" || entry == "stringData:" {
             data_indent = Some(indent);
         } else if data_indent.is_none_or(|data| indent <= data) {

@@ -1,7 +1,7 @@
 //! Where a value ends. Leaving half of a password behind is a leak too, so a sign ends a value
 //! only if what follows reads as syntax.
 
-use super::text::{first_line, head, is_among, range_in, split_run};
+use super::text::{Words, first_line, head, is_among, range_in, split_run, words};
 
 /// How much of a value is read to judge it.
 pub const LIMIT: usize = 256;
@@ -37,7 +37,7 @@ impl<'a> Value<'a> {
     }
 }
 
-const PAIRS: [(&str, &str); 17] = [
+const PAIRS: &[(&str, &str)] = &[
     ("\"\"\"", "\"\"\""),
     ("\\\\\\\"", "\\\\\\\""),
     ("\\\"", "\\\""),
@@ -156,4 +156,18 @@ pub fn to_its_end<'a>(text: &'a str, hit: &'a str) -> &'a str {
     let range = range_in(text, hit);
     let more = split_run(&text[range.end..], |c| fits(c) && !is_among(c, "\"'`<>()[]{},;&|\\")).0;
     &text[range.start..range.end + more.trim_end_matches('.').len()]
+}
+
+/// Steps into a call that only converts a string, such as `Some("…")` or `[]byte("…")`.
+pub fn past_conversion(text: &str) -> &str {
+    static CONVERTING: Words = Words::new(
+        "byte bytes buffer string str secret secure some from new of fromhex encoding utf ascii get",
+    );
+    let (call, rest) =
+        split_run(head(text, 32), |c| c.is_ascii_alphabetic() || is_among(c, "[]:.8"));
+    let converts = (rest.starts_with("(\"") || rest.starts_with("('"))
+        && words(call).all(|word| CONVERTING.has(word));
+    // `secret("name")` and `get("name")` look one up.
+    let looks_up = || call.eq_ignore_ascii_case("secret") || call.ends_with("get");
+    if converts && !looks_up() { &text[call.len() + 1..] } else { text }
 }

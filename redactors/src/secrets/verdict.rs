@@ -1,10 +1,10 @@
 //! Whether the value under a secret's name is one, or a type, an expression or a placeholder.
 
 use super::names::Kind;
-use super::randomness;
-use super::shape;
-use super::text::{first_line, head, range_in, split_run};
-use super::value::{self, Value};
+use super::text::{first_line, head};
+use super::value::Value;
+use super::vocabulary::{self, WordCount};
+use super::{code, phrases, randomness, samples, shape};
 
 /// How firmly the syntax says that a literal value follows a name.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,9 +25,24 @@ pub fn is_secret(kind: Kind, link: Link, value: Value) -> bool {
         kind > Kind::Key || randomness::is_random(value.text) && !shape::is_public(value.text)
     } else if value.text.contains(' ') {
         suits_with_spaces(kind, link, value) && !shape::is_placeholder(value.text)
+    } else if kind >= Kind::Signing && samples::is_weak(value.text) {
+        // Whether it matters is decided later, by what it is for.
+        link == Link::Literal
+            || link == Link::Label && !shape::has_both_cases(value.text)
+            || shape::has_digit(value.text)
     } else {
         suits(kind, link, value) && !is_something_else(link, value)
     }
+}
+
+/// The password in `admin / …`, given the user.
+pub fn after_user<'a>(user: Value<'a>) -> Option<&'a str> {
+    let password = Value::read(user.rest.strip_prefix(" / ")?);
+    let is_set = samples::is_weak(password.text)
+        || shape::ends_in_number(password.text)
+            && is_secret(Kind::Password, Link::Loose, password)
+            && !vocabulary::is_mostly_jargon(password.text);
+    is_set.then_some(password.text)
 }
 
 /// Whether a value without spaces is odd enough for its kind of name.
@@ -51,14 +66,20 @@ fn suits(kind: Kind, link: Link, value: Value) -> bool {
         Kind::Login | Kind::Pin => false,
         _ if kind >= Kind::Token && is_nearly_random => true,
         Kind::Vague | Kind::Key => link > Link::Loose && shape::is_unmistakable_password(text),
-        Kind::Secret if link == Link::Loose && value.is_string() && shape::ends_in_number(text) => {
+        Kind::Signing if is_chosen_key(link, value) => true,
+        Kind::Token if link > Link::Loose && is_chosen_token(text) => true,
+        Kind::Secret | Kind::Signing
+            if link == Link::Loose && value.is_string() && shape::ends_in_number(text) =>
+        {
             !shape::has_everyday_word(text) || shape::is_strong_password(text)
         }
-        Kind::Token | Kind::Secret if link == Link::Loose => shape::is_strong_password(text),
-        Kind::Secret if link == Link::Literal => {
+        Kind::Token | Kind::Secret | Kind::Signing if link == Link::Loose => {
+            shape::is_strong_password(text)
+        }
+        Kind::Secret | Kind::Signing if link == Link::Literal => {
             text.len() >= 8 && !(shape::is_slug(text) && shape::has_everyday_word(text))
         }
-        Kind::Token | Kind::Secret => is_short_token(link, text),
+        Kind::Token | Kind::Secret | Kind::Signing => is_short_token(link, text),
         Kind::Password | Kind::Phrase => {
             let is_noise =
                 text.len() >= 8 && shape::has_both_cases(text) && randomness::is_jumbled(text);
@@ -70,6 +91,38 @@ fn suits(kind: Kind, link: Link, value: Value) -> bool {
     }
 }
 
+/// A key that a person made up from words, as in `JWT_SECRET=acme-jwt-secret-2026`.
+fn is_chosen_key(link: Link, value: Value) -> bool {
+    let text = value.text;
+    let chosen = WordCount::of(text).chosen;
+    let is_odd = match link {
+        Link::Literal => chosen >= 1 || is_numbered(text),
+        _ if is_numbered(text) => chosen >= 1 || link == Link::Label && text.len() >= 16,
+        Link::Label => chosen >= 2 || chosen == 1 && text.matches('-').count() >= 2,
+        Link::Loose => chosen >= 2 && value.quote.is_some(),
+    };
+    text.len() >= 8 && is_odd && !text.contains('/')
+}
+
+/// Whether it has a number that tells it from others, such as a year. A version or a size is none.
+fn is_numbered(text: &str) -> bool {
+    let is_own = |part: &str| {
+        let digits = part.bytes().filter(u8::is_ascii_digit).count();
+        let is_mixed = digits >= 2
+            && part.len() <= 6
+            && part.split(char::is_numeric).filter(|letters| !letters.is_empty()).count() >= 2;
+        is_mixed || digits >= 3 && !shape::ends_in_size(part) && !shape::has_idle_digits(part)
+    };
+    text.split(['-', '_']).any(is_own) && !randomness::is_counting(text)
+}
+
+/// A token that a person made up, as against the name of a header or of an entry in a store.
+fn is_chosen_token(text: &str) -> bool {
+    let count = WordCount::of(text);
+    let is_own = count.chosen >= 1 && is_numbered(text) || count.chosen >= 3 && count.jargon == 0;
+    text.len() >= 10 && shape::is_slug(text) && !text.contains([':', '/', '.']) && is_own
+}
+
 /// A token too short to be seen as random, as against a name such as `JwtPayloadV2`.
 fn is_short_token(link: Link, text: &str) -> bool {
     let digits = text.bytes().filter(u8::is_ascii_digit).count();
@@ -78,6 +131,7 @@ fn is_short_token(link: Link, text: &str) -> bool {
     text.len() >= 8
         && (is_made_up || randomness::is_jumbled(text))
         && !randomness::is_counting(text)
+        && (link == Link::Literal || !vocabulary::is_mostly_jargon(text))
 }
 
 fn is_something_else(link: Link, value: Value) -> bool {
@@ -90,7 +144,7 @@ fn is_something_else(link: Link, value: Value) -> bool {
         || shape::is_placeholder(text)
         || shape::is_location(text)
         || shape::is_everyday(text)
-        || may_be_code && shape::is_code(text)
+        || may_be_code && code::is_code(text)
 }
 
 /// A password of several words, as against a message about one.
@@ -98,16 +152,18 @@ fn suits_with_spaces(kind: Kind, link: Link, value: Value) -> bool {
     let text = value.text;
     let is_sentence = shape::has_everyday_word(text)
         || !text.is_ascii()
+        || WordCount::of(text).chosen == 0
         || text.starts_with(char::is_uppercase) && !shape::has_digit(text);
     let is_phrase =
         kind == Kind::Phrase && text.split(' ').count() >= 4 && !text.contains("phrase");
     let is_noise = text.split(' ').count() <= 3
         && text.split(' ').any(|word| {
-            word.len() >= 12 && shape::is_strong_password(word) && !shape::is_code(word)
+            word.len() >= 12 && shape::is_strong_password(word) && !code::is_code(word)
         });
-    value.is_string()
-        && (is_phrase
-            || link == Link::Literal && (is_noise || kind >= Kind::Secret && !is_sentence))
+    let is_literal = link == Link::Literal && value.is_string();
+    value.is_string() && is_phrase
+        || is_literal && (is_noise || kind >= Kind::Secret && !is_sentence)
+        || kind >= Kind::Secret && phrases::is_chosen(link, text)
 }
 
 /// A plain password, as in `password: swordfish`: nothing follows it, and it describes nothing.
@@ -115,55 +171,26 @@ fn is_lone_word(link: Link, value: Value) -> bool {
     const ADJECTIVES: [&str; 13] =
         ["ed", "ing", "ion", "able", "ible", "ly", "al", "ive", "ent", "ant", "ry", "ous", "ic"];
     let text = value.text;
-    let rest = first_line(head(value.rest, 8)).trim_matches([' ', '`', '|']);
-    let is_last = rest.is_empty() || link == Link::Loose && rest == ".";
-    let describes = ADJECTIVES.iter().any(|ending| text.ends_with(ending));
+    let rest = first_line(head(value.rest, 8)).trim_start_matches([' ', '`']);
+    let ends_clause = rest.starts_with(['.', ',', ';', ')', '('])
+        || ["and ", "but "].iter().any(|word| rest.starts_with(word));
+    let is_last = rest.is_empty()
+        || rest.starts_with(['|', '#'])
+        || link == Link::Loose && (ends_clause || value.quote.is_some());
+    let describes = ADJECTIVES.iter().any(|ending| text.ends_with(ending))
+        || vocabulary::is_jargon(text)
+        || text.starts_with("pass");
+    let count = WordCount::of(text);
     let is_long = match text.split('-').filter(|word| word.len() >= 3).count() {
-        4.. => true,
-        3 if link == Link::Label => is_last,
-        _ if link == Link::Label => is_last && !describes && text.len() >= 6,
-        _ => is_last && !describes && text.len() >= 14 && !text.contains('-'),
+        4.. => count.chosen >= count.jargon,
+        3 => is_last && count.chosen > count.jargon,
+        _ if link == Link::Label => {
+            is_last && !describes && text.len() >= 6 && count.is_all_chosen()
+        }
+        _ => is_last && !describes && text.len() >= 10 && !text.contains('-'),
     };
     let is_plain = text
         .split('-')
         .all(|word| word.bytes().skip(usize::from(word != text)).all(|b| b.is_ascii_lowercase()));
     is_long && is_plain && !shape::has_everyday_word(text)
-}
-
-/// A secret of several parts without quotes, at the start of a text.
-pub fn spaced(kind: Kind, text: &str) -> Option<&str> {
-    let line = || first_line(head(text, value::LIMIT));
-    let last = match kind {
-        Kind::Phrase => last_group(line(), 4).or_else(|| last_word_of_phrase(line())),
-        Kind::Pin => last_group(line(), 2),
-        Kind::Token | Kind::Secret | Kind::Password => last_group(line(), 4),
-        Kind::Login | Kind::Vague | Kind::Key => None,
-    };
-    Some(&text[..range_in(text, last?).end])
-}
-
-/// The last of some random groups of one length: `abcd efgh ijkl mnop`, or a list of codes.
-fn last_group(line: &str, fewest: usize) -> Option<&str> {
-    let mut groups =
-        line.split(' ').map(|group| group.trim_end_matches([',', '.', '`'])).peekable();
-    let length =
-        groups.peek().map(|first| first.len()).filter(|length| (4..=12).contains(length))?;
-    let is_alike = |group: &&str| {
-        group.len() == length && group.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
-    };
-    let (index, last) = groups.take_while(is_alike).enumerate().last()?;
-    let all = &line[..range_in(line, last).end];
-    let is_random = || randomness::is_jumbled(all) || shape::has_digit(all);
-    (index + 1 >= fewest && is_random()).then_some(last)
-}
-
-/// The last of four or more plain words that are no sentence, or of a wallet's twelve.
-fn last_word_of_phrase(line: &str) -> Option<&str> {
-    let run = split_run(line, |c| c.is_ascii_lowercase() || c == ' ').0.trim_end();
-    let is_seed_word = |word: &&str| {
-        (3..=8).contains(&word.len()) && !["the", "and", "for", "with"].contains(word)
-    };
-    let is_plain = |word: &&str| word.len() >= 3 && !shape::has_everyday_word(word);
-    let seed = run.split(' ').take_while(is_seed_word).skip(11).last();
-    seed.or_else(|| run.split(' ').take_while(is_plain).skip(3).last())
 }

@@ -5,7 +5,8 @@ use crate::secrets::names::{self, Kind, Name};
 use crate::secrets::text::{
     QUOTES, Words, first_line, head, last_line, last_run, range_in, tail, words,
 };
-use crate::secrets::{MARK, shape};
+use crate::secrets::vocabulary::GRAMMAR;
+use crate::secrets::{MARK, wallets};
 
 /// How far back a telling word is looked for, in bytes.
 const REACH: usize = 160;
@@ -17,13 +18,15 @@ static HARMLESS: Words = Words::new(
      cursor page continuation public pub publishable pubkey address wallet contract mint program \
      tx transaction cert certificate image build version doc document sheet spreadsheet folder \
      video playlist verification idempotency cache encoded decodes fixture alphabet charset site \
-     serial challenge keyid event zone state boundary owner pod tenant identifier",
+     serial challenge keyid event zone state boundary owner pod tenant identifier session sessions \
+     branch sid",
 );
 
 /// After a name, these keep it the subject: `token for`, but not `token refresh`.
 static CONNECTIVES: Words = Words::new(
     "for of on in from at that which we i you they it s got has just should will would had can \
      here below itself value string used set currently provided given issued sent changed rotated \
+     so to but and everywhere \
      für von de du des pour para del do da per di dla для от voor för",
 );
 
@@ -88,7 +91,11 @@ impl<'a> Around<'a> {
         if !is_same && !PLACE.has(link) || is_explained_by(self.before) {
             return None;
         }
-        let ends_phrase = |word: &str| CONNECTIVES.has(word) || shape::GRAMMAR.has(word);
+        if clause.starts_with("to authenticate") {
+            return Some((Kind::Token, Closeness::Stated));
+        }
+        let ends_phrase =
+            |word: &str| word == "field" || CONNECTIVES.has(word) || GRAMMAR.has(word);
         let is_the_subject = |name: &Name| {
             words(name.before).count() <= 5
                 && !HARMLESS.any_in(name.before)
@@ -111,10 +118,30 @@ impl<'a> Around<'a> {
             || is_string && self.follows(&["', ", "\", ", "\",", "',"])
     }
 
+    /// Whether it is what something is done with, as in `log in with …`.
+    pub fn is_the_means(&self) -> bool {
+        self.follows(&[" with ", " using ", " mit ", " avec ", " con ", " p: "])
+    }
+
+    /// Whether it is the next in a list, as in `admin and …`.
+    pub fn is_listed(&self) -> bool {
+        self.follows(&[", ", " and ", " und ", " et ", " y ", " e ", " и "])
+    }
+
+    pub fn is_called(&self) -> bool {
+        self.after.starts_with('(')
+    }
+
+    /// Whether it is a wallet's private key.
+    pub fn is_wallet_key(&self, token: &str) -> bool {
+        wallets::is_key(token, self.before)
+    }
+
     /// Whether the string is said to be something other than a secret.
     pub fn is_explained(&self) -> bool {
         let line = last_line(self.before);
         is_explained_by(line)
+            || line.ends_with("id=")
             || words(self.after).take(2).any(|word| HARMLESS.has(word))
             || ["h1:", "p=", "/", "\\", "base64,"].iter().any(|end| line.ends_with(end))
     }
@@ -136,7 +163,8 @@ fn closeness(name: &Name) -> Option<Closeness> {
     if next_word.is_some_and(|word| names::ABOUT.has(word)) {
         return None;
     }
-    let is_subject = !name.text.is_ascii()
+    let is_subject = name.is_foreign
+        || gap.trim_end_matches([' ', '`']).ends_with(", it is")
         || !gap.is_ascii()
         || name.text.contains('_')
         || next_word.is_none_or(|word| IS.has(word) || CONNECTIVES.has(word));
@@ -153,6 +181,7 @@ fn closeness(name: &Name) -> Option<Closeness> {
             ':', '：', '=', '(', '?', '？', '→', '—', '是', '为', '為', 'は', '는', '은',
         ])
         || beyond.starts_with('?')
+        || last.ends_with("below.")
         || IS.has(last_word);
     // In "the key for the sandbox tenant is …", the tenant explains nothing.
     let is_about_its_owner =

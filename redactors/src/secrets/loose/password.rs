@@ -4,15 +4,19 @@ use super::context::{Around, Closeness};
 use super::is_something_else;
 use crate::secrets::names::Kind;
 use crate::secrets::text::{is_among, split_run, words};
-use crate::secrets::{randomness, shape, value};
+use crate::secrets::vocabulary::{WordCount, is_mostly_jargon};
+use crate::secrets::{code, randomness, samples, shape, value};
 
 const LONGEST: usize = 64;
 
 /// The password in a word, if its place or the words around say that it is one.
 pub fn find<'a>(text: &'a str, word: &'a str) -> Option<&'a str> {
-    let is_link = word.as_bytes().array_windows().any(|two| two == b"](") && word.contains(')');
-    let letters = word.bytes().filter(|b| b.is_ascii_alphabetic() || !b.is_ascii()).count();
-    if word.len() > value::LIMIT || letters < 3 || is_link || !shape::has_digit(word) {
+    if word.len() > value::LIMIT || !shape::has_digit(word) {
+        return None;
+    }
+    let mut letters = word.bytes().filter(|b| b.is_ascii_alphabetic() || !b.is_ascii());
+    let is_link = || word.contains(')') && word.contains("](");
+    if letters.nth(2).is_none() || is_link() {
         return None;
     }
     if let Some(password) = pgpass(word) {
@@ -30,10 +34,10 @@ pub fn find<'a>(text: &'a str, word: &'a str) -> Option<&'a str> {
     let candidate = value::bare(rest);
     let is_candidate = candidate.len() <= LONGEST
         && shape::is_like_a_password(candidate)
-        && !shape::is_location(login)
-        && !shape::is_code(candidate)
-        && !shape::is_everyday(candidate)
-        && !is_something_else(candidate);
+        && !shape::is_location(value::bare(login))
+        && !code::is_code(candidate)
+        && (!shape::is_everyday(candidate) && !is_something_else(candidate)
+            || samples::is_weak(candidate));
     let user = &login[..login.len() - rest.len()];
     (is_candidate && is_password(text, user, candidate)).then_some(candidate)
 }
@@ -53,33 +57,103 @@ fn is_password(text: &str, user: &str, candidate: &str) -> bool {
     let has_user = user.matches([':', '/']).count() == 1;
     let has_email =
         has_user && user.contains('@') && user.contains('.') && !user.starts_with("git@");
-    let follows_user = has_user || around.follows_user();
+    let is_capitals = !user.contains(char::is_lowercase);
+    let follows_user = has_user && !is_capitals || around.follows_user();
 
-    let is_unmistakable = shape::is_unmistakable_password(candidate);
-    let is_strong = shape::is_strong_password(candidate);
-    let is_numbered = shape::ends_in_number(candidate)
-        && !shape::is_hex(candidate)
-        && !shape::has_everyday_word(candidate);
-    // Three words and a number are a resource's name too, but not after a user.
-    let is_phrase = is_numbered
-        && around.follows_user()
-        && words(candidate).filter(|it| it.len() > 3).count() >= 3;
-    let is_likely = is_strong || is_phrase || is_numbered && !shape::is_slug(candidate);
-    let tells = |kind, closeness| match (kind, closeness) {
-        (Kind::Password | Kind::Phrase, Closeness::Stated) => {
-            is_numbered || !shape::is_slug(candidate)
-        }
-        (Kind::Password | Kind::Phrase, Closeness::Subject) => is_likely,
-        (Kind::Password | Kind::Phrase, Closeness::Sentence) if is_strong => true,
-        (Kind::Password | Kind::Phrase, Closeness::Paragraph) => is_unmistakable,
-        (Kind::Token | Kind::Secret, Closeness::Stated) => is_likely,
-        (_, Closeness::Paragraph) => is_unmistakable && follows_user,
-        _ => is_unmistakable || is_likely && follows_user,
+    let look = Look::of(candidate);
+    let is_slug = shape::is_slug(candidate);
+    let is_enough = |kind, closeness| {
+        let needed = match (kind, closeness) {
+            (Kind::Password | Kind::Phrase, Closeness::Stated) => Look::Possible,
+            (Kind::Password | Kind::Phrase, Closeness::Subject) => Look::Likely,
+            (Kind::Password | Kind::Phrase, Closeness::Sentence) => Look::Strong,
+            (Kind::Password | Kind::Phrase, Closeness::Paragraph) if !is_slug => Look::Chosen,
+            (Kind::Signing, Closeness::Stated)
+                if is_slug && WordCount::of(candidate).chosen > 0 =>
+            {
+                Look::Possible
+            }
+            (Kind::Token | Kind::Secret | Kind::Signing, Closeness::Stated) => Look::Likely,
+            (_, Closeness::Paragraph) if around.follows_user() => Look::Chosen,
+            (_, Closeness::Paragraph) if follows_user => Look::Unmistakable,
+            (_, Closeness::Paragraph) => return false,
+            _ if follows_user => Look::Likely,
+            _ if around.is_the_means() || !is_slug && around.is_listed() => Look::Chosen,
+            _ => Look::Unmistakable,
+        };
+        look >= needed
     };
-    let is_the_answer = around.is_alone();
     has_email
-        || is_unmistakable && (is_the_answer || tells_on_itself(candidate))
-        || around.has_name(tells)
+        || look == Look::Unmistakable && (around.is_alone() || tells_on_itself(candidate))
+        || look > Look::Unlikely && around.has_name(is_enough)
+}
+
+/// How much a word looks like a password. The more it does, the less the text must say so.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Look {
+    /// A resource's name: `ingress-tls-v2`.
+    Unlikely,
+    /// Letters with a digit or a sign.
+    Possible,
+    /// A word and a number: `otter42`.
+    Likely,
+    /// Both cases and digits, or digits and a sign.
+    Strong,
+    /// Random, or several words that are no jargon and a number: `maple-otter-42`.
+    Chosen,
+    /// All that a password policy asks for: `Maple!otter42`.
+    Unmistakable,
+}
+
+impl Look {
+    fn of(word: &str) -> Self {
+        let has_syntax =
+            word.contains(['(', ')', '[', ']', '{', '}', '<', '>', '=', ';', ',', '\\']);
+        let is_numbered = shape::ends_in_number(word) && !shape::is_hex(word);
+        let is_acronym = !word.contains(char::is_lowercase);
+        let count = || WordCount::of(word);
+        let is_made_of_words = || {
+            let count = count();
+            let is_capitalised =
+                word.starts_with(char::is_uppercase) && word.ends_with(char::is_numeric);
+            let is_joined = word.chars().all(|c| c.is_alphanumeric() || is_among(c, "-_!"));
+            let is_run_together = count.is_all_chosen() && words(word).any(|it| it.len() >= 10);
+            // Machines are numbered with a leading zero.
+            let is_counted = word.contains("-0") && count.chosen < 3;
+            (is_numbered || is_capitalised)
+                && is_joined
+                && !is_counted
+                && (is_run_together || count.chosen >= 2 && count.chosen > count.jargon)
+        };
+        if has_syntax && is_mostly_jargon(word) {
+            Self::Unlikely
+        } else if has_syntax || is_acronym && !shape::has_sign(word) {
+            Self::Possible
+        } else if shape::is_unmistakable_password(word) {
+            Self::Unmistakable
+        } else if is_made_of_words() || is_drawn(word) {
+            Self::Chosen
+        } else if shape::is_strong_password(word) && !is_mostly_jargon(word) {
+            Self::Strong
+        } else if samples::is_weak(word)
+            || is_numbered && !shape::is_slug(word) && count().chosen > 0
+        {
+            Self::Likely
+        } else if is_numbered || !shape::is_slug(word) {
+            Self::Possible
+        } else {
+            Self::Unlikely
+        }
+    }
+}
+
+/// Whether a password manager may have made it, without signs.
+fn is_drawn(word: &str) -> bool {
+    (12..20).contains(&word.len())
+        && word.bytes().all(|b| b.is_ascii_alphanumeric())
+        && shape::has_both_cases(word)
+        && randomness::is_random(word)
+        && !is_mostly_jargon(word)
 }
 
 /// Whether its signs are such as no name, address or escape has.
@@ -100,7 +174,7 @@ fn before_host(text: &str) -> Option<&str> {
         && !host.starts_with("sha");
     let is_service = host.len() >= 4 && host.bytes().all(|b| b.is_ascii_uppercase());
     let is_password = shape::is_like_a_password(password)
-        && !shape::is_slug(password)
+        && (!shape::is_slug(password) || Look::of(password) >= Look::Chosen)
         && !password.contains([':', '/']);
     ((is_address || is_service) && is_password && !is_something_else(password)).then_some(password)
 }

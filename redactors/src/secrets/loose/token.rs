@@ -4,6 +4,7 @@ use super::context::{Around, Closeness};
 use super::{SHORTEST_TOKEN, is_something_else};
 use crate::secrets::names::Kind;
 use crate::secrets::text::{Words, head, is_among, split_run};
+use crate::secrets::vocabulary::is_mostly_jargon;
 use crate::secrets::{randomness, shape, value};
 
 /// A random string of this length, in both cases, needs no name.
@@ -28,13 +29,16 @@ pub fn runs(mut word: &str) -> impl Iterator<Item = &str> {
 
 pub fn is_secret(text: &str, token: &str) -> bool {
     let sample = head(token, value::LIMIT);
-    if !randomness::is_random(sample) || is_something_else(sample) {
+    if !randomness::is_random(sample) || is_something_else(sample) || is_mostly_jargon(sample) {
         return false;
     }
     let is_mixed =
         shape::has_both_cases(sample) && !shape::is_hex(sample) && randomness::is_jumbled(sample);
     let is_hash = ends_like_a_hash(sample);
     let around = Around::new(text, token);
+    if around.is_called() {
+        return false;
+    }
     let tells = |kind, closeness| match closeness {
         Closeness::Stated if is_hash => kind >= Kind::Key,
         Closeness::Subject if is_hash => kind >= Kind::Token,
@@ -48,7 +52,9 @@ pub fn is_secret(text: &str, token: &str) -> bool {
     let is_long = token.len() >= TELLS_ON_ITSELF && !token.starts_with("eyJ");
     let is_placed = token.len() >= 20 && (around.is_alone() || around.follows_user());
     let tells_on_itself = is_mixed && (is_long || is_placed) || has_telling_affix(sample);
-    tells_on_itself && !around.is_explained() || around.has_name(tells)
+    tells_on_itself && !around.is_explained()
+        || around.is_wallet_key(token)
+        || around.has_name(tells)
 }
 
 /// Whether it could be a commit, a digest or a UUID, or a name that ends in one.
