@@ -36,9 +36,6 @@ pub fn outlook(engine: &Engine, scope: Scope) -> String {
             pipeline.watch_hours,
         ));
     }
-    if let Some(why) = engine.unserved() {
-        lines.push(format!("\nNothing can be posted from here yet: {}", term::explained(&why, 2)));
-    }
     lines.join("\n")
 }
 
