@@ -4,17 +4,19 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
-use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, Parser, Tag};
 
 use crate::git::Repo;
 use crate::reading::{Mentions, paths};
-use crate::{ChangedFile, PullRequest, Redacted, Redaction, Work};
+use crate::{ChangedFile, FileLink, PullRequest, Redacted, Redaction, Work};
 
 /// A plan that names fewer files does not set out to list them.
 const MIN_MENTIONS: usize = 2;
 /// The most unplanned files, and the most links, that are reported.
 const MAX_PATHS: usize = 200;
+const MAX_PATH_BYTES: usize = 1024;
+/// How many paths one git command is given. Windows allows a command line of 32 KiB.
+const PATHS_PER_COMMAND: usize = 100;
 
 /// Describes the pushed work of a branch. `None` if it is not pushed, or if git fails.
 pub fn describe(
@@ -24,7 +26,7 @@ pub fn describe(
     plan: &str,
     redaction: &Redaction,
 ) -> Option<Work> {
-    let commit = known_head(repo, pull).or_else(|| pushed_tip(repo, pull, branch))?;
+    let commit = known_head(repo, pull).or_else(|| pushed_tip(repo, branch))?;
     let linked = existing(repo, &commit, &link_targets(plan))?;
     let linked = linked.iter().filter_map(|path| publishable(path, redaction)).collect();
     let mentions = Mentions::of(plan);
@@ -49,33 +51,15 @@ fn publishable(path: &str, redaction: &Redaction) -> Option<Redacted> {
 /// The pull request's head, if this clone has it.
 fn known_head(repo: &Repo, pull: &PullRequest) -> Option<String> {
     let head = pull.head.as_deref().filter(|head| head.chars().all(|c| c.is_ascii_hexdigit()))?;
-    commit_at(repo, head)
+    repo.git(&["rev-parse", "--quiet", "--verify", &format!("{head}^{{commit}}")]).ok()
 }
 
-fn commit_at(repo: &Repo, revision: &str) -> Option<String> {
-    repo.git(&["rev-parse", "--quiet", "--verify", &format!("{revision}^{{commit}}")]).ok()
-}
-
-/// The tip of the branch on its remote.
-fn pushed_tip(repo: &Repo, pull: &PullRequest, branch: &str) -> Option<String> {
-    let format = "--format=%(push) %(upstream)";
-    let tracked = repo.git(&["for-each-ref", format, &format!("refs/heads/{branch}")]).ok()?;
-    // A branch that was made from `origin/main` tracks that until it is pushed.
-    let bases = base_names(repo, pull);
-    let is_base = |name: &str| {
-        let on_remote = name.splitn(4, '/').last().unwrap_or(name);
-        on_remote != branch && bases.iter().any(|base| base == on_remote)
-    };
-    let tracked = tracked.split(' ').filter(|name| name.starts_with("refs/remotes/"));
-    tracked.filter(|name| !is_base(name)).find_map(|name| commit_at(repo, name)).or_else(|| {
-        let mut tips = tips(repo, &[format!("refs/remotes/*/{branch}")]);
-        // Remotes that differ leave it open which of them the pull request is from.
-        if tips.len() == 1 { tips.pop_first() } else { None }
-    })
-}
-
-fn base_names(repo: &Repo, pull: &PullRequest) -> Vec<String> {
-    pull.base.clone().map_or_else(|| repo.default_branches(), |base| vec![base])
+/// The tip of the remote branch of the same name. The upstream will not do: a branch that was
+/// made from `origin/main` goes on tracking that.
+fn pushed_tip(repo: &Repo, branch: &str) -> Option<String> {
+    let mut tips = tips(repo, &[format!("refs/remotes/*/{branch}")]);
+    // Remotes that differ leave it open which of them the pull request is from.
+    if tips.len() == 1 { tips.pop_first() } else { None }
 }
 
 /// The commits of the refs that match any of the patterns.
@@ -88,7 +72,7 @@ fn tips(repo: &Repo, patterns: &[String]) -> BTreeSet<String> {
 /// Where the work left its base branch. Every remote's copy of that is asked, because a fork's
 /// is often stale. `None` if this clone lacks the branch or, being shallow, the commit.
 fn fork_point(repo: &Repo, pull: &PullRequest, commit: &str) -> Option<String> {
-    let bases = base_names(repo, pull);
+    let bases = pull.base.clone().map_or_else(|| repo.default_branches(), |base| vec![base]);
     let tips_in = |folder: &str| {
         tips(repo, &bases.iter().map(|base| format!("{folder}/{base}")).collect::<Vec<_>>())
     };
@@ -120,16 +104,22 @@ fn unplanned_changes(
 ) -> Option<Vec<Change>> {
     let numstat = repo.git(&["diff-tree", "-r", "-z", "-M", "--numstat", fork_point, commit]);
     let mut changes = parse_numstat(&numstat.ok()?)?;
+    let is_named = |change: &Change| {
+        mentions.names(&change.path)
+            || change.renamed_from.as_ref().is_some_and(|path| mentions.names(path))
+    };
+    if !changes.iter().any(is_named) {
+        // What is pushed so far is other work than this plan's.
+        return Some(Vec::new());
+    }
     changes.retain(|change| {
-        let is_named = mentions.names(&change.path)
-            || change.renamed_from.as_ref().is_some_and(|path| mentions.names(path));
-        change.added + change.removed > 0 && paths::is_source(&change.path) && !is_named
+        change.added + change.removed > 0 && paths::is_source(&change.path) && !is_named(change)
     });
     changes.sort_by_key(|change| Reverse(change.added + change.removed));
     let mut unplanned = Vec::new();
     let mut changes = changes.into_iter().peekable();
     while unplanned.len() < MAX_PATHS && changes.peek().is_some() {
-        let batch: Vec<_> = changes.by_ref().take(MAX_PATHS).collect();
+        let batch: Vec<_> = changes.by_ref().take(PATHS_PER_COMMAND).collect();
         let marked = marked_as_no_source(repo, commit, &batch)?;
         unplanned.extend(batch.into_iter().filter(|change| !marked.contains(&change.path)));
     }
@@ -176,22 +166,27 @@ fn link_targets(plan: &str) -> BTreeSet<String> {
         Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => Some(dest_url),
         _ => None,
     });
-    let paths = targets.filter_map(|target| {
-        let path = percent_decode_str(paths::without_position(&target)).decode_utf8().ok()?;
-        let path = path.trim_start_matches("./").trim_matches('/');
-        let is_plain = path.split('/').all(|segment| !matches!(segment, "" | "." | ".."));
-        (is_plain && !path.contains(['\0', ':'])).then(|| path.to_owned())
-    });
-    paths.collect()
+    let paths = targets.filter_map(|target| Some(FileLink::parse(&target)?.path));
+    // Git would refuse the whole list for one of these.
+    let is_plain = |path: &String| {
+        path.len() <= MAX_PATH_BYTES
+            && !path.contains(['\0', ':'])
+            && path.split('/').all(|segment| !matches!(segment, "" | ".."))
+    };
+    paths.filter(is_plain).collect()
 }
 
 /// Those of the paths that a commit has, as a file or a folder.
-fn existing(repo: &Repo, commit: &str, paths: &BTreeSet<String>) -> Option<Vec<String>> {
-    if paths.is_empty() {
-        return Some(Vec::new());
+fn existing(repo: &Repo, commit: &str, paths: &BTreeSet<String>) -> Option<BTreeSet<String>> {
+    let asked: Vec<_> = paths.iter().take(MAX_PATHS).map(String::as_str).collect();
+    let mut found = BTreeSet::new();
+    for batch in asked.chunks(PATHS_PER_COMMAND) {
+        let command = ["--literal-pathspecs", "ls-tree", "-z", "-t", "--name-only", commit, "--"];
+        let listed = repo.git(&[&command, batch].concat()).ok()?;
+        found.extend(listed.split('\0').filter(|path| paths.contains(*path)).map(str::to_owned));
     }
-    let mut args = vec!["--literal-pathspecs", "ls-tree", "-z", "-t", "--name-only", commit, "--"];
-    args.extend(paths.iter().take(MAX_PATHS).map(String::as_str));
-    let listed = repo.git(&args).ok()?;
-    Some(listed.split('\0').filter(|path| paths.contains(*path)).map(str::to_owned).collect())
+    Some(found)
 }
+
+#[cfg(test)]
+mod tests;

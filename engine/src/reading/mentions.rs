@@ -7,10 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use percent_encoding::percent_decode_str;
 
-use super::paths::{file_name, is_listed, split_extension, without_position};
+use super::paths::{file_name, is_listed, split_extension, tails, without_position};
 use super::words::is_unspaced;
 
 const MAX_PATH_BYTES: usize = 300;
+/// Each end of an absolute path is kept, so their size grows with the square of this.
+const MAX_PATH_DEPTH: usize = 24;
 /// Each glob is tried on each path, so only this many are kept.
 const MAX_GLOBS: usize = 64;
 /// The time to match a glob doubles with each pair of braces.
@@ -35,13 +37,23 @@ const RECEIVERS: &str = "c ctx e el obj r req request res resp response result s
 /// The files that a plan names by path, file name, link, folder or glob.
 #[derive(Debug, Default)]
 pub struct Mentions {
-    /// How often each path occurs, in lower case and without a slash at either end.
-    paths: BTreeMap<String, usize>,
+    /// Each is in lower case, and without a slash at either end.
+    paths: BTreeMap<String, Mention>,
     globs: BTreeSet<String>,
-    /// Those of the paths and globs that can hardly be anything but files.
+    /// Those of the paths and globs that can hardly be anything but files or folders.
     certain: BTreeSet<String>,
-    /// The ends of the paths that may start above the repository's root, and the whole of each.
-    tails: BTreeMap<String, String>,
+    /// The ends of the absolute paths. Any of them may be the path from the repository's root.
+    absolute_tails: BTreeSet<String>,
+}
+
+/// How a plan names one path.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Mention {
+    pub count: usize,
+    /// It can hardly be anything but a file or a folder.
+    pub is_certain: bool,
+    /// It may start above the repository's root.
+    pub is_absolute: bool,
 }
 
 impl Mentions {
@@ -60,7 +72,7 @@ impl Mentions {
         let spans = text.lines().flat_map(|line| line.split('`').skip(1).step_by(2));
         for span in spans.filter(|span| span.contains(' ')) {
             if let Some(path) = normalise(without_position(span)) {
-                mentions.paths.entry(path).or_insert(1);
+                mentions.paths.entry(path).or_default();
             }
         }
         mentions
@@ -72,11 +84,13 @@ impl Mentions {
     }
 
     /// Whether the plan names this path, which is from the repository's root, or a folder above it.
+    /// A folder stands for its files only if the plan names nothing in it.
     pub fn names(&self, path: &str) -> bool {
         let path = path.to_lowercase();
         let mut folders = path.match_indices('/').map(|(end, _)| &path[..end]);
-        self.spellings(&path).next().is_some()
-            || folders.any(|folder| self.spellings(folder).next().is_some())
+        self.has(&path)
+            || folders
+                .any(|folder| self.has(folder) && !tails(folder).any(|tail| self.has_within(tail)))
             || self.globs.iter().any(|glob| fast_glob::glob_match(glob, &path))
     }
 
@@ -85,15 +99,21 @@ impl Mentions {
         self.certain.len()
     }
 
-    /// Each path that the plan surely names, and how often.
-    pub(super) fn certain_paths(&self) -> impl Iterator<Item = (&str, usize)> {
-        self.certain.iter().filter_map(|path| Some((path.as_str(), *self.paths.get(path)?)))
+    /// Each path that it may name, in lower case.
+    pub(super) fn paths(&self) -> impl Iterator<Item = (&str, Mention)> {
+        self.paths.iter().map(|(path, mention)| (path.as_str(), *mention))
     }
 
-    /// The mentions that stand for this very path, which is in lower case.
-    pub(super) fn spellings<'a>(&'a self, path: &'a str) -> impl Iterator<Item = &'a str> {
-        let ends = tails(path).filter(|tail| self.paths.contains_key(*tail));
-        ends.chain(self.tails.get(path).map(String::as_str))
+    /// Whether a mention stands for this very path, which is in lower case.
+    fn has(&self, path: &str) -> bool {
+        self.absolute_tails.contains(path) || tails(path).any(|tail| self.paths.contains_key(tail))
+    }
+
+    fn has_within(&self, folder: &str) -> bool {
+        let prefix = format!("{folder}/");
+        let next_path = self.paths.range(prefix.clone()..).next().map(|(path, _)| path);
+        let next_tail = self.absolute_tails.range(prefix.clone()..).next();
+        next_path.into_iter().chain(next_tail).any(|path| path.starts_with(&prefix))
     }
 
     fn add(&mut self, token: &str) {
@@ -105,17 +125,22 @@ impl Mentions {
         if is_lookalike(written) {
             return;
         }
-        if is_certain(written, &path) {
+        let is_certain = is_certain(written, &path);
+        if is_certain {
             self.certain.insert(path.clone());
         }
         if path.contains(['*', '{']) {
             self.add_glob(&path);
             return;
         }
-        if is_absolute(written) {
-            self.tails.extend(tails(&path).skip(1).map(|tail| (tail.to_owned(), path.clone())));
+        let is_absolute = is_absolute(written);
+        if is_absolute {
+            self.absolute_tails.extend(tails(&path).skip(1).map(str::to_owned));
         }
-        *self.paths.entry(path).or_default() += 1;
+        let mention = self.paths.entry(path).or_default();
+        mention.count += 1;
+        mention.is_certain |= is_certain;
+        mention.is_absolute |= is_absolute;
     }
 
     fn add_glob(&mut self, glob: &str) {
@@ -126,11 +151,6 @@ impl Mentions {
             self.globs.insert(format!("**/{glob}/**"));
         }
     }
-}
-
-/// `a/b/c`, `b/c` and `c`.
-fn tails(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| Some(path.split_once('/')?.1))
 }
 
 fn is_separator(c: char) -> bool {
@@ -144,7 +164,7 @@ fn without_punctuation(token: &str) -> &str {
     if !token.starts_with("**/") {
         token = token.trim_start_matches("**");
     }
-    if !token.starts_with("*.") && !token.starts_with("**/") {
+    if !["*.", "*_", "**/"].iter().any(|glob| token.starts_with(glob)) {
         token = token.trim_start_matches('*');
     }
     let token = without_position(token).trim_end_matches(['.', ',', ')', ']', '*']);
@@ -160,8 +180,9 @@ fn normalise(written: &str) -> Option<String> {
     }
     let decoded = percent_decode_str(written).decode_utf8_lossy().to_lowercase();
     let segments = decoded.split('/').filter(|segment| !matches!(*segment, "" | "." | ".." | "~"));
-    let path = segments.collect::<Vec<_>>().join("/");
-    path.contains(char::is_alphabetic).then_some(path)
+    let segments: Vec<_> = segments.collect();
+    let path = segments.join("/");
+    (segments.len() <= MAX_PATH_DEPTH && path.contains(char::is_alphabetic)).then_some(path)
 }
 
 fn is_absolute(written: &str) -> bool {

@@ -1,15 +1,25 @@
 //! Pairs waiting plans with the branches that hold their work, by text alone.
+//!
+//! Words and files must both agree: neighbouring tasks change the same files, and a hotfix may use
+//! a word of the title. Only a close match of several files does without words.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+mod files;
+mod wording;
 
-use super::mentions::Mentions;
-use super::paths::{file_name, is_shared, split_extension};
+use self::files::{ChangedFiles, NamedFiles, Overlap};
+use self::wording::{BranchWords, PlanWords};
 use super::words::{terms, title};
 
 /// The least score of a pair.
-const MIN_SCORE: f64 = 0.3;
+const MIN_SCORE: f64 = 0.2;
 /// A rival plan or branch that reaches this share of a pair's score puts it in doubt.
-const RIVAL_SHARE: f64 = 0.75;
+const RIVAL_SHARE: f64 = 0.7;
+/// What stands in for the agreement of files where the plan names none.
+const NO_FILES_NAMED: f64 = 0.4;
+/// The most that files add to the words' agreement. A single file adds nothing.
+const FILES_ALONE: f64 = 0.6;
+/// The factor for a branch that mends a fault, where the plan's title speaks of none.
+const HOTFIX: f64 = 0.5;
 
 /// The user's own commits on one branch since the plans were made.
 #[derive(Clone, Debug, Default)]
@@ -24,22 +34,17 @@ pub struct Commits<'a> {
 
 /// For each plan, the branch whose commits clearly match it, and match no other plan as well.
 pub fn pair(plans: &[&str], branches: &[Commits]) -> Vec<Option<usize>> {
-    let plans: Vec<_> = plans.iter().map(|plan| PlanTopic::of(plan)).collect();
-    let mut plans_by_term: HashMap<&str, Vec<usize>> = HashMap::new();
-    for (index, plan) in plans.iter().enumerate() {
-        for term in &plan.title {
-            plans_by_term.entry(term).or_default().push(index);
-        }
-    }
+    let plans: Vec<_> =
+        plans.iter().map(|plan| (NamedFiles::of(plan), PlanWords::of(plan))).collect();
     let mut best_branch = vec![Contest::default(); plans.len()];
     let mut best_plan = vec![Contest::default(); branches.len()];
-    for (branch_index, commits) in branches.iter().enumerate() {
-        let branch = BranchTopic::of(commits);
-        let candidates = branch.said.iter().filter_map(|term| plans_by_term.get(term.as_str()));
-        for &plan_index in candidates.flatten().collect::<BTreeSet<_>>() {
-            let score = score(&plans[plan_index], &branch);
-            best_branch[plan_index].enter(branch_index, score);
-            best_plan[branch_index].enter(plan_index, score);
+    for (branch, commits) in branches.iter().enumerate() {
+        let changed = ChangedFiles::of(&commits.files);
+        let branch_words = BranchWords::of(commits);
+        for (plan, (named, plan_words)) in plans.iter().enumerate() {
+            let score = score(files::overlap(named, &changed), plan_words, &branch_words);
+            best_branch[plan].enter(branch, score);
+            best_plan[branch].enter(plan, score);
         }
     }
     let partner = |(plan, contest): (usize, &Contest)| {
@@ -48,53 +53,29 @@ pub fn pair(plans: &[&str], branches: &[Commits]) -> Vec<Option<usize>> {
     best_branch.iter().enumerate().map(partner).collect()
 }
 
-/// Whether a commit's subject or a branch's name shares a telling word with the plan's title.
+/// Whether a commit's subject or a branch's name has a third of the telling words of the plan's
+/// title, or the title half of its own.
 pub fn echoes(plan: &str, text: &str) -> bool {
-    !terms(title(plan)).is_disjoint(&terms(text))
+    let title = terms(title(plan));
+    let text = terms(text);
+    let shared = title.intersection(&text).count();
+    shared > 0 && (3 * shared >= title.len() || 2 * shared >= text.len())
 }
 
-struct PlanTopic {
-    title: BTreeSet<String>,
-    text: BTreeSet<String>,
-    mentions: Mentions,
-}
-
-impl PlanTopic {
-    fn of(plan: &str) -> Self {
-        Self { title: terms(title(plan)), text: terms(plan), mentions: Mentions::of(plan) }
-    }
-}
-
-struct BranchTopic {
-    said: BTreeSet<String>,
-    files: BTreeMap<String, BTreeSet<String>>,
-}
-
-impl BranchTopic {
-    fn of(commits: &Commits) -> Self {
-        let mut said = terms(file_name(commits.branch));
-        said.extend(commits.subjects.iter().flat_map(|subject| terms(subject)));
-        let files = commits.files.iter().filter(|path| !is_shared(path));
-        let files = files.map(|path| (path.to_lowercase(), terms(split_extension(path).0)));
-        Self { said, files: files.collect() }
-    }
-}
-
-fn score(plan: &PlanTopic, branch: &BranchTopic) -> f64 {
-    let title = share(plan.title.intersection(&branch.said).count(), plan.title.len());
-    let said = share(branch.said.intersection(&plan.text).count(), branch.said.len());
-    if plan.mentions.is_empty() {
-        return title * said * 0.5;
-    }
-    let touched: BTreeSet<_> =
-        branch.files.keys().flat_map(|path| plan.mentions.spellings(path)).collect();
-    let named = || plan.mentions.certain_paths().filter(|(path, _)| !is_shared(path));
-    let done = named().filter(|(path, _)| touched.contains(path)).map(|(_, count)| count).sum();
-    title * said * share(done, named().map(|(_, count)| count).sum()).sqrt()
-}
-
-fn share(part: usize, whole: usize) -> f64 {
-    part as f64 / whole.max(1) as f64
+fn score(overlap: Overlap, plan: &PlanWords, branch: &BranchWords) -> f64 {
+    let score = match overlap {
+        Overlap::None => 0.0,
+        Overlap::Unknown => NO_FILES_NAMED * wording::agreement(plan, branch),
+        Overlap::Some { files, agreement } => {
+            let mut files_alone = FILES_ALONE * agreement * (1.0 - 1.0 / files as f64);
+            if !branch.is_terse() {
+                // Subjects that tell of the work should match too, the more so a long plan.
+                files_alone *= plan.body_weight();
+            }
+            agreement * (wording::agreement(plan, branch) + files_alone)
+        }
+    };
+    if branch.is_a_fix && !plan.is_a_fix { score * HOTFIX } else { score }
 }
 
 /// The best and second-best score among one plan's branches, or one branch's plans.

@@ -27,8 +27,8 @@ pub(super) fn is_shared(path: &str) -> bool {
     is_listed(MANIFESTS, &name) || is_standard_document(&name) || is_imported(path)
 }
 
-/// A link's target or a mention without its `:12`, `#L12` or `::function`.
-pub fn without_position(target: &str) -> &str {
+/// A mention without its `:12`, `#L12` or `::function`.
+pub(super) fn without_position(target: &str) -> &str {
     let name = file_name(target);
     let position = name.find([':', '#', '?']).map_or(0, |start| name.len() - start);
     &target[..target.len() - position]
@@ -36,6 +36,11 @@ pub fn without_position(target: &str) -> &str {
 
 pub(super) fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
+}
+
+/// `a/b/c`, `b/c` and `c`.
+pub(super) fn tails(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(path), |path| Some(path.split_once('/')?.1))
 }
 
 /// A file name without its last extension, and that extension, which may be empty.
@@ -48,7 +53,7 @@ pub(super) fn is_listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
-fn is_test(path: &str) -> bool {
+pub(super) fn is_test(path: &str) -> bool {
     let (stem, _) = split_extension(file_name(path));
     is_within(TEST_FOLDERS, path)
         || has_ending(TEST_ENDINGS, stem)

@@ -18,6 +18,28 @@ const COMMON: &str = "\
     das dem den der die ein eine für im mit und von zu con de del el en la las los para por un una \
     des du et le les pour une com da em os um uma в для и из на по";
 
+/// Names that have a capital in the middle, and that commits and branches spell without it.
+const PRODUCTS: [&str; 12] = [
+    "GitHub",
+    "GitLab",
+    "GraphQL",
+    "iOS",
+    "JavaScript",
+    "macOS",
+    "MongoDB",
+    "MySQL",
+    "OpenAPI",
+    "PostgreSQL",
+    "TypeScript",
+    "WebSocket",
+];
+
+/// Cutting a stem short joins `config` and `configurable`, and the forms of other languages' words.
+const MAX_STEM_CHARS: usize = 6;
+
+const TITLE_WITHIN_LINES: usize = 50;
+const MAX_TITLE_BYTES: usize = 300;
+
 static COMMON_STEMS: LazyLock<HashSet<String>> =
     LazyLock::new(|| COMMON.split(' ').map(stem).collect());
 
@@ -34,12 +56,9 @@ pub fn split(text: &str) -> impl Iterator<Item = &str> {
 /// The stems of a text's telling words. `PriceCache` and `price_cache` are two words each, and
 /// in a script without spaces every two neighbouring characters stand for a word.
 pub fn terms(text: &str) -> BTreeSet<String> {
-    let is_boundary = |a: char, b: char| {
-        (a.is_lowercase() && b.is_uppercase()) || is_unspaced(a) != is_unspaced(b)
-    };
     let distinct_runs: HashSet<_> = runs(text).collect();
     let mut terms = BTreeSet::new();
-    for word in distinct_runs.into_iter().flat_map(|run| split_between(run, is_boundary)) {
+    for word in distinct_runs.into_iter().flat_map(words_of_run) {
         if word.starts_with(is_unspaced) {
             let characters: Vec<_> = word.chars().collect();
             terms.extend(characters.windows(2).map(String::from_iter));
@@ -58,18 +77,31 @@ pub fn title(plan: &str) -> &str {
         .lines()
         .filter_map(|line| line.strip_prefix("title:").or_else(|| line.strip_prefix("name:")));
     let labels = terms("accepted context goal objective overview proposed revised summary");
-    let mut lines = declared.chain(body.lines());
+    let lines = declared.chain(body.lines()).take(TITLE_WITHIN_LINES);
+    let mut lines = lines.map(|line| &line[..line.floor_char_boundary(MAX_TITLE_BYTES)]);
     lines.find(|line| !terms(line).is_subset(&labels)).unwrap_or_default()
 }
 
 /// A plan's YAML front matter, which may be empty, and the rest.
 pub fn split_front_matter(plan: &str) -> (&str, &str) {
     let plan = plan.trim_start_matches('\u{feff}').trim_start();
-    plan.strip_prefix("---").and_then(|rest| rest.split_once("\n---")).unwrap_or(("", plan))
+    let parts = plan.strip_prefix("---").and_then(|rest| rest.split_once("\n---"));
+    // Some plans merely stand between two rules.
+    let starts_with_key =
+        |text: &str| text.split_whitespace().next().is_some_and(|word| word.ends_with(':'));
+    parts.filter(|(front_matter, _)| starts_with_key(front_matter)).unwrap_or(("", plan))
 }
 
 fn runs(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|run| !run.is_empty())
+}
+
+fn words_of_run(run: &str) -> impl Iterator<Item = &str> {
+    let is_one_word = PRODUCTS.contains(&run);
+    split_between(run, move |a, b| {
+        let is_hump = a.is_lowercase() && b.is_uppercase() && !is_one_word;
+        is_hump || is_unspaced(a) != is_unspaced(b)
+    })
 }
 
 fn split_between(
@@ -87,7 +119,7 @@ fn split_between(
 }
 
 fn stem(word: &str) -> String {
-    Stemmer::create(Algorithm::English).stem(word).into_owned()
+    Stemmer::create(Algorithm::English).stem(word).chars().take(MAX_STEM_CHARS).collect()
 }
 
 #[cfg(test)]
@@ -104,6 +136,7 @@ mod tests {
     #[test]
     fn the_title_is_the_first_line_with_a_topic() {
         assert_eq!(title("\u{feff}# Plan\r\n\r\n## Summary\r\nCache prices.\r\n"), "Cache prices.");
+        assert_eq!(title("---\n# Cache prices\n\nSteps\n---"), "# Cache prices");
         assert_eq!(title("---\nowner: web\n---\n# Cache prices"), "# Cache prices");
         assert_eq!(title("---\nowner: web\ntitle: Cache prices\n---\nSteps"), " Cache prices");
     }

@@ -37,6 +37,7 @@ fn unusual_names_are_read_whole() {
         ("[view](My%20App/View.swift)", "My App/View.swift"),
         ("Edit `docs/设计.md`", "docs/设计.md"),
         ("Edit .github/workflows/ci.yml", ".github/workflows/ci.yml"),
+        ("Each `*_test.go`", "pkg/cache_test.go"),
         ("Edit shader.wgsl", "gpu/shader.wgsl"),
     ] {
         assert!(Mentions::of(plan).names(path), "{plan}");
@@ -49,6 +50,13 @@ fn a_name_in_another_folder_or_a_longer_name_is_another_file() {
     for path in ["src/cart/mod.rs", "mod.rs", "src/price_cache.rs", "cache.rs.bak"] {
         assert!(!mentions.names(path), "{path}");
     }
+}
+
+#[test]
+fn a_folder_stands_for_its_files_unless_the_plan_names_one_of_them() {
+    let mentions = Mentions::of("Edit pkg/git/log.go and `pkg/web/`. Run `go test ./pkg/git/`.");
+    assert!(mentions.names("pkg/web/page.go"));
+    assert!(!mentions.names("pkg/git/workflow.go"));
 }
 
 #[test]

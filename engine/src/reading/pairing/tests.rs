@@ -23,12 +23,37 @@ fn each_plan_gets_the_branch_with_its_work() {
 }
 
 #[test]
+fn a_short_plan_goes_with_a_small_commit() {
+    let limit =
+        "# Rate limit logins\n\n1. A bucket in `limit.rs`\n2. Call it in /home/me/shop/src/auth.rs";
+    for (plan, subject, files) in [
+        (CACHE, "add lru", "src/cache.rs Cargo.toml"),
+        (CACHE, "caching", "src/cache.rs src/lib.rs"),
+        (CACHE, "wip", "src/cache.rs"),
+        (limit, "throttle attempts", "src/limit.rs src/auth.rs tests/auth.rs"),
+        ("# Upgrade axum\n\nBump it in Cargo.toml.", "upgrade axum", "Cargo.toml Cargo.lock"),
+    ] {
+        assert_eq!(pair(&[plan], &[commits(subject, files)]), [Some(0)], "{subject}");
+    }
+}
+
+#[test]
+fn the_right_words_with_other_files_are_not_the_work() {
+    assert_eq!(pair(&[CACHE], &[commits("Cache prices", "web/prices.ts")]), [None]);
+    assert_eq!(pair(&[AUDIT], &[commits("Audit logins", "README.md")]), [None]);
+}
+
+#[test]
 fn a_hotfix_is_not_the_work() {
     for (subject, files) in [
         ("Fix a typo", "README.md"),
         ("Fix the prices in the README", "README.md"),
         ("Bump lru", "Cargo.toml Cargo.lock"),
         ("Fix a typo", "src/cache.rs"),
+        ("hotfix", "src/cache.rs"),
+        ("Fix a crash in the cache", "src/cache.rs"),
+        ("Rename a variable", "src/cache.rs"),
+        ("cargo fmt", "src/cache.rs src/cart.rs src/login.rs src/main.rs"),
         ("Round prices to cents", "src/prices.rs"),
         ("Fix the login crash", "src/login.rs"),
     ] {
@@ -49,6 +74,7 @@ fn a_rival_that_matches_as_well_holds_the_plan() {
 fn only_a_telling_word_of_the_title_is_an_echo() {
     assert!(echoes(CACHE, "feat/price-caching"));
     assert!(echoes("# 缓存价格", "添加缓存"));
+    assert!(!echoes("# Retry failed shop webhooks", "shop: round prices to cents"));
     assert!(!echoes(CACHE, "Evict old entries"));
     assert!(!echoes("# Plan: add and update the cache", "Add an updated plan"));
 }
