@@ -1,15 +1,17 @@
 //! What a typed prompt says about the plan that its session has.
+//!
+//! There are endless ways to say yes, so only the ways to say no are read: giving the plan up,
+//! putting it off, and asking for other work.
 
+mod clauses;
+mod phrases;
 mod vocabulary;
 
 use std::collections::BTreeSet;
 
+use self::phrases::Phrases;
 use self::vocabulary::*;
-use super::quoting::letters;
-use super::words::{is_unspaced, terms, title};
-
-/// People say what they want at the start or the end. What lies between is pasted.
-const EDGE_BYTES: usize = 600;
+use super::words::{terms, title};
 
 /// Whether the changes of the coming turn carry a plan out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,139 +26,171 @@ pub enum Stance {
 
 /// Reads a prompt that was typed in a session with this plan.
 pub fn stance(prompt: &str, plan: &str) -> Stance {
-    let clauses = own_clauses(prompt, plan);
-    let says = |test: fn(&str) -> bool| clauses.iter().any(|clause| test(clause));
+    let clauses = clauses::typed(prompt, plan);
     let topic = terms(title(plan));
-    if let Some(stance) = clauses.iter().find_map(|clause| giving_up(clause, &topic)) {
-        return stance;
+    let mut verdicts = Vec::new();
+    let mut it_is_the_plan = true;
+    for clause in &clauses {
+        verdicts.extend(Referent { topic: &topic, it_is_the_plan }.verdict(clause));
+        // After "step 3 is not needed", "drop it" is about that step.
+        if !ASIDES.skip(FILLERS.skip(clause)).is_empty() {
+            it_is_the_plan = PLAN.occur_in(clause) && !PARTS.occur_in(clause);
+        }
     }
-    // The last word counts: "wait, no, go ahead".
-    if let Some(stance) = clauses.iter().rev().find_map(|clause| order(clause)) {
-        return stance;
+    // The last word counts: "wait, no, go ahead". But a plan that is given up stays so, for
+    // "forget the plan and start" starts something else.
+    if verdicts.contains(&Stance::Abandons) {
+        return Stance::Abandons;
     }
-    let puts_first = says(|clause| COMES_FIRST.occur_in(clause));
-    if says(|clause| PARTS_OF_A_PLAN.occur_in(clause)) && !puts_first {
+    let last_word = verdicts.last();
+    if last_word == Some(&Stance::Objects) {
+        return Stance::Objects;
+    }
+    let says = |phrases: Phrases| clauses.iter().any(|clause| phrases.occur_in(clause));
+    let agrees = last_word.is_some() || clauses.iter().any(|clause| YES.start(clause));
+    if (agrees || says(BESIDES)) && !says(COMES_FIRST) {
         return Stance::Allows;
     }
-    let asked = &terms(&clauses.join(" ")) - &terms(ROUTINE);
-    let shared = asked.intersection(&terms(plan)).count();
-    let is_other_work = if puts_first {
-        2 * shared < asked.len()
-    } else {
-        let agrees = says(|clause| YES.strip(clause).is_some());
-        !agrees && says(is_task) && shared == 0 && !asked.is_empty()
-    };
-    if is_other_work { Stance::Objects } else { Stance::Allows }
+    if asks_for_other_work(&clauses, plan, &topic) { Stance::Objects } else { Stance::Allows }
 }
 
-/// The prompt's clauses in lower case, with one space between words. Code and what is copied
-/// from the plan are left out.
-fn own_clauses(prompt: &str, plan: &str) -> Vec<String> {
-    let prose: Vec<_> = prompt.split("```").step_by(2).collect();
-    let prose = edges(&prose.join("\n")).to_lowercase().replace(['\'', '’'], "");
-    let plan = letters(plan);
-    let is_copied = |line: &str| {
-        let line = letters(line);
-        line.len() > 20 && plan.contains(&line)
-    };
-    let lines = prose.lines().filter(|line| !is_copied(line));
-    let clauses = lines.flat_map(|line| line.split(|c| ".,;:!?()—–。，、；：！？".contains(c)));
-    let clauses = clauses.flat_map(|clause| clause.split(" - ")).map(|clause| {
-        let words = clause.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-        words.collect::<Vec<_>>().join(" ")
-    });
-    clauses.filter(|clause| !clause.is_empty()).collect()
+/// The words by which a clause can refer to the plan.
+struct Referent<'a> {
+    /// The terms of the plan's title.
+    topic: &'a BTreeSet<String>,
+    it_is_the_plan: bool,
 }
 
-fn edges(text: &str) -> String {
-    if text.len() <= 2 * EDGE_BYTES {
-        return text.to_owned();
+impl Referent<'_> {
+    /// What one clause says of the plan, if anything.
+    fn verdict(&self, clause: &str) -> Option<Stance> {
+        let bare = FILLERS.skip(clause);
+        if self.gives_up(bare) {
+            let is_for_now = FOR_NOW.occur_in(bare) || LATER.occur_in(bare);
+            return Some(if is_for_now { Stance::Objects } else { Stance::Abandons });
+        }
+        if NO.is(clause) || STOP.is(bare) || self.puts_off(bare) {
+            return Some(Stance::Objects);
+        }
+        self.goes_ahead(bare).then_some(Stance::Allows)
     }
-    let start = &text[..text.floor_char_boundary(EDGE_BYTES)];
-    let end = &text[text.ceil_char_boundary(text.len() - EDGE_BYTES)..];
-    format!("{start}\n{end}")
+
+    /// "Go ahead", "start with step 1", but not "start the server".
+    fn goes_ahead(&self, clause: &str) -> bool {
+        GO_AHEAD.strip(clause).is_some_and(|object| {
+            let object = object.strip_prefix("with ").unwrap_or(object);
+            ends_the_object(object)
+                || IT.start(object)
+                || PARTS.occur_in(object)
+                || self.is_named_by(object)
+        })
+    }
+
+    /// "Forget that plan", "we won't need the cache", "the plan is dead".
+    fn gives_up(&self, clause: &str) -> bool {
+        if GIVE_IT_UP.is(clause) {
+            return self.it_is_the_plan;
+        }
+        let is_whole = |rest: Option<&str>| rest.is_some_and(ends_the_object);
+        if let Some(object) = GIVE_UP.strip(clause) {
+            return is_whole(self.after_plan(object))
+                || is_whole(self.after_topic(object))
+                || is_whole(self.after_it(object));
+        }
+        if let Some(object) = DO_WITHOUT.strip(clause) {
+            return is_whole(self.after_plan(object)) || is_whole(self.after_topic(object));
+        }
+        if let Some(object) = DISCARD.strip(clause) {
+            return is_whole(self.after_plan(object));
+        }
+        GIVEN_UP.occur_in(clause)
+            || self.after_plan(clause).is_some_and(|rest| is_whole(IS_DEAD.strip(rest)))
+    }
+
+    /// "Not yet", "don't implement anything", "park the plan", "we'll do it tomorrow".
+    fn puts_off(&self, clause: &str) -> bool {
+        let names_the_plan = PLAN.occur_in(clause) && !PARTS.occur_in(clause);
+        if names_the_plan && NEGATIONS.occur_in(clause) && !KEEP_TO.occur_in(clause) {
+            return true;
+        }
+        if let Some(forbidden) = DO_NOT.strip(clause) {
+            let is_the_work = |object: &str| {
+                let rest = self.after_plan(object).or_else(|| ANY_WORK.strip(object));
+                ends_the_object(rest.unwrap_or(object))
+            };
+            return ends_the_object(forbidden)
+                || CARRY_OUT.strip(forbidden).is_some_and(is_the_work);
+        }
+        let is_about_the_plan = names_the_plan || (self.it_is_the_plan && IT.occur_in(clause));
+        let is_it = |object| self.after_it(object).is_some_and(ends_the_object);
+        NOT_NOW.start(clause)
+            || GO_AHEAD.strip(clause).is_some_and(|rest| LATER.start(rest))
+            || PUT_OFF.strip(clause).is_some_and(|object| self.is_named_by(object) || is_it(object))
+            || DISCARD.strip(clause).or_else(|| DO_WITHOUT.strip(clause)).is_some_and(is_it)
+            || (LATER.occur_in(clause) && is_about_the_plan)
+            || NOT_NOW_ANYWHERE.occur_in(clause)
+    }
+
+    /// Whether an object starts with a name for the plan, or with its topic.
+    fn is_named_by(&self, object: &str) -> bool {
+        self.after_plan(object).is_some() || self.after_topic(object).is_some()
+    }
+
+    /// What follows "it" or "all that", if that is the plan.
+    fn after_it<'a>(&self, object: &'a str) -> Option<&'a str> {
+        if self.it_is_the_plan { IT.strip(object) } else { None }
+    }
+
+    /// What follows "the plan" or "the whole caching idea".
+    fn after_plan<'a>(&self, object: &'a str) -> Option<&'a str> {
+        let noun = self.after_topic(object).unwrap_or_else(|| THE.skip(object));
+        PLAN.strip(noun).or_else(|| IDEA.strip(noun))
+    }
+
+    /// What follows "the price cache", if that is the plan's topic.
+    fn after_topic<'a>(&self, object: &'a str) -> Option<&'a str> {
+        let mut rest = THE.skip(object);
+        let mut after_topic = None;
+        loop {
+            let (word, after) = rest.split_once(' ').unwrap_or((rest, ""));
+            if terms(word).is_disjoint(self.topic) {
+                return after_topic;
+            }
+            rest = after;
+            after_topic = Some(after);
+        }
+    }
 }
 
-/// What a clause such as "forget that plan" says. With "for now", it only puts the plan off.
-fn giving_up(clause: &str, topic: &BTreeSet<String>) -> Option<Stance> {
-    let rest = after_giving_up(FILLERS.skip(clause), topic)?;
+/// Whether the words after an object leave it whole. In "drop the plan table" they do not.
+fn ends_the_object(rest: &str) -> bool {
     let rest = ENTIRELY.skip(rest);
-    if FOR_NOW.strip(rest).is_some() {
-        return Some(Stance::Objects);
-    }
-    // Anything else narrows what is given up: "drop the plan table".
-    (rest.is_empty() || NEXT_CLAUSE.strip(rest).is_some()).then_some(Stance::Abandons)
+    rest.is_empty() || [FOR_NOW, LATER, NEXT_CLAUSE, MEND].iter().any(|words| words.start(rest))
 }
 
-fn after_giving_up<'a>(clause: &'a str, topic: &BTreeSet<String>) -> Option<&'a str> {
-    if let Some(rest) = GIVEN_UP.after_first_in(clause) {
-        return Some(rest);
+/// "First a hotfix", "fix the typo", "add a favicon".
+fn asks_for_other_work(clauses: &[String], plan: &str, topic: &BTreeSet<String>) -> bool {
+    let is_side_job = |clause: &String| SIDE_JOB.occur_in(clause) && !IS_DONE.occur_in(clause);
+    // The plan itself may be for a hotfix.
+    if clauses.iter().any(is_side_job) && !SIDE_JOB.occur_in(&title(plan).to_lowercase()) {
+        return true;
     }
-    if let Some(object) = GIVE_UP.strip(clause) {
-        return after_plan(object, topic).or_else(|| IT.strip(object));
+    let starts = |verbs: Phrases| clauses.iter().any(|clause| verbs.start(FILLERS.skip(clause)));
+    let says = |phrases: Phrases| clauses.iter().any(|clause| phrases.occur_in(clause));
+    let mends = starts(MEND);
+    if !(mends || starts(NEW_WORK) || starts(CHANGE)) || says(PARTS) {
+        return false;
     }
-    after_plan(LEAVE_OUT.strip(clause)?, topic)
-}
-
-/// What follows "the plan" or "the whole caching idea".
-fn after_plan<'a>(object: &'a str, topic: &BTreeSet<String>) -> Option<&'a str> {
-    let mut rest = THE.skip(object);
-    while let Some((word, after)) = rest.split_once(' ') {
-        if terms(word).is_disjoint(topic) {
-            break;
-        }
-        rest = after;
+    let requests: Vec<_> = clauses.iter().map(|clause| FILLERS.skip(clause)).collect();
+    let asked = &terms(&requests.join(" ")) - &terms(ROUTINE);
+    if asked.is_empty() || (says(PLAN) && !says(COMES_FIRST)) {
+        return false;
     }
-    PLAN.strip(rest)
-}
-
-/// What a clause such as "not yet" or "go ahead" says.
-fn order(clause: &str) -> Option<Stance> {
-    let bare = FILLERS.skip(clause);
-    if NOT_NOW.occur_in(clause) || STOP.strip(bare) == Some("") {
-        return Some(Stance::Objects);
+    // A long plan holds most words somewhere, so a fix or a job to do first must be on its topic.
+    if asked.is_disjoint(topic) && (mends || says(COMES_FIRST)) {
+        return true;
     }
-    let is_go_ahead = GO_AHEAD.strip(bare).is_some() || THEN_GO_AHEAD.occur_in(clause);
-    is_go_ahead.then_some(Stance::Allows)
-}
-
-fn is_task(clause: &str) -> bool {
-    TASK_VERBS.strip(FILLERS.skip(clause)).is_some()
-}
-
-/// A list of phrases, with a comma and a space between them.
-struct Phrases(&'static str);
-
-impl Phrases {
-    /// What follows the longest phrase with which the text starts.
-    fn strip<'a>(&self, text: &'a str) -> Option<&'a str> {
-        let rests = self.0.split(", ").filter_map(|phrase| {
-            let rest = text.strip_prefix(phrase)?;
-            let ends_word = rest.is_empty() || rest.starts_with(' ');
-            (ends_word || phrase.ends_with(is_unspaced)).then_some(rest.trim_start())
-        });
-        rests.min_by_key(|rest| rest.len())
-    }
-
-    /// What follows all the phrases with which the text starts.
-    fn skip<'a>(&self, mut text: &'a str) -> &'a str {
-        while let Some(rest) = self.strip(text) {
-            text = rest;
-        }
-        text
-    }
-
-    /// What follows the first phrase anywhere in the text.
-    fn after_first_in<'a>(&self, text: &'a str) -> Option<&'a str> {
-        let starts = text
-            .char_indices()
-            .filter(|&(at, c)| at == 0 || text[..at].ends_with(' ') || is_unspaced(c));
-        starts.map(|(at, _)| &text[at..]).find_map(|rest| self.strip(rest))
-    }
-
-    fn occur_in(&self, text: &str) -> bool {
-        self.after_first_in(text).is_some()
-    }
+    2 * asked.intersection(&terms(plan)).count() < asked.len()
 }
 
 #[cfg(test)]
