@@ -3,11 +3,15 @@
 //! Only letters and digits are compared, so wrapping, indentation and Markdown's marks make no
 //! difference.
 
+use std::collections::{HashMap, HashSet};
+
 use super::words::split_front_matter;
 
 const MAX_PHRASES: usize = 16;
 const PHRASE_BYTES: usize = 24;
 const MIN_PHRASE_BYTES: usize = 8;
+/// Fewer phrases in a row may be from a template that many plans share.
+const PHRASES_IN_A_PART: usize = 5;
 
 /// A few short phrases from across a plan, by which [`quotes`] knows it.
 pub fn phrases(plan: &str) -> Vec<String> {
@@ -27,27 +31,45 @@ pub fn phrases(plan: &str) -> Vec<String> {
 }
 
 /// The plan with the greatest share of its phrases in the prompt, and the later of equals.
-/// It takes more than half of them.
 pub fn quotes(prompt: &str, phrases_of_each_plan: &[&[String]]) -> Option<usize> {
     let prompt = letters(prompt);
+    if prompt.len() < 2 * MIN_PHRASE_BYTES || phrases_of_each_plan.is_empty() {
+        return None;
+    }
+    let held = held_phrases(&prompt, phrases_of_each_plan.iter().copied().flatten());
     let shares = phrases_of_each_plan.iter().enumerate();
-    let shares = shares.filter_map(|(index, phrases)| Some((index, share_held(&prompt, phrases)?)));
+    let shares = shares.filter_map(|(index, phrases)| Some((index, quoted_share(phrases, &held)?)));
     shares.max_by(|(_, a), (_, b)| a.total_cmp(b)).map(|(index, _)| index)
 }
 
-fn share_held(prompt: &str, phrases: &[String]) -> Option<f64> {
-    let mut missing = 0;
+/// The phrases that a prompt holds, found in one pass over it.
+fn held_phrases<'a>(prompt: &str, phrases: impl Iterator<Item = &'a String>) -> HashSet<&'a str> {
+    let mut by_start: HashMap<&[u8], Vec<&str>> = HashMap::new();
     for phrase in phrases {
-        if !prompt.contains(phrase.as_str()) {
-            missing += 1;
-        }
-        if 2 * missing >= phrases.len() {
-            return None;
+        if let Some(start) = phrase.as_bytes().get(..MIN_PHRASE_BYTES) {
+            by_start.entry(start).or_default().push(phrase);
         }
     }
+    let prompt = prompt.as_bytes();
+    let mut held = HashSet::new();
+    for (at, start) in prompt.windows(MIN_PHRASE_BYTES).enumerate() {
+        if let Some(sought) = by_start.get_mut(start) {
+            held.extend(
+                sought.extract_if(.., |phrase| prompt[at..].starts_with(phrase.as_bytes())),
+            );
+        }
+    }
+    held
+}
+
+/// The share of a plan's phrases that are held, if that is over half or an unbroken part of it.
+fn quoted_share(phrases: &[String], held: &HashSet<&str>) -> Option<f64> {
+    let is_held: Vec<_> = phrases.iter().map(|phrase| held.contains(phrase.as_str())).collect();
+    let count = is_held.iter().filter(|is_held| **is_held).count();
+    let has_a_part = is_held.windows(PHRASES_IN_A_PART).any(|part| !part.contains(&false));
     // A single phrase may be typed by chance.
-    let held = phrases.len() - missing;
-    (held > 1).then(|| held as f64 / phrases.len() as f64)
+    let has_most = count > 1 && 2 * count > phrases.len();
+    (has_most || has_a_part).then(|| count as f64 / phrases.len() as f64)
 }
 
 /// The parts of a line that any copy has: no list number, check box, link target or secret.
@@ -90,6 +112,14 @@ mod tests {
         let revised = CACHE.replace("each entry", "nothing");
         assert_eq!(quoted(CACHE, &[CACHE, &revised]), Some(0));
         assert_eq!(quoted(CACHE, &[CACHE, CACHE, AUDIT]), Some(1));
+    }
+
+    #[test]
+    fn a_long_plan_is_known_by_two_fifths_of_it_but_not_by_a_line() {
+        let steps: Vec<_> = (0..50).map(|n| format!("- Move table {n} to shard {n}.\n")).collect();
+        let plan = steps.concat();
+        assert_eq!(quoted(&steps[20..40].concat(), &[AUDIT, &plan]), Some(1));
+        assert_eq!(quoted(&steps[0], &[AUDIT, &plan]), None);
     }
 
     #[test]
