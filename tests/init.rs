@@ -23,6 +23,9 @@ fn personal_file(sandbox: &Sandbox, agent: &str) -> PathBuf {
     match agent {
         "codex" => sandbox.home.join(".codex/config.toml"),
         "claude" => sandbox.dir.join(".claude/settings.local.json"),
+        "copilot" => sandbox.home.join(".copilot/hooks/plan-to-git.json"),
+        "opencode" => sandbox.home.join(".config/opencode/plugins/plan-to-git.js"),
+        "cursor" => sandbox.dir.join(".cursor/hooks.json"),
         _ => sandbox.home.join(".gemini/settings.json"),
     }
 }

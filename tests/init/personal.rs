@@ -17,12 +17,14 @@ fn codex_command(sandbox: &Sandbox) -> String {
 
 #[test]
 fn each_agent_is_set_up_once_unseen_by_git_and_removed_without_a_trace() {
-    for agent in ["codex", "claude", "gemini"] {
+    let notifying = ["codex", "claude", "gemini"];
+    for agent in notifying.into_iter().chain(["copilot", "opencode", "cursor"]) {
         let sandbox = Sandbox::offline();
         let file = personal_file(&sandbox, agent);
         let excluded = sandbox.read(".git/info/exclude");
         let shown = sandbox.run(&format!("init --agent {agent} --dry-run")).ok();
-        assert_says(&shown, &format!("hook --source {agent} --notify"));
+        assert_says(&shown, "--source");
+        assert_eq!(shown.contains("--notify"), notifying.contains(&agent), "{shown}");
         assert!(!file.exists());
 
         sandbox.run(&format!("init --agent {agent}")).ok();

@@ -80,3 +80,16 @@ fn a_file_that_git_would_leave_out_of_the_commit_is_named() {
     assert_says(&said, &format!("Git ignores {}", sandbox.dir.join(FILES[0]).display()));
     assert_eq!(said.matches("Git ignores").count(), 1);
 }
+
+#[test]
+fn a_personal_hook_is_never_put_in_a_committed_file() {
+    let sandbox = Sandbox::offline();
+    sandbox.write(".cursor/hooks.json", r#"{"version": 1, "hooks": {}}"#);
+    sandbox.git("add .");
+    sandbox.commit();
+    assert_says(&sandbox.run("init --agent cursor").failed(), "add `--team`");
+    assert_eq!(sandbox.git("status --porcelain"), "");
+
+    sandbox.run("init --agent cursor --team").ok();
+    assert_says(&sandbox.run("init --agent cursor").ok(), "already there");
+}
