@@ -30,7 +30,7 @@ pub fn alike(a: &Redacted, b: &Redacted) -> bool {
         return true;
     }
     // "Migrate billing" and "Migrate search" are much the same title, for different things.
-    let swaps_the_subject = overlap(split(title(a)), split(title(b))) >= 0.5
+    let swaps_the_subject = overlap(split(&title(a)), split(&title(b))) >= 0.5
         && !a_subject.is_subset(&b_subject)
         && !b_subject.is_subset(&a_subject);
     !swaps_the_subject
@@ -41,7 +41,7 @@ pub fn alike(a: &Redacted, b: &Redacted) -> bool {
 /// The terms of what a plan is for: "cache prices" in "Cache prices with Redis (revised)".
 fn subject(plan: &str) -> BTreeSet<String> {
     let title = title(plan);
-    let is_about_storage = split(title).any(|word| is_listed(STORAGE_VERBS, word));
+    let is_about_storage = split(&title).any(|word| is_listed(STORAGE_VERBS, word));
     let starts_the_means =
         |word: &str| is_listed(MEANS, word) || (word == "in" && is_about_storage);
     let words: Vec<_> =

@@ -56,7 +56,7 @@ pub fn pair(plans: &[&str], branches: &[Commits]) -> Vec<Option<usize>> {
 /// Whether a commit's subject or a branch's name has a third of the telling words of the plan's
 /// title, or the title half of its own.
 pub fn echoes(plan: &str, text: &str) -> bool {
-    let title = terms(title(plan));
+    let title = terms(&title(plan));
     let text = terms(text);
     let shared = title.intersection(&text).count();
     shared > 0 && (3 * shared >= title.len() || 2 * shared >= text.len())

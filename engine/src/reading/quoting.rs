@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::words::split_front_matter;
+use super::words::body;
 
 const MAX_PHRASES: usize = 16;
 const PHRASE_BYTES: usize = 24;
@@ -15,9 +15,8 @@ const PHRASES_IN_A_PART: usize = 5;
 
 /// A few short phrases from across a plan, by which [`quotes`] knows it.
 pub fn phrases(plan: &str) -> Vec<String> {
-    let (_, body) = split_front_matter(plan);
     let mut phrases = Vec::new();
-    for stretch in body.lines().flat_map(surviving_stretches) {
+    for stretch in body(plan).lines().flat_map(surviving_stretches) {
         let letters = letters(stretch);
         let mut rest = letters.as_str();
         while rest.len() >= MIN_PHRASE_BYTES {

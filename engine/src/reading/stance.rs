@@ -27,7 +27,7 @@ pub enum Stance {
 /// Reads a prompt that was typed in a session with this plan.
 pub fn stance(prompt: &str, plan: &str) -> Stance {
     let clauses = clauses::typed(prompt, plan);
-    let topic = terms(title(plan));
+    let topic = terms(&title(plan));
     let mut verdicts = Vec::new();
     let mut it_is_the_plan = true;
     for clause in &clauses {

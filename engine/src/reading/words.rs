@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
+use crate::FrontMatter;
+
 /// Words that any plan, prompt or commit might hold, whatever its topic.
 const COMMON: &str = "\
     a about after again all also an and any are as at be been before both but by can could did do \
@@ -71,25 +73,18 @@ pub fn terms(text: &str) -> BTreeSet<String> {
 }
 
 /// The line that says what a plan is about. `# Plan` and `## Summary` do not.
-pub fn title(plan: &str) -> &str {
-    let (front_matter, body) = split_front_matter(plan);
-    let declared = front_matter
-        .lines()
-        .filter_map(|line| line.strip_prefix("title:").or_else(|| line.strip_prefix("name:")));
-    let labels = terms("accepted context goal objective overview proposed revised summary");
-    let lines = declared.chain(body.lines()).take(TITLE_WITHIN_LINES);
+pub fn title(plan: &str) -> String {
+    let front_matter = FrontMatter::of(plan);
+    let declared = front_matter.and_then(|it| it.field("title").or_else(|| it.field("name")));
+    let lines = declared.as_deref().into_iter().chain(body(plan).lines()).take(TITLE_WITHIN_LINES);
     let mut lines = lines.map(|line| &line[..line.floor_char_boundary(MAX_TITLE_BYTES)]);
-    lines.find(|line| !terms(line).is_subset(&labels)).unwrap_or_default()
+    let labels = terms("accepted context goal objective overview proposed revised summary");
+    lines.find(|line| !terms(line).is_subset(&labels)).unwrap_or_default().to_owned()
 }
 
-/// A plan's YAML front matter, which may be empty, and the rest.
-pub fn split_front_matter(plan: &str) -> (&str, &str) {
-    let plan = plan.trim_start_matches('\u{feff}').trim_start();
-    let parts = plan.strip_prefix("---").and_then(|rest| rest.split_once("\n---"));
-    // Some plans merely stand between two rules.
-    let starts_with_key =
-        |text: &str| text.split_whitespace().next().is_some_and(|word| word.ends_with(':'));
-    parts.filter(|(front_matter, _)| starts_with_key(front_matter)).unwrap_or(("", plan))
+/// A plan without its front matter.
+pub fn body(plan: &str) -> &str {
+    FrontMatter::of(plan).map_or(plan, |front_matter| front_matter.body)
 }
 
 fn runs(text: &str) -> impl Iterator<Item = &str> {
@@ -138,6 +133,6 @@ mod tests {
         assert_eq!(title("\u{feff}# Plan\r\n\r\n## Summary\r\nCache prices.\r\n"), "Cache prices.");
         assert_eq!(title("---\n# Cache prices\n\nSteps\n---"), "# Cache prices");
         assert_eq!(title("---\nowner: web\n---\n# Cache prices"), "# Cache prices");
-        assert_eq!(title("---\nowner: web\ntitle: Cache prices\n---\nSteps"), " Cache prices");
+        assert_eq!(title("---\nowner: web\ntitle: Cache prices\n---\nSteps"), "Cache prices");
     }
 }

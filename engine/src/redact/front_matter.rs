@@ -19,7 +19,13 @@ pub struct FrontMatter<'a> {
 impl Redacted {
     /// The block of fields at the start, between `---` or `+++` lines.
     pub fn front_matter(&self) -> Option<FrontMatter<'_>> {
-        let (opening, rest) = self.trim_start_matches('\u{feff}').trim_start().split_once('\n')?;
+        FrontMatter::of(self)
+    }
+}
+
+impl<'a> FrontMatter<'a> {
+    pub(crate) fn of(plan: &'a str) -> Option<Self> {
+        let (opening, rest) = plan.trim_start_matches('\u{feff}').trim_start().split_once('\n')?;
         let (language, closings) = match opening.trim_end() {
             "---" => ("yaml", &["---", "..."][..]),
             "+++" => ("toml", &["+++"][..]),
@@ -44,11 +50,9 @@ impl Redacted {
         }
         None
     }
-}
 
-impl FrontMatter<'_> {
     /// A top-level field's text on one line, without its quotes.
-    pub(super) fn field(&self, name: &str) -> Option<String> {
+    pub(crate) fn field(&self, name: &str) -> Option<String> {
         let mut lines = self.fields.lines();
         let mut pairs = lines.by_ref().filter_map(key_and_value);
         let (_, value) = pairs.find(|(key, _)| key.eq_ignore_ascii_case(name))?;

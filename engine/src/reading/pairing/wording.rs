@@ -26,7 +26,7 @@ impl PlanWords {
         let title = title(plan);
         let text: HashSet<_> = terms(plan).into_iter().collect();
         let brevity = (SHORT_PLAN_TERMS / text.len() as f64).min(1.0);
-        Self { title: terms(title), text, brevity, is_a_fix: speaks_of_a_fault(title) }
+        Self { title: terms(&title), text, brevity, is_a_fix: speaks_of_a_fault(&title) }
     }
 
     /// What a match with the plan's body is worth: 1 for a short plan, and half for a long one.
