@@ -19,7 +19,7 @@ use serde::Deserialize;
 
 pub use self::pipeline::{Delivery, Pipeline, PostPlans};
 pub(crate) use self::repository::is_same_on;
-use self::tree::{Node, Table};
+use self::tree::{Lists, Node, Table};
 use crate::git::Repo;
 use crate::{Env, Error, Role, Value, file};
 
@@ -94,8 +94,13 @@ impl Config {
     }
 
     fn read(&mut self, path: &Path) -> Option<Table> {
-        let text =
-            file::read_text(path, MAX_MIB).map_err(|error| self.problems.push(error)).ok()??;
+        let text = match file::read_text(path, MAX_MIB) {
+            Ok(text) => text?,
+            Err(problem) => {
+                self.problems.push(problem);
+                return None;
+            }
+        };
         self.files.push(path.to_owned());
         if text.contains([char::REPLACEMENT_CHARACTER, '\0']) {
             // A rule that lost a letter in decoding would silently match nothing.
@@ -106,7 +111,8 @@ impl Config {
         match syntax_error {
             None => validate::keep_sound(&mut layer, &self.merged, &mut self.problems),
             Some(error) => {
-                // The other faults may be the parser's guesses, and so may a short list.
+                // After a syntax error the parser guesses, so other faults are not reported.
+                // A list may be cut short, so only keys that switch things off are kept.
                 validate::keep_sound(&mut layer, &self.merged, &mut Vec::new());
                 if let Some(pipeline) = layer.get_mut("pipeline").and_then(Node::table_mut) {
                     pipeline.retain(|key, _| key == "enabled" || key == "sources");
@@ -120,19 +126,22 @@ impl Config {
         Some(layer)
     }
 
+    /// Lays a file over the earlier ones. Lists under `redactors` add up.
     fn lay(&mut self, mut layer: Table) {
+        // A plugin that this file defines anew must not keep an earlier way to start it.
         for role in Role::ALL {
             let plugins = layer.get(role.table()).and_then(Node::table).into_iter().flatten();
             for (name, _) in plugins.filter(|(_, node)| node.table().is_some_and(is_external)) {
                 for key in ["command", "library"] {
-                    let section = self.merged.get_mut(role.table());
-                    section.and_then(|it| it.remove(&[name.clone(), key.to_owned()]));
+                    if let Some(section) = self.merged.get_mut(role.table()) {
+                        section.remove(&[name.clone(), key.to_owned()]);
+                    }
                 }
             }
         }
-        let redactors = layer.remove_entry(Role::Redactor.table());
-        tree::merge(&mut self.merged, redactors.into_iter().collect(), &|_| true);
-        tree::merge(&mut self.merged, layer, &|_| false);
+        let redactors = Table::from_iter(layer.remove_entry(Role::Redactor.table()));
+        tree::merge(&mut self.merged, redactors, Lists::AddUp);
+        tree::merge(&mut self.merged, layer, Lists::Replace);
     }
 
     /// Why nothing may be posted.
@@ -164,10 +173,15 @@ impl Config {
 
     /// The plugins of a role that are in the pipeline, each once.
     pub fn active(&self, role: Role) -> Vec<&str> {
-        let mut known = self.known(role);
+        let known = self.known(role);
         let Some(listed) = self.pipeline.list(role) else { return known };
-        let mut take = |name: &String| Some(known.remove(known.iter().position(|it| it == name)?));
-        listed.iter().filter_map(&mut take).collect()
+        let mut active = Vec::new();
+        for name in listed.iter().map(String::as_str) {
+            if known.contains(&name) && !active.contains(&name) {
+                active.push(name);
+            }
+        }
+        active
     }
 
     /// Why a plugin is not among the known ones.

@@ -158,7 +158,7 @@ fn secret_values(variables: &[(String, String)]) -> BTreeSet<String> {
         }
         secrets.extend(parts);
     }
-    // A plain password that is also the user's or the database's name is that, in a plan.
+    // With `DB_USER=shop` and `DB_PASSWORD=shop`, the word in a plan is the name, so it stays.
     secrets.retain(|secret| is_odd(secret) || !open.contains(secret));
     secrets.into_iter().flat_map(spellings).flat_map(|it| in_each_form(&it)).collect()
 }

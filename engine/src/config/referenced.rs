@@ -13,8 +13,15 @@ pub struct ReferencedFiles {
     pub repo: Repo,
     /// The folder of the file that holds them.
     pub folder: PathBuf,
-    /// Each string, and whether it is part of a `command` or `library`.
-    pub strings: BTreeSet<(String, bool)>,
+    pub strings: BTreeSet<(String, Usage)>,
+}
+
+/// Where a string stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Usage {
+    /// In a `command` or a `library`.
+    Launch,
+    Setting,
 }
 
 impl ReferencedFiles {
@@ -23,23 +30,31 @@ impl ReferencedFiles {
     /// In a folder, and outside a command, only tracked files count: the others may be a
     /// plugin's output, and no pull request can bring them.
     pub fn hashes(&self) -> BTreeMap<PathBuf, String> {
-        let each = self.strings.iter();
-        let words: BTreeSet<_> =
-            each.flat_map(|(text, runs)| words(text).map(move |it| (it, *runs))).collect();
-        let mut files = BTreeSet::new();
-        for (word, runs) in words {
-            let Some(name) = self.in_repository(&self.folder.join(word)) else { continue };
+        let mut named = BTreeSet::new();
+        for (text, usage) in &self.strings {
+            named.extend(words(text).map(|word| (word, *usage)));
+        }
+        let mut hashes = BTreeMap::new();
+        for name in named.into_iter().flat_map(|(word, usage)| self.files_named(word, usage)) {
             let path = self.repo.root.join(&name);
-            let is_plugins_folder = path.is_dir() && !self.folder.starts_with(&path);
-            if path.is_file() && runs {
-                files.insert(name);
-            } else if path.is_file() || (is_plugins_folder && runs) {
-                files.extend(self.tracked(&name));
+            if path.is_file() {
+                hashes.insert(name, fs::read(path).map(|bytes| hash([bytes])).unwrap_or_default());
             }
         }
-        let content = |name: &Path| fs::read(self.repo.root.join(name)).map(|bytes| hash([bytes]));
-        let files = files.into_iter().filter(|name| self.repo.root.join(name).is_file());
-        files.map(|name| (name.clone(), content(&name).unwrap_or_default())).collect()
+        hashes
+    }
+
+    fn files_named(&self, word: &str, usage: Usage) -> Vec<PathBuf> {
+        let Some(name) = self.in_repository(&self.folder.join(word)) else { return Vec::new() };
+        let path = self.repo.root.join(&name);
+        // A word such as `.` names the settings' own folder, not a plugin's.
+        let is_plugins_folder = path.is_dir() && !self.folder.starts_with(&path);
+        match usage {
+            Usage::Launch if path.is_file() => vec![name],
+            Usage::Launch if is_plugins_folder => self.tracked(&name),
+            Usage::Setting if path.is_file() => self.tracked(&name),
+            _ => Vec::new(),
+        }
     }
 
     /// A link that leads out of the repository counts under its own name.
@@ -61,7 +76,13 @@ impl ReferencedFiles {
 fn words(text: &str) -> impl Iterator<Item = &str> {
     let bare = text.split(|c: char| c.is_whitespace() || "=;&|<>()'\"".contains(c));
     let pieces = bare.chain(text.split(['\'', '"'])).chain([text]);
-    let pieces = pieces
-        .map(|it| it.strip_prefix('$').and_then(|it| it.split_once('/')).map_or(it, |it| it.1));
-    pieces.filter(|word| !word.is_empty())
+    pieces.map(without_variable).filter(|word| !word.is_empty())
+}
+
+/// `$PWD/run.sh` may well be `run.sh`.
+fn without_variable(word: &str) -> &str {
+    match word.split_once('/') {
+        Some((_, rest)) if word.starts_with('$') => rest,
+        _ => word,
+    }
 }

@@ -141,13 +141,22 @@ pub fn get<'a>(table: &'a Table, path: &[&str]) -> Option<&'a Node> {
     rest.iter().try_fold(table.get(*first)?, |node, key| node.table()?.get(*key))
 }
 
-/// Lays `over` on `base`. Lists for which `adds_up` holds, given their key, are joined.
-pub fn merge(base: &mut Table, over: Table, adds_up: &dyn Fn(&str) -> bool) {
+/// What becomes of a list that two layers have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Lists {
+    AddUp,
+    Replace,
+}
+
+/// Lays `over` on `base`.
+pub fn merge(base: &mut Table, over: Table, lists: Lists) {
     for (key, node) in over {
         match (base.get_mut(&key).map(|old| &mut old.shape), node.shape) {
-            (Some(Shape::Table(old)), Shape::Table(new)) => merge(old, new, adds_up),
-            (Some(Shape::List(old)), Shape::List(new)) if adds_up(&key) => old.extend(new),
-            (_, shape) => drop(base.insert(key, Node { origin: node.origin, shape })),
+            (Some(Shape::Table(old)), Shape::Table(new)) => merge(old, new, lists),
+            (Some(Shape::List(old)), Shape::List(new)) if lists == Lists::AddUp => old.extend(new),
+            (_, shape) => {
+                base.insert(key, Node { origin: node.origin, shape });
+            }
         }
     }
 }

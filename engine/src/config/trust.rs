@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::referenced::ReferencedFiles;
+use super::referenced::{ReferencedFiles, Usage};
 use super::tree::{self, Node, Table};
 use super::{Delivery, Pipeline, PostPlans};
 use crate::git::Repo;
@@ -48,10 +48,11 @@ impl Request {
         for (path, node) in settings(layer) {
             let value = node.json();
             let is_in = |table| tree::get(table, &path).is_some_and(|node| node.json() == value);
-            // Even the user's own command would run in another folder.
+            // A command equal to the user's own needs trust too: it runs in the repository's folder.
             let launches = matches!(path[..], [_, _, "command" | "library"]);
             if launches || (!is_in(base) && needs_trust(&path, &value, base)) {
-                strings.extend(node.strings().into_iter().map(|text| (text.to_owned(), launches)));
+                let usage = if launches { Usage::Launch } else { Usage::Setting };
+                strings.extend(node.strings().into_iter().map(|text| (text.to_owned(), usage)));
                 let names_default_sinks =
                     path == ["pipeline", "sinks"] && !needs_trust(&path, &value, defaults);
                 request.privileges.push(Privilege {
@@ -93,8 +94,10 @@ impl Request {
     /// Takes the privileged settings out of the layer.
     pub(super) fn withhold(&self, layer: &mut Table) {
         for privilege in &self.privileges {
-            if let Some((section, rest)) = privilege.path.split_first() {
-                layer.get_mut(section).and_then(|node| node.remove(rest));
+            if let Some((section, rest)) = privilege.path.split_first()
+                && let Some(node) = layer.get_mut(section)
+            {
+                node.remove(rest);
             }
         }
     }
@@ -169,7 +172,7 @@ fn needs_trust(path: &[&str], value: &Value, base: &Table) -> bool {
     let role = |table| Role::ALL.into_iter().find(|role| role.table() == table);
     let pipeline = Pipeline::of(base);
     match *path {
-        // It cannot switch on what the user has switched off.
+        // `true` has no effect where the user has written `false`.
         ["pipeline", "enabled"] => false,
         ["pipeline", "delivery"] => pipeline.delivery == Delivery::Manual,
         ["pipeline", "post_plans"] => {
@@ -184,7 +187,7 @@ fn needs_trust(path: &[&str], value: &Value, base: &Table) -> bool {
             let prints = |name| Descriptor::find(role, name).is_some_and(|plugin| plugin.prints);
             let mut added = asked.iter().filter(|&&name| !own.iter().any(|it| it == name));
             match role {
-                // An external redactor that the user has not listed is code that would not run.
+                // Adding a built-in redactor is harmless, but an external one runs code.
                 Role::Redactor => {
                     own.iter().any(|name| !asked.contains(&name.as_str()))
                         || added.any(|name| Descriptor::find(role, name).is_none())

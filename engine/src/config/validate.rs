@@ -45,7 +45,7 @@ pub fn keep_sound(layer: &mut Table, base: &Table, problems: &mut Vec<Error>) {
         }
     }
     if let Some(mut pipeline) = layer.remove("pipeline") {
-        // Half a list of redactors is worse than the list of the layer below.
+        // A list with a fault goes whole: the layer below's redactors are safer than half a list.
         let is_sound = prune(&mut pipeline, validate::<Pipeline>, 1, problems);
         if is_sound && let Some(lists) = pipeline.table_mut() {
             for role in Role::ALL {
@@ -123,6 +123,7 @@ fn prune(
     false
 }
 
+/// Serde reports a fault only as text, in which it quotes the wrong name and then the right ones.
 fn explain(error: &SettingsError, origin: &Origin) -> Error {
     let message = error.inner().to_string();
     let quoted: Vec<_> = message.split('`').skip(1).step_by(2).collect();

@@ -79,7 +79,9 @@ fn collect(child: &mut Child, input: Vec<u8>, limit: Duration) -> Result<Output,
     let started = Instant::now();
     let left = || limit.checked_sub(started.elapsed()).ok_or(Halt::TimedOut(limit));
     // The threads are never joined: a grandchild may keep a pipe open for ever.
-    if let Some(mut stdin) = child.stdin.take().filter(|_| !input.is_empty()) {
+    if let Some(mut stdin) = child.stdin.take()
+        && !input.is_empty()
+    {
         thread::spawn(move || stdin.write_all(&input));
     }
     let (sender, receiver) = mpsc::channel();

@@ -37,11 +37,11 @@ pub fn everywhere(context: &Context) -> EnvFiles {
 }
 
 fn walk(context: &Context, max_entries: usize) -> EnvFiles {
-    let mut walk = Walk::default();
+    let mut walk = Walk { max_entries, ..Walk::default() };
     let cwd = &context.env.cwd;
     let Some(root) = &context.root else {
         walk.list(cwd);
-        return EnvFiles { files: walk.files, is_complete: true };
+        return EnvFiles { files: walk.files, is_complete: !walk.has_cut_a_folder };
     };
     // These are listed whatever the limit: the roots, and the way down to the current folder.
     let in_root = walk.list(root);
@@ -61,8 +61,8 @@ fn walk(context: &Context, max_entries: usize) -> EnvFiles {
             }
         }
     }
-    let is_complete = trees.iter_mut().all(|queue| queue.next().is_none());
-    EnvFiles { files: walk.files, is_complete }
+    let has_folders_left = trees.iter_mut().any(|queue| queue.next().is_some());
+    EnvFiles { files: walk.files, is_complete: !has_folders_left && !walk.has_cut_a_folder }
 }
 
 /// The folders of one work tree that are still to be listed.
@@ -103,6 +103,9 @@ struct Walk {
     files: BTreeSet<PathBuf>,
     listed: HashSet<PathBuf>,
     entries: usize,
+    /// Also the most that are listed of any one folder.
+    max_entries: usize,
+    has_cut_a_folder: bool,
 }
 
 impl Walk {
@@ -113,7 +116,8 @@ impl Walk {
             return subfolders;
         }
         self.entries += ENTRIES_PER_FOLDER;
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let mut entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        for entry in entries.by_ref().take(self.max_entries) {
             self.entries += 1;
             let mut name = entry.file_name();
             name.make_ascii_lowercase();
@@ -126,6 +130,10 @@ impl Walk {
                 self.files.insert(entry.path());
             }
         }
+        if entries.next().is_some() {
+            self.has_cut_a_folder = true;
+            self.files.extend(Some(folder.join(".env")).filter(|usual| usual.is_file()));
+        }
         subfolders.sort();
         subfolders
     }
@@ -134,4 +142,25 @@ impl Walk {
 fn is_dotenv(name: &str) -> bool {
     (name.starts_with(".env") || name.ends_with(".env") || name == ".dev.vars")
         && !name.split(['.', '-', '_']).any(|part| EXAMPLES.contains(&part))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_past_the_limit_is_cut_short_but_gives_its_usual_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().to_owned();
+        for name in (0..50).map(|n| format!("{n}.env")).chain([".env".to_owned()]) {
+            fs::write(root.join(name), "").unwrap();
+        }
+        let context = Context { root: Some(root.clone()), ..Context::default() };
+        let quick = walk(&context, 5);
+        assert!(!quick.is_complete && quick.files.len() <= 6);
+        assert!(quick.files.contains(&root.join(".env")));
+        let thorough = everywhere(&context);
+        assert!(thorough.is_complete);
+        assert_eq!(thorough.files.len(), 51);
+    }
 }
