@@ -14,15 +14,18 @@ const MAX_OUTPUT: usize = 64 << 20;
 
 /// Why a child gave no [`Output`].
 #[derive(Debug)]
-pub enum Halt {
+pub enum RunError {
     /// It never started, so it did nothing.
     NotStarted(io::Error),
+    /// It was killed after this long.
     TimedOut(Duration),
+    /// It was killed for writing too much.
     TooMuchOutput,
+    /// Reading from it or waiting for it failed.
     Io(io::Error),
 }
 
-impl fmt::Display for Halt {
+impl fmt::Display for RunError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NotStarted(error) => write!(f, "could not be started: {error}"),
@@ -33,13 +36,13 @@ impl fmt::Display for Halt {
     }
 }
 
-impl std::error::Error for Halt {}
+impl std::error::Error for RunError {}
 
 /// Feeds `input` to a command and collects its output. A child that overruns is killed, and
 /// with it the process group that it leads, if any.
-pub fn run(command: &mut Command, input: Vec<u8>, limit: Duration) -> Result<Output, Halt> {
+pub fn run(command: &mut Command, input: Vec<u8>, limit: Duration) -> Result<Output, RunError> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = command.spawn().map_err(Halt::NotStarted)?;
+    let mut child = command.spawn().map_err(RunError::NotStarted)?;
     collect(&mut child, input, limit).inspect_err(|_| kill(&mut child))
 }
 
@@ -75,9 +78,9 @@ pub fn in_own_group(command: &mut Command) -> &mut Command {
     command
 }
 
-fn collect(child: &mut Child, input: Vec<u8>, limit: Duration) -> Result<Output, Halt> {
+fn collect(child: &mut Child, input: Vec<u8>, limit: Duration) -> Result<Output, RunError> {
     let started = Instant::now();
-    let left = || limit.checked_sub(started.elapsed()).ok_or(Halt::TimedOut(limit));
+    let left = || limit.checked_sub(started.elapsed()).ok_or(RunError::TimedOut(limit));
     // The threads are never joined: a grandchild may keep a pipe open for ever.
     if let Some(mut stdin) = child.stdin.take()
         && !input.is_empty()
@@ -89,16 +92,17 @@ fn collect(child: &mut Child, input: Vec<u8>, limit: Duration) -> Result<Output,
     drain(child.stderr.take(), 1, sender);
     let mut streams = [Vec::new(), Vec::new()];
     for _ in 0..streams.len() {
-        let (index, bytes) = receiver.recv_timeout(left()?).map_err(|_| Halt::TimedOut(limit))?;
-        streams[index] = bytes.map_err(Halt::Io)?;
+        let (index, bytes) =
+            receiver.recv_timeout(left()?).map_err(|_| RunError::TimedOut(limit))?;
+        streams[index] = bytes.map_err(RunError::Io)?;
         if streams[index].len() > MAX_OUTPUT {
-            return Err(Halt::TooMuchOutput);
+            return Err(RunError::TooMuchOutput);
         }
     }
     let [stdout, stderr] = streams;
     let mut pause = Duration::from_micros(20);
     loop {
-        if let Some(status) = child.try_wait().map_err(Halt::Io)? {
+        if let Some(status) = child.try_wait().map_err(RunError::Io)? {
             return Ok(Output { status, stdout, stderr });
         }
         thread::sleep(pause.min(left()?));

@@ -10,7 +10,9 @@ pub struct Unescaped {
 impl Unescaped {
     /// `None` if the text has no escape.
     pub fn new(text: &str) -> Option<Self> {
-        let (mut bytes, mut ends, mut done) = (Vec::new(), Vec::new(), 0);
+        let mut bytes = Vec::new();
+        let mut ends = Vec::new();
+        let mut done = 0;
         for at in memchr::memchr2_iter(b'%', b'\\', text.as_bytes()) {
             if at >= done
                 && let Some((meaning, length)) = escape(&text[at..], &mut [0; 4])
@@ -38,7 +40,8 @@ impl Unescaped {
 fn escape<'a>(text: &str, buffer: &'a mut [u8; 4]) -> Option<(&'a [u8], usize)> {
     let number = |at: usize, prefix: &str, digits: usize| {
         let hex = text.get(at..)?.strip_prefix(prefix)?.get(..digits)?;
-        u16::from_str_radix(hex, 16).ok().filter(|_| !hex.starts_with('+'))
+        // `from_str_radix` would take a sign.
+        if hex.starts_with('+') { None } else { u16::from_str_radix(hex, 16).ok() }
     };
     if let Some(byte) = number(0, "%", 2) {
         buffer[0] = byte as u8;

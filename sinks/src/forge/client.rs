@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::{Command, Output};
 use std::time::Duration;
 
-use plan_to_git_engine::process::{self, Halt};
+use plan_to_git_engine::process::{self, RunError};
 use plan_to_git_engine::{Context, Error, Failure};
 
 use super::Pace;
@@ -84,17 +84,17 @@ impl Client {
             Ok(killed) => {
                 Err(Error::new(format!("{program} failed: {}", killed.status)).hint(RETRY))
             }
-            Err(Halt::NotStarted(cause)) if cause.kind() == ErrorKind::NotFound => {
+            Err(RunError::NotStarted(cause)) if cause.kind() == ErrorKind::NotFound => {
                 Ok(String::new())
             }
-            Err(halt) => Err(Error::new(format!("{program} {halt}")).hint(RETRY)),
+            Err(run_error) => Err(Error::new(format!("{program} {run_error}")).hint(RETRY)),
         }
     }
 
     /// The first line of `--version`.
     pub fn version(&self) -> Result<String, Error> {
         let output = self.run(self.profile.program, &["--version"], "");
-        let output = output.map_err(|halt| self.halted(halt).error)?;
+        let output = output.map_err(|run_error| self.failure_of(run_error).error)?;
         Ok(text(&output.stdout).lines().next().unwrap_or_default().to_owned())
     }
 
@@ -109,7 +109,7 @@ impl Client {
     pub fn write(&self, site: &str, args: &[&str], input: &str) -> Result<Response, Failure> {
         let args = [&["api", "--include"], args].concat();
         let output = self.run(self.profile.program, &args, input);
-        let output = output.map_err(|halt| self.halted(halt))?;
+        let output = output.map_err(|run_error| self.failure_of(run_error))?;
         let (stdout, stderr) = (text(&output.stdout), text(&output.stderr));
         Response::parse(self.profile, site, &stdout, &stderr).ok_or_else(|| {
             let said = if stderr.trim().is_empty() { output.status.to_string() } else { stderr };
@@ -122,22 +122,22 @@ impl Client {
         self.version().err().unwrap_or_else(|| not_logged_in(self.profile, site))
     }
 
-    fn run(&self, program: &str, args: &[&str], input: &str) -> Result<Output, Halt> {
+    fn run(&self, program: &str, args: &[&str], input: &str) -> Result<Output, RunError> {
         let mut command = Command::new(program);
         command.args(args).current_dir(&self.dir).env_clear().envs(&self.vars);
         process::run(&mut command, input.into(), self.limit)
     }
 
-    fn halted(&self, halt: Halt) -> Failure {
+    fn failure_of(&self, run_error: RunError) -> Failure {
         let Profile { program, forge, download, .. } = self.profile;
-        let error = Error::new(format!("{program} {halt}")).hint(RETRY);
-        match halt {
-            Halt::NotStarted(cause) if cause.kind() == ErrorKind::NotFound => {
+        let error = Error::new(format!("{program} {run_error}")).hint(RETRY);
+        match run_error {
+            RunError::NotStarted(cause) if cause.kind() == ErrorKind::NotFound => {
                 Error::new(format!("`{program}`, the {forge} CLI, is not installed or not on PATH"))
                     .hint(format!("install {download}, then log in with it"))
                     .into()
             }
-            Halt::NotStarted(_) => error.into(),
+            RunError::NotStarted(_) => error.into(),
             _ => unsure(error),
         }
     }
