@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{BufWriter, Result, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 
@@ -55,6 +56,7 @@ impl Writer {
 pub enum Agent {
     Codex,
     Claude,
+    Copilot,
 }
 
 pub struct Transcript<'a> {
@@ -82,6 +84,12 @@ impl Transcript<'_> {
             });
             file.write_all(codex_line("session_meta", "", meta).as_bytes())?;
         }
+        if self.agent == Agent::Copilot {
+            let context = json!({"context": {"cwd": self.cwd, "branch": "feature"}});
+            let instructions = json!({"content": writer.prose(30_000)});
+            file.write_all(copilot_line("session.start", context).as_bytes())?;
+            file.write_all(copilot_line("system.message", instructions).as_bytes())?;
+        }
         let plan = writer.tagged_plan(5000);
         file.write_all(self.turn(&mut writer, &plan, self.image).as_bytes())?;
         let reply = writer.prose(1000);
@@ -98,6 +106,7 @@ impl Transcript<'_> {
         match self.agent {
             Agent::Codex => codex_turn(writer, &prompt, &image, &outputs, reply),
             Agent::Claude => self.claude_turn(writer, &prompt, &image, &outputs, reply),
+            Agent::Copilot => copilot_turn(writer, &prompt, &outputs, reply),
         }
     }
 
@@ -178,4 +187,36 @@ fn codex_line(record: &str, kind: &str, payload: Value) -> String {
     let kind = if kind.is_empty() { String::new() } else { format!("\"type\":\"{kind}\",") };
     let payload = &payload.to_string()[1..];
     format!("{{\"timestamp\":\"{TIME}\",\"type\":\"{record}\",\"payload\":{{{kind}{payload}}}\n")
+}
+
+fn copilot_turn(writer: &mut Writer, prompt: &str, outputs: &[String], reply: &str) -> String {
+    let step = |records: String, usage: String| {
+        let turn = json!({"turnId": "0"});
+        copilot_line("assistant.turn_start", turn.clone())
+            + &copilot_line("session.usage_record", json!({"usage": usage}))
+            + &records
+            + &copilot_line("assistant.turn_end", turn)
+    };
+    let typed = json!({"content": prompt, "transformedContent": writer.prose(500)});
+    let mut turn = copilot_line("user.message", typed);
+    for output in outputs {
+        let call = json!({"toolCallId": "c", "toolName": "bash", "arguments": {"command": "ls"}});
+        let result = json!({"content": output, "detailedContent": output});
+        let outcome = json!({"toolCallId": "c", "success": true, "result": result});
+        let records = copilot_line("assistant.message", json!({"toolRequests": [call]}))
+            + &copilot_line("tool.execution_start", call)
+            + &copilot_line("tool.execution_complete", outcome);
+        turn += &step(records, writer.prose(800));
+    }
+    let reply = copilot_line("assistant.message", json!({"content": reply, "toolRequests": []}));
+    turn + &step(reply, writer.prose(800))
+}
+
+/// Copilot CLI writes `type` first too, and gives each record an id of its own.
+pub fn copilot_line(kind: &str, data: Value) -> String {
+    static RECORDS: AtomicUsize = AtomicUsize::new(0);
+    let id = RECORDS.fetch_add(1, Ordering::Relaxed);
+    format!(
+        "{{\"type\":\"{kind}\",\"data\":{data},\"id\":\"{id:036}\",\"timestamp\":\"{TIME}\"}}\n"
+    )
 }

@@ -3,6 +3,7 @@
 //! `cargo bench` runs everything. `cargo bench -- hook` runs one group, and `SCALE=10` makes the
 //! large inputs ten times as large.
 
+mod agents;
 mod inputs;
 mod stopwatch;
 
@@ -25,9 +26,10 @@ fn main() -> Result {
     let scale = std::env::var("SCALE").map_or(Ok(1), |scale| scale.parse())?;
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     println!("| Case | Ours, ms | Baseline, ms | Ratio |\n|---|--:|--:|--:|");
-    let groups = [hook, transcript, import, commands, redact, plugin];
-    for (name, group) in
-        ["hook", "transcript", "import", "commands", "redact", "plugin"].into_iter().zip(groups)
+    let groups = [hook, agents::idle, transcript, import, commands, redact, plugin];
+    for (name, group) in ["hook", "agents", "transcript", "import", "commands", "redact", "plugin"]
+        .into_iter()
+        .zip(groups)
     {
         if wanted.is_empty() || wanted.iter().any(|it| it == name) {
             group(scale)?;
@@ -54,6 +56,7 @@ fn history(scene: &Scene, agent: Agent, sessions: usize, bytes: usize, one_in: u
                 format!(".codex/sessions/2026/01/{:02}/rollout-s{id}.jsonl", id % 28 + 1)
             }
             Agent::Claude => format!(".claude/projects/{project}/s{id}.jsonl"),
+            Agent::Copilot => format!(".copilot/session-state/s{id}/events.jsonl"),
         };
         Transcript { agent, id, cwd, remote, bytes, image: 0 }.write(&scene.home().join(path))?;
     }
@@ -133,16 +136,20 @@ fn transcript(scale: usize) -> Result {
 
 fn import(scale: usize) -> Result {
     let sessions = 500 * scale;
-    for (agent, name) in [(Agent::Codex, "codex"), (Agent::Claude, "claude")] {
+    for (agent, name, args) in [
+        (Agent::Codex, "codex", "import-codex"),
+        (Agent::Claude, "claude", "import-claude"),
+        (Agent::Copilot, "copilot", "import --source copilot-sessions"),
+    ] {
         for one_in in [50, 1] {
-            let (scene, args) = (stocked(0)?, format!("import-{name}"));
+            let scene = stocked(0)?;
             history(&scene, agent, sessions, MB, one_in)?;
             let afresh = || {
                 scene.forget();
-                scene.ours(&args, "")
+                scene.ours(args, "")
             };
             afresh()?;
-            let memory = scene.peak_memory(&args)?;
+            let memory = scene.peak_memory(args)?;
             let case =
                 format!("`{args}`, {sessions} MB, {}% ours (peak {memory:.0} MB)", 100 / one_in);
             compare(&case, 9, afresh, || scene.ripgrep(&format!(".{name}")))?;
