@@ -138,13 +138,13 @@ fn files_of_subprojects_and_other_work_trees_count_and_examples_do_not() {
 }
 
 #[test]
-fn a_hook_reads_hundreds_of_packages_and_posting_reads_them_all() {
+fn a_hook_reads_a_hundred_packages_and_posting_reads_them_all() {
     let files: Vec<_> = (0..1500)
         .map(|n| (format!("packages/p{n:04}/.env"), format!("SECRET=quince{n}jelly")))
         .collect();
     let files: Vec<_> = files.iter().map(|(path, text)| (path.as_str(), text.as_str())).collect();
     let (_folder, context) = repository(&files);
-    let text = "quince500jelly quince1499jelly";
+    let text = "quince100jelly quince1499jelly";
     let mut spans = Vec::new();
     KnownValues::new(NoSettings {}, &context).unwrap().find_quickly(text, &mut spans).unwrap();
     assert_eq!(spans, [Span::new(0..14, "known-value")]);

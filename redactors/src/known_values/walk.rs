@@ -10,6 +10,8 @@ use plan_to_git_engine::Context;
 const NEARBY_ENTRIES: usize = 10_000;
 /// Opening a folder costs about as much as listing this many entries.
 const ENTRIES_PER_FOLDER: usize = 10;
+/// And reading a `.env` file, this many.
+const ENTRIES_PER_FILE: usize = 40;
 
 /// Folders of other people's code, and of version control.
 const NOT_OURS: [&str; 6] = ["node_modules", "site-packages", "__pycache__", ".git", ".hg", ".jj"];
@@ -127,6 +129,7 @@ impl Walk {
                     subfolders.push(entry.path());
                 }
             } else if is_dotenv(&name) {
+                self.entries += ENTRIES_PER_FILE;
                 self.files.insert(entry.path());
             }
         }
