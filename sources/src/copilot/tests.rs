@@ -207,6 +207,15 @@ fn a_form_that_cannot_be_split_for_certain_gives_nothing() {
 }
 
 #[test]
+fn a_lone_answer_without_its_key_goes_to_the_only_field_that_offers_it() {
+    let properties =
+        json!({"a": {"title": "Where?", "enum": ["Redis", "No"]}, "b": {"enum": ["No"]}});
+    assert_eq!(form(properties.clone(), "Redis"), [("Where?".into(), "Redis".into(), false)]);
+    assert_eq!(form(properties.clone(), "No"), []);
+    assert_eq!(form(properties, "On disk"), []);
+}
+
+#[test]
 fn a_credential_is_secret_wherever_the_form_asks_for_it() {
     let answers = form(json!({"value": {"title": "Staging password"}}), "otterwalnut47");
     assert_eq!(answers, [("Choose.".into(), "otterwalnut47".into(), true)]);

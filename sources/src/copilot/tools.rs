@@ -54,7 +54,8 @@ pub fn answers(arguments: &Value, result: &str) -> Vec<EventKind> {
         [] => vec![Field { message, key: "", schema: &Value::Null }.answer(message.into(), given)],
         [field] => vec![field.answer(field.sole_question(), given)],
         _ => {
-            let values = split(given, &fields).unwrap_or_default().into_iter();
+            let values = split(given, &fields).or_else(|| lone_choice(given, &fields));
+            let values = values.unwrap_or_default().into_iter();
             values.map(|(field, value)| field.answer(field.question(), value)).collect()
         }
     }
@@ -82,6 +83,13 @@ fn split<'a>(given: &'a str, fields: &'a [Field]) -> Option<Vec<(&'a Field<'a>, 
     starts.first().is_some_and(|&(at, _)| at == 0).then_some(values)
 }
 
+/// If the user fills in one field alone, its key is left out. Only a choice shows whose it is.
+fn lone_choice<'a>(given: &'a str, fields: &'a [Field]) -> Option<Vec<(&'a Field<'a>, &'a str)>> {
+    let offering: Vec<_> = fields.iter().filter(|field| field.offers(given)).collect();
+    let [field] = offering[..] else { return None };
+    Some(vec![(field, given)])
+}
+
 /// One field of a form.
 struct Field<'a> {
     /// The text above the form.
@@ -93,6 +101,11 @@ struct Field<'a> {
 impl Field<'_> {
     fn text(&self, name: &str) -> Option<&str> {
         self.schema[name].as_str().filter(|text| !text.trim().is_empty())
+    }
+
+    fn offers(&self, value: &str) -> bool {
+        let listed = self.schema["enum"].as_array().is_some_and(|all| all.contains(&value.into()));
+        listed || titled_choice(self.schema, value).is_some()
     }
 
     /// The question of a form that has no other field.
@@ -138,7 +151,10 @@ impl Field<'_> {
 }
 
 fn title<'a>(schema: &'a Value, value: &'a str) -> &'a str {
-    let choices = schema["oneOf"].as_array().or(schema["anyOf"].as_array());
-    let chosen = choices.into_iter().flatten().find(|choice| choice["const"] == value);
-    chosen.and_then(|choice| choice["title"].as_str()).unwrap_or(value)
+    titled_choice(schema, value).and_then(|choice| choice["title"].as_str()).unwrap_or(value)
+}
+
+fn titled_choice<'a>(schema: &'a Value, value: &str) -> Option<&'a Value> {
+    let choices = schema["oneOf"].as_array().or(schema["anyOf"].as_array())?;
+    choices.iter().find(|choice| choice["const"] == value)
 }
