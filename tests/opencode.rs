@@ -29,8 +29,9 @@ impl OpenCode {
     }
 
     fn prompt(&mut self, agent: &str, text: &str) {
+        let latest = Vec::from_iter(self.messages.last().cloned());
         let output = json!({"message": {"agent": agent}, "parts": self.say("user", agent, text)});
-        self.forward(json!({"hook": "chat.message", "output": output}));
+        self.forward(json!({"hook": "chat.message", "output": output, "messages": latest}));
     }
 
     fn reply(&mut self, agent: &str, text: &str) {

@@ -53,7 +53,7 @@ impl Source for OpenCode {
         let name = payload["event"]["type"].as_str().or(payload["hook"].as_str());
         let events = match (name.unwrap_or_default(), input["tool"].as_str()) {
             _ if is_subagent => return Ok(None),
-            ("chat.message", _) => Vec::from_iter(prompt(payload)),
+            ("chat.message", _) => prompt(payload)?,
             ("tool.execute.after", Some(QUESTION_TOOL)) => answers(payload),
             ("question.asked", _) => plan(payload, properties, Status::Pending)?,
             ("question.replied", _) if properties["answers"][0][0] == "No" => {
@@ -85,15 +85,23 @@ fn messages(payload: &Value) -> Vec<Message> {
     Vec::deserialize(&payload["messages"]).unwrap_or_default()
 }
 
-fn prompt(payload: &Value) -> Option<Event> {
+fn prompt(payload: &Value) -> Result<Vec<Event>> {
     let output = &payload["output"];
-    let plan_mode = output["message"]["agent"].as_str()? == PLAN_AGENT;
-    let mut text = message::text(&Vec::<Part>::deserialize(&output["parts"]).ok()?);
+    let Some(agent) = output["message"]["agent"].as_str() else { return Ok(Vec::new()) };
+    let mut text = message::text(&Vec::<Part>::deserialize(&output["parts"]).unwrap_or_default());
     // A slash command's template is not typed, but its argument may ask for privacy.
     if payload["command"].is_string() && !confidence::holds_session(&text) {
         text.clear();
     }
-    Some(Event { plan_mode, ..EventKind::Prompt { text }.into() })
+    let mut events = Vec::new();
+    if let Some(acceptance) = turn::acceptance(&messages(payload), agent, &text)
+        && plan_file(payload)?.is_none()
+    {
+        events.push(acceptance);
+        text.clear();
+    }
+    events.push(Event { plan_mode: agent == PLAN_AGENT, ..EventKind::Prompt { text }.into() });
+    Ok(events)
 }
 
 fn answers(payload: &Value) -> Vec<Event> {

@@ -1,8 +1,9 @@
 //! Reads turns from the end of a transcript. Only there is a plan's text to be found.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use plan_to_git_engine::{Event, EventKind, Status, Value};
 use serde::Deserialize;
 
@@ -128,11 +129,14 @@ impl Turns {
 
     /// The plan that the last turn was started to build. No prompt hook need have fired.
     fn accepted_plan(&self) -> Option<Event> {
-        match &self.last.prompt {
-            Some(prompt) => Build::read(prompt)?.accepted_plan(&self.path),
-            None if self.last.edits_the_project() => plan(self.previous.plan()?, Status::Accepted),
-            None => None,
-        }
+        let accepted = match &self.last.prompt {
+            Some(prompt) => Build::read(prompt)?.accepted_plan(&self.path)?,
+            None if self.last.edits_the_project() => plan(self.previous.plan()?, Status::Accepted)?,
+            None => return None,
+        };
+        // Records have no times, so the work may be anything since the conversation began.
+        let began = fs::metadata(&self.path).and_then(|file| file.created()).ok();
+        Some(Event { at: began.and_then(|time| Timestamp::try_from(time).ok()), ..accepted })
     }
 
     /// Only the editor's prompt hook is known to name the mode.

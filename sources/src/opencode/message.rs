@@ -1,5 +1,6 @@
 //! A message of an OpenCode session.
 
+use jiff::Timestamp;
 use plan_to_git_engine::Value;
 use serde::Deserialize;
 
@@ -18,6 +19,8 @@ pub struct Info {
     pub id: String,
     role: String,
     pub agent: String,
+    #[serde(default)]
+    time: Value,
     /// `true` on the summary that a compaction writes.
     #[serde(default)]
     summary: Value,
@@ -52,6 +55,10 @@ impl Message {
 
     pub fn is_cut_short(&self) -> bool {
         !self.info.error.is_null()
+    }
+
+    pub fn created(&self) -> Option<Timestamp> {
+        Timestamp::from_millisecond(self.info.time["created"].as_i64()?).ok()
     }
 
     pub fn tools(&self) -> impl Iterator<Item = &str> {

@@ -27,8 +27,8 @@ function within(milliseconds, work) {
 
 // Leaves out attachments, and what tools were given and printed.
 const slimPart = ({ type, text, synthetic, ignored, tool }) => ({ type, text, synthetic, ignored, tool })
-const slimMessage = ({ info: { id, role, agent, summary, error }, parts }) => ({
-  info: { id, role, agent, summary: summary === true, error: error?.name },
+const slimMessage = ({ info: { id, role, agent, time, summary, error }, parts }) => ({
+  info: { id, role, agent, time, summary: summary === true, error: error?.name },
   parts: parts.map(slimPart),
 })
 
@@ -54,7 +54,7 @@ export const PlanToGit = async ({ client, directory, worktree }) => {
       const command = commands.get(sessionID)
       commands.delete(sessionID)
       const output = { message: { agent: message.agent }, parts: parts.map(slimPart) }
-      return forward(sessionID, 0, { hook: "chat.message", input: { sessionID }, output, command })
+      return forward(sessionID, 1, { hook: "chat.message", input: { sessionID }, output, command })
     },
     "tool.execute.after": (input, output) => {
       if (input.tool !== "question" && input.tool !== "plan_exit") return

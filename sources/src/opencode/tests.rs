@@ -86,15 +86,20 @@ fn only_the_plan_agents_last_reply_can_be_a_plan() {
 
 #[test]
 fn a_plan_is_accepted_when_build_is_told_to_go_ahead_right_after_it() {
-    let first_event = |reply, agent, prompt| {
-        let before = message("assistant", "plan", reply);
-        let after = message("assistant", agent, "Done.");
-        read(idle(json!([before, message("user", agent, prompt), after]))).unwrap().remove(0)
+    let accepted = |reply, agent, prompt| {
+        let reply = message("assistant", "plan", reply);
+        let prompt = message("user", agent, prompt);
+        let output = json!({"message": prompt["info"], "parts": prompt["parts"]});
+        let prompted = json!({"hook": "chat.message", "output": output, "messages": [reply]});
+        let ended = idle(json!([reply, prompt, message("assistant", agent, "Done.")]));
+        let at_prompt = read(prompted).unwrap() == [format!("accept {PLAN}"), "prompt ".into()];
+        let at_end = read(ended).unwrap()[0] == format!("(plan) Accepted {PLAN}");
+        [at_prompt, at_end]
     };
-    assert_eq!(first_event(PLAN, "build", "Go ahead."), format!("accept {PLAN}"));
-    assert_eq!(first_event(PLAN, "build", "Forget it, fix the typo."), "reply Done.");
-    assert_eq!(first_event(PLAN, "plan", "Go ahead."), "(plan) reply Done.");
-    assert_eq!(first_event("Shall I?", "build", "Go ahead."), "reply Done.");
+    assert_eq!(accepted(PLAN, "build", "Go ahead."), [true; 2]);
+    assert_eq!(accepted(PLAN, "build", "Forget it, fix the typo."), [false; 2]);
+    assert_eq!(accepted(PLAN, "plan", "Go ahead."), [false; 2]);
+    assert_eq!(accepted("Shall I?", "build", "Go ahead."), [false; 2]);
 }
 
 #[test]

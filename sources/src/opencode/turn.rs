@@ -17,7 +17,7 @@ pub fn ended(messages: &[Message], plan_file: Option<String>) -> Vec<Event> {
 
     let mut events = Vec::new();
     if plan_file.is_none() {
-        events.extend(turns.next().and_then(|previous| turn.acceptance_of(&previous)));
+        events.extend(turns.next().and_then(|previous| turn.accepted_plan(&previous)));
     }
     events.extend(turn.said(plan_file.is_some()));
     // The model may end its turn without presenting the file, and `opencode run` has no dialog.
@@ -29,6 +29,12 @@ pub fn ended(messages: &[Message], plan_file: Option<String>) -> Vec<Event> {
     let end = EventKind::TurnEnd { used_tools: turn.tools().next().is_some() };
     events.push(Event { plan_mode: last.is_in_plan_mode(), ..end.into() });
     events
+}
+
+/// The acceptance that a prompt to `agent` stands for, if it follows these messages.
+pub fn acceptance(messages: &[Message], agent: &str, prompt: &str) -> Option<Event> {
+    let text = turns(messages).next_back()?.plan_accepted_by(agent, prompt)?;
+    Some(EventKind::Accept { text: Some(text) }.into())
 }
 
 /// What was said from the message `first` on.
@@ -81,12 +87,16 @@ impl Turn<'_> {
 
     /// A plan in prose has no dialog. The user accepts it by telling `build` to go ahead. After
     /// any other prompt, the engine judges by the files that change.
-    fn acceptance_of(&self, previous: &Self) -> Option<Event> {
+    fn plan_accepted_by(&self, agent: &str, prompt: &str) -> Option<String> {
+        if agent == BUILD_AGENT && prose::is_go_ahead(prompt) { self.plan_in_prose() } else { None }
+    }
+
+    /// Reports the acceptance that began this turn, in case its prompt came without the plan.
+    fn accepted_plan(&self, previous: &Self) -> Option<Event> {
         let prompt = self.prompt?;
-        if prompt.info.agent != BUILD_AGENT || !prose::is_go_ahead(&prompt.text()) {
-            return None;
-        }
-        Some(EventKind::Accept { text: Some(previous.plan_in_prose()?) }.into())
+        let text = previous.plan_accepted_by(&prompt.info.agent, &prompt.text())?;
+        let plan = EventKind::Plan { text, status: Status::Accepted };
+        Some(Event { plan_mode: true, at: prompt.created(), ..plan.into() })
     }
 }
 
