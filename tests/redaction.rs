@@ -91,3 +91,144 @@ fn a_line_that_uncovers_one_more_hit_on_each_pass_goes_whole() {
     let output = Sandbox::new().pipe("redact", text).ok();
     assert!(output.starts_with("Before\n[REDACTED:password]\n"), "{output}");
 }
+
+/// Runs `redact` on each text. What stands between `«` and `»` must go, and all else stay.
+#[track_caller]
+fn assert_redacts(templates: &[&str]) {
+    let sandbox = Sandbox::offline();
+    for template in templates {
+        let output = sandbox.pipe("redact", template.replace(['«', '»'], "")).ok();
+        assert_eq!(emptied(&output, "[REDACTED:", ']'), emptied(template, "«", '»'), "{template}");
+    }
+}
+
+/// A text with `«»` in place of each part from `open` to `close`.
+fn emptied(text: &str, open: &str, close: char) -> String {
+    let mut parts = text.split(open);
+    let first = parts.next().unwrap().to_owned();
+    parts.fold(first, |all, part| all + "«»" + part.split_once(close).unwrap().1)
+}
+
+/// Characters that look random, so that this file holds no credential.
+fn drawn(alphabet: &str, length: usize) -> String {
+    let mut state = length as u64;
+    let mut next = || {
+        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        char::from(alphabet.as_bytes()[(state >> 33) as usize % alphabet.len()])
+    };
+    (0..length).map(|_| next()).collect()
+}
+
+fn hex(length: usize) -> String {
+    drawn("0123456789abcdef", length)
+}
+
+fn base58(length: usize) -> String {
+    drawn("123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz", length)
+}
+
+#[test]
+fn a_password_with_spaces_goes_whole_and_a_remark_about_one_stays() {
+    assert_redacts(&[
+        "**Password:** «Sophie hates cold soup 29!»",
+        "db.password=«blue horse runs fast 7»\r\ndb.user=shop",
+        "ADMIN_PASSWORD=«two pints of lager» # rotate",
+        "| User | Password |\n|---|---|\n| ops | «Seven red foxes 41!» |",
+        "The disk password is «Anna skis in March 88!» Keep it safe.",
+        "PGPASSWORD=«marmalade» psql shop",
+        "**Password:** minimum eight characters including a symbol",
+        "Password: Managed by Okta Verify",
+        "error.password=Password is too short",
+    ]);
+}
+
+#[test]
+fn a_chosen_signing_secret_goes_and_a_stand_in_or_a_vaults_entry_stays() {
+    assert_redacts(&[
+        "JWT_SECRET=«acme-jwt-secret-2026»",
+        "jwt:\n  secret: «hooli-gateway-2026»",
+        "jwt.sign(payload, '«initech-hmac-2024»', { expiresIn: '1h' })",
+        "The signing secret is `«contoso-signing-2026»`.",
+        "JWT_SECRET=change-me-in-production",
+        "secret: 'test-jwt-secret-32-chars-minimum'",
+        "secretName: acme-jwt-secret-2026",
+    ]);
+}
+
+#[test]
+fn a_stock_password_goes_only_for_a_system_that_others_can_reach() {
+    assert_redacts(&[
+        "postgres://admin:«admin123»@prod-db.acme.io/shop",
+        "mysql://root:«rootpass»@34.201.9.12/shop",
+        "PROD_DB_PASSWORD=«Password123!»",
+        "DB_HOST=db.acme.io\nDB_PASSWORD=«SuperSecret123»",
+        "Jenkins at ci.acme.io takes admin / «admin».",
+        "postgres://admin:admin123@localhost/shop",
+        "postgres://user:password@prod-db.acme.io/shop",
+        "DB_HOST=db\nDB_PASSWORD=SuperSecret123",
+        "Never use the password `admin123` in production.",
+        "signUp({ email: 'jane@example.com', password: 'SecureP@ss123' })",
+        &["Authorization: Basic ", "dXNlcjpw", "YXNzd29yZA=="].concat(),
+    ]);
+}
+
+#[test]
+fn a_password_goes_from_loose_prose_other_languages_and_diffs() {
+    assert_redacts(&[
+        "You can get in with «copper-harbor-14» as user deploy.",
+        "The zip password is «copperriver», same as last time.",
+        "Adgangskoden er «Marco2021!»",
+        "Veritabanı şifresi «Pepper-Monkey-7» olarak ayarlandı.",
+        "La contraseña es obligatoria.",
+        "-secret_key: «tiger-falcon-copper»\n+secret_key: <%= ENV['KEY'] %>",
+        &format!("+kind: Secret\n+data:\n+  url: «{}»", base58(24)),
+    ]);
+}
+
+#[test]
+fn a_wallets_key_goes_and_what_the_chain_shows_stays() {
+    let seed = "canyon drift eagle fabric gadget hazard ivory jungle kitten lizard mango napkin";
+    assert_redacts(&[
+        &format!("new ethers.Wallet(\"«0x{}»\", provider)", hex(64)),
+        &format!("Hot wallet: «K{}»", base58(51)),
+        &format!("Restore the wallet from: «{seed}»"),
+        &format!("The wallet 0x{} sent tx 0x{}.", hex(40), hex(64)),
+    ]);
+}
+
+#[test]
+fn every_recovery_code_of_a_list_goes() {
+    let digits = drawn("0123456789", 16);
+    let code = hex(10);
+    assert_redacts(&[
+        &format!("Backup codes:\n- «{}»\n- «{}»\n\nPrint them.", &digits[..8], &digits[8..]),
+        &format!("Recovery codes for the bot: `«{}-{}»`", &code[..5], &code[5..]),
+        "Recovery codes are 10 characters, stored as SHA-256 digests.",
+    ]);
+}
+
+#[test]
+fn a_key_in_an_unknown_services_url_goes_and_an_id_stays() {
+    assert_redacts(&[
+        &format!("https://api.weatherly.io/v2/«{}»/forecast", hex(32)),
+        &format!("https://rpc.chainhub.net/eth/«{}»", base58(32)),
+        &format!("https://geo.placely.net/data?appid=«{}»&q=Oslo", hex(32)),
+        &format!("https://api.acme.io/v2/invoices/{}", base58(24)),
+        &format!("https://www.notion.so/{}", hex(32)),
+    ]);
+}
+
+#[test]
+fn session_ids_code_test_verdicts_and_versions_stay() {
+    let uuid = [8, 4, 4, 4, 12].map(hex).join("-");
+    assert_redacts(&[
+        &format!("codex exec resume --session {uuid}"),
+        &format!("Session `{}` crashed.", hex(32)),
+        &format!("Cookie: lang=en; session=«{}»", hex(32)),
+        "token := jwt.NewWithClaims(a, b)",
+        "let token = B64URL.encode(&bytes);",
+        "| Test | Result | Notes |\n|---|---|---|\n| e2e | PASS | Chrome120 |",
+        "The token is passed to actions/checkout@v4.",
+        "Use a fixed seed for the RGB/YUV420 test.",
+    ]);
+}

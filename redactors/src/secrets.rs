@@ -13,6 +13,7 @@ mod code;
 mod commands;
 mod deployment;
 mod formats;
+mod link;
 mod loose;
 pub(crate) mod names;
 mod needles;
@@ -21,6 +22,7 @@ pub(crate) mod randomness;
 mod recovery;
 mod samples;
 pub(crate) mod shape;
+mod stock;
 mod tables;
 mod text;
 pub(crate) mod urls;
@@ -57,7 +59,8 @@ impl Plugin for Secrets {
 
 impl Redactor for Secrets {
     fn find(&self, text: &str, spans: &mut Vec<Span>) -> Result<()> {
-        let mut scan = Scan { text, hits: Vec::new(), claimed: Vec::new(), table_end: 0 };
+        let mut scan =
+            Scan { text, hits: Vec::new(), claimed: Vec::new(), table_end: 0, codes_end: 0 };
         scan.add(wallets::seed_phrase(text), "wallet-key");
         NEEDLES.find(text, |needle, detector| scan.wake(detector, needle));
         scan.claimed.sort_by_key(|range| range.start);
@@ -93,6 +96,7 @@ static NEEDLES: LazyLock<Needles<Detector>> = LazyLock::new(|| {
     let fixed = [
         (MARK, Detector::Mark),
         ("echo ", Detector::Echo),
+        ("printf ", Detector::Echo),
         ("admin / ", Detector::StockUser),
         (" admin/", Detector::StockUser),
         ("`admin/", Detector::StockUser),
@@ -123,6 +127,8 @@ struct Scan<'a> {
     claimed: Vec<Range<usize>>,
     /// Where the last table or manifest ended. Each is read once.
     table_end: usize,
+    /// The same for the last list of recovery codes.
+    codes_end: usize,
 }
 
 impl<'a> Scan<'a> {
@@ -138,10 +144,11 @@ impl<'a> Scan<'a> {
             Detector::Name(stem) => self.named(Name::around(text, needle, stem)),
             Detector::Command(command) => self.add(command.find(text, needle), "password"),
             Detector::Call(call) => self.add_hits(call.find(after)),
-            Detector::RecoveryCodes => self.add(recovery::codes(after), "recovery-code"),
+            Detector::RecoveryCodes if needle.start < self.codes_end => {}
+            Detector::RecoveryCodes => self.recovery_codes(recovery::codes(after)),
             Detector::Wallet => self.add(wallets::announced(after), "wallet-key"),
             Detector::StockUser => {
-                self.add(Some(value::bare(after)).filter(|it| samples::is_weak(it)), "password");
+                self.add(Some(value::bare(after)).filter(|it| stock::is_weak(it)), "password");
             }
             Detector::Echo => self.add(commands::piped(after), "password"),
             Detector::Url => {
@@ -173,6 +180,12 @@ impl<'a> Scan<'a> {
         let Some(table) = table else { return };
         self.table_end = range_in(self.text, table.rest).start;
         self.add_hits(table.hits);
+    }
+
+    fn recovery_codes(&mut self, codes: Vec<&'a str>) {
+        let Some(last) = codes.last() else { return };
+        self.codes_end = range_in(self.text, last).end;
+        self.add(codes, "recovery-code");
     }
 
     fn add_hits(&mut self, hits: impl IntoIterator<Item = Hit<'a>>) {

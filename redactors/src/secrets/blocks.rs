@@ -46,7 +46,8 @@ pub fn with_wrapped_lines<'a>(text: &'a str, value: &'a str) -> &'a str {
 /// The lines of base64 at the start of a text, of which `earlier` bytes came before it.
 fn body(text: &str, earlier: usize) -> Option<&str> {
     let start = past_line_break(text);
-    let (mut rest, mut length) = (start, 0);
+    let mut rest = start;
+    let mut length = 0;
     loop {
         let (data, after) = split_run(rest, is_base64);
         let padding = split_run(after, |c| c == '=').0;

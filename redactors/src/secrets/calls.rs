@@ -1,10 +1,11 @@
 //! Secrets that have a place among the arguments of a well-known function, as in `jwt.sign(…)`.
 
 use super::Hit;
+use super::link::Link;
 use super::names::Kind;
 use super::text::head;
 use super::value::{self, Value};
-use super::verdict::{Link, is_secret};
+use super::verdict::is_secret;
 
 pub struct Call {
     /// How the functions' names end.

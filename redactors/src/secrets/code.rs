@@ -10,9 +10,10 @@ pub fn is_code(value: &str) -> bool {
     let has = |parts: &[&str]| parts.iter().any(|part| value.contains(part));
     let is_hex_literal = value.starts_with("0x") && value.len() < 26;
     if is_hex_literal
-        || has(&["(\"", r"\s*", r"\u00", r"\u{", r"\x0", "a-zA-Z", "%M:%S"])
+        || has(&["(\"", "](#", r"\s*", r"\u00", r"\u{", r"\x0", "a-zA-Z", "%M:%S"])
         || has(&["::", "()", "('"]) && !has_sign(value)
-        || is_method_call(value)
+        || is_attribute(value)
+        || is_call(value)
         || is_built_from_jargon(value)
     {
         return true;
@@ -30,10 +31,10 @@ pub fn is_code(value: &str) -> bool {
         .any(|three| matches!(three, [b'0'..=b'9', b'0'..=b'9', b'a'..=b'z']));
     let is_leet = has_both_cases(value)
         && (has_inner_number || value.starts_with(char::is_uppercase) && has_digit(path));
-    let is_call = rest.starts_with(['(', '[', '<', '{', '>', '='])
+    let opens = rest.starts_with(['(', '[', '<', '{', '>', '='])
         && !rest.ends_with(|c: char| c.is_ascii_digit());
     let is_member = rest.is_empty() && path.contains(['.', '_']) && !has_year(path);
-    (is_call || is_member) && !ends_in_number(value) && !is_leet || value.starts_with("--")
+    (opens || is_member) && !ends_in_number(value) && !is_leet || value.starts_with("--")
 }
 
 /// Whether it is a call, a member or a variable whose name is jargon. Such a name may hold so many
@@ -42,24 +43,29 @@ fn is_built_from_jargon(value: &str) -> bool {
     let name = value.trim_start_matches(['&', '*', '$']);
     let (path, rest) = split_run(name, |c| c.is_ascii_alphanumeric() || is_among(c, "_.:?->"));
     let is_member = path.contains(['.', ':', '>']);
-    let is_call = rest.starts_with(['(', '[', '<']) && (is_member || !ends_in_number(rest));
+    let opens = rest.starts_with(['(', '[', '<']) && (is_member || !ends_in_number(rest));
     let is_reference = value.starts_with('&') && name.starts_with(char::is_uppercase);
     let is_variable = rest.is_empty()
         && !path.contains('-')
         && !has_year(path)
         && (is_reference || ends_in_size(path) || !path.ends_with(|c: char| c.is_ascii_digit()));
-    (is_call || is_variable) && is_mostly_jargon(path)
+    (opens || is_variable) && is_mostly_jargon(path)
 }
 
-/// As in `svc.signRS256(payload)`, whatever its names are.
-fn is_method_call(value: &str) -> bool {
+/// As in `svc.signRS256(payload)` and `ERC20(address)`, whatever its names are.
+fn is_call(value: &str) -> bool {
     let (path, rest) = split_run(value, |c| c.is_ascii_alphanumeric() || is_among(c, "_."));
     let is_name = |name: &str| name.starts_with(|c: char| c.is_ascii_alphabetic());
-    path.contains('.')
-        && path.split('.').all(is_name)
-        && rest.starts_with('(')
+    let Some(arguments) = rest.strip_prefix('(') else { return false };
+    path.split('.').all(is_name)
+        && (path.contains('.') || is_name(arguments) || arguments.starts_with("0x"))
         && rest.ends_with([')', '('])
         && !has_sign(rest)
+}
+
+/// As in `class="text-red-500`, which is the next attribute of a tag.
+fn is_attribute(value: &str) -> bool {
+    value.split_once("=\"").is_some_and(|(name, _)| name.bytes().all(|b| b.is_ascii_alphabetic()))
 }
 
 /// People put years in secrets, and not in the names of variables.

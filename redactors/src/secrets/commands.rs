@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use super::link::Link;
 use super::names::Kind;
+use super::shape;
 use super::text::{ends_at_boundary, first_line, head};
 use super::value::Value;
-use super::verdict::{Link, is_secret};
+use super::verdict::is_secret;
 
 pub struct Command {
     /// How the programs' names start.
@@ -83,8 +85,11 @@ impl Command {
         let kind = if is_user { Kind::Vague } else { Kind::Password };
         let is_port =
             value.text.len() <= 11 && value.text.bytes().all(|b| b.is_ascii_digit() || b == b':');
-        (!is_port && !value.text.starts_with('-') && is_secret(kind, Link::Literal, value))
-            .then_some(value.text)
+        (!is_port
+            && !rest.starts_with("+%")
+            && !value.text.starts_with('-')
+            && is_secret(kind, Link::Literal, value))
+        .then_some(value.text)
     }
 }
 
@@ -102,14 +107,18 @@ fn logical_line<'a>(command: &'a str, program: &str) -> &'a str {
     &command[..end.unwrap_or(command.len())]
 }
 
-/// What `echo` pipes into a command that reads a secret, given what follows `echo`.
+/// What `echo` or `printf` pipes into a command that reads a secret, given what follows it.
 pub fn piped(after: &str) -> Option<&str> {
     const READERS: [&str; 7] =
         ["password", "passwd", "passphrase", "token", "secret", "login", "sudo -S"];
-    let value = Value::read(after.strip_prefix("-n ").unwrap_or(after));
+    let past_format = ["-n ", "'%s' ", "\"%s\" "].iter().find_map(|it| after.strip_prefix(it));
+    let value = Value::read(past_format.unwrap_or(after));
     let reader = first_line(head(value.rest.strip_prefix(" |")?, 120));
-    let user = value.text.split_once(':').filter(|_| reader.contains("chpasswd"));
+    let user = if reader.contains("chpasswd") { value.text.split_once(':') } else { None };
     let value = Value { text: user.map_or(value.text, |(_, password)| password), ..value };
     let is_read = READERS.iter().any(|word| reader.contains(word));
-    (is_read && is_secret(Kind::Password, Link::Label, value)).then_some(value.text)
+    let is_encoded = || reader.contains("base64") && shape::ends_in_number(value.text);
+    let is_given = is_read && is_secret(Kind::Password, Link::Label, value)
+        || is_encoded() && is_secret(Kind::Password, Link::Loose, value);
+    is_given.then_some(value.text)
 }

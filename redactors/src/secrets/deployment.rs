@@ -13,7 +13,10 @@ static TRIAL: Words = Words::new(
      mock compose expect assert",
 );
 
+/// With these, a line warns against a value.
 static WARNINGS: Words = Words::new("never reject rejects avoid");
+
+/// With these, a line that names a deployed system only gives advice about it.
 static ADVICE: Words = Words::new("change replace override before non");
 
 /// In a host's name, these show that it is made up.

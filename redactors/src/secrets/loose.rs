@@ -2,6 +2,7 @@
 //! further away the name that tells on it may stand.
 
 mod context;
+mod look;
 mod password;
 mod token;
 
@@ -40,8 +41,9 @@ fn next_odd_word(mut text: &str) -> Option<&str> {
     let in_word = |c| value::fits(c) && !is_among(c, "\"'`");
     loop {
         let at = next_oddity(text.as_bytes())?;
-        let word;
-        (word, text) = split_run(&text[at - last_run(&text[..at], in_word).len()..], in_word);
+        let start = at - last_run(&text[..at], in_word).len();
+        let (word, rest) = split_run(&text[start..], in_word);
+        text = rest;
         let is_long = word.len() >= SHORTEST_TOKEN && shape::has_both_cases(word)
             || word.len() >= 2 * SHORTEST_TOKEN;
         if word.len() >= 6 && shape::has_digit(word) || is_long {

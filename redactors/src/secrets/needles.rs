@@ -24,7 +24,8 @@ struct Entry<T> {
 impl<T: Copy> Needles<T> {
     /// A needle of two bytes is found only before a space or a sign.
     pub fn new(needles: impl Iterator<Item = (&'static str, T)>) -> Self {
-        let (mut fourths, mut newest) = (Box::new([0; SLOTS]), Box::new([0; SLOTS]));
+        let mut fourths = Box::new([0; SLOTS]);
+        let mut newest = Box::new([0; SLOTS]);
         let mut entries = Vec::new();
         for (needle, tag) in needles {
             let bytes = needle.as_bytes();

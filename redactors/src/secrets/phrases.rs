@@ -1,9 +1,9 @@
 //! Secrets with spaces in them: a chosen sentence, or random groups such as `abcd efgh ijkl mnop`.
 
+use super::link::Link;
 use super::names::{self, Kind};
 use super::text::{Words, first_line, head, is_among, range_in, split_run, words};
 use super::value;
-use super::verdict::Link;
 use super::vocabulary::{WordCount, is_jargon};
 use super::{randomness, shape};
 

@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use super::shape::{has_both_cases, has_digit};
+use super::shape::{has_both_cases, has_digit, is_uuid};
 use super::text::{Words, words};
 use super::vocabulary::is_jargon;
 
@@ -39,9 +39,13 @@ pub fn is_random(value: &str) -> bool {
     if value.len() < 12 {
         return false;
     }
-    let (mut count, mut length, mut longest) = (0, 0, 0);
+    let mut count = 0;
+    let mut length = 0;
+    let mut longest = 0;
     for piece in pieces(value) {
-        (count, length, longest) = (count + 1, length + piece.len(), longest.max(piece.len()));
+        count += 1;
+        length += piece.len();
+        longest = longest.max(piece.len());
     }
     // In one case, short pieces are a name such as `web-7d9f8b-x2k4j`, unless they are even groups.
     let is_grouped = count >= 3 && longest * count <= length + count;
@@ -49,11 +53,8 @@ pub fn is_random(value: &str) -> bool {
     let is_drawn = |piece: &str| {
         piece.len() >= 20 && is_jumbled(piece) || piece.len() >= 16 && is_hex_number(piece)
     };
-    let is_uuid = value.len() == 36
-        && count == 5
-        && pieces(value).all(|piece| piece.bytes().all(|b| b.is_ascii_hexdigit()));
     length >= 12
-        && (is_uuid || is_one_draw && is_jumbled(value) || pieces(value).any(is_drawn))
+        && (is_uuid(value) || is_one_draw && is_jumbled(value) || pieces(value).any(is_drawn))
         && !is_counting(value)
 }
 
@@ -87,7 +88,8 @@ pub fn is_counting(value: &str) -> bool {
 }
 
 fn is_odd(value: &str, percent: usize) -> bool {
-    let (mut pairs, mut odd) = (0, 0);
+    let mut pairs = 0;
+    let mut odd = 0;
     for is_odd in value.as_bytes().array_windows().filter_map(|&[a, b]| is_odd_pair(a, b)) {
         pairs += 1;
         odd += usize::from(is_odd);

@@ -45,7 +45,8 @@ fn is_code(word: &str) -> bool {
     let first = word.split('-').next().unwrap_or_default();
     let is_even = word.split('-').all(|group| group.len() == first.len());
     let is_number = word.bytes().all(|b| b.is_ascii_digit());
-    let is_drawn = shape::has_digit(word) || randomness::is_jumbled(word);
+    let is_drawn =
+        shape::has_digit(word) && !shape::has_both_cases(word) || randomness::is_jumbled(word);
     let shortest = if is_number { 6 } else { 8 };
     let is_sample = randomness::is_counting(&word.replace('-', ""))
         || word.to_ascii_lowercase().starts_with("abcd")

@@ -31,6 +31,10 @@ pub fn is_hex(value: &str) -> bool {
     value.trim_start_matches("0x").bytes().all(|b| b.is_ascii_hexdigit() || b == b'-')
 }
 
+pub fn is_uuid(value: &str) -> bool {
+    value.len() == 36 && value.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && is_hex(value)
+}
+
 /// Whether it could as well be a commit, a digest or a UUID.
 pub fn is_like_a_hash(value: &str) -> bool {
     is_hex(value) && matches!(value.len(), 0..=16 | 24 | 36 | 40 | 42 | 64 | 66 | 128)
@@ -157,10 +161,11 @@ fn is_described(value: &str) -> bool {
 }
 
 fn is_template(value: &str) -> bool {
-    let variable = split_run(value.strip_prefix('$').unwrap_or_default(), |c| {
-        c.is_ascii_uppercase() || c == '_'
-    })
-    .0;
+    let variable =
+        split_run(value.strip_prefix('$').unwrap_or_default().trim_start_matches('$'), |c| {
+            c.is_ascii_uppercase() || c == '_'
+        })
+        .0;
     variable.len() >= 5 || ["${", "{{", "<%", "ENC["].iter().any(|open| value.starts_with(open))
 }
 

@@ -1,10 +1,11 @@
 //! Values that are named from above: by a column's heading, or by a Kubernetes `Secret`.
 
 use super::Hit;
+use super::link::Link;
 use super::names::{self, Kind};
 use super::text::{first_line, head, is_among, last_line, tail};
 use super::value::Value;
-use super::verdict::{Link, is_secret};
+use super::verdict::is_secret;
 use super::{phrases, randomness};
 
 const MAX_HEADING: usize = 200;

@@ -66,6 +66,13 @@ fn a_weak_password_is_no_sample() {
 }
 
 #[test]
+fn a_variable_is_known_by_a_name_that_prose_uses_for_other_things() {
+    assert_eq!(names::kind_of("PASS"), Some(Kind::Password));
+    assert_eq!(names::kind_of("TELEGRAM_SESSION"), Some(Kind::Vague));
+    assert_eq!(names::kind_of("| PASS |"), None);
+}
+
+#[test]
 fn every_format_is_found_without_a_name_and_named_by_its_rule() {
     for (prefix, format) in formats::prefixes() {
         let mut draw = Draw::new(prefix);

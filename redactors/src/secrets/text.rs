@@ -61,9 +61,9 @@ pub fn words(mut text: &str) -> impl Iterator<Item = &str> {
         let capitals = text.bytes().take_while(u8::is_ascii_uppercase).count();
         let small = split_run(&text[capitals..], |c| c.is_alphabetic() && !c.is_ascii_uppercase());
         let is_acronym = capitals > 1 && small.0.len() > 1;
-        let word;
-        (word, text) =
-            text.split_at(if is_acronym { capitals - 1 } else { capitals + small.0.len() });
+        let length = if is_acronym { capitals - 1 } else { capitals + small.0.len() };
+        let (word, rest) = text.split_at(length);
+        text = rest;
         (!word.is_empty()).then_some(word)
     })
 }

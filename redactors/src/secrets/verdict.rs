@@ -1,21 +1,11 @@
 //! Whether the value under a secret's name is one, or a type, an expression or a placeholder.
 
+use super::link::Link;
 use super::names::Kind;
 use super::text::{first_line, head};
 use super::value::Value;
 use super::vocabulary::{self, WordCount};
-use super::{code, phrases, randomness, samples, shape};
-
-/// How firmly the syntax says that a literal value follows a name.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Link {
-    /// Anything may follow, as in a sentence or a call.
-    Loose,
-    /// A value follows, or a type, an expression or a remark: `name: …`.
-    Label,
-    /// Even a plain word is the value: `NAME=…`.
-    Literal,
-}
+use super::{code, phrases, randomness, shape, stock};
 
 pub fn is_secret(kind: Kind, link: Link, value: Value) -> bool {
     let link = if link == Link::Label && value.is_string() { Link::Literal } else { link };
@@ -25,7 +15,7 @@ pub fn is_secret(kind: Kind, link: Link, value: Value) -> bool {
         kind > Kind::Key || randomness::is_random(value.text) && !shape::is_public(value.text)
     } else if value.text.contains(' ') {
         suits_with_spaces(kind, link, value) && !shape::is_placeholder(value.text)
-    } else if kind >= Kind::Signing && samples::is_weak(value.text) {
+    } else if kind >= Kind::Signing && stock::is_weak(value.text) {
         // Whether it matters is decided later, by what it is for.
         link == Link::Literal
             || link == Link::Label && !shape::has_both_cases(value.text)
@@ -38,7 +28,7 @@ pub fn is_secret(kind: Kind, link: Link, value: Value) -> bool {
 /// The password in `admin / …`, given the user.
 pub fn after_user<'a>(user: Value<'a>) -> Option<&'a str> {
     let password = Value::read(user.rest.strip_prefix(" / ")?);
-    let is_set = samples::is_weak(password.text)
+    let is_set = stock::is_weak(password.text)
         || shape::ends_in_number(password.text)
             && is_secret(Kind::Password, Link::Loose, password)
             && !vocabulary::is_mostly_jargon(password.text);
@@ -68,6 +58,7 @@ fn suits(kind: Kind, link: Link, value: Value) -> bool {
         Kind::Vague | Kind::Key => link > Link::Loose && shape::is_unmistakable_password(text),
         Kind::Signing if is_chosen_key(link, value) => true,
         Kind::Token if link > Link::Loose && is_chosen_token(text) => true,
+        Kind::Secret if value.is_string() && is_chosen_token(text) => true,
         Kind::Secret | Kind::Signing
             if link == Link::Loose && value.is_string() && shape::ends_in_number(text) =>
         {
@@ -189,8 +180,9 @@ fn is_lone_word(link: Link, value: Value) -> bool {
         }
         _ => is_last && !describes && text.len() >= 10 && !text.contains('-'),
     };
-    let is_plain = text
-        .split('-')
-        .all(|word| word.bytes().skip(usize::from(word != text)).all(|b| b.is_ascii_lowercase()));
+    // One word with a capital starts a remark. Joined words may each have one.
+    let capitals = usize::from(text.contains('-'));
+    let is_plain =
+        text.split('-').all(|word| word.bytes().skip(capitals).all(|b| b.is_ascii_lowercase()));
     is_long && is_plain && !shape::has_everyday_word(text)
 }

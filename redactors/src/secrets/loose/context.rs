@@ -1,12 +1,12 @@
 //! What the words around an odd string say about it.
 
-use crate::secrets::assigned::IS;
+use crate::secrets::link::IS;
 use crate::secrets::names::{self, Kind, Name};
 use crate::secrets::text::{
     QUOTES, Words, first_line, head, last_line, last_run, range_in, tail, words,
 };
 use crate::secrets::vocabulary::GRAMMAR;
-use crate::secrets::{MARK, wallets};
+use crate::secrets::{MARK, shape, wallets};
 
 /// How far back a telling word is looked for, in bytes.
 const REACH: usize = 160;
@@ -15,12 +15,15 @@ const REACH: usize = 160;
 static HARMLESS: Words = Words::new(
     "id ids uuid guid ulid cid nanoid kid uid sha md hash hashes digest checksum integrity commit \
      commits revision rev merged revert fingerprint thumbprint etag trace span correlation nonce \
-     cursor page continuation public pub publishable pubkey address wallet contract mint program \
+     cursor page next continuation public pub publishable pubkey address wallet contract mint program \
      tx transaction cert certificate image build version doc document sheet spreadsheet folder \
      video playlist verification idempotency cache encoded decodes fixture alphabet charset site \
      serial challenge keyid event zone state boundary owner pod tenant identifier session sessions \
      branch sid",
 );
+
+/// So do these, as the last word before it.
+static LABELS: Words = Words::new("name marker iterator blob ciphertext");
 
 /// After a name, these keep it the subject: `token for`, but not `token refresh`.
 static CONNECTIVES: Words = Words::new(
@@ -94,8 +97,9 @@ impl<'a> Around<'a> {
         if clause.starts_with("to authenticate") {
             return Some((Kind::Token, Closeness::Stated));
         }
-        let ends_phrase =
-            |word: &str| word == "field" || CONNECTIVES.has(word) || GRAMMAR.has(word);
+        let ends_phrase = |word: &str| {
+            matches!(word, "field" | "header") || CONNECTIVES.has(word) || GRAMMAR.has(word)
+        };
         let is_the_subject = |name: &Name| {
             words(name.before).count() <= 5
                 && !HARMLESS.any_in(name.before)
@@ -116,6 +120,25 @@ impl<'a> Around<'a> {
         let is_string = self.before.ends_with(QUOTES);
         self.follows(&[" / ", "`/", " -p ", " -P ", " /p ", "/p:"])
             || is_string && self.follows(&["', ", "\", ", "\",", "',"])
+    }
+
+    /// Whether a user stands right before it, as in `deploy / …` and `anna@acme.io — …`.
+    pub fn follows_plain_user(&self) -> bool {
+        let before = self.before.trim_end_matches('`');
+        let user_before = |sign| {
+            let user = before.strip_suffix(sign).unwrap_or_default().trim_end_matches('`');
+            last_run(user, |c| !c.is_whitespace() && c != '`')
+        };
+        let is_name =
+            |user: &str| user.starts_with(char::is_lowercase) && !shape::has_both_cases(user);
+        let is_email = |user: &str| user.contains('@') && user.contains('.');
+        is_name(user_before(" / "))
+            || [" — ", " – ", " - ", ": "].map(user_before).into_iter().any(is_email)
+    }
+
+    /// Whether it is all that stands between two backticks.
+    pub fn is_code_span(&self) -> bool {
+        self.before.ends_with('`') && self.after.starts_with('`')
     }
 
     /// Whether it is what something is done with, as in `log in with …`.
@@ -142,6 +165,7 @@ impl<'a> Around<'a> {
         let line = last_line(self.before);
         is_explained_by(line)
             || line.ends_with("id=")
+            || words(tail(line, 24)).last().is_some_and(|word| LABELS.has(word))
             || words(self.after).take(2).any(|word| HARMLESS.has(word))
             || ["h1:", "p=", "/", "\\", "base64,"].iter().any(|end| line.ends_with(end))
     }
@@ -167,7 +191,8 @@ fn closeness(name: &Name) -> Option<Closeness> {
         || gap.trim_end_matches([' ', '`']).ends_with(", it is")
         || !gap.is_ascii()
         || name.text.contains('_')
-        || next_word.is_none_or(|word| IS.has(word) || CONNECTIVES.has(word));
+        || next_word
+            .is_none_or(|word| IS.has(word) || CONNECTIVES.has(word) || word.ends_with("ed"));
     let end = ["\n", ". ", "? ", "! ", "。"].iter().filter_map(|end| gap.find(end)).min();
     let (sentence, beyond) = gap.split_at(end.unwrap_or(gap.len()));
     let has_own_value =

@@ -2,10 +2,11 @@
 
 use super::context::{Around, Closeness};
 use super::is_something_else;
+use super::look::Look;
 use crate::secrets::names::Kind;
-use crate::secrets::text::{is_among, split_run, words};
-use crate::secrets::vocabulary::{WordCount, is_mostly_jargon};
-use crate::secrets::{code, randomness, samples, shape, value};
+use crate::secrets::text::{is_among, split_run};
+use crate::secrets::vocabulary::WordCount;
+use crate::secrets::{code, randomness, shape, stock, value};
 
 const LONGEST: usize = 64;
 
@@ -32,14 +33,18 @@ pub fn find<'a>(text: &'a str, word: &'a str) -> Option<&'a str> {
         }
     }
     let candidate = value::bare(rest);
-    let is_candidate = candidate.len() <= LONGEST
-        && shape::is_like_a_password(candidate)
-        && !shape::is_location(value::bare(login))
-        && !code::is_code(candidate)
-        && (!shape::is_everyday(candidate) && !is_something_else(candidate)
-            || samples::is_weak(candidate));
+    if candidate.len() > LONGEST || !shape::is_like_a_password(candidate) {
+        return None;
+    }
+    let is_harmless = || {
+        shape::is_location(value::bare(login))
+            || code::is_code(candidate)
+            || (shape::is_everyday(candidate) || is_something_else(candidate))
+                && !stock::is_weak(candidate)
+    };
     let user = &login[..login.len() - rest.len()];
-    (is_candidate && is_password(text, user, candidate)).then_some(candidate)
+    (!shape::is_location(candidate) && is_password(text, user, candidate) && !is_harmless())
+        .then_some(candidate)
 }
 
 /// What follows `name=` or `admin:`.
@@ -48,7 +53,7 @@ fn past_label<'a>(word: &'a str, signs: &[char]) -> Option<&'a str> {
     // `Maple/otter42` is one password.
     let is_capitalised = label.starts_with(char::is_uppercase) && shape::has_both_cases(label);
     let is_label = !label.is_empty() && !is_capitalised && !randomness::is_jumbled(label);
-    rest.strip_prefix(signs).filter(|_| is_label)
+    if is_label { rest.strip_prefix(signs) } else { None }
 }
 
 /// `user` is what stands before the candidate in its word, as in `admin:`.
@@ -60,7 +65,6 @@ fn is_password(text: &str, user: &str, candidate: &str) -> bool {
     let is_capitals = !user.contains(char::is_lowercase);
     let follows_user = has_user && !is_capitals || around.follows_user();
 
-    let look = Look::of(candidate);
     let is_slug = shape::is_slug(candidate);
     let is_enough = |kind, closeness| {
         let needed = match (kind, closeness) {
@@ -74,6 +78,9 @@ fn is_password(text: &str, user: &str, candidate: &str) -> bool {
                 Look::Possible
             }
             (Kind::Token | Kind::Secret | Kind::Signing, Closeness::Stated) => Look::Likely,
+            _ if kind >= Kind::Token && around.is_code_span() && !is_slug && !follows_user => {
+                Look::Chosen
+            }
             (_, Closeness::Paragraph) if around.follows_user() => Look::Chosen,
             (_, Closeness::Paragraph) if follows_user => Look::Unmistakable,
             (_, Closeness::Paragraph) => return false,
@@ -81,79 +88,15 @@ fn is_password(text: &str, user: &str, candidate: &str) -> bool {
             _ if around.is_the_means() || !is_slug && around.is_listed() => Look::Chosen,
             _ => Look::Unmistakable,
         };
-        look >= needed
+        Look::of(candidate) >= needed
     };
+    let needs_no_name = around.is_alone() || tells_on_itself(candidate);
+    let is_a_login =
+        || around.follows_plain_user() && !is_slug && Look::of(candidate) >= Look::Chosen;
     has_email
-        || look == Look::Unmistakable && (around.is_alone() || tells_on_itself(candidate))
-        || look > Look::Unlikely && around.has_name(is_enough)
-}
-
-/// How much a word looks like a password. The more it does, the less the text must say so.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Look {
-    /// A resource's name: `ingress-tls-v2`.
-    Unlikely,
-    /// Letters with a digit or a sign.
-    Possible,
-    /// A word and a number: `otter42`.
-    Likely,
-    /// Both cases and digits, or digits and a sign.
-    Strong,
-    /// Random, or several words that are no jargon and a number: `maple-otter-42`.
-    Chosen,
-    /// All that a password policy asks for: `Maple!otter42`.
-    Unmistakable,
-}
-
-impl Look {
-    fn of(word: &str) -> Self {
-        let has_syntax =
-            word.contains(['(', ')', '[', ']', '{', '}', '<', '>', '=', ';', ',', '\\']);
-        let is_numbered = shape::ends_in_number(word) && !shape::is_hex(word);
-        let is_acronym = !word.contains(char::is_lowercase);
-        let count = || WordCount::of(word);
-        let is_made_of_words = || {
-            let count = count();
-            let is_capitalised =
-                word.starts_with(char::is_uppercase) && word.ends_with(char::is_numeric);
-            let is_joined = word.chars().all(|c| c.is_alphanumeric() || is_among(c, "-_!"));
-            let is_run_together = count.is_all_chosen() && words(word).any(|it| it.len() >= 10);
-            // Machines are numbered with a leading zero.
-            let is_counted = word.contains("-0") && count.chosen < 3;
-            (is_numbered || is_capitalised)
-                && is_joined
-                && !is_counted
-                && (is_run_together || count.chosen >= 2 && count.chosen > count.jargon)
-        };
-        if has_syntax && is_mostly_jargon(word) {
-            Self::Unlikely
-        } else if has_syntax || is_acronym && !shape::has_sign(word) {
-            Self::Possible
-        } else if shape::is_unmistakable_password(word) {
-            Self::Unmistakable
-        } else if is_made_of_words() || is_drawn(word) {
-            Self::Chosen
-        } else if shape::is_strong_password(word) && !is_mostly_jargon(word) {
-            Self::Strong
-        } else if samples::is_weak(word)
-            || is_numbered && !shape::is_slug(word) && count().chosen > 0
-        {
-            Self::Likely
-        } else if is_numbered || !shape::is_slug(word) {
-            Self::Possible
-        } else {
-            Self::Unlikely
-        }
-    }
-}
-
-/// Whether a password manager may have made it, without signs.
-fn is_drawn(word: &str) -> bool {
-    (12..20).contains(&word.len())
-        && word.bytes().all(|b| b.is_ascii_alphanumeric())
-        && shape::has_both_cases(word)
-        && randomness::is_random(word)
-        && !is_mostly_jargon(word)
+        || is_a_login()
+        || needs_no_name && Look::of(candidate) == Look::Unmistakable
+        || around.has_name(is_enough)
 }
 
 /// Whether its signs are such as no name, address or escape has.

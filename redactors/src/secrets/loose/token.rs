@@ -51,10 +51,18 @@ pub fn is_secret(text: &str, token: &str) -> bool {
     // Any JSON in base64 starts with `eyJ`.
     let is_long = token.len() >= TELLS_ON_ITSELF && !token.starts_with("eyJ");
     let is_placed = token.len() >= 20 && (around.is_alone() || around.follows_user());
-    let tells_on_itself = is_mixed && (is_long || is_placed) || has_telling_affix(sample);
+    let tells_on_itself = is_mixed && (is_long || is_placed) && !is_a_name_with_an_id(sample)
+        || has_telling_affix(sample);
     tells_on_itself && !around.is_explained()
         || around.is_wallet_key(token)
         || around.has_name(tells)
+}
+
+/// As in `BuildQueue-alarm-…`, which a cloud has made unique.
+fn is_a_name_with_an_id(token: &str) -> bool {
+    let parts = token.split(['-', '_', '/', '.']).filter(|part| part.len() >= 5);
+    let names = parts.filter(|part| is_mostly_jargon(part));
+    names.map(str::len).sum::<usize>() >= 10
 }
 
 /// Whether it could be a commit, a digest or a UUID, or a name that ends in one.

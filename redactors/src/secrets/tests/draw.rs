@@ -75,6 +75,13 @@ impl Draw {
             "password" => self.password("!#%*^@$&"),
             "tame" => self.password("-_"),
             "wild" => self.password("!#%*^@$&()[]{}<>;:,.?/+=~|"),
+            "plain" => format!("{}{}", self.words(2, ""), 20 + self.below(80)),
+            "wallet" => {
+                self.string(&["123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"], length)
+            }
+            "bytes" => {
+                (0..length).map(|_| self.below(256).to_string()).collect::<Vec<_>>().join(",")
+            }
             "words" => self.words(length, " "),
             "dashed" => self.words(length, "-"),
             "joined" => self.words(length, ""),
@@ -84,7 +91,8 @@ impl Draw {
 
     /// A template with its `‹kind›` and `⟪kind⟫` filled in, and the values of the latter.
     pub fn fill(&mut self, template: &str) -> (String, Vec<String>) {
-        let (mut text, mut secrets) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut secrets = Vec::new();
         for (index, part) in template
             .replace('⏎', "\n")
             .replace('▬', "-----")
