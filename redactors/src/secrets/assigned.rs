@@ -43,17 +43,19 @@ pub fn find<'a>(name: &Name<'a>) -> Option<Hit<'a>> {
         return Some((password, Kind::Password.rule()));
     }
     let has_sign = !sign.is_empty();
+    let spaced = if value.is_string() { None } else { spaced(kind, link, start) };
+    // Without a sign before them, words are a password only if a number ends them.
+    let spaced = spaced.filter(|phrase| {
+        has_sign || kind == Kind::Phrase || !name.is_flag() && shape::ends_in_number(phrase)
+    });
     // A plain word is more of the sentence, unless it is set apart and known to be no jargon.
-    let is_plain =
-        value.text.chars().all(char::is_alphabetic) && !randomness::is_jumbled(value.text);
     let can_be_told = !name.is_foreign && (has_sign || value.quote.is_some());
-    if link == Link::Loose && is_plain && !can_be_told && kind != Kind::Phrase {
-        return None;
-    }
-    // Without a sign, as in `--password … host`, a space ends the value.
-    let may_have_spaces = !value.is_string() && (has_sign || kind == Kind::Phrase);
-    let spaced = if may_have_spaces { spaced(kind, link, start) } else { None };
-    let secret = spaced.or_else(|| verdict::is_secret(kind, link, value).then_some(value.text))?;
+    let is_prose = link == Link::Loose
+        && !can_be_told
+        && value.text.chars().all(char::is_alphabetic)
+        && !randomness::is_jumbled(value.text);
+    let is_secret = || !is_prose && verdict::is_secret(kind, link, value);
+    let secret = spaced.or_else(|| is_secret().then_some(value.text))?;
     Some((blocks::with_wrapped_lines(name.after, secret), kind.rule()))
 }
 

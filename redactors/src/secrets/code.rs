@@ -12,6 +12,7 @@ pub fn is_code(value: &str) -> bool {
     if is_hex_literal
         || has(&["(\"", "](#", r"\s*", r"\u00", r"\u{", r"\x0", "a-zA-Z", "%M:%S"])
         || has(&["::", "()", "('"]) && !has_sign(value)
+        || value.ends_with("_*")
         || is_attribute(value)
         || is_call(value)
         || is_built_from_jargon(value)

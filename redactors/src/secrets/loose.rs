@@ -22,7 +22,7 @@ pub fn find<'a>(text: &'a str, claimed: &[Range<usize>], hits: &mut Vec<Hit<'a>>
             done = range_in(text, word).end;
             // What is secret in a URL's path is known by its host.
             let is_url = word.as_bytes().array_windows().any(|three| three == b"://");
-            let judged = if is_url { word.split_once('?').unwrap_or_default().1 } else { word };
+            let judged = if is_url { query(word) } else { word };
             for token in token::runs(judged).filter(|run| token::is_secret(text, run)) {
                 let token = blocks::with_wrapped_lines(text, token);
                 done = done.max(range_in(text, token).end);
@@ -34,6 +34,12 @@ pub fn find<'a>(text: &'a str, claimed: &[Range<usize>], hits: &mut Vec<Hit<'a>>
         }
         done = done.max(range.end);
     }
+}
+
+/// The query of a URL, without the target of a link that follows it.
+fn query(url: &str) -> &str {
+    let query = url.split_once('?').unwrap_or_default().1;
+    query.split_once("](").map_or(query, |(own, _)| own)
 }
 
 /// The next word of six bytes or more that has a digit, or is as long as a token.

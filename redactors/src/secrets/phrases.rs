@@ -4,7 +4,7 @@ use super::link::Link;
 use super::names::{self, Kind};
 use super::text::{Words, first_line, head, is_among, range_in, split_run, words};
 use super::value;
-use super::vocabulary::{WordCount, is_jargon};
+use super::vocabulary::{GRAMMAR, WordCount, is_jargon};
 use super::{randomness, shape};
 
 /// One of these shows that a text is about a password: its rules, or where to find it.
@@ -72,11 +72,12 @@ pub fn is_chosen(link: Link, text: &str) -> bool {
     if !may_go_on && text.split(' ').next().is_some_and(shape::is_like_a_password) {
         return false;
     }
-    let ends_like_a_password = shape::has_digit(text)
-        && text.ends_with(|c: char| c.is_ascii_digit() || is_among(c, "!#$*"));
+    let ends_like_a_password = shape::has_digit(text) && text.ends_with(|c| is_among(c, "!?#$*"))
+        || text.rsplit(' ').next().is_some_and(|last| last.bytes().all(|b| b.is_ascii_digit()));
     let is_english = text.is_ascii() && !FOREIGN_GRAMMAR.any_in(text);
     // A remark starts with what is done with the password: `Managed by …`, `whatever you …`.
-    let starts_like_a_remark = words(text).next().is_some_and(is_jargon) && jargon > 0;
+    let starts_like_a_remark =
+        words(text).next().is_some_and(|word| is_jargon(word) && !GRAMMAR.has(word));
     let fewest = if starts_like_a_remark { 3 } else { 2 };
     match link {
         Link::Label | Link::Loose if length == 2 => {

@@ -6,9 +6,10 @@ use super::{randomness, shape};
 
 /// Case is ignored only in ASCII, so other names go without their first letter.
 #[rustfmt::skip]
-pub const NEEDLES: [&str; 21] = [
+pub const NEEDLES: [&str; 23] = [
     "recovery code", "recovery_code", "recovery-code", "recoverycode", "backup code", "backup_code",
     "backup-code", "backupcode", "scratch code", "2fa code", "mfa code", "emergency code", "one-time codes",
+    "mfa backup", "2fa backup",
     "wiederherstellungscode", "de recuperaci", "de recuperaç", "de secours", "de récupération",
     "езервные коды", "恢复码", "リカバリーコード",
 ];

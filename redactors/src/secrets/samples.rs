@@ -3,14 +3,12 @@
 
 use super::deployment::{self, Purpose};
 use super::names::{self, Kind};
-use super::text::{QUOTES, Words, last_run, range_in, split_run, tail, words};
-use super::{Hit, randomness, shape, stock};
+use super::stock::{self, Disguise};
+use super::text::{QUOTES, last_run, range_in, split_run, tail};
+use super::{Hit, randomness, shape};
 
 /// Longer values are not taken apart.
 const LONGEST: usize = 64;
-
-/// Tests name their passwords by the case that they try: `Short1!`.
-static CASES: Words = Words::new("new old current short long weak strong valid invalid wrong");
 
 pub fn is_sample(text: &str, (value, rule): Hit) -> bool {
     let range = range_in(text, value);
@@ -41,18 +39,10 @@ pub fn is_sample(text: &str, (value, rule): Hit) -> bool {
     if stock::is_encoded_stock(value) {
         return purpose() != Purpose::Deployed;
     }
-    let Some(plain) = stock::undisguised(value) else { return false };
-    let has = |word| plain.to_lowercase().contains(word);
-    match purpose() {
-        Purpose::Trial => has("test") || has("pass") || shape::has_idle_digits(value),
-        // People really choose `P@ssw0rd`, and test with `SecureP@ss123`.
-        Purpose::Unknown => {
-            let names_a_case = words(&plain).next().is_some_and(|word| CASES.has(word));
-            has("test")
-                || has("pass") && words(&plain).count() >= 2
-                || names_a_case && shape::has_idle_digits(value)
-        }
-        Purpose::Deployed => false,
+    match stock::disguise(value) {
+        Some(Disguise::OfASample) => purpose() != Purpose::Deployed,
+        Some(Disguise::OfAWeakPassword) => purpose() == Purpose::Trial,
+        None => false,
     }
 }
 

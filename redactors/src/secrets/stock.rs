@@ -25,7 +25,7 @@ static TRIAL: Words = Words::new(
 /// The passwords that products come with.
 static DEFAULTS: Words = Words::new(
     "admin root postgres mysql redis mongo guest rabbitmq minioadmin mariadb wordpress airflow keycloak \
- grafana elastic superset odoo sonar nextcloud gitea",
+ grafana elastic superset odoo sonar nextcloud gitea laravel django symfony",
 );
 
 /// Whether it is a stock value that people also really set, such as `admin123`. Not so
@@ -82,8 +82,20 @@ pub fn is_jargon_only(value: &str) -> bool {
         && vocabulary::is_mostly_jargon(value)
 }
 
-/// The letters of a stock value that was dressed up for a password policy: `Str0ngP@ss99!`.
-pub fn undisguised(value: &str) -> Option<String> {
+/// What was dressed up with digits and signs to pass a password policy.
+pub enum Disguise {
+    /// Only tests and examples have these: `Str0ngP@ss1!`.
+    OfASample,
+    /// People also really choose these: `P@ssw0rd`, `Admin123!`.
+    OfAWeakPassword,
+}
+
+pub fn disguise(value: &str) -> Option<Disguise> {
+    /// Tests name a password by the case that it tries.
+    static CASES: Words = Words::new(
+        "test testing new old current short long weak strong secure secret valid invalid wrong correct \
+         another other some my your temp",
+    );
     let value = value.replace("E2e", "Test").replace("e2e", "test");
     let core = value.trim_end_matches(|c: char| !c.is_alphabetic());
     let unmask = |c| match c {
@@ -96,12 +108,29 @@ pub fn undisguised(value: &str) -> Option<String> {
         c => Some(c),
     };
     let plain: String = core.chars().filter_map(unmask).collect();
-    let has_short_ending = value.len() - core.len() <= 7;
     let is_known = |word| is_spelled(word) || vocabulary::is_jargon(word);
-    let is_stock = plain.chars().all(|c| c.is_ascii_alphabetic())
+    let is_disguised = plain != value
+        && plain.chars().all(|c| c.is_ascii_alphabetic())
         && words(&plain).all(is_known)
         && words(&plain).any(|word| word.len() >= 4);
-    (is_stock && has_short_ending && plain != value).then_some(plain)
+    // A year or another number of its own shows that somebody chose it.
+    let ending = &value[core.len()..];
+    let has_own_number = !ending.split(|c: char| !c.is_ascii_digit()).all(is_counted);
+    if !is_disguised || has_own_number && !plain.to_lowercase().starts_with("test") {
+        return None;
+    }
+    let rest = ["Password", "password", "Pass", "pass"]
+        .iter()
+        .fold(plain, |rest, it| rest.replace(it, " "));
+    // An `@` between two words has been read as an `a`.
+    let is_case = |word: &str| CASES.has(word.trim_end_matches('a'));
+    let is_a_case = words(&rest).next().is_some() && words(&rest).all(is_case);
+    Some(if is_a_case { Disguise::OfASample } else { Disguise::OfAWeakPassword })
+}
+
+/// Whether a number is a digit, or a run such as `123` or `456`.
+fn is_counted(number: &str) -> bool {
+    number.len() < 2 || "1234567890".contains(number)
 }
 
 /// As in `rootpassword`, `newPassword456` and `SecurePass123!`.
@@ -110,8 +139,8 @@ pub fn is_stock(value: &str) -> bool {
     let value = value.find("_test").filter(|&at| at <= 4).map_or(value, |at| &value[at + 1..]);
     let plain = value.strip_suffix('!').unwrap_or(value);
     // `Admin123!` is what people really choose when a policy asks for a sign.
-    let may_have_sign = ["pass", "test"].iter().any(|it| value.to_lowercase().contains(it));
-    let is_counted = |number: &str| number.len() < 2 || "1234567890".contains(number);
+    let may_have_sign =
+        ["pass", "test", "change"].iter().any(|it| value.to_lowercase().contains(it));
     let is_spelled = plain.contains(char::is_alphabetic)
         && plain.split(|c: char| !c.is_ascii_digit()).all(is_counted)
         && plain.split(|c: char| c.is_ascii_digit() || c == '-' || c == '_').all(is_spelled);

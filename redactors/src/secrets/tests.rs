@@ -59,7 +59,16 @@ fn look_alikes_stay() {
 
 #[test]
 fn a_weak_password_is_no_sample() {
-    for password in ["hunter2", "Admin123!", "P@ssw0rd", "Summer2024", "TigerPass", "shop123"] {
+    for password in [
+        "hunter2",
+        "Admin123!",
+        "P@ssw0rd",
+        "Summer2024",
+        "TigerPass",
+        "shop123",
+        "pa$$w0rd#prod9",
+        "ShopPass2024!",
+    ] {
         let text = format!("DB_USER=shop\nDB_PASSWORD={password}\nOLD_PASSWORD={password}");
         assert_eq!(redact(&text), text.replace(password, "[REDACTED:password]"));
     }

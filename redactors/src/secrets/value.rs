@@ -105,7 +105,7 @@ pub fn bare(text: &str) -> &str {
             [.., b')'] if !word.contains('(') => 1,
             [.., b']'] if !word.contains('[') => 1,
             [.., b'}'] if !word.contains('{') => 1,
-            [.., b'/', b'>'] => 2,
+            [.., b'/', b'>'] | [.., b'~', b'~'] => 2,
             [.., b'>'] if !word.contains('<') => 1,
             [.., last, b'*', b'*'] if *last != b'*' => 2,
             _ => return word,

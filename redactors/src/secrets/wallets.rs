@@ -6,9 +6,9 @@ use super::vocabulary::WordCount;
 
 /// A seed phrase or a key's bytes may follow one of these.
 #[rustfmt::skip]
-pub const NEEDLES: [&str; 13] = [
+pub const NEEDLES: [&str; 14] = [
     "wallet", "seed:", "seed=", "seed is", "seed words", "mnemonic", "phrase", "12 words",
-    "24 words", "metamask", "ledger backup", "trezor", "keypair",
+    "24 words", "metamask", "ledger backup", "trezor", "keypair", "id.json",
 ];
 
 /// Before 64 hex digits, these make them a key.
@@ -55,13 +55,14 @@ pub fn announced(after: &str) -> Option<&str> {
 pub fn seed_phrase(text: &str) -> Option<&str> {
     /// Common in prose, and on no wallet's list of words.
     static PROSE: Words = Words::new("the and for with from are was its has not but");
-    let is_gap = |c: char| c.is_ascii_whitespace() || c.is_ascii_digit() || is_among(c, ",.)");
+    let is_gap = |c: char| c.is_ascii_whitespace() || c.is_ascii_digit() || is_among(c, ",.)>");
     let text = head(text, 400).trim_start_matches(is_gap);
     let mut rest = text;
     let mut ends = Vec::new();
     loop {
         let (word, after) = split_run(rest, |c| c.is_ascii_lowercase());
-        if !(3..=8).contains(&word.len()) || PROSE.has(word) || after.starts_with(['_', '-', '(']) {
+        if !(3..=10).contains(&word.len()) || PROSE.has(word) || after.starts_with(['_', '-', '('])
+        {
             break;
         }
         ends.push(range_in(text, word).end);

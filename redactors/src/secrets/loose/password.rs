@@ -90,7 +90,7 @@ fn is_password(text: &str, user: &str, candidate: &str) -> bool {
         };
         Look::of(candidate) >= needed
     };
-    let needs_no_name = around.is_alone() || tells_on_itself(candidate);
+    let needs_no_name = around.is_alone() || around.follows_user() || tells_on_itself(candidate);
     let is_a_login =
         || around.follows_plain_user() && !is_slug && Look::of(candidate) >= Look::Chosen;
     has_email
@@ -114,12 +114,18 @@ fn before_host(text: &str) -> Option<&str> {
     let (password, host) = value::bare(text).rsplit_once('@')?;
     let is_address = host.contains(['.', ':', '/'])
         && !host.starts_with(char::is_uppercase)
-        && !host.starts_with("sha");
+        && !host.starts_with("sha")
+        && !is_a_version(host);
     let is_service = host.len() >= 4 && host.bytes().all(|b| b.is_ascii_uppercase());
     let is_password = shape::is_like_a_password(password)
         && (!shape::is_slug(password) || Look::of(password) >= Look::Chosen)
         && !password.contains([':', '/']);
     ((is_address || is_service) && is_password && !is_something_else(password)).then_some(password)
+}
+
+/// As in `package@1.5.0`. An address has one number more.
+fn is_a_version(text: &str) -> bool {
+    text.starts_with(char::is_numeric) && text.matches('.').count() == 2
 }
 
 /// The last field of `host:port:database:user:password`.

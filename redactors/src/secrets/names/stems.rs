@@ -27,7 +27,8 @@ const STEMS: &[(Kind, Fit, &str)] = &[
         seed words,recovery words,secret phrase,backup phrase,app password"),
     (Kind::Password, Fit::Ending, "password,passwd,passwrd,pasword,pass_word,pgpass,security answer,snmp community,\
         pswd,pwd,passcode,requirepass,\
-        masterauth,storepass,keypass,dbpass,userpass,adminpass,rootpass,authpass,rootpw,bindpw,\
+        masterauth,storepass,keypass,dbpass,apipass,sshpass,smtppass,mailpass,ftppass,\
+        userpass,adminpass,rootpass,authpass,rootpw,bindpw,\
         identified by,rocommunity,rwcommunity,snmp-server community,community string"),
     (Kind::Password, Fit::Word, "pass,pw,p/w,psw,psk,mdp"),
     (Kind::Password, Fit::Inflected, "passwort,kennwort,wachtwoord,mot de passe,contraseña,\
@@ -52,7 +53,7 @@ const STEMS: &[(Kind, Fit, &str)] = &[
     // Providers whose keys have no prefix.
     (Kind::Vague, Fit::Word, "algolia,algoliasearch,assemblyai,cohere,datadog,deepgram,elevenlabs,\
         fastly,mailgun,mistral,openweathermap,pagerduty,postmark,twilio"),
-    (Kind::Login, Fit::Word, "log in,logon,sign in,signin,logged in,logs in,get in,secured,protected,user,username,account,\
+    (Kind::Login, Fit::Word, "log in,logon,sign in,signin,logged in,logs in,logging in,get in,secured,protected,user,username,account,\
         admin,root,authenticate,connect,connection,client,sign,unlock,wifi,wi-fi"),
     (Kind::Login, Fit::Anywhere, " -u ,/u:,оступ,огин,账号,用户名"),
 ];

@@ -1,5 +1,7 @@
 //! Keys in a URL's path or query, as against the ids that stand in the same places.
 
+use std::ops::Range;
+
 use super::url;
 use crate::secrets::text::{Words, first_line, head, is_among, range_in, split_run, words};
 use crate::secrets::{randomness, shape, value};
@@ -48,7 +50,7 @@ pub fn secret_path(after: &str) -> Option<&str> {
     }
     let is_an_id = before.ends_with("/webhooks/") && shape::is_like_a_hash(secret);
     let is_hook = SECRET_PATHS.split(' ').any(|part| public.contains(part)) && !is_an_id;
-    (is_hook || is_a_key(before, &url[first])).then_some(secret)
+    (is_hook || is_a_key(url, first)).then_some(secret)
 }
 
 fn is_random_part(part: &str) -> bool {
@@ -59,8 +61,9 @@ fn is_random_part(part: &str) -> bool {
         && !shape::is_public(part)
 }
 
-/// Whether a random part of a path is an unknown service's key, given the URL before it.
-fn is_a_key(before: &str, part: &str) -> bool {
+/// Whether a random part of a path is an unknown service's key.
+fn is_a_key(url: &str, at: Range<usize>) -> bool {
+    let (before, part, after) = (&url[..at.start], &url[at.clone()], &url[at.end..]);
     let (host, path) = before.trim_end_matches('/').split_once('/').unwrap_or((before, ""));
     let parent = path.rsplit('/').next().unwrap_or_default();
     let is_uuid = shape::is_uuid(part);
@@ -68,7 +71,7 @@ fn is_a_key(before: &str, part: &str) -> bool {
     if part.len() < 20 || part.contains(['%', ':', '@']) || is_uuid && PAGES.any_in(host) {
         false
     } else if path.is_empty() {
-        is_a_service(host) || is_long && !is_uuid && !PAGES.any_in(host)
+        is_a_service(host) || is_a_service(after) || is_long && !is_uuid && !PAGES.any_in(host)
     } else if parent.contains(char::is_alphabetic) && words(parent).all(|word| ROOTS.has(word)) {
         true
     } else {
