@@ -1,8 +1,9 @@
 //! JSON as agents write it.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
-use memchr::memmem;
+use memchr::memmem::Finder;
 use serde::de::DeserializeOwned;
 
 /// Parses JSON after [`mend`] has been over it.
@@ -22,6 +23,7 @@ pub fn mend(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 const ESCAPE_LENGTH: usize = r"\ud83d".len();
+static ESCAPE_START: LazyLock<Finder> = LazyLock::new(|| Finder::new(br"\u"));
 
 /// Where each escape starts that is one half of a surrogate pair, and lacks the other.
 fn lone_halves(json: &[u8]) -> Vec<usize> {
@@ -31,7 +33,7 @@ fn lone_halves(json: &[u8]) -> Vec<usize> {
     };
     let mut lone = Vec::new();
     let mut pair_end = 0;
-    for at in memmem::find_iter(json, br"\u") {
+    for at in ESCAPE_START.find_iter(json) {
         let backslashes = json[..at].iter().rev().take_while(|&&byte| byte == b'\\').count();
         if at < pair_end || backslashes % 2 == 1 {
             continue;

@@ -65,6 +65,10 @@ impl Conversation {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
     /// The ids of the calls whose outcome matters.
     pub fn awaited(&self) -> impl Iterator<Item = &str> {
         self.awaited.keys().map(String::as_str)

@@ -1,7 +1,8 @@
 //! Claude Code's past sessions.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
+use std::ffi::OsString;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
@@ -9,20 +10,24 @@ use std::time::SystemTime;
 use jiff::Timestamp;
 use memchr::memmem::{self, Finder};
 use plan_to_git_engine::{Context, Error, Event, EventKind, Import, Result, Session};
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::conversation::{Conversation, Entry};
 use super::install::AGENT;
-use super::record::{Act, QUEUED_PROMPT, Record};
+use super::record::{QUEUED_PROMPT, Record};
 use crate::extract::confidence;
 use crate::transcript::{self, Forward, Line};
+
+const USUAL_START: u64 = 4 << 10;
 
 pub fn read(context: &Context, import: &dyn Import) -> Result<()> {
     let unknown = || Error::new("cannot find your home folder").hint("set CLAUDE_CONFIG_DIR");
     let projects = (AGENT.home)(&context.env).ok_or_else(unknown)?.join("projects");
     // From a folder above the repository, the agent may go on into it.
     let is_above = |cwd: &Path| context.work_trees.iter().any(|tree| tree.starts_with(cwd));
-    let may_start_in = |cwd: &Path| is_above(cwd) || import.owns(cwd, None);
+    let folders = Folders { import, known: Mutex::default() };
+    let may_start_in = |cwd: &Path| folders.is_ours(cwd) || is_above(cwd);
     let filter = LineFilter::new();
     let found = Mutex::new(Vec::new());
     transcript::read_all(&files(&projects, import), import, |path| {
@@ -35,10 +40,26 @@ pub fn read(context: &Context, import: &dyn Import) -> Result<()> {
     let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
     found.sort_by_key(|transcript| (transcript.copied_until, transcript.created));
     let mut seen = HashSet::new();
-    for transcript in found {
-        transcript.hand_over(&mut seen, import);
-    }
+    let sessions = found.into_iter().filter_map(|it| it.into_session(&mut seen, &folders));
+    sessions.par_bridge().for_each(|session| import.add(session));
     Ok(())
+}
+
+/// Remembers which folders are the repository's, since many sessions share one.
+struct Folders<'a> {
+    import: &'a dyn Import,
+    /// By their bytes, which are quicker to compare than paths.
+    known: Mutex<HashMap<OsString, bool>>,
+}
+
+impl Folders<'_> {
+    fn is_ours(&self, folder: &Path) -> bool {
+        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        match known.get(folder.as_os_str()) {
+            Some(&is_ours) => is_ours,
+            None => *known.entry(folder.into()).or_insert(self.import.owns(folder, None)),
+        }
+    }
 }
 
 /// `<project>/<session>.jsonl`. What lies deeper is a subagent's.
@@ -75,7 +96,8 @@ impl Transcript {
         import: &dyn Import,
     ) -> Result<Option<Self>> {
         let Some(file) = transcript::open(path)? else { return Ok(None) };
-        let mut lines = Forward::new(file);
+        // Most files are dismissed by their first records, so the first read goes little further.
+        let mut lines = Forward::new((&file).take(USUAL_START).chain(&file));
         let mut transcript = Self::new(path);
         let mut is_ours = false;
         while let Some(line) = lines.next_line()? {
@@ -102,6 +124,7 @@ impl Transcript {
             }
         }
         transcript.catch_up();
+        transcript.created = file.metadata().and_then(|it| it.created().or(it.modified())).ok();
         Ok(Some(transcript))
     }
 
@@ -111,7 +134,7 @@ impl Transcript {
             conversation: Conversation::default(),
             passed_over: Vec::new(),
             copied_until: None,
-            created: fs::metadata(path).and_then(|it| it.created().or(it.modified())).ok(),
+            created: None,
         }
     }
 
@@ -124,17 +147,18 @@ impl Transcript {
     }
 
     fn catch_up(&mut self) {
-        let bytes = std::mem::take(&mut self.passed_over);
-        let line = Line { bytes: &bytes, overlong: false, unfinished: false };
-        if let Some(mut record) = (!bytes.is_empty()).then(|| Record::parse(&line).ok()).flatten() {
-            // Its words hold no plan, and need not be kept.
-            record.acts.iter_mut().for_each(|act| *act = Act::Other);
+        let line = Line { bytes: &self.passed_over, overlong: false, unfinished: false };
+        // The end of a turn matters only once there is something that it could bear on.
+        let matters = !line.bytes.is_empty() && !self.conversation.is_empty();
+        let record = matters.then(|| Record::parse_without_message(&line));
+        self.passed_over.clear();
+        if let Some(Ok(record)) = record {
             self.push(record);
         }
     }
 
-    /// Adds what happened in this repository, and in no session that has been `seen` before.
-    fn hand_over(self, seen: &mut HashSet<String>, import: &dyn Import) {
+    /// What happened in this repository, and in no session that has been `seen` before.
+    fn into_session(self, seen: &mut HashSet<String>, folders: &Folders) -> Option<Session> {
         let mut entries = self.conversation.finish();
         let is_new = |entry: &Entry| entry.record.as_ref().is_none_or(|id| !seen.contains(id));
         entries.retain(|entry| is_new(entry) || holds_session(&entry.event));
@@ -143,24 +167,15 @@ impl Transcript {
         seen.extend(standing.filter_map(|entry| entry.record.clone()));
 
         let mut events: Vec<Event> = entries.into_iter().map(|entry| entry.event).collect();
-        let mut owned = HashMap::new();
-        let mut owns =
-            |cwd: PathBuf| *owned.entry(cwd).or_insert_with_key(|it| import.owns(it, None));
         events.retain_mut(|event| {
-            event.cwd.take_if(|cwd| !owns(cwd.clone()));
+            event.cwd.take_if(|cwd| !folders.is_ours(cwd));
             event.cwd.is_some() || holds_session(event)
         });
         for copy in events.iter_mut().filter(|it| it.at.is_some() && it.at <= self.copied_until) {
             copy.branch = None;
         }
-        if let Some(cwd) = events.iter().find_map(|event| event.cwd.clone()) {
-            import.add(Session {
-                id: self.id,
-                agent: AGENT.name.to_owned(),
-                cwd: Some(cwd),
-                events,
-            });
-        }
+        let cwd = events.iter().find_map(|event| event.cwd.clone())?;
+        Some(Session { id: self.id, agent: AGENT.name.to_owned(), cwd: Some(cwd), events })
     }
 }
 

@@ -114,15 +114,27 @@ impl Record {
         let text = line.text()?;
         let raw: Raw = transcript::parse(&text)?;
         let acts = match (raw.r#type.as_str(), raw.message) {
-            _ if raw.is_sidechain || raw.is_meta || raw.is_compact_summary => Vec::new(),
+            _ if raw.is_aside() => Vec::new(),
             ("user", Some(message)) => raw.user_acts(&decode(message)?)?,
             ("assistant", Some(message)) => assistant_acts(decode(message)?)?,
             ("system", _) if raw.subtype.as_deref() == Some("stop_hook_summary") => vec![Act::Stop],
             ("attachment", _) => raw.queued_prompt().map(Act::Remark).into_iter().collect(),
             _ => Vec::new(),
         };
+        Ok(Self::new(raw, acts))
+    }
+
+    /// For a record of the agent's that holds no plan: only when and where it was at work.
+    pub fn parse_without_message(line: &Line) -> Result<Self> {
+        let text = line.text()?;
+        let raw: Raw = transcript::parse(&text)?;
+        let is_work = raw.r#type == "assistant" && !raw.is_aside();
+        Ok(Self::new(raw, Vec::from_iter(is_work.then_some(Act::Other))))
+    }
+
+    fn new(raw: Raw, acts: Vec<Act>) -> Self {
         let asked_elsewhere = raw.request_session_id.is_some_and(|id| Some(id) != raw.session_id);
-        Ok(Self {
+        Self {
             id: raw.uuid,
             prompt_id: raw.prompt_id,
             at: raw.timestamp.and_then(|text| decode(text).ok()),
@@ -130,7 +142,7 @@ impl Record {
             branch: raw.git_branch.filter(|name| !["", "HEAD"].contains(&name.as_str())),
             copied: asked_elsewhere || raw.forked_from.is_some(),
             acts,
-        })
+        }
     }
 }
 
@@ -194,6 +206,11 @@ impl<'a> Message<'a> {
 }
 
 impl Raw<'_> {
+    /// Whether it is no part of the talk between the user and the main agent.
+    fn is_aside(&self) -> bool {
+        self.is_sidechain || self.is_meta || self.is_compact_summary
+    }
+
     fn user_acts(&self, message: &Message) -> Result<Vec<Act>> {
         let blocks = message.blocks()?;
         if blocks.iter().any(|block| block.r#type == "tool_result") {

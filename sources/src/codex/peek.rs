@@ -3,7 +3,7 @@
 //! Codex writes a record's type before its bulk, so most lines are dismissed by their first bytes.
 //! Any other order or spacing gives the same result, only later.
 
-use memchr::memchr2;
+use memchr::memchr_iter;
 use plan_to_git_engine::json;
 use serde::Deserialize;
 
@@ -14,7 +14,24 @@ pub struct Peek<'a>(pub &'a [u8]);
 impl<'a> Peek<'a> {
     /// The value of this object's field.
     pub fn get(self, key: &str) -> Self {
-        Self(self.find(key).unwrap_or_default())
+        let [value] = self.get_each([key]);
+        value
+    }
+
+    /// The values of several fields, found in one pass.
+    pub fn get_each<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
+        let mut values = [Self::default(); N];
+        let mut next = after(b'{', self.0);
+        while let Some((name, value)) = next.and_then(split_field) {
+            if let Some(index) = keys.iter().position(|key| key.as_bytes() == name) {
+                values[index] = Self(value);
+                if values.iter().all(|value| !value.0.is_empty()) {
+                    break;
+                }
+            }
+            next = skip_value(value).and_then(|rest| after(b',', rest));
+        }
+        values
     }
 
     /// This string as it is written, which suits names and ids. Empty for any other value.
@@ -35,18 +52,12 @@ impl<'a> Peek<'a> {
     pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {
         T::deserialize(&mut serde_json::Deserializer::from_slice(self.0)).ok()
     }
+}
 
-    fn find(self, key: &str) -> Option<&'a [u8]> {
-        let mut rest = after(b'{', self.0)?;
-        loop {
-            let (name, colon) = split_string(rest)?;
-            let value = after(b':', colon)?;
-            if name == key.as_bytes() {
-                return Some(value);
-            }
-            rest = after(b',', skip_value(value)?)?;
-        }
-    }
+/// The name of the field that `bytes` starts with, and the bytes from its value on.
+fn split_field(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (name, rest) = split_string(bytes)?;
+    Some((name, after(b':', rest)?))
 }
 
 fn after(mark: u8, bytes: &[u8]) -> Option<&[u8]> {
@@ -56,14 +67,10 @@ fn after(mark: u8, bytes: &[u8]) -> Option<&[u8]> {
 /// The inside of the string that `bytes` starts with, and what follows it.
 fn split_string(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     let inside = bytes.strip_prefix(b"\"")?;
-    let mut at = 0;
-    loop {
-        at += memchr2(b'"', b'\\', inside.get(at..)?)?;
-        if inside[at] == b'"' {
-            return Some((&inside[..at], &inside[at + 1..]));
-        }
-        at += 2;
-    }
+    let backslashes_before =
+        |at: usize| inside[..at].iter().rev().take_while(|&&it| it == b'\\').count();
+    let end = memchr_iter(b'"', inside).find(|&at| backslashes_before(at) % 2 == 0)?;
+    Some((&inside[..end], &inside[end + 1..]))
 }
 
 /// Skips to the comma or bracket that follows a value.

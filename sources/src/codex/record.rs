@@ -1,6 +1,6 @@
 //! Tells what a line of Codex's transcript is, without parsing it.
 
-use memchr::{memchr, memmem, memrchr};
+use memchr::memmem;
 use plan_to_git_engine::{Result, Value};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -40,10 +40,8 @@ pub struct Record<'a> {
 
 impl<'a> Record<'a> {
     pub fn new(line: Line<'a>) -> Self {
-        let record = Peek(line.bytes);
-        let (name, payload) = usual_head(line.bytes)
-            .unwrap_or_else(|| (record.get("type").word(), record.get("payload")));
-        let kind = match name {
+        let [name, payload] = Peek(line.bytes).get_each(["type", "payload"]);
+        let kind = match name.word() {
             _ if line.bytes.is_empty() => Kind::Other,
             _ if !line.overlong && !line.bytes.ends_with(b"}") => Kind::Damaged,
             b"" => Kind::Damaged,
@@ -118,20 +116,15 @@ impl<'a> Record<'a> {
 
     /// The text of a message.
     pub fn message(&self) -> Result<String> {
-        Ok(match self.parse::<Value>()?["content"].take() {
+        #[derive(Deserialize)]
+        struct Message {
+            #[serde(default)]
+            content: Value,
+        }
+        Ok(match self.parse::<Message>()?.content {
             Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
             Value::String(text) => text,
             _ => String::new(),
         })
     }
-}
-
-/// The type and payload of a line that starts `{…"type":"…","payload":{`, as Codex writes it.
-/// This runs for every line of an import, and costs less than going from field to field.
-fn usual_head(line: &[u8]) -> Option<(&[u8], Peek<'_>)> {
-    let fields = line.strip_prefix(b"{")?;
-    let (head, payload) = fields.split_at(memchr(b'{', fields)?);
-    let head = head.strip_suffix(br#"","payload":"#)?;
-    let (before, name) = head.split_at(memrchr(b'"', head)?);
-    before.ends_with(br#""type":"#).then_some((&name[1..], Peek(payload)))
 }

@@ -32,23 +32,26 @@ pub fn is_requested(text: &str) -> bool {
 /// to give away.
 pub fn is_hinted_at(answer: &str) -> bool {
     let answer = phrase::fold(answer);
-    let hints = |sentence| HINTS.occur_in(&phrase::words(sentence)) && !is_about_code(sentence);
+    let hints = |sentence| {
+        let words = phrase::words(sentence);
+        has_any(&words, &HINTS.possible_in(&words)) && !is_about_code(&words)
+    };
     phrase::words(&answer).len() > 4 && phrase::sentences(&answer).any(hints)
 }
 
-fn is_about_code(sentence: &str) -> bool {
-    phrase::words(sentence).iter().any(|word| among(phrases::CODE_WORDS, word))
+fn is_about_code(words: &[&str]) -> bool {
+    words.iter().any(|word| among(phrases::CODE_WORDS, word))
 }
 
 fn asks(sentence: &str) -> bool {
-    let mut has_ambiguous_request = false;
-    for words in phrase::clauses(sentence) {
-        if PLAIN.occur_in(&words) {
-            return true;
-        }
-        has_ambiguous_request |= AMBIGUOUS.occur_in(&words) && !has_any(&words, LOOK_ALIKES);
-    }
-    has_ambiguous_request && !is_about_code(sentence)
+    let words = phrase::words(sentence);
+    let says = |patterns: &[&str], look_alikes: &[&str]| {
+        let has_request =
+            |clause: Vec<_>| has_any(&clause, patterns) && !has_any(&clause, look_alikes);
+        !patterns.is_empty() && phrase::clauses(sentence).any(has_request)
+    };
+    says(&PLAIN.possible_in(&words), &[])
+        || (says(&AMBIGUOUS.possible_in(&words), LOOK_ALIKES) && !is_about_code(&words))
 }
 
 /// Whether the text has the word `#private`, in any letter case. `this.#privateKey` is code.

@@ -1,7 +1,5 @@
 //! Finds phrases in what people type. It is no regex, which every hook would have to compile.
 
-use std::collections::HashMap;
-
 /// The text in lower case and without apostrophes, so that "Don’t" and "dont" are one word.
 pub fn fold(text: &str) -> String {
     let mut folded = text.to_lowercase();
@@ -15,7 +13,8 @@ pub fn fold(text: &str) -> String {
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
-        let mut marks = rest.match_indices(['.', '!', '?', '\n', '。', '！', '？', '؟']);
+        let mut marks =
+            rest.match_indices(|c| matches!(c, '.' | '!' | '?' | '\n' | '。' | '！' | '？' | '؟'));
         let end = marks.find_map(|(at, mark)| {
             let end = at + mark.len();
             let is_inside_word = matches!(mark, "." | "!" | "?")
@@ -36,7 +35,9 @@ pub fn clauses(sentence: &str) -> impl Iterator<Item = Vec<&str>> {
 }
 
 pub fn words(text: &str) -> Vec<&str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
+    let mut words = Vec::with_capacity(text.len() / 4);
+    words.extend(text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()));
+    words
 }
 
 /// Whether a word is in a list that is parted by spaces.
@@ -55,38 +56,60 @@ pub fn has_any(words: &[&str], patterns: &[&str]) -> bool {
     })
 }
 
-/// Many patterns, filed under the words that they can start with, so that a long text costs
-/// one look-up for each word.
+/// Many patterns, filed under a word that each needs. A sentence that has none of those words
+/// costs one look-up for each of its own.
 pub struct Patterns {
     patterns: Vec<String>,
-    by_first_word: HashMap<String, Vec<usize>>,
+    /// The hash of each such word with the index of its pattern, sorted.
+    by_needed_word: Vec<(u32, usize)>,
 }
 
 impl Patterns {
     pub fn new(patterns: Vec<String>) -> Self {
-        let mut by_first_word = HashMap::<String, Vec<usize>>::new();
+        let mut by_needed_word = Vec::new();
         for (index, pattern) in patterns.iter().enumerate() {
-            for step in pattern.trim_start_matches("^ ").split(' ') {
-                for word in step.trim_end_matches('?').split('|') {
-                    by_first_word.entry(word.to_owned()).or_default().push(index);
-                }
-                if !step.ends_with('?') {
-                    break;
-                }
-            }
+            // Patterns mostly start with common words, and end with telling ones.
+            let step = needed_steps(pattern).last().unwrap_or_default();
+            by_needed_word.extend(step.split('|').map(|word| (hash(word), index)));
         }
-        Self { patterns, by_first_word }
+        by_needed_word.sort_unstable();
+        Self { patterns, by_needed_word }
     }
 
-    pub fn occur_in(&self, words: &[&str]) -> bool {
-        (0..words.len()).any(|at| {
-            let mut candidates = self.by_first_word.get(words[at]).into_iter().flatten();
-            candidates.any(|&index| match self.patterns[index].strip_prefix("^ ") {
-                Some(pattern) => at == 0 && starts_with(words, pattern),
-                None => starts_with(&words[at..], &self.patterns[index]),
-            })
-        })
+    /// The patterns for which these words have all that is needed, in whatever order.
+    pub fn possible_in(&self, words: &[&str]) -> Vec<&str> {
+        let mut indices = Vec::new();
+        for wanted in words.iter().map(|word| hash(word)) {
+            let first = self.by_needed_word.partition_point(|&(hash, _)| hash < wanted);
+            let filed =
+                self.by_needed_word[first..].iter().take_while(|&&(hash, _)| hash == wanted);
+            indices.extend(filed.map(|&(_, index)| index));
+        }
+        indices.sort_unstable();
+        indices.dedup();
+        let is_met =
+            |step| choices(step).any(|choice| words.iter().any(|it| it.as_bytes() == choice));
+        let patterns = indices.into_iter().map(|index| self.patterns[index].as_str());
+        patterns.filter(|pattern| needed_steps(pattern).all(is_met)).collect()
     }
+}
+
+fn hash(word: &str) -> u32 {
+    word.bytes().fold(0, |hash: u32, byte| hash.wrapping_mul(31).wrapping_add(byte.into()))
+}
+
+/// The steps that only one of their own words can meet. A `$` stands first in its step.
+fn needed_steps(pattern: &str) -> impl Iterator<Item = &str> {
+    let is_needed = |step: &&str| !step.ends_with('?') && !step.starts_with(['^', '$', '_', '…']);
+    pattern.split(' ').filter(is_needed)
+}
+
+fn choices(step: &str) -> impl Iterator<Item = &[u8]> {
+    step.trim_end_matches('?').as_bytes().split(|&byte| byte == b'|')
+}
+
+fn allows(step: &str, word: &str) -> bool {
+    choices(step).any(|choice| choice == word.as_bytes())
 }
 
 fn starts_with(words: &[&str], pattern: &str) -> bool {
@@ -98,12 +121,11 @@ fn starts_with(words: &[&str], pattern: &str) -> bool {
     if step == "…" {
         return (0..=LONGEST_GAP.min(words.len())).any(|gap| starts_with(&words[gap..], rest));
     }
-    let mut choices = step.trim_end_matches('?').split('|');
     let is_taken = match words.split_first() {
         Some((word, after)) => {
-            choices.any(|choice| choice == *word || choice == "_") && starts_with(after, rest)
+            (step.starts_with('_') || allows(step, word)) && starts_with(after, rest)
         }
-        None => choices.any(|choice| choice == "$"),
+        None => allows(step, "$"),
     };
     is_taken || (step.ends_with('?') && starts_with(words, rest))
 }

@@ -56,7 +56,9 @@ impl Plugin for AcceptedPlan {
 impl Extractor for AcceptedPlan {
     fn extract(&self, events: &[Event]) -> Result<Vec<Finding>> {
         Ok(find(events, |kind| match kind {
-            EventKind::Reply { text } => marked_plans(text, |plan| plan.block_end.is_none()),
+            EventKind::Reply { text } if text.to_ascii_lowercase().contains("accepted") => {
+                marked_plans(text, |plan| plan.block_end.is_none())
+            }
             _ => Vec::new(),
         }))
     }
