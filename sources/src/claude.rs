@@ -46,7 +46,8 @@ impl Source for Claude {
         let text = |key: &str| payload[key].as_str().unwrap_or_default();
         let plan_mode = text("permission_mode") == "plan";
         let event = |kind| Event { plan_mode, ..Event::from(kind) };
-        let (input, response) = (&payload["tool_input"], &payload["tool_response"]);
+        let input = &payload["tool_input"];
+        let response = &payload["tool_response"];
         let events = match (text("hook_event_name"), text("tool_name")) {
             (name, _) if !EVENTS.contains(&name) => return Ok(None),
             _ if payload["agent_id"].is_string() => Vec::new(),

@@ -51,7 +51,8 @@ pub fn from_output(questions: &[Question], output: &Value) -> Vec<EventKind> {
 /// The answers of a `verified_answer` record, which is all that a call from a script leaves.
 pub fn from_verified(record: &Value, secret: bool) -> Vec<EventKind> {
     let answer = |entry: &Value| {
-        let (question, answer) = (entry["question"].as_str()?, entry["answer"].as_str()?);
+        let question = entry["question"].as_str()?;
+        let answer = entry["answer"].as_str()?;
         // Codex appends a line `label: description` for each option chosen.
         let labels = split_note(answer).0.lines().take(16);
         let appended = labels.filter_map(|label| question.rfind(&format!("\n{label}:"))).min();

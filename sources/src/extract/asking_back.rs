@@ -4,23 +4,26 @@ use super::phrase::{self, among, has_any};
 use super::question::QUESTION_MARKS;
 
 /// A clause made of these words alone neither asks nor answers.
-const FILLERS: &str = "wait hold hang on up a an one sec second moment minute hm hmm hmmm huh uh um \
-    umm er oh ah eh ok okay so well but and also actually sorry hey please now then just quick \
-    question questions first thing good interesting thanks curious out of curiosity honestly really \
-    point fair ugh lol checking thinking right see i it depends maybe none the above other stop warte also attends euh espera perdón \
-    espere aspetta подожди погоди стоп а 等等 等一下 ちょっと待って 잠깐";
+const FILLERS: &str = "wait hold hang on up a an one sec second moment minute hm hmm hmmm huh uh \
+    um umm er oh ah eh ok okay so well but and also actually sorry hey please now then just quick \
+    question questions first thing good interesting thanks curious out of curiosity honestly \
+    really point fair ugh lol checking thinking right see i it depends maybe none the above other \
+    stop warte also attends euh espera perdón espere aspetta подожди погоди стоп а 等等 等一下 ちょっと待って \
+    잠깐";
 
 /// How a clause starts that asks, even without a question mark.
 const QUESTIONS: &[&str] = &[
     "^ why|whats|hows|wheres|whos|wdym",
-    "^ what|how|where|when|who|which is|are|was|were|do|does|did|would|will|should|can|could|exactly",
+    "^ what|how|where|when|who|which \
+     is|are|was|were|do|does|did|would|will|should|can|could|exactly",
     "^ what happens|if|for|difference|else",
     "^ how come|so|much|many|long",
     "^ which one|option is|would|do|should",
     "^ is|are|isnt|arent|does|doesnt|did|didnt|would|wouldnt|will|wont|should|shouldnt \
      it|that|this|there|we|you|i|they",
     "^ do|dont we|you|i|they",
-    "^ can|could you explain|clarify|elaborate|rephrase|repeat|say|tell|show|compare|describe|list|remind|give|walk",
+    "^ can|could you \
+     explain|clarify|elaborate|rephrase|repeat|say|tell|show|compare|describe|list|remind|give|walk",
     "^ explain|clarify|elaborate",
     "^ tell|show|remind|walk me",
     "^ help me understand|decide|choose",
@@ -31,10 +34,10 @@ const QUESTIONS: &[&str] = &[
 ];
 
 /// How a clause starts that asks, in a sentence with a question mark.
-const QUESTION_WORDS: &str = "what which how where when who is are isnt arent does doesnt did didnt \
-    can cant could couldnt would wouldnt will wont should shouldnt have havent has warum wieso was \
-    wie welche welcher pourquoi quel quelle comment qué cuál cómo por qual perché почему зачем что \
-    как какой";
+const QUESTION_WORDS: &str = "what which how where when who is are isnt arent does doesnt did \
+    didnt can cant could couldnt would wouldnt will wont should shouldnt have havent has warum \
+    wieso was wie welche welcher pourquoi quel quelle comment qué cuál cómo por qual perché почему \
+    зачем что как какой";
 
 /// How a clause starts that voices a doubt, or only leads up to a question.
 const DOUBTS: &[&str] = &[
@@ -55,6 +58,7 @@ const DOUBTS: &[&str] = &[
     "^ i|we havent|cant decided|decide",
     "^ give me a? sec|second|minute|moment",
 ];
+/// How a clause starts that only sets the scene for the question after it.
 const LEAD_INS: &str = "if when given since assuming suppose regarding about for in with by";
 
 /// A choice that is only put as a question, out of politeness.
@@ -70,10 +74,12 @@ const CHOICES: &[&str] = &[
 const BACKGROUND: &str = "i im ive id ill we were weve wed our my you youre your it its that thats \
     this there theres they theyre the these those last never nobody someone not because just only \
     some most all both neither a";
+/// Background about any other subject: "Budget is tight."
 const STATEMENTS: &[&str] = &["^ _ _? is|are|was|were|has|have|isnt|costs|needs|said|says|told"];
 /// What makes such a statement a choice after all.
 const VERDICTS: &[&str] = &[
-    "is|are|its|thats|be|sounds|seems|looks probably|totally? fine|ok|okay|good|better|best|enough|right $|for|to|here",
+    "is|are|its|thats|be|sounds|seems|looks probably|totally? \
+     fine|ok|okay|good|better|best|enough|right $|for|to|here",
     "i|id|we|wed would? prefer|pick|choose|go|say|vote|lean|rather|want|like",
     "we|you should|can|could|will just? use|go|keep|stick",
     "well|ill use|go|keep|take",

@@ -12,12 +12,12 @@ pub use request::is_requested;
 
 /// An answer made of these words alone says where a credential comes from, and does not give it.
 const DIRECTIONS: &str = "a an the it its one ones them that this from in into to of for as and or \
-    with at on by via is i ill we you my our your me yes no not none dont do use read take get load \
-    fetch put keep store set leave skip ask add generate create reuse rotate prompt later myself \
-    now new same existing current random separate shared empty blank unset placeholder dummy \
-    environment env var variable variables file config vault keychain secrets manager ci startup \
-    runtime staging production sandbox only recommended jwt oauth oauth2 oidc sso saml opaque \
-    bearer personal access fine grained app service account api key token github aws ssm";
+    with at on by via is i ill we you my our your me yes no not none dont do use read take get \
+    load fetch put keep store set leave skip ask add generate create reuse rotate prompt later \
+    myself now new same existing current random separate shared empty blank unset placeholder \
+    dummy environment env var variable variables file config vault keychain secrets manager ci \
+    startup runtime staging production sandbox only recommended jwt oauth oauth2 oidc sso saml \
+    opaque bearer personal access fine grained app service account api key token github aws ssm";
 
 const ABOUT_IDS: &[&str] = &["commit|sha|revision|rev|checksum|digest|sha256|uuid|guid|id|tag"];
 

@@ -7,8 +7,9 @@ use super::phrase::{self, among};
 
 /// A label with one of these words introduces what a program has added: "Active file:".
 const LABELS: &str = "context selection selected tabs active attached attachment attachments \
-    contents request message sender from automation scheduled reminder notification system user users \
-    assistant human clipboard pasted terminal output referenced files diagnostics cursor editor workspace current open";
+    contents request message sender from automation scheduled reminder notification system user \
+    users assistant human clipboard pasted terminal output referenced files diagnostics cursor \
+    editor workspace current open";
 
 /// Whether the text has the markup with which programs set off what they add.
 pub fn has_markup(text: &str) -> bool {

@@ -161,9 +161,12 @@ impl<'a> Iterator for Lines<'a> {
 
     fn next(&mut self) -> Option<Line<'a>> {
         let whole = self.rest().split_inclusive('\n').next()?;
-        let (start, end) = (self.at, self.at + whole.len());
-        let (text, indent) = (whole.trim_start_matches('\u{feff}').trim(), indent(whole));
-        let (kind, opens_paragraph) = (self.classify(text, indent), self.after_blank);
+        let start = self.at;
+        let end = self.at + whole.len();
+        let text = whole.trim_start_matches('\u{feff}').trim();
+        let indent = indent(whole);
+        let kind = self.classify(text, indent);
+        let opens_paragraph = self.after_blank;
         self.at = end;
         self.after_blank = text.is_empty();
         self.after_indented = kind == Kind::Indented;

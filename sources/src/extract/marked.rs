@@ -40,7 +40,10 @@ pub fn plans(reply: &str) -> Vec<Marked> {
             in_our_comment |= is_our_heading(words);
             let ended = section.take_if(|open| in_our_comment || level <= open.level);
             plans.extend(ended.and_then(Section::plan));
-            if let (None, false, Some(title)) = (&section, in_our_comment, accepted_title(words)) {
+            if section.is_none()
+                && !in_our_comment
+                && let Some(title) = accepted_title(words)
+            {
                 section = Some(Section { level, title, body: String::new(), block_end: None });
                 skip_underline(line, &mut lines);
                 continue;
@@ -128,7 +131,8 @@ impl Block {
             return None;
         }
         let body = &reply[start..close.unwrap_or(reply.len())];
-        let text = titled(title_attribute(attributes), body).filter(|_| !is_our_comment(body));
+        let text =
+            if is_our_comment(body) { None } else { titled(title_attribute(attributes), body) };
         let end = close.map_or(reply.len(), |at| at + CLOSE.len());
         lines.resume_after(end);
         Some(Self { text: text.unwrap_or_default(), end, closed: close.is_some() })
@@ -161,7 +165,10 @@ fn can_hold_tag(line: Line) -> bool {
 
 /// The attributes of the tag that starts this line, and the text behind it.
 fn opening_tag(line: Line<'_>) -> Option<(&str, &str)> {
-    let tag = strip_prefix_ignoring_case(line.text, OPEN).filter(|_| can_hold_tag(line))?;
+    if !can_hold_tag(line) {
+        return None;
+    }
+    let tag = strip_prefix_ignoring_case(line.text, OPEN)?;
     let mut quote = None;
     let (attributes, rest) = tag.split_once(|c| {
         if quote.take_if(|open| *open == c).is_none() && quote.is_none() {
@@ -186,7 +193,8 @@ fn closing_tags(text: &str) -> impl Iterator<Item = (usize, bool)> {
 /// Where the block ends: at a tag that starts a line, or else at the last one that ends a
 /// sentence or stands in a fence that is never closed. `doubtful` gives way to a later block.
 fn find_close(reply: &str, lines: &Lines, doubtful: bool) -> Option<usize> {
-    let (mut in_prose, mut in_fence) = (None, None);
+    let mut in_prose = None;
+    let mut in_fence = None;
     for line in lines.clone() {
         let whole = &reply[line.start..line.end];
         let starts_line = strip_prefix_ignoring_case(line.text, CLOSE).is_some();

@@ -13,8 +13,7 @@ pub fn fold(text: &str) -> String {
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let mut rest = text;
     std::iter::from_fn(move || {
-        let mut marks =
-            rest.match_indices(|c| matches!(c, '.' | '!' | '?' | '\n' | '。' | '！' | '？' | '؟'));
+        let mut marks = rest.match_indices(['.', '!', '?', '\n', '。', '！', '？', '؟']);
         let end = marks.find_map(|(at, mark)| {
             let end = at + mark.len();
             let is_inside_word = matches!(mark, "." | "!" | "?")

@@ -31,7 +31,8 @@ pub fn closing(reply: &str) -> Option<String> {
     let lines: Vec<_> = markdown::lines(reply).filter(in_window).collect();
 
     let last = lines.iter().rposition(asks)?;
-    let (asked, options) = (&lines[last], &lines[last + 1..]);
+    let asked = &lines[last];
+    let options = &lines[last + 1..];
     let options = match options.split_last() {
         Some((remark, options)) if is_remark(remark.text) => options,
         _ => options,
@@ -90,7 +91,8 @@ fn is_option_of(asked: &Line, line: &Line) -> bool {
 /// questions just before it, and a list that it refers to. `None` if its own line is too long.
 fn lead_in(lines: &[Line], needs_options: bool) -> Option<usize> {
     let (asked, before) = lines.split_last().filter(|(asked, _)| asked.text.len() <= LEAD_IN)?;
-    let (mut start, mut next) = (asked.start, asked);
+    let mut start = asked.start;
+    let mut next = asked;
     for line in before.iter().rev() {
         let is_prose = line.kind == Kind::Prose && line.heading().is_none();
         let same_paragraph = is_prose && !next.opens_paragraph && !is_listed(next);

@@ -1,18 +1,18 @@
 //! The ways in which people ask for confidence, as patterns for [`crate::extract::phrase`].
 
-const NOT: &str = "dont|not|never|shouldnt|mustnt|cant|cannot|wasnt|isnt|didnt|wouldnt|doesnt|avoid|\
-    wont|refrain|without|no|nothing|none|nobody|noone";
+const NOT: &str = "dont|not|never|shouldnt|mustnt|cant|cannot|wasnt|isnt|didnt|wouldnt|doesnt|\
+    avoid|wont|refrain|without|no|nothing|none|nobody|noone";
 /// What has just been said.
 const THIS: &str = "this|that|it|these|those";
 const PART: &str =
     "part|bit|info|information|detail|details|conversation|chat|plan|reason|news|answer|one|all";
-const DISCLOSE: &str = "share|shared|sharing|mention|mentioned|mentioning|disclose|disclosed|reveal|\
-    revealed|quote|quoted|repeat|repeated|spread|tell|told|telling|say|discuss|discussed|advertise|\
-    talk|speak|broadcast|leak|publicize|publicise";
+const DISCLOSE: &str = "share|shared|sharing|mention|mentioned|mentioning|disclose|disclosed|\
+    reveal|revealed|quote|quoted|repeat|repeated|spread|tell|told|telling|say|discuss|discussed|\
+    advertise|talk|speak|broadcast|leak|publicize|publicise";
 /// These are also what one does with code, so they count only for what has just been said.
 const WRITE: &str = "put|write|include|post|publish|want|record|note|paste|copy|document";
-const APPEAR: &str = "go|goes|end|ends|appear|appears|show|shows|be|land|get|make|belong|for|posted|\
-    published|included|written|visible";
+const APPEAR: &str = "go|goes|end|ends|appear|appears|show|shows|be|land|get|make|belong|for|\
+    posted|published|included|written|visible";
 const SAID: &str = "said|told|wrote|mentioned|shared|typed";
 const PEOPLE: &str = "anyone|anybody|others|team|teammates|boss|manager|management|reviewer|\
     reviewers|colleagues|coworkers|him|her|hr|press|investors";
@@ -25,19 +25,27 @@ const END: &str = "$|please|pls|ok|okay|though|for|until|yet|but|so|and|btw|than
 /// Requests wherever they stand.
 pub fn plain() -> Vec<String> {
     vec![
-        "between us|ourselves $|please|pls|ok|okay|though|for|until|but|thanks|only|two|i|we|the|my|our|this|its".into(),
+        "between us|ourselves \
+         $|please|pls|ok|okay|though|for|until|but|thanks|only|two|i|we|the|my|our|this|its"
+            .into(),
         format!("keep|keeping|stay|stays|remain|remains … between us|ourselves {END}|two"),
         "between just? you and me|i".into(),
         "between just? the? two|2 of us".into(),
         format!("^ off the? record {END}|the|here|my|our|this"),
-        format!("this|that|thats|it|is|stays|strictly|totally|but|and {PART}? off the? record {END}|here"),
+        format!(
+            "this|that|thats|it|is|stays|strictly|totally|but|and {PART}? off the? record \
+            {END}|here"
+        ),
         format!("in strict|strictest|complete|total? confidence {END}|that"),
         "confidentially|hush|ndad".into(),
         "^ privately $|i|we|speaking".into(),
         "under wraps".into(),
         "your eyes|ears only".into(),
         "for your eyes|ears".into(),
-        format!("this|that|thats|its|it|im|were|we|am|are … under|signed|by an|a|strict? nda|embargo {END}|with"),
+        format!(
+            "this|that|thats|its|it|im|were|we|am|are … under|signed|by an|a|strict? \
+            nda|embargo {END}|with"
+        ),
         "^ under an|a? nda|embargo".into(),
         "under nda|embargo until|till".into(),
         "keep|keeping … to yourself|yourselves|ourselves".into(),
@@ -51,9 +59,18 @@ pub fn plain() -> Vec<String> {
         "can|could you keep a secret $".into(),
         "i|im|we shouldnt|probably|not … telling|tell|saying|say you? this".into(),
         format!("{NOT} … {DISCLOSE}|{WRITE} … what|anything i|ive|we just? {SAID}"),
-        format!("what|anything i|ive|we just? {SAID}|tell … private|secret|confidential|quiet|out|off|between"),
-        format!("{NOT} let|want|have {THIS} {PART}? to? {APPEAR}|ending|going|showing|leak … {FORGE}|public"),
-        format!("{PEOPLE} must|should|can|may? {NOT} see|know|hear|read|learn|find about|of|out? {END}|{THIS}"),
+        format!(
+            "what|anything i|ive|we just? {SAID}|tell … \
+            private|secret|confidential|quiet|out|off|between"
+        ),
+        format!(
+            "{NOT} let|want|have {THIS} {PART}? to? {APPEAR}|ending|going|showing|leak … \
+            {FORGE}|public"
+        ),
+        format!(
+            "{PEOPLE} must|should|can|may? {NOT} see|know|hear|read|learn|find about|of|out? \
+            {END}|{THIS}"
+        ),
         format!("omit|exclude|leave|keep {THIS} {PART}? out|off|from of? the|any? {WRITE_UP}"),
         "not|breathe|say a word of|about|to this|that|it|anyone".into(),
         "tell nobody|noone".into(),
@@ -63,20 +80,38 @@ pub fn plain() -> Vec<String> {
         format!("{NOT} … {DISCLOSE} … {FORGE}|public"),
         format!("{NOT} … {DISCLOSE} … merge request"),
         format!("{NOT} … {DISCLOSE} … in the plan|{WRITE_UP} {END}"),
-        format!("{NOT} … {DISCLOSE} … outside the|this|our|of … team|company|chat|room|conversation|org"),
+        format!(
+            "{NOT} … {DISCLOSE} … outside the|this|our|of … \
+            team|company|chat|room|conversation|org"
+        ),
         format!("{NOT} _? quote me"),
-        format!("{NOT} … {WRITE} any? of? {THIS}|name|names|why {PART}? … in|on|into|to the|a|any|our? {FORGE}|public|merge|writing"),
+        format!(
+            "{NOT} … {WRITE} any? of? {THIS}|name|names|why {PART}? … in|on|into|to \
+            the|a|any|our? {FORGE}|public|merge|writing"
+        ),
         format!("{NOT} … {WRITE} … reason|name|names|why … in|on|into the|a|any? {FORGE}|public"),
         format!("{NOT} something … {FORGE}|public|shared|known"),
-        format!("this|that|it|none {PART}|of? … {NOT} … {APPEAR} … in|on|into|to the|a|any? {FORGE} {END}|request|{WRITE_UP}"),
+        format!(
+            "this|that|it|none {PART}|of? … {NOT} … {APPEAR} … in|on|into|to the|a|any? \
+            {FORGE} {END}|request|{WRITE_UP}"
+        ),
         format!("none|nothing of|about this|that … {FORGE}|public|leave|leaves"),
-        format!("not for the? {FORGE}|public|publication|sharing|distribution {END}|consumption|eyes|request|{WRITE_UP}"),
-        format!("keep|leave|omit {THIS}|name|names|reason|why {PART}? out|off|from of? the|any? {FORGE}|public|merge|record|plan"),
+        format!(
+            "not for the? {FORGE}|public|publication|sharing|distribution \
+            {END}|consumption|eyes|request|{WRITE_UP}"
+        ),
+        format!(
+            "keep|leave|omit {THIS}|name|names|reason|why {PART}? out|off|from of? the|any? \
+            {FORGE}|public|merge|record|plan"
+        ),
         format!("keep|leave|omit … out|off|from of? the|any? {FORGE}|public request? {WRITE_UP}"),
         "keep|leave … name|names|reason … out|off of the? it|plan|pr|github|pull".into(),
         "stay|stays|keep|leave|leaves … this chat|conversation|room".into(),
         format!("{NOT} … public|common knowledge|information|info"),
-        format!("nobody|noone|one … should|must|can|may|needs|knows … know|hear|find out|about? {END}|this|that"),
+        format!(
+            "nobody|noone|one … should|must|can|may|needs|knows … know|hear|find out|about? \
+            {END}|this|that"
+        ),
         "nobody|noone else? knows yet".into(),
         format!("{NOT} want|let … find out"),
         format!("{NOT} want|let … {PEOPLE} … know|knowing|hear|see {END}|this|that|about"),
@@ -114,12 +149,14 @@ pub fn ambiguous() -> Vec<String> {
         "keep it a? secret|quiet|private please|pls|though".into(),
         format!("keep it a? secret|quiet {END}"),
         format!(
-            "this|that|thats {PART}? is|stays|remains? {very}? {very}? private|secret|sensitive {END}|info|information"
+            "this|that|thats {PART}? is|stays|remains? {very}? {very}? private|secret|sensitive \
+             {END}|info|information"
         ),
         format!("this|that|thats|its {PART}? is|stays? internal only|info|information"),
         format!("this|that stays here|internal {END}"),
         format!(
-            "is|are|its|thats|stays|stay|remains|remain|be {very}? {very}? confidential {END}|info|information"
+            "is|are|its|thats|stays|stay|remains|remain|be {very}? {very}? confidential \
+             {END}|info|information"
         ),
         format!("^ {very}? confidential {END}|info|information"),
         format!("this|that|thats|its|it {PART}? is? still? not|isnt yet? public {END}"),
@@ -135,14 +172,16 @@ pub fn ambiguous() -> Vec<String> {
         "^ for? internal use? only $".into(),
         format!("{NOT} let|want {THIS} to? get|getting|leak|leaking out|around {END}"),
         format!(
-            "this|that {PART}? is|should|must? {NOT} to? be|get? shared|published|disclosed|repeated|posted|mentioned {END}"
+            "this|that {PART}? is|should|must? {NOT} to? be|get? \
+             shared|published|disclosed|repeated|posted|mentioned {END}"
         ),
         format!("{NOT} mention|disclose|reveal|share … name|names {END}"),
         "^ please? dont|never share|disclose $".into(),
         "^ please? do not share|disclose $".into(),
         "dont|not|never tell _ $|yet|i|we|about".into(),
         format!(
-            "this|that {PART}? should|must|to|was|were|be? stay|stayed|remain|remained|kept {very}? {secret} {END}"
+            "this|that {PART}? should|must|to|was|were|be? stay|stayed|remain|remained|kept \
+             {very}? {secret} {END}"
         ),
         format!(
             "reason|reasons|background|context|info|information|story is|are {very}? {secret} {END}"
@@ -160,11 +199,12 @@ pub fn hints() -> Vec<String> {
 }
 
 /// A sentence with one of these words is about code.
-pub const CODE_WORDS: &str = "api attribute bucket build button class client clients column constant \
-    constructor crate dto endpoint enum error export exported field fields file flag fn function \
-    getter header helper interface key library log logs manager method methods module network npm oauth \
-    output package property pub registry repo repository response route secrets setter state store struct subnet table \
-    test tests thread threads token trait type user users var variable vault visibility";
+pub const CODE_WORDS: &str = "api attribute bucket build button class client clients column \
+    constant constructor crate dto endpoint enum error export exported field fields file flag fn \
+    function getter header helper interface key library log logs manager method methods module \
+    network npm oauth output package property pub registry repo repository response route secrets \
+    setter state store struct subnet table test tests thread threads token trait type user users \
+    var variable vault visibility";
 
 /// Requests in scripts that put no spaces between words.
 pub const UNSPACED: &str = "请保密|要保密|别告诉|不要告诉|不要外传|不要公开|别说出去|内緒|内密に|ここだけの話|\

@@ -20,7 +20,8 @@ const COMPOUNDS: [(&str, &str); 7] = [
     ),
     (
         "code",
-        "2fa mfa verification recovery backup security access auth time factor digit sms door unlock pairing",
+        "2fa mfa verification recovery backup security access auth time factor digit sms door \
+         unlock pairing",
     ),
     ("string", "connection"),
     ("phrase", "seed recovery pass"),
@@ -33,10 +34,11 @@ pub const ASPECTS: &str = "algorithm approach auth authentication based budget b
     column complexity count endpoint expiration expiry field flow format handling hash hasher \
     hashing header length library lifetime limit management manager mechanism method model name \
     naming permissions policy prefix provider refresh requirements reset revocation rotation rules \
-    scheme scope scopes size source storage store strategy strength table ttl type types validation";
+    scheme scope scopes size source storage store strategy strength table ttl type types \
+    validation";
 /// Passwords in other languages, whose grammar we cannot follow: any mention counts.
-const FOREIGN: &str = "passwort|kennwort|zugangsdaten|contraseña|clave de|credenciales|mot de passe|\
-    identifiants|senha|wachtwoord|hasło|парол|密码|密碼|密钥|パスワード|비밀번호";
+const FOREIGN: &str = "passwort|kennwort|zugangsdaten|contraseña|clave de|credenciales|\
+    mot de passe|identifiants|senha|wachtwoord|hasło|парол|密码|密碼|密钥|パスワード|비밀번호";
 
 /// These end the phrase that "what" or "which" asks about.
 const PHRASE_ENDS: &str = "should shall do does did is are will would can could must to when if \

@@ -5,11 +5,12 @@ use crate::extract::phrase::{self, among};
 
 /// Names that go on in digits: `postgres16`, `ChaCha20Poly1305`.
 const TECHNICAL: &str = "aes alpine amazonlinux android angular argon base bcrypt blake centos \
-    chacha chrome claude cluster curve debian django dotnet ecdsa ed elasticsearch es fedora gemini \
-    gpt hs http ipv iso issue java jdk llama log macos manylinux mariadb md migration mongo mongodb \
-    mysql net netstandard node nodejs oauth openjdk option oracle pbkdf phase php pkcs postgres \
-    postgresql prime python react redis release resnet rfc rhel rs rsa ruby salsa secp server sha \
-    sprint sqlite sqlserver ticket tls tomcat ubuntu utf uuid uuidv v varchar version windows x xchacha";
+    chacha chrome claude cluster curve debian django dotnet ecdsa ed elasticsearch es fedora \
+    gemini gpt hs http ipv iso issue java jdk llama log macos manylinux mariadb md migration mongo \
+    mongodb mysql net netstandard node nodejs oauth openjdk option oracle pbkdf phase php pkcs \
+    postgres postgresql prime python react redis release resnet rfc rhel rs rsa ruby salsa secp \
+    server sha sprint sqlite sqlserver ticket tls tomcat ubuntu utf uuid uuidv v varchar version \
+    windows x xchacha";
 const STOCK_PASSWORDS: &str =
     "hunter2 changeme letmein passw0rd password1 qwerty s3cret s3cr3t toor";
 const ACCOUNTS: &str = "admin administrator root deploy user test guest demo postgres sa ubuntu pi";

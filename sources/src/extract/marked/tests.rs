@@ -124,7 +124,8 @@ fn our_own_comment_is_never_a_plan() {
 /// Replies made of the pieces that steer the scanners.
 pub fn jumble() -> impl Strategy<Value = String> {
     let pieces = "<p>|</p>|<p title='|'>|## Accepted Plan|## Agent Plan Update|# |```|~~~|`|> |- |\
-        1. |    |\t|\n|\n|\n|\r\n|---|<!--|-->|\u{feff}|\u{a0}|é|A|b |?|？|:|. |。|(|)|password|what ";
+        1. |    |\t|\n|\n|\n|\r\n|---|<!--|-->|\u{feff}|\u{a0}|é|A|b |?|？|:|. \
+        |。|(|)|password|what ";
     let piece = prop::sample::select(pieces.split('|').collect::<Vec<_>>());
     prop::collection::vec(piece, 0..40).prop_map(|pieces| spelled(&pieces.concat()))
 }
