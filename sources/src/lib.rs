@@ -10,6 +10,7 @@ mod copilot;
 mod cursor;
 mod extract;
 mod gemini;
+mod history;
 mod install;
 mod opencode;
 mod transcript;

@@ -7,12 +7,7 @@ use plan_to_git_engine::{Event, EventKind, Status};
 use super::record::{Act, Outcome, Point, Prompt, Record, Tool};
 use super::tools;
 use crate::extract::confidence;
-
-/// An event, with the id of the record that it came from.
-pub struct Entry {
-    pub record: Option<String>,
-    pub event: Event,
-}
+use crate::history::Entry;
 
 #[derive(Default)]
 pub struct Conversation {

@@ -1,7 +1,6 @@
 //! Claude Code's past sessions.
 
-use std::collections::{HashMap, HashSet};
-use std::ffi::OsString;
+use std::collections::HashSet;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
@@ -9,25 +8,21 @@ use std::time::SystemTime;
 
 use jiff::Timestamp;
 use memchr::memmem::{self, Finder};
-use plan_to_git_engine::{Context, Error, Event, EventKind, Import, Result, Session};
+use plan_to_git_engine::{Context, Error, Import, Result, Session};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::conversation::{Conversation, Entry};
+use super::conversation::Conversation;
 use super::install::AGENT;
 use super::record::{QUEUED_PROMPT, Record};
-use crate::extract::confidence;
+use crate::history::{Folders, USUAL_START, own_events};
 use crate::transcript::{self, Forward, Line};
-
-const USUAL_START: u64 = 4 << 10;
 
 pub fn read(context: &Context, import: &dyn Import) -> Result<()> {
     let unknown = || Error::new("cannot find your home folder").hint("set CLAUDE_CONFIG_DIR");
     let projects = (AGENT.home)(&context.env).ok_or_else(unknown)?.join("projects");
-    // From a folder above the repository, the agent may go on into it.
-    let is_above = |cwd: &Path| context.work_trees.iter().any(|tree| tree.starts_with(cwd));
-    let folders = Folders { import, known: Mutex::default() };
-    let may_start_in = |cwd: &Path| folders.is_ours(cwd) || is_above(cwd);
+    let folders = Folders::new(context, import);
+    let may_start_in = |cwd: &Path| folders.may_start_in(cwd);
     let filter = LineFilter::new();
     let found = Mutex::new(Vec::new());
     transcript::read_all(&files(&projects, import), import, |path| {
@@ -43,23 +38,6 @@ pub fn read(context: &Context, import: &dyn Import) -> Result<()> {
     let sessions = found.into_iter().filter_map(|it| it.into_session(&mut seen, &folders));
     sessions.par_bridge().for_each(|session| import.add(session));
     Ok(())
-}
-
-/// Remembers which folders are the repository's, since many sessions share one.
-struct Folders<'a> {
-    import: &'a dyn Import,
-    /// By their bytes, which are quicker to compare than paths.
-    known: Mutex<HashMap<OsString, bool>>,
-}
-
-impl Folders<'_> {
-    fn is_ours(&self, folder: &Path) -> bool {
-        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
-        match known.get(folder.as_os_str()) {
-            Some(&is_ours) => is_ours,
-            None => *known.entry(folder.into()).or_insert(self.import.owns(folder, None)),
-        }
-    }
 }
 
 /// `<project>/<session>.jsonl`. What lies deeper is a subagent's.
@@ -159,32 +137,12 @@ impl Transcript {
 
     /// What happened in this repository, and in no session that has been `seen` before.
     fn into_session(self, seen: &mut HashSet<String>, folders: &Folders) -> Option<Session> {
-        let mut entries = self.conversation.finish();
-        let is_new = |entry: &Entry| entry.record.as_ref().is_none_or(|id| !seen.contains(id));
-        entries.retain(|entry| is_new(entry) || holds_session(&entry.event));
-        // What was rewound here may live on in a fork.
-        let standing = entries.iter().filter(|entry| !entry.event.undone);
-        seen.extend(standing.filter_map(|entry| entry.record.clone()));
-
-        let mut events: Vec<Event> = entries.into_iter().map(|entry| entry.event).collect();
-        events.retain_mut(|event| {
-            event.cwd.take_if(|cwd| !folders.is_ours(cwd));
-            event.cwd.is_some() || holds_session(event)
-        });
+        let mut events = own_events(self.conversation.finish(), seen, folders);
         for copy in events.iter_mut().filter(|it| it.at.is_some() && it.at <= self.copied_until) {
             copy.branch = None;
         }
         let cwd = events.iter().find_map(|event| event.cwd.clone())?;
         Some(Session { id: self.id, agent: AGENT.name.to_owned(), cwd: Some(cwd), events })
-    }
-}
-
-/// A request for privacy covers the whole session, wherever it was made, and its forks too.
-fn holds_session(event: &Event) -> bool {
-    match &event.kind {
-        EventKind::Prompt { .. } => true,
-        EventKind::Answer { answer, .. } => confidence::holds_session(answer),
-        _ => false,
     }
 }
 

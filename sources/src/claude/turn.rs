@@ -5,8 +5,9 @@ use std::path::Path;
 
 use plan_to_git_engine::{Event, EventKind, Result, Status, Value};
 
-use super::conversation::{Conversation, Entry};
+use super::conversation::Conversation;
 use super::record::{Act, Point, Record};
+use crate::history::Entry;
 use crate::transcript::{self, Backward};
 
 /// How far before the turn we look for what no hook has reported.

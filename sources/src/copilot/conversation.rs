@@ -13,17 +13,12 @@ use super::record::{Data, Location, Record, RecordType};
 use super::tools::{self, PLAN_TOOL, QUESTION_TOOL};
 use super::{PLAN_FILE, SESSIONS};
 use crate::extract::confidence;
+use crate::history::Entry;
 use crate::transcript::Line;
 
 /// A call that matters holds one of these.
 static CALL_WORDS: LazyLock<[Finder<'static>; 3]> =
     LazyLock::new(|| [PLAN_TOOL, QUESTION_TOOL, PLAN_FILE].map(Finder::new));
-
-/// An event, with the id of the record that it came from.
-pub struct Entry {
-    pub record: Option<String>,
-    pub event: Event,
-}
 
 #[derive(Default)]
 pub struct Conversation {

@@ -1,28 +1,28 @@
 //! Copilot CLI's past sessions.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use jiff::Timestamp;
 use plan_to_git_engine::{Cause, Context, Error, Import, Result, Session};
+use rayon::prelude::*;
 
-use super::conversation::{Conversation, Entry};
+use super::conversation::Conversation;
 use super::install::AGENT;
 use super::{SESSIONS, TRANSCRIPT};
+use crate::history::{Entry, Folders, USUAL_START, own_events};
 use crate::transcript::{self, Forward};
 
 pub fn read(context: &Context, import: &dyn Import) -> Result<()> {
     let unknown = || Error::new("cannot find your home folder").hint("set COPILOT_HOME");
     let sessions = (AGENT.home)(&context.env).ok_or_else(unknown)?.join(SESSIONS);
-    // From a folder above the repository, the agent may go on into it.
-    let is_above = |cwd: &Path| context.work_trees.iter().any(|tree| tree.starts_with(cwd));
-    let may_start_in = |cwd: &Path| is_above(cwd) || import.owns(cwd, None);
+    let folders = Folders::new(context, import);
     let found = Mutex::new(Vec::new());
     transcript::read_all(&files(&sessions)?, import, |path| {
-        let session = PastSession::read(path, may_start_in, import)?;
+        let session = PastSession::read(path, &folders, import)?;
         found.lock().unwrap_or_else(PoisonError::into_inner).extend(session);
         Ok(())
     });
@@ -31,9 +31,8 @@ pub fn read(context: &Context, import: &dyn Import) -> Result<()> {
     let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
     found.sort_by_key(|session| session.started);
     let mut seen = HashSet::new();
-    for session in found {
-        session.hand_over(&mut seen, import);
-    }
+    let sessions = found.into_iter().filter_map(|past| past.into_session(&mut seen, &folders));
+    sessions.par_bridge().for_each(|session| import.add(session));
     Ok(())
 }
 
@@ -55,13 +54,9 @@ struct PastSession {
 
 impl PastSession {
     /// `None` for another repository's, which its first record tells.
-    fn read(
-        path: &Path,
-        may_start_in: impl Fn(&Path) -> bool,
-        import: &dyn Import,
-    ) -> Result<Option<Self>> {
+    fn read(path: &Path, folders: &Folders, import: &dyn Import) -> Result<Option<Self>> {
         let Some(file) = transcript::open(path)? else { return Ok(None) };
-        let mut lines = Forward::new(file);
+        let mut lines = Forward::new((&file).take(USUAL_START).chain(&file));
         let mut conversation = Conversation::new(path);
         let mut is_ours = false;
         while let Some(line) = lines.next_line()? {
@@ -70,7 +65,7 @@ impl PastSession {
                 import.skip(error.within(format!("{}:{}", path.display(), lines.number())));
             }
             if !is_ours && let Some(cwd) = &conversation.now.location.cwd {
-                if !may_start_in(cwd) {
+                if !folders.may_start_in(cwd) {
                     return Ok(None);
                 }
                 is_ours = true;
@@ -81,21 +76,9 @@ impl PastSession {
         Ok(Some(Self { id: id.into_owned(), started, entries: conversation.finish() }))
     }
 
-    /// Adds what happened in this repository, and in no session that has been `seen` before.
-    fn hand_over(mut self, seen: &mut HashSet<String>, import: &dyn Import) {
-        self.entries.retain(|entry| entry.record.as_ref().is_none_or(|id| !seen.contains(id)));
-        let mut owned = HashMap::new();
-        let mut events = Vec::new();
-        for Entry { record, event } in self.entries {
-            seen.extend(record);
-            let Some(cwd) = event.cwd.clone() else { continue };
-            if *owned.entry(cwd).or_insert_with_key(|cwd| import.owns(cwd, None)) {
-                events.push(event);
-            }
-        }
-        if let Some(first) = events.first() {
-            let cwd = first.cwd.clone();
-            import.add(Session { id: self.id, agent: AGENT.name.to_owned(), cwd, events });
-        }
+    fn into_session(self, seen: &mut HashSet<String>, folders: &Folders) -> Option<Session> {
+        let events = own_events(self.entries, seen, folders);
+        let cwd = events.iter().find_map(|event| event.cwd.clone())?;
+        Some(Session { id: self.id, agent: AGENT.name.to_owned(), cwd: Some(cwd), events })
     }
 }

@@ -320,7 +320,8 @@ fn a_forks_copy_counts_once_and_for_its_originals_branch() {
     home.session = "a-fork";
     home.transcript = original.replace("2026-01-01", "2026-01-02").replace("feature", "other");
     home.prompt("More", "interactive").reply("B");
-    let events = home.import().events.into_inner().unwrap();
+    let mut events = home.import().events.into_inner().unwrap();
+    events.sort_by_key(|event| event.at);
     assert_eq!(brief(&events), ["(plan) Accepted A", "end after tools", "reply B", "end"]);
     let branches: Vec<_> = events.iter().map(|event| event.branch.as_deref().unwrap()).collect();
     assert_eq!(branches, ["feature", "feature", "other", "other"]);
