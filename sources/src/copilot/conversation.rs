@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use jiff::Timestamp;
 use memchr::memmem::{self, Finder};
-use plan_to_git_engine::{Event, EventKind, Result, Status, Value};
+use plan_to_git_engine::{Event, EventKind, Result, Status, Value, json};
 
 use super::record::{Data, Location, Record, RecordType};
 use super::tools::{self, PLAN_TOOL, QUESTION_TOOL};
@@ -28,6 +28,8 @@ pub struct Conversation {
     entries: Vec<Entry>,
     /// The calls whose outcome matters and is still to come, by id.
     awaited: HashMap<String, Call>,
+    /// The latest step's end, unparsed. Of several in a row, only the last can end a turn.
+    step_end: Vec<u8>,
     plan_path: PathBuf,
     plan_file: PlanFile,
 }
@@ -86,22 +88,38 @@ impl Conversation {
             RecordType::Call => CALL_WORDS.iter().any(|word| word.find(line.bytes).is_some()),
             RecordType::Outcome => self.awaited.keys().any(names_call),
             RecordType::StopHook => false,
+            RecordType::StepEnd => {
+                line.bytes.clone_into(&mut self.step_end);
+                false
+            }
             // A prompt that is too long to parse still ends the turn before it.
             RecordType::Prompt if line.overlong => {
+                self.catch_up();
                 self.end_turn();
                 false
             }
             _ => true,
         };
         if is_wanted {
+            self.catch_up();
             self.push(kind, line.parse()?);
         }
         Ok(())
     }
 
     pub fn finish(mut self) -> Vec<Entry> {
+        self.catch_up();
         self.end_turn();
         self.entries
+    }
+
+    fn catch_up(&mut self) {
+        let line = std::mem::take(&mut self.step_end);
+        if !line.is_empty()
+            && let Ok(record) = json::parse(&line)
+        {
+            self.push(RecordType::StepEnd, record);
+        }
     }
 
     fn push(&mut self, kind: RecordType, record: Record) {

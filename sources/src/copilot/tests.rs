@@ -328,6 +328,19 @@ fn a_forks_copy_counts_once_and_for_its_originals_branch() {
 }
 
 #[test]
+fn a_past_turn_ends_with_its_last_step_on_the_branch_of_that_time() {
+    let mut home = Home::new();
+    let checkout = |branch| json!({"cwd": "/shop", "branch": branch});
+    home.prompt("Go", "interactive").record("assistant.turn_end", json!({}));
+    home.record("session.context_changed", checkout("work"));
+    let ended = home.record("assistant.turn_end", json!({})).clock;
+    home.record("session.context_changed", checkout("later"));
+    let [end] = &home.import().events.into_inner().unwrap()[..] else { panic!() };
+    assert_eq!(end.at, Timestamp::from_second(ended).ok());
+    assert_eq!(end.branch.as_deref(), Some("work"));
+}
+
+#[test]
 fn a_damaged_line_is_reported_and_costs_only_itself() {
     let mut home = Home::new();
     home.transcript += "{\"type\":\"user.message\",\"data\n";
