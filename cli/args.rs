@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::engine::Scope;
-use crate::engine::host::hook::DELIVER_COMMAND;
+use crate::engine::host::deliver::DELIVER_COMMAND;
+use crate::engine::host::watch::WATCH_COMMAND;
 use crate::engine::protocol::library::HOST_COMMAND;
 
 /// Posts your coding agent's plans, redacted and once, on the branch's pull request
@@ -17,7 +18,7 @@ use crate::engine::protocol::library::HOST_COMMAND;
 Examples:
   plan-to-git init      add the hook to the agents on this machine
   plan-to-git show      see what is stored, and why it is not on the pull request
-  plan-to-git sync      post now, say after opening the pull request
+  plan-to-git hold      keep this branch's plans off the pull request for now
   plan-to-git doctor    check the whole way from agent to pull request"
 )]
 pub struct Cli {
@@ -48,13 +49,51 @@ Examples:
     #[command(after_help = "Example:\n  plan-to-git render > plan.md")]
     Render,
 
-    /// Post what is queued now. Having no pull request yet is not an error
+    /// Post now, without waiting for a push. Having no pull request yet is not an error
     #[command(after_help = "\
 Examples:
-  plan-to-git sync --dry-run   see the comment first
-  plan-to-git sync --wait      post as soon as the pull request is opened
-  plan-to-git sync 3fa85f64    post a held plan on this branch's pull request")]
+  plan-to-git sync --dry-run         see the comment first
+  plan-to-git sync 3fa85f64          post a held plan on this branch's pull request
+  plan-to-git sync 3fa85f64 --pr 12  post it on that one, wherever else it is
+  plan-to-git sync --wait            post as soon as the pull request is opened")]
     Sync(Sync),
+
+    /// Take a plan from a Markdown file. The same file changed is a revision
+    #[command(after_help = "Examples:\n  plan-to-git add plan.md\n  pbpaste | plan-to-git add -")]
+    Add {
+        /// The plan, or `-` for stdin
+        file: PathBuf,
+    },
+
+    /// Rewrite an item in git's editor. If it is posted, its comment is replaced
+    #[command(after_help = "Example:\n  plan-to-git edit 3fa85f64")]
+    Edit {
+        /// An id from `show`, or its first characters
+        id: String,
+    },
+
+    /// Keep items, or all that this branch has and gets, until you run `sync`
+    #[command(after_help = "\
+Examples:
+  plan-to-git hold             this branch
+  plan-to-git hold 3fa85f64    one plan and its revisions
+  plan-to-git hold --off")]
+    Hold {
+        /// Ids from `show`, or their first characters
+        #[arg(value_name = "ID")]
+        ids: Vec<String>,
+        /// Let them go out by themselves again
+        #[arg(long)]
+        off: bool,
+    },
+
+    /// Delete the comments that hold these items. They stay off until `sync ID`
+    #[command(after_help = "Example:\n  plan-to-git retract 3fa85f64")]
+    Retract {
+        /// Ids from `show`, or their first characters
+        #[arg(required = true, value_name = "ID")]
+        ids: Vec<String>,
+    },
 
     /// Backfill this branch's plans from an agent's history, then sync
     #[command(after_help = "Example:\n  plan-to-git import --source codex-sessions --dry-run")]
@@ -150,7 +189,13 @@ Example:
     },
 
     #[command(name = DELIVER_COMMAND, hide = true)]
-    Deliver { branch: String },
+    Deliver {
+        #[arg(long)]
+        watcher: bool,
+    },
+
+    #[command(name = WATCH_COMMAND, hide = true)]
+    Watch { folder: PathBuf },
 
     #[command(name = HOST_COMMAND, hide = true)]
     HostLibrary { path: PathBuf },
@@ -197,12 +242,12 @@ pub struct Show {
     pub json: bool,
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub struct Sync {
-    /// Post only these items, here, even if they are held or on another branch
+    /// Post only these items, here, even if they are held, not accepted or on another branch
     #[arg(value_name = "ID")]
     pub ids: Vec<String>,
-    /// Post on this open pull request, whatever its branch
+    /// Post on this pull request, whatever its branch; with an ID, even if it is closed
     #[arg(long, value_name = "N")]
     pub pr: Option<u64>,
     /// Every branch, each on its own pull request

@@ -2,10 +2,10 @@
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::args::{Import, Sync};
+use crate::args::Import;
 use crate::engine::Result;
 use crate::engine::host::config::Delivery;
-use crate::engine::host::import::{Options, Report};
+use crate::engine::host::import::{MAX_COMMENTS, Options, Report};
 use crate::engine::host::{Engine, Kind};
 use crate::term::{self, count, say};
 use crate::{show, sync};
@@ -32,13 +32,20 @@ pub fn import(engine: &Engine, source: &str, args: &Import) -> Result<bool> {
         report.elsewhere,
         report.skipped.len(),
     )?;
+    if let Some(comments) = report.held_comments {
+        say!(
+            "That makes about {comments} comments, and more than {MAX_COMMENTS} are held for your word."
+        )?;
+        say!("  `plan-to-git sync` posts them all, and `plan-to-git sync ID` one.")?;
+        return Ok(true);
+    }
     if args.dry_run {
         return Ok(true);
     }
     if engine.config().pipeline.delivery == Delivery::Manual {
         return say!("Delivery is manual: `plan-to-git sync` posts.").map(|()| true);
     }
-    sync::sync(engine, &Sync::default())
+    sync::report(engine, &engine.sync_after_import()?)
 }
 
 fn read(engine: &Engine, source: &str, args: &Import) -> Result<Report> {

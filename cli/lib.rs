@@ -3,6 +3,7 @@
 //! To build a binary with plugins of your own, [`register!`](engine::register) them and call [`run`].
 
 mod args;
+mod control;
 mod doctor;
 mod import;
 mod init;
@@ -22,7 +23,8 @@ pub use plan_to_git_engine as engine;
 use {plan_to_git_redactors as _, plan_to_git_sources as _};
 
 use args::{Cli, Command, SchemaOf};
-use engine::host::{Engine, config, hook, search_path};
+use engine::host::deliver::Trigger;
+use engine::host::{Engine, config, hook, search_path, watch};
 use engine::protocol::{self, library};
 use engine::{Checkout, Env, Error, Result, file};
 
@@ -64,9 +66,10 @@ fn dispatch(command: Command, env: Env) -> Result<ExitCode> {
             let _ = io::copy(&mut io::stdin().lock(), &mut io::sink());
             Ok(ExitCode::SUCCESS)
         }
-        Command::Hook { source, .. } => {
-            let warnings = hook::run(env, DEFAULTS, &source, io::stdin().lock());
-            done(warnings.map(|warnings| warnings.iter().for_each(term::warning)))
+        Command::Hook { source, notify, .. } => {
+            let said = hook::run(env, DEFAULTS, &source, notify, io::stdin().lock())?;
+            said.warnings.iter().for_each(term::warning);
+            done(said.notice.map_or(Ok(()), |notice| term::notice(&notice)))
         }
         Command::Show(args) => always(&|engine| show::show(engine, &args)),
         Command::Render => always(&show::render),
@@ -78,8 +81,12 @@ fn dispatch(command: Command, env: Env) -> Result<ExitCode> {
         Command::ImportClaude(args) => {
             with_engine(&|it| import::import(it, "claude-sessions", &args))
         }
-        Command::Drop { ids } => always(&|engine| show::drop(engine, &ids)),
-        Command::Clear { yes } => always(&|engine| show::clear(engine, yes)),
+        Command::Add { file } => with_engine(&|engine| control::add(engine, &file)),
+        Command::Edit { id } => with_engine(&|engine| control::edit(engine, &id)),
+        Command::Hold { ids, off } => always(&|engine| control::hold(engine, &ids, off)),
+        Command::Retract { ids } => with_engine(&|engine| control::retract(engine, &ids)),
+        Command::Drop { ids } => always(&|engine| control::drop(engine, &ids)),
+        Command::Clear { yes } => always(&|engine| control::clear(engine, yes)),
         Command::Redact(args) => always(&|engine| redact::redact(engine, &args)),
         Command::Init(args) => with_engine(&|engine| init::init(engine, &args)),
         Command::Doctor { json } => with_engine(&|engine| doctor::doctor(engine, json)),
@@ -99,7 +106,12 @@ fn dispatch(command: Command, env: Env) -> Result<ExitCode> {
             clap_complete::generate(shell, &mut Cli::command(), "plan-to-git", &mut script);
             done(term::raw(&script))
         }
-        Command::Deliver { branch } => always(&|engine| engine.deliver_detached(branch.clone())),
+        Command::Deliver { watcher } => {
+            let trigger = if watcher { Trigger::Watcher } else { Trigger::Hook };
+            Engine::open(env, DEFAULTS).deliver_detached(trigger);
+            Ok(ExitCode::SUCCESS)
+        }
+        Command::Watch { folder } => done(watch::watch(env, &folder)),
         Command::HostLibrary { path } => {
             let request = file::read_limited(io::stdin().lock(), 1024)?;
             done(term::raw(&library::host(&path, request)))

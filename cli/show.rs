@@ -1,10 +1,15 @@
-//! The commands that look at the store or take from it: `show`, `render`, `drop` and `clear`.
+//! The commands that look at the store: `show` and `render`.
+
+use std::collections::BTreeSet;
 
 use crate::args::Show;
 use crate::engine::host::view::{Listed, Listing};
-use crate::engine::host::{Engine, Kind, Standing};
-use crate::engine::{Error, Result, Status};
+use crate::engine::host::{DeliveryState, Engine, Kind};
+use crate::engine::{Result, Status};
 use crate::term::{self, BOLD, DIM, GOOD, NOTE, paint, safe, say};
+
+/// So many other branches are named.
+const MAX_BRANCHES: usize = 3;
 
 pub fn show(engine: &Engine, args: &Show) -> Result<()> {
     if let Some(id) = &args.id {
@@ -15,7 +20,7 @@ pub fn show(engine: &Engine, args: &Show) -> Result<()> {
     if args.json {
         return term::json(&listing);
     }
-    let Listing { branch, mut items, elsewhere, problems } = listing;
+    let Listing { branch, held, mut items, elsewhere, problems } = listing;
     if items.is_empty() {
         let place =
             if args.all { "any branch".into() } else { term::branch_name(branch.as_deref()) };
@@ -32,9 +37,11 @@ pub fn show(engine: &Engine, args: &Show) -> Result<()> {
         say!("{gap}On {}:", term::branch_name(items[0].branch.as_deref()))?;
         list(items)?;
     }
+    if held {
+        say!("\nThis branch is on hold. `plan-to-git hold --off` ends that.")?;
+    }
     if !elsewhere.is_empty() {
-        say!("\nHeld elsewhere:")?;
-        list(&elsewhere)?;
+        say!("\n{}", summary_of_elsewhere(&elsewhere))?;
     }
     for problem in problems {
         say!("\n{} {}", paint(NOTE, "Problem:"), term::explained(&problem, 2))?;
@@ -42,8 +49,29 @@ pub fn show(engine: &Engine, args: &Show) -> Result<()> {
     Ok(())
 }
 
+/// One line, however many plans wait on other branches.
+fn summary_of_elsewhere(plans: &[Listed]) -> String {
+    if let [plan] = plans {
+        let branch = term::branch_name(plan.branch.as_deref());
+        let reason = safe(plan.reason.as_deref().unwrap_or_default());
+        let remedy = plan.remedy.as_deref().unwrap_or_default();
+        return format!("{} waits elsewhere, on {branch}: {reason}. {remedy}.", title(plan));
+    }
+    let branches: BTreeSet<_> = plans.iter().map(|plan| plan.branch.as_deref()).collect();
+    let mut named: Vec<_> =
+        branches.iter().take(MAX_BRANCHES).map(|&it| term::branch_name(it)).collect();
+    if branches.len() > MAX_BRANCHES {
+        named.push(format!("{} more", branches.len() - MAX_BRANCHES));
+    }
+    format!(
+        "{} plans wait elsewhere, on {}. `plan-to-git show --all` lists them.",
+        plans.len(),
+        named.join(", ")
+    )
+}
+
 /// Items in a row that stand alike share one explanation.
-fn list(items: &[Listed]) -> Result<()> {
+pub fn list(items: &[Listed]) -> Result<()> {
     let mut lines = Vec::new();
     for run in items.chunk_by(|a, b| whereabouts(a) == whereabouts(b)) {
         lines.extend(run.iter().map(|item| format!("  {}", headline(item))));
@@ -54,20 +82,20 @@ fn list(items: &[Listed]) -> Result<()> {
 
 pub fn headline(item: &Listed) -> String {
     let (style, state) = match item.state {
-        Standing::Posted => (GOOD, "posted"),
-        Standing::Queued => (NOTE, "queued"),
-        Standing::Held => (NOTE, "held"),
-        Standing::Pending => (NOTE, "pending"),
-        Standing::Waiting => (DIM, "waiting"),
-        Standing::Superseded => (DIM, "superseded"),
-        Standing::Rejected => (DIM, "rejected"),
+        DeliveryState::Posted => (GOOD, "posted"),
+        DeliveryState::Queued => (NOTE, "queued"),
+        DeliveryState::Held => (NOTE, "held"),
+        DeliveryState::Retracted => (NOTE, "retracted"),
+        DeliveryState::Pending => (NOTE, "pending"),
+        DeliveryState::Waiting => (DIM, "waiting"),
+        DeliveryState::Superseded => (DIM, "superseded"),
+        DeliveryState::Rejected => (DIM, "rejected"),
     };
-    format!(
-        "{}  {} {}",
-        paint(DIM, &item.id),
-        paint(style, format_args!("{state:10}")),
-        title(item)
-    )
+    let state = paint(style, format_args!("{state:10}"));
+    let date = paint(DIM, item.at.strftime("%Y-%m-%d"));
+    let revision =
+        item.revision.map(|it| paint(DIM, format_args!(", revision {it}"))).unwrap_or_default();
+    format!("{}  {state} {date}  {}{revision}", paint(DIM, &item.id), title(item))
 }
 
 pub fn title(item: &Listed) -> String {
@@ -83,12 +111,19 @@ pub fn title(item: &Listed) -> String {
 }
 
 /// Where it is posted, or why not and what to run.
-fn whereabouts(item: &Listed) -> Vec<String> {
-    let links =
-        item.sent.iter().map(|(sink, link)| link.url.clone().unwrap_or(format!("sent to {sink}")));
-    let remedy =
-        item.remedy.as_ref().map(|remedy| format!("{} {}", paint(DIM, "hint:"), safe(remedy)));
-    links.chain(item.reason.clone()).map(safe).chain(remedy).collect()
+pub fn whereabouts(item: &Listed) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (sink, link) in &item.sent {
+        lines.extend(link.comments.iter().map(safe));
+        if link.comments.is_empty() {
+            lines.push(format!("sent to {}", safe(sink)));
+        }
+    }
+    lines.extend(item.route.iter().chain(&item.reason).map(safe));
+    lines.extend(
+        item.remedy.iter().map(|remedy| format!("{} {}", paint(DIM, "hint:"), safe(remedy))),
+    );
+    lines
 }
 
 fn in_full(item: &Listed) -> Result<()> {
@@ -112,22 +147,4 @@ pub fn render(engine: &Engine) -> Result<()> {
         return Ok(());
     }
     term::raw(plan_to_git_sinks::render(&update).as_bytes())
-}
-
-pub fn drop(engine: &Engine, ids: &[String]) -> Result<()> {
-    for (id, title) in ids.iter().zip(engine.drop_items(ids)?) {
-        say!("Dropped {} {}", safe(id), paint(BOLD, title.as_deref().unwrap_or_default()))?;
-    }
-    Ok(())
-}
-
-pub fn clear(engine: &Engine, yes: bool) -> Result<()> {
-    if !yes {
-        return Err(Error::new(
-            "this removes every stored plan and decision, posted or not, on every branch",
-        )
-        .hint("confirm with `plan-to-git clear --yes`"));
-    }
-    let cleared = term::count(engine.clear()?, "item");
-    say!("Cleared {cleared}. The record of what was sent stays, so nothing is posted twice.")
 }

@@ -65,6 +65,11 @@ pub fn json(value: &impl Serialize) -> Result<()> {
     raw(json.as_bytes())
 }
 
+/// The one line that a hook may print, for its agent to show.
+pub fn notice(message: &str) -> Result<()> {
+    raw(format!("{}\n", serde_json::json!({"systemMessage": safe(message)})).as_bytes())
+}
+
 /// A reader who has seen enough, as in `render | head`, is no failure.
 fn written(result: io::Result<()>) -> Result<()> {
     match result {

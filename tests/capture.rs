@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::common::hub::{Client, Hub};
 use crate::common::rollout::Rollout;
 use crate::common::{Sandbox, fake_token, stop, tagged};
 
@@ -184,10 +185,14 @@ fn the_payloads_folder_decides_the_repository() {
 #[test]
 fn a_hook_with_nothing_waiting_starts_no_process() {
     let sandbox = Sandbox::new();
-    sandbox.user_config("[pipeline]\ndelivery = 'manual'");
-    sandbox.propose("s", FIRST);
-    sandbox.git("checkout -b quiet main");
+    let hub = Hub::new();
+    hub.attach(&sandbox, &Client::StandIn);
+    hub.add_pr("feature");
     sandbox.user_config("[pipeline]\ndelivery = 'inline'");
+    sandbox.propose("s", FIRST);
+    assert_eq!(hub.count("Key by product"), 1);
+    sandbox.commit();
+    sandbox.git("checkout -b quiet main");
     for name in ["git", "gh"] {
         std::fs::remove_file(sandbox.bin.join(name)).unwrap();
         sandbox.script(name, "touch \"$HOME/started\"");
@@ -211,13 +216,13 @@ fn an_interrupted_turn_discards_a_courtesy_answer_too() {
 
 #[test]
 fn an_interrupted_turn_ends_a_stretch_of_plan_mode() {
-    for (prompts, first) in [(1, "superseded"), (2, "queued")] {
+    for (prompts, first) in [(1, "superseded"), (2, "pending")] {
         let sandbox = Sandbox::offline();
         let mut codex = Rollout::new(&sandbox, 1);
         codex.turn("plan", "Plan it.").plan(FIRST).stop(None);
         (0..prompts).for_each(|_| sandbox.prompt(&codex.id, "Go on."));
         codex.turn("plan", "Go on.").plan(OTHER).stop(None);
-        assert_eq!(sandbox.states(), [first, "queued"]);
+        assert_eq!(sandbox.states(), [first, "pending"]);
     }
 }
 

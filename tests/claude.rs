@@ -158,7 +158,7 @@ fn a_question_in_prose_is_answered_by_the_next_prompt_alone() {
     session.hook("UserPromptSubmit", json!({"prompt": "Redis"})).presenting(FIRST);
     session.prompt("Redis").reject(FIRST).hook("UserPromptSubmit", json!({"prompt": FEEDBACK}));
     session.prompt(FEEDBACK).reply(&tagged(SECOND)).reply("That is all.").stop();
-    assert_eq!(sandbox.states(), ["queued", "rejected", "queued"]);
+    assert_eq!(sandbox.states(), ["waiting", "rejected", "pending"]);
     assert_eq!(sandbox.items()[0]["answer"], "Redis");
     assert!(!sandbox.read(".agent-plan.json").contains(FEEDBACK));
 }

@@ -24,7 +24,8 @@ fn show_says_where_each_item_stands() {
     let shown = ids
         .zip(1..)
         .fold(sandbox.run("show").ok(), |text, (id, n)| text.replace(id, &format!("{n:08}")));
-    insta::assert_snapshot!(shown);
+    let today = &all["items"][0]["at"].as_str().unwrap()[..10];
+    insta::assert_snapshot!(shown.replace(today, "2027-01-31"));
 }
 
 #[test]
@@ -71,7 +72,7 @@ fn every_command_has_an_example_and_a_completion() {
         .map_while(|line| line.split_whitespace().next())
         .filter(|it| *it != "help")
         .collect();
-    assert_eq!(commands.len(), 16);
+    assert_eq!(commands.len(), 20);
     for command in commands {
         assert!(sandbox.run(&format!("{command} --help")).ok().contains("Example"), "{command}");
         assert!(completions.contains(command));

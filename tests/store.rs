@@ -5,7 +5,8 @@ use std::os::unix::fs::PermissionsExt;
 
 use crate::common::{Run, Sandbox, stop, tagged};
 
-const FILE: &str = ".agent-plan.json";
+const FILE: &str = ".git/.agent-plan.json";
+const LINK: &str = ".agent-plan.json";
 const POSTED: &str = "# Cache prices\n\nKeep the list for a minute.";
 const QUEUED: &str = "# Audit logins\n\nWrite one row for every attempt.";
 
@@ -40,7 +41,7 @@ fn a_missing_or_damaged_file_is_restored_with_its_queue_held() {
     for damage in [None, Some(""), Some("{\"version\": 1, \"items\": [{"), Some("[]")] {
         let sandbox = with_one_posted_and_one_queued();
         match damage {
-            None => drop(sandbox.git("clean -fdx")),
+            None => fs::remove_file(sandbox.dir.join(FILE)).unwrap(),
             Some(text) => drop(sandbox.write(FILE, text)),
         }
         sandbox.propose("u", POSTED);
@@ -51,34 +52,64 @@ fn a_missing_or_damaged_file_is_restored_with_its_queue_held() {
 }
 
 #[test]
-fn a_tracked_linked_or_newer_file_is_refused_and_left_alone() {
-    let tracked = |sandbox: &Sandbox| drop(sandbox.git("add -f .agent-plan.json"));
-    let in_index_4 = |sandbox: &Sandbox| {
-        sandbox.write(".agent-a", "");
-        sandbox.git("add -f .agent-a .agent-plan.json");
-        sandbox.git("update-index --index-version 4");
-    };
-    let linked = |sandbox: &Sandbox| {
-        fs::rename(sandbox.dir.join(FILE), sandbox.dir.join("target")).unwrap();
-        std::os::unix::fs::symlink("target", sandbox.dir.join(FILE)).unwrap();
-    };
-    let newer = |sandbox: &Sandbox| drop(sandbox.write(FILE, "{\"version\": 2, \"plans\": 7}"));
-    let cases = [
-        (tracked as fn(&Sandbox), "tracked"),
-        (in_index_4, "tracked"),
-        (linked, "symbolic link"),
-        (newer, "newer release"),
-    ];
-    for (spoil, cause) in cases {
-        let sandbox = with_one_posted_and_one_queued();
-        spoil(&sandbox);
-        let before = sandbox.read(FILE);
-        let payload = stop("u", &tagged("# Another plan")).to_string();
-        for args in ["hook --source codex", "sync", "show", "clear --yes"] {
-            assert!(sandbox.pipe(args, &payload).failed().contains(cause), "{args}");
-        }
-        assert_eq!(sandbox.read(FILE), before);
+fn a_file_of_a_newer_release_is_refused_and_left_alone() {
+    let sandbox = with_one_posted_and_one_queued();
+    let newer = "{\"version\": 3, \"plans\": 7}";
+    sandbox.write(FILE, newer);
+    let payload = stop("u", &tagged("# Another plan")).to_string();
+    for args in ["hook --source codex", "sync", "show", "clear --yes"] {
+        assert!(sandbox.pipe(args, &payload).failed().contains("newer release"), "{args}");
     }
+    assert_eq!(sandbox.read(FILE), newer);
+}
+
+#[test]
+fn the_work_tree_has_only_a_link_and_that_is_made_once() {
+    let sandbox = with_one_posted_and_one_queued();
+    assert_eq!(fs::read_link(sandbox.dir.join(LINK)).unwrap().to_str(), Some(FILE));
+    sandbox.git("stash --all");
+    sandbox.propose("u", "# Rotate the logs");
+    sandbox.git("stash pop");
+    sandbox.git("clean -fdx");
+    sandbox.propose("v", "# Index the orders");
+    assert!(!sandbox.dir.join(LINK).is_symlink());
+    assert_eq!(sandbox.states(), ["posted", "queued", "queued", "queued"]);
+}
+
+#[test]
+fn there_is_no_link_where_git_would_not_ignore_it() {
+    let sandbox = Sandbox::offline();
+    sandbox.write(".gitignore", "*\n!.*\n");
+    sandbox.propose("s", QUEUED);
+    assert_eq!(sandbox.git("status --porcelain"), "?? .gitignore");
+    assert_eq!(sandbox.states(), ["queued"]);
+}
+
+#[test]
+fn a_file_in_the_work_tree_is_neither_read_nor_written() {
+    let foreign = include_str!("upgrade/format-1.json");
+    for has_own_state in [false, true] {
+        let sandbox = Sandbox::offline();
+        if has_own_state {
+            sandbox.propose("s", QUEUED);
+            fs::remove_file(sandbox.dir.join(LINK)).unwrap();
+        }
+        sandbox.write(LINK, foreign);
+        sandbox.git("add -f .agent-plan.json");
+        sandbox.propose("s", QUEUED);
+        assert_eq!(crate::common::rollout::stored(&sandbox), ["Audit logins"]);
+        assert_eq!(sandbox.read(LINK), foreign);
+    }
+}
+
+#[test]
+fn a_disk_with_room_for_the_new_plan_alone_still_keeps_it() {
+    let sandbox = Sandbox::offline();
+    sandbox.propose("s", &"A step.\n".repeat(3000));
+    sandbox.write("../payload", stop("u", &tagged(QUEUED)).to_string());
+    let script = "trap '' XFSZ; ulimit -f 16; plan-to-git hook --source codex < ../payload";
+    Run::finish(sandbox.command("sh").args(["-c", script]).spawn().unwrap()).ok();
+    assert!(sandbox.run("sync").ok().contains("one row"));
 }
 
 #[test]
@@ -88,7 +119,7 @@ fn a_full_disk_leaves_the_old_state() {
     sandbox.write("../payload", stop("u", &tagged(&"A step.\n".repeat(9000))).to_string());
     let script = "trap '' XFSZ; ulimit -f 16; plan-to-git hook --source codex < ../payload";
     let error = Run::finish(sandbox.command("sh").args(["-c", script]).spawn().unwrap()).failed();
-    assert!(error.contains("cannot write"), "{error}");
+    assert!(error.contains("cannot write") && error.contains("is not stored"), "{error}");
     assert_eq!(sandbox.read(FILE), before);
     assert!(!holds_anywhere(&sandbox, "A step."));
 }
@@ -101,7 +132,10 @@ fn a_bare_repository_keeps_it_in_its_git_directory() {
     let tree = sandbox.at("../tree");
     tree.propose("s", QUEUED);
     assert!(sandbox.read("../bare.git/.agent-plan.json").contains("Audit logins"));
+    // This moves `core.bare` to another file.
+    tree.git("sparse-checkout set src");
     assert!(tree.run("sync").ok().contains("one row"));
+    assert_eq!(sandbox.at("../bare.git").run("show --all").ok().matches("posted").count(), 1);
 }
 
 #[test]
@@ -111,7 +145,7 @@ fn a_git_directory_that_lies_elsewhere_has_one_file_for_all_its_work_trees() {
     sandbox.git("worktree add -b second ../linked");
     sandbox.propose("s", POSTED);
     sandbox.at("../linked").propose("t", QUEUED);
-    let state = sandbox.read(FILE);
+    let state = sandbox.read(LINK);
     assert!(state.contains("Cache prices") && state.contains("Audit logins"));
 }
 
@@ -176,26 +210,77 @@ fn a_large_state_grows_and_shrinks_like_a_small_one() {
     sandbox.propose("u", QUEUED);
     sandbox.reply("t", "Done.");
     assert_eq!(sandbox.states(), ["queued", "queued"]);
+    sandbox.wait_for_processes();
+    assert!(sandbox.read(FILE).contains("Audit logins") && !holds_anywhere(&sandbox, "An aside"));
     assert!(sandbox.read(FILE) == sandbox.read(".git/plan-to-git/last-good.json"));
 }
 
 #[test]
 fn a_kill_at_any_moment_leaves_the_old_state_or_the_new() {
     let sandbox = Sandbox::offline();
-    sandbox.propose("s", &"One step.\n".repeat(100_000));
+    // The file outgrows what a hook rewrites halfway through.
+    let steps = "One step.\n".repeat(600);
+    sandbox.propose("s", &steps);
     let mut stored = 1;
     for round in 0..40 {
-        let plan = stop(&format!("s{round}"), &tagged(&format!("# Plan {round}")));
+        let plan = stop(&format!("s{round}"), &tagged(&format!("# Plan {round}\n{steps}")));
         let mut hook = sandbox.start("hook --source codex", plan.to_string());
         std::thread::sleep(std::time::Duration::from_millis(2 * round));
         hook.kill().unwrap();
         hook.wait().unwrap();
-        let state: serde_json::Value = serde_json::from_str(&sandbox.read(FILE)).unwrap();
-        let now = state["items"].as_array().unwrap().len();
+        assert!(!sandbox.run("show").ok().contains("Problem"));
+        let now = sandbox.items().len();
         assert!(now == stored || now == stored + 1);
         stored = now;
     }
     assert_eq!(sandbox.git("status --porcelain"), "");
+    sandbox.wait_for_processes();
     sandbox.run("clear --yes").ok();
     assert!(!holds_anywhere(&sandbox, "One step"));
+}
+
+/// Makes every stored time so many days earlier.
+fn age(sandbox: &Sandbox, days: i64) {
+    let today = jiff::Timestamp::now();
+    let then = today - jiff::SignedDuration::from_hours(24 * days);
+    let [today, then] = [today, then].map(|at| format!("\"active_at\": \"{}", at.strftime("%F")));
+    sandbox.write(FILE, sandbox.read(FILE).replace(&today, &then));
+}
+
+#[test]
+fn a_plan_without_a_sign_of_work_for_30_days_is_held_in_the_archive() {
+    let sandbox = Sandbox::offline();
+    sandbox.propose("s", QUEUED);
+    let id = id(&sandbox, 0);
+    age(&sandbox, 29);
+    assert_eq!(sandbox.states(), ["queued"]);
+    sandbox.propose("s", QUEUED);
+    age(&sandbox, 31);
+    assert_eq!(sandbox.run("sync").ok(), "Nothing to post.\n");
+    assert!(!sandbox.read(FILE).contains("Audit logins"));
+    assert!(sandbox.run("show --all").ok().contains("no sign of its work for 30 days"));
+    assert!(sandbox.run(&format!("sync {id}")).ok().contains("one row"));
+    assert_eq!(sandbox.states(), ["posted"]);
+}
+
+#[test]
+fn an_archived_plan_is_never_posted_again_and_can_still_be_dropped_or_cleared() {
+    let sandbox = Sandbox::offline();
+    let plan = |number: usize| format!("# Task {number}\n\nMove table t{number}x.");
+    (0..22).for_each(|number| sandbox.propose(&format!("s{number}"), &plan(number)));
+    let first = id(&sandbox, 0);
+    sandbox.run("sync").ok();
+    age(&sandbox, 8);
+    sandbox.run("sync").ok();
+    assert_eq!(sandbox.items().len(), 20);
+    assert_eq!(sandbox.run("show --all").ok().matches("posted").count(), 22);
+
+    sandbox.propose("again", &plan(0));
+    assert_eq!(sandbox.run("sync").ok(), "Nothing to post.\n");
+    sandbox.run(&format!("drop {first}")).ok();
+    assert!(!holds_anywhere(&sandbox, "t0x") && holds_anywhere(&sandbox, "t1x"));
+    sandbox.run("clear --yes").ok();
+    assert!(!holds_anywhere(&sandbox, "Move table"));
+    sandbox.propose("again", &plan(1));
+    assert_eq!(sandbox.run("sync").ok(), "Nothing to post.\n");
 }

@@ -1,25 +1,28 @@
 //! What each command does. Only the command line needs this, and it may change in any release.
+#![allow(missing_docs, reason = "this is no part of the plugin API")]
 
+pub mod control;
 pub mod deliver;
 mod doctor;
 mod engine;
-mod forget;
 pub mod hook;
 pub mod import;
 mod inspect;
+mod notify;
 pub mod payload;
 pub mod search_path;
+mod sinks;
+mod steps;
 mod unserved;
 pub mod view;
-#[allow(dead_code)]
+pub mod watch;
 mod work;
 
 pub use doctor::Diagnosis;
 pub use engine::Engine;
 pub use inspect::PluginInfo;
 
-pub use crate::state::Kind;
-pub use crate::thread::Standing;
+pub use crate::ledger::{DeliveryState, Kind};
 
 /// The settings, as far as commands show them.
 pub mod config {

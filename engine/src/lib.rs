@@ -9,22 +9,18 @@
 mod api;
 mod config;
 mod file_link;
-mod follow;
 pub mod host;
+mod ledger;
 pub mod protocol;
-#[allow(dead_code, unused_imports)]
 mod reading;
-mod record;
 mod redact;
-mod state;
-mod step;
+mod routing;
 mod store;
 mod system;
-mod thread;
 
 pub use api::env::Env;
 pub use api::error::{Cause, Error, Result};
-pub use api::event::{Event, EventKind, Session, Status};
+pub use api::event::{Event, EventKind, Session, Status, is_marked_private};
 pub use api::extractor::{Extractor, Finding, Found};
 pub use api::install::{Change, Checkout, Edit, Installer, Scope};
 pub use api::plugin::{Check, Context, Descriptor, Health, NoSettings, Plugin, Role};

@@ -1,56 +1,316 @@
-//! Reads and writes `.agent-plan.json`: locked, atomic, and with a copy in the git directory.
+//! Keeps the ledger in `.agent-plan.json`, in the git directory that all work trees share.
+//!
+//! Writes are locked and atomic, and a copy stands in for a damaged file.
 
+mod archive;
+pub mod cache;
 mod disk;
+mod inbox;
 pub mod journal;
+mod link;
 pub mod lock;
-pub mod summary;
+pub mod notices;
+mod takeover;
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::hash::{BuildHasher, RandomState};
+use std::io;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use serde::Deserialize;
+use jiff::Timestamp;
 
+use self::disk::Staged;
+use self::lock::Lock;
 use crate::git::Repo;
-use crate::state::{Hold, State, VERSION};
+use crate::ledger::format::{self, Parsed};
+use crate::ledger::{Ledger, Plan, SessionSteps};
 use crate::{Cause, Error, Result};
-use disk::{Revision, Staged};
-use lock::Lock;
-use summary::Summary;
 
 const FILE: &str = ".agent-plan.json";
-const MAX_MIB: u64 = 1024;
-/// From this many bytes on, the disk takes longer over the size of a write than over the wait.
-const LARGE: usize = 512 << 10;
+/// A hook does not rewrite a larger file. It leaves its steps in the inbox.
+const LARGE_BYTES: u64 = 128 << 10;
 /// The lock is only ever held for a read and a write, so this means that its holder is stuck.
 const LOCK_PATIENCE: Duration = Duration::from_secs(25);
 
 pub struct Store {
     pub path: PathBuf,
-    pub side_dir: PathBuf,
+    side_dir: PathBuf,
     repo: Repo,
-    /// The work tree that holds the file. A bare repository has none.
-    main: Option<Repo>,
-    /// The sinks that hooks deliver to, for the [`Summary`].
-    hook_sinks: Vec<String>,
+    /// Takes all changes in place of the disk, for commands that only look.
+    scratch: Option<Mutex<Scratch>>,
 }
 
-/// Why the state is being changed.
+struct Scratch {
+    ledger: Ledger,
+    archived: Vec<Plan>,
+}
+
+/// The ledger as it was found.
+struct Loaded {
+    ledger: Ledger,
+    /// The state file's bytes. Empty if there is none.
+    bytes: Vec<u8>,
+    source: Source,
+    /// The inbox files that it has taken in.
+    inbox: Vec<PathBuf>,
+}
+
+#[derive(PartialEq)]
+enum Source {
+    StateFile,
+    /// The file that 0.1 kept in the work tree.
+    WorkTree,
+    /// The copy, or nothing.
+    Copy,
+}
+
+/// What a change does about the archive.
 #[derive(Clone, Copy)]
-pub enum Occasion<'a> {
-    Command,
-    /// A hook brings new text.
-    News,
-    /// A hook brings none, and may well change nothing.
-    Quiet(&'a summary::Call),
+enum Archiving {
+    Never,
+    /// Finished plans move there afterwards.
+    Afterwards(Timestamp),
+    /// The change sees the archived plans too.
+    Whole(Timestamp),
 }
 
 impl Store {
-    pub fn new(repo: &Repo, hook_sinks: Vec<String>) -> Self {
-        let main = repo.work_tree(None);
-        let path = main.as_ref().map_or(&repo.common_dir, |main| &main.root).join(FILE);
-        Self { path, side_dir: repo.side_dir(), repo: repo.clone(), main, hook_sinks }
+    pub fn new(repo: &Repo) -> Self {
+        let path = repo.common_dir.join(FILE);
+        Self { path, side_dir: repo.side_dir(), repo: repo.clone(), scratch: None }
+    }
+
+    /// The same store, except that nothing is written.
+    pub fn in_memory(self) -> Result<Self> {
+        let scratch = Scratch { ledger: self.read()?, archived: Vec::new() };
+        Ok(Self { scratch: Some(Mutex::new(scratch)), ..self })
+    }
+
+    /// Whether nothing has ever been stored.
+    pub fn is_unused(&self) -> bool {
+        !self.path.exists() && !self.copy_path().exists()
+    }
+
+    /// The live plans as they stand. Changes nothing on disk.
+    pub fn read(&self) -> Result<Ledger> {
+        match self.scratch() {
+            Some(scratch) => Ok(scratch.ledger.clone()),
+            None => Ok(self.load()?.ledger),
+        }
+    }
+
+    /// Like [`Self::read`], with the archived plans.
+    pub fn read_whole(&self) -> Result<Ledger> {
+        let mut ledger = self.read()?;
+        let mut archived = archive::parse(&self.archive_bytes()?);
+        archived.extend(self.scratch().into_iter().flat_map(|scratch| scratch.archived.clone()));
+        ledger.unarchive(archived);
+        Ok(ledger)
+    }
+
+    /// Changes the live plans under the lock. A failure or a kill leaves the old state or the new.
+    pub fn update<T>(&self, change: impl FnOnce(&mut Ledger) -> Result<T>) -> Result<T> {
+        Ok(self.change(Archiving::Never, change)?.0)
+    }
+
+    /// Like [`Self::update`], for a command that may mean an archived plan.
+    pub fn update_whole<T>(&self, change: impl FnOnce(&mut Ledger) -> Result<T>) -> Result<T> {
+        Ok(self.change(Archiving::Whole(Timestamp::now()), change)?.0)
+    }
+
+    /// Makes a change, moves finished plans to the archive, and returns the live ones.
+    pub fn update_and_archive(
+        &self,
+        now: Timestamp,
+        change: impl FnOnce(&mut Ledger),
+    ) -> Result<Ledger> {
+        let change = |ledger: &mut Ledger| {
+            change(ledger);
+            Ok(())
+        };
+        Ok(self.change(Archiving::Afterwards(now), change)?.1)
+    }
+
+    /// Stores a hook's steps for good. Returns the new ledger, unless they went to the inbox.
+    pub fn record(&self, steps: &SessionSteps) -> Result<Option<Ledger>> {
+        let is_large = fs::metadata(&self.path).is_ok_and(|file| file.len() > LARGE_BYTES);
+        // A current cache shows that the file is sound, and of this release.
+        if is_large && self.cache().is_some() {
+            return self.put_in_inbox(steps, true).map(|()| None);
+        }
+        let record = |ledger: &mut Ledger| {
+            ledger.record(steps);
+            Ok(())
+        };
+        match self.change(Archiving::Never, record) {
+            Ok(((), ledger)) => Ok(Some(ledger)),
+            // The disk may have room for the steps alone, and the inbox needs no lock.
+            Err(error) if self.read().is_ok() => match self.put_in_inbox(steps, true) {
+                Ok(()) => Ok(None),
+                Err(_) => Err(error.hint(
+                    "what this turn brought is not stored; free some space or mend the folder's \
+                     permissions, then have the agent repeat its plan, or import it",
+                )),
+            },
+            Err(error) => Err(error),
+        }
+    }
+
+    /// What is wrong with the file, short of a reason to refuse it.
+    pub fn fault(&self) -> Result<Option<Error>> {
+        if self.is_unused() || self.cache().is_some() {
+            return Ok(None);
+        }
+        let loaded = self.load()?;
+        if loaded.source != Source::Copy {
+            return Ok(None);
+        }
+        let fault = if self.path.exists() { "is damaged" } else { "is missing" };
+        let message = format!("{} {fault}; its last good copy stands in", self.path.display());
+        Ok(Some(Error::new(message).hint("`plan-to-git sync` writes it anew")))
+    }
+
+    /// Removes what may quote a plan but cannot be scrubbed: a damaged file, and old messages.
+    pub fn discard_traces(&self) -> Result<()> {
+        journal::Journal(self.side_dir.clone()).clear();
+        disk::remove(&self.damaged_path()).cause(self.damaged_path().display())
+    }
+
+    /// Keeps every writer out.
+    pub fn lock(&self) -> Result<Lock> {
+        Lock::wait(&self.side_dir.join("state.lock"), Some(LOCK_PATIENCE))
+    }
+
+    fn change<T>(
+        &self,
+        archiving: Archiving,
+        change: impl FnOnce(&mut Ledger) -> Result<T>,
+    ) -> Result<(T, Ledger)> {
+        if self.scratch.is_some() {
+            return self.change_in_memory(archiving, change);
+        }
+        let _lock = self.lock()?;
+        let mut loaded = self.load()?;
+        let mut old_archive = None;
+        if let Archiving::Whole(_) = archiving {
+            let bytes = old_archive.insert(self.archive_bytes()?);
+            loaded.ledger.unarchive(archive::parse(bytes));
+        }
+        let result = change(&mut loaded.ledger)?;
+        let finished = match archiving {
+            Archiving::Never => Vec::new(),
+            Archiving::Afterwards(now) | Archiving::Whole(now) => loaded.ledger.take_finished(now),
+        };
+        if !(loaded.ledger.is_blank() && finished.is_empty() && self.is_unused()) {
+            self.write(&loaded, &finished, old_archive.as_deref()).map_err(|error| {
+                Error::new(format!("cannot write {}: {error}", self.path.display()))
+                    .hint("free some space or mend the folder's permissions, and try again")
+            })?;
+        }
+        loaded
+            .inbox
+            .iter()
+            .try_for_each(|file| disk::remove(file))
+            .cause("cannot empty the inbox")?;
+        Ok((result, loaded.ledger))
+    }
+
+    fn change_in_memory<T>(
+        &self,
+        archiving: Archiving,
+        change: impl FnOnce(&mut Ledger) -> Result<T>,
+    ) -> Result<(T, Ledger)> {
+        let mut ledger =
+            if let Archiving::Whole(_) = archiving { self.read_whole()? } else { self.read()? };
+        let result = change(&mut ledger)?;
+        if let Some(mut scratch) = self.scratch() {
+            if let Archiving::Afterwards(now) | Archiving::Whole(now) = archiving {
+                scratch.archived.extend(ledger.take_finished(now));
+            }
+            scratch.ledger = ledger.clone();
+        }
+        Ok((result, ledger))
+    }
+
+    fn load(&self) -> Result<Loaded> {
+        // The inbox is read first, so that an entry that moves to the file meanwhile is in either.
+        let (inbox, entries) = self.read_inbox();
+        let bytes = disk::load(&self.path)?;
+        let (mut ledger, source) =
+            match bytes.as_deref().map(|bytes| self.parse(bytes)).transpose()? {
+                Some(Parsed::Current(ledger)) => (ledger, Source::StateFile),
+                parsed => {
+                    let copy = disk::load(&self.copy_path())?;
+                    let copy = copy.map(|bytes| self.parse(&bytes)).transpose()?;
+                    match (self.left_by_0_1(copy.as_ref())?, parsed) {
+                        (Some(ledger), _) => (ledger, Source::WorkTree),
+                        // In a bare repository, 0.1 kept its file here too.
+                        (None, Some(Parsed::Migrated(ledger))) => (ledger, Source::StateFile),
+                        (None, _) => (restored(copy), Source::Copy),
+                    }
+                }
+            };
+        ledger.record_inbox(&entries);
+        Ok(Loaded { ledger, bytes: bytes.unwrap_or_default(), source, inbox })
+    }
+
+    fn parse(&self, bytes: &[u8]) -> Result<Parsed> {
+        match format::parse(bytes, Timestamp::now()) {
+            Parsed::Newer(version) => {
+                let why =
+                    format!("written by a newer release (format {version}), so it is left alone");
+                Err(Error::new(why).within(self.path.display()).hint("upgrade plan-to-git"))
+            }
+            parsed => Ok(parsed),
+        }
+    }
+
+    /// A plan is added to one file before it leaves the other, so a kill can double it, which
+    /// reading mends, but cannot lose it.
+    fn write(
+        &self,
+        loaded: &Loaded,
+        finished: &[Plan],
+        old_archive: Option<&[u8]>,
+    ) -> io::Result<()> {
+        let archive = archive::encode(finished)?;
+        self.add_to_archive(&archive, old_archive.unwrap_or_default())?;
+        let bytes = format::encode(&loaded.ledger)?;
+        // The cache is written last. Without a current one, the copy may be behind as well.
+        if bytes != loaded.bytes || self.cache().is_none() {
+            self.write_state(&bytes, loaded)?;
+            self.finish_takeover()?;
+            self.link_once(&loaded.ledger);
+            self.save_cache(&loaded.ledger);
+        }
+        match old_archive {
+            Some(old) if old != archive => self.replace_archive(&archive),
+            _ => Ok(()),
+        }
+    }
+
+    /// Both files are whole before either is put in place. Only the state is waited for: the copy
+    /// is for stray edits, not for a power cut.
+    fn write_state(&self, bytes: &[u8], loaded: &Loaded) -> io::Result<()> {
+        self.repo.note_main_root().map_err(io::Error::other)?;
+        if loaded.source == Source::Copy && !loaded.bytes.is_empty() {
+            Staged::new(&self.damaged_path(), &loaded.bytes)?.commit()?;
+        }
+        let state = Staged::new(&self.path, bytes)?;
+        state.sync()?;
+        let copy = Staged::new(&self.copy_path(), bytes)?;
+        if loaded.source == Source::WorkTree {
+            self.begin_takeover()?;
+        }
+        state.commit()?;
+        disk::sync_folder_of(&self.path)?;
+        copy.commit()
+    }
+
+    fn scratch(&self) -> Option<MutexGuard<'_, Scratch>> {
+        Some(self.scratch.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     fn copy_path(&self) -> PathBuf {
@@ -60,216 +320,15 @@ impl Store {
     fn damaged_path(&self) -> PathBuf {
         self.side_dir.join("damaged.json")
     }
-
-    /// Whether nothing has ever been stored.
-    pub fn is_unused(&self) -> bool {
-        fs::symlink_metadata(&self.path).is_err() && !self.copy_path().exists()
-    }
-
-    /// The state as it stands. Changes nothing on disk.
-    pub fn read(&self) -> Result<State> {
-        self.state_in(self.bytes()?.as_deref())?.map_or_else(|| self.restore(), Ok)
-    }
-
-    /// What is wrong with the file, short of a reason to refuse it.
-    pub fn fault(&self) -> Result<Option<Error>> {
-        let fault = match self.bytes()? {
-            None if !self.is_unused() => "is missing",
-            Some(bytes) if parse(&bytes, &self.path)?.is_none() => "is damaged",
-            _ => return Ok(None),
-        };
-        Ok(Some(
-            Error::new(format!("{} {fault}; its last good copy stands in", self.path.display()))
-                .hint("`plan-to-git sync` writes it anew"),
-        ))
-    }
-
-    /// Changes the state under the lock. A failure or a kill leaves the old state or the new.
-    pub fn update<T>(&self, change: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
-        self.update_for(Occasion::Command, change).map(|(result, ..)| result)
-    }
-
-    /// Makes a command's change, or for a dry run makes it in memory alone.
-    pub fn apply<T>(
-        &self,
-        dry_run: bool,
-        change: impl FnOnce(&mut State) -> Result<T>,
-    ) -> Result<(T, State)> {
-        if dry_run {
-            let mut state = self.read()?;
-            return Ok((change(&mut state)?, state));
-        }
-        self.update_for(Occasion::Command, change).map(|(result, state, _)| (result, state))
-    }
-
-    /// Like [`Self::update`], and hands back the new state, for use outside the lock.
-    pub fn update_for<T>(
-        &self,
-        occasion: Occasion,
-        change: impl FnOnce(&mut State) -> Result<T>,
-    ) -> Result<(T, State, Summary)> {
-        let _lock = Lock::wait(&self.side_dir.join("state.lock"), Some(LOCK_PATIENCE))?;
-        let on_disk = self.bytes()?;
-        let old = on_disk.as_deref().unwrap_or_default();
-        let revise = || {
-            let sound = self.state_in(on_disk.as_deref())?;
-            let is_damaged = on_disk.is_some() && sound.is_none();
-            let mut state = sound.map_or_else(|| self.restore(), Ok)?;
-            let result = change(&mut state)?;
-            Ok::<_, Error>((
-                Revision::of(old, &state).cause("cannot encode the state")?,
-                state,
-                result,
-                is_damaged,
-            ))
-        };
-        // News is appended, so the disk can take the old bytes while they are being parsed.
-        let is_worth_it = matches!(occasion, Occasion::News) && old.len() > LARGE;
-        let head_start = || self.stage(old, true).ok();
-        let (revised, staged) =
-            if is_worth_it { disk::both(revise, head_start) } else { (revise(), None) };
-        let (bytes, state, result, is_damaged) = revised?;
-        if state.items.is_empty() && state.sessions.is_empty() && self.is_unused() {
-            return Ok((result, state, Summary::default()));
-        }
-        // The summary is written last. Without a current one, the copy may be behind as well.
-        let mut summary = match self.summary().filter(|_| bytes.is_same()) {
-            Some(summary) => summary,
-            None => {
-                self.repo.note_main_root()?;
-                self.write(&bytes, staged, is_damaged.then_some(old)).map_err(|error| {
-                    let hint =
-                        "free some space or mend the folder's permissions; no stored plan is lost";
-                    Error::new(format!("cannot write {}: {error}", self.path.display())).hint(hint)
-                })?;
-                Summary::of(&state, self)
-            }
-        };
-        // A call that changed nothing will change nothing when it comes again.
-        if let Occasion::Quiet(call) = occasion
-            && bytes.is_same()
-        {
-            summary.note(call);
-        }
-        summary.save(self);
-        Ok((result, state, summary))
-    }
-
-    /// Removes what may quote a plan but cannot be scrubbed: a damaged file, and old errors.
-    pub fn discard_traces(&self) -> Result<()> {
-        journal::Journal(self.side_dir.clone()).clear();
-        disk::remove(&self.damaged_path()).cause(self.damaged_path().display())
-    }
-
-    /// `None` if there is no file.
-    fn bytes(&self) -> Result<Option<Vec<u8>>> {
-        let refuse = |why: &str, hint: &str| {
-            Err(Error::new(format!("{} {why}, so it is left alone", self.path.display()))
-                .hint(hint))
-        };
-        if self.path.is_symlink() {
-            return refuse("is a symbolic link", "remove the link");
-        }
-        if self.main.as_ref().map_or(Ok(false), |main| main.tracks(FILE))? {
-            let hint =
-                "run `git rm .agent-plan.json`; your own items are safe in the git directory";
-            return refuse("is tracked by git", hint);
-        }
-        load(&self.path)
-    }
-
-    /// `None` if the file is missing or damaged.
-    fn state_in(&self, bytes: Option<&[u8]>) -> Result<Option<State>> {
-        bytes.map_or(Ok(None), |bytes| parse(bytes, &self.path))
-    }
-
-    /// The copy may be a write behind, so what it calls unposted might have gone out.
-    fn restore(&self) -> Result<State> {
-        let mut state =
-            self.state_in(load(&self.copy_path())?.as_deref())?.unwrap_or_else(State::new);
-        for item in state.items.iter_mut().filter(|item| !item.is_posted(&self.hook_sinks)) {
-            item.hold.get_or_insert(Hold::Restored);
-        }
-        Ok(state)
-    }
-
-    /// Both files are whole before either is put in place. Only the state is waited for: the
-    /// copy is for `git clean` and stray edits, not for a power cut.
-    fn write(
-        &self,
-        bytes: &Revision,
-        staged: Option<[Staged; 2]>,
-        damaged: Option<&[u8]>,
-    ) -> io::Result<()> {
-        if let Some(damaged) = damaged {
-            Staged::new(&self.damaged_path(), damaged)?.commit()?;
-        }
-        let [mut state, mut copy] = staged.map_or_else(|| self.stage(bytes.shared(), false), Ok)?;
-        state.revise(bytes)?;
-        copy.revise(bytes)?;
-        state.sync()?;
-        state.commit()?;
-        let (synced, copied) = disk::both(|| disk::sync_folder_of(&self.path), || copy.commit());
-        synced.and(copied)
-    }
-
-    /// The state file and its copy, in that order.
-    fn stage(&self, bytes: &[u8], sync: bool) -> io::Result<[Staged; 2]> {
-        self.exclude()?;
-        let stage = |path: &Path| {
-            let staged = Staged::new(path, bytes)?;
-            if sync { staged.sync().map(|()| staged) } else { Ok(staged) }
-        };
-        let (state, copy) = disk::both(|| stage(&self.path), || stage(&self.copy_path()));
-        Ok([state?, copy?])
-    }
-
-    /// Keeps the file, and one that a kill left half-written, out of `git status`.
-    fn exclude(&self) -> io::Result<()> {
-        let path = self.repo.common_dir.join("info/exclude");
-        let old = fs::read(&path).unwrap_or_default();
-        let pattern = format!("/{FILE}*");
-        if String::from_utf8_lossy(&old).lines().any(|line| line == pattern) {
-            return Ok(());
-        }
-        fs::create_dir_all(self.repo.common_dir.join("info"))?;
-        let gap = if old.last().is_some_and(|&byte| byte != b'\n') { "\n" } else { "" };
-        let mut file = File::options().append(true).create(true).open(path)?;
-        file.write_all(format!("{gap}{pattern}\n").as_bytes())
-    }
 }
 
-fn load(path: &Path) -> Result<Option<Vec<u8>>> {
-    let refuse = |why: &str| Err(Error::new(why).within(path.display()).hint("move it away"));
-    match fs::metadata(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        Ok(file) if !file.is_file() => refuse("not a regular file"),
-        Ok(file) if file.len() > MAX_MIB << 20 => {
-            refuse(&format!("larger than the limit of {MAX_MIB} MiB"))
+/// The copy may be a write behind, so what it calls unposted might have gone out.
+fn restored(copy: Option<Parsed>) -> Ledger {
+    match copy {
+        Some(Parsed::Current(mut ledger) | Parsed::Migrated(mut ledger)) => {
+            ledger.hold_as_restored();
+            ledger
         }
-        _ => fs::read(path).map(Some).cause(path.display()),
-    }
-}
-
-/// `None` if the bytes are damaged.
-fn parse(bytes: &[u8], path: &Path) -> Result<Option<State>> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: u64,
-    }
-
-    let Ok(json) = str::from_utf8(bytes).map(|it| it.trim_start_matches('\u{feff}')) else {
-        return Ok(None);
-    };
-    if let Some(state) = serde_json::from_str::<State>(json).ok().filter(|it| it.version == VERSION)
-    {
-        return Ok(Some(state));
-    }
-    match serde_json::from_str(json) {
-        Ok(Versioned { version }) if version > VERSION.into() => {
-            let why = format!("written by a newer release (format {version}), so it is left alone");
-            Err(Error::new(why).within(path.display()).hint("upgrade plan-to-git"))
-        }
-        _ => Ok(None),
+        _ => Ledger::new(format!("{:016x}", RandomState::new().hash_one(Timestamp::now()))),
     }
 }

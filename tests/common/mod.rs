@@ -2,12 +2,14 @@
 
 pub mod hub;
 pub mod rollout;
+pub mod workshop;
 
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::rc::Rc;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -113,6 +115,8 @@ impl Sandbox {
         command.current_dir(&self.dir).env_clear();
         command.env("PATH", format!("{}:/usr/bin:/bin", self.bin.display()));
         command.env("HOME", &self.home).env("GIT_CONFIG_NOSYSTEM", "1");
+        // Only the watcher's own tests want a process that stays.
+        command.env("PLAN_TO_GIT_WATCH", "0");
         command.envs(self.vars.iter().cloned());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
@@ -181,10 +185,38 @@ impl Sandbox {
         shown["items"].as_array().unwrap().clone()
     }
 
+    /// The ids of the running processes that have this home. Only Linux can tell.
+    pub fn processes(&self) -> Vec<u32> {
+        let home = format!("\0HOME={}\0", self.home.display());
+        let id = |process: fs::DirEntry| {
+            let environment = fs::read(process.path().join("environ")).ok()?;
+            let has_home = format!("\0{}", String::from_utf8_lossy(&environment)).contains(&home);
+            has_home.then(|| process.file_name().to_str()?.parse().ok())?
+        };
+        fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(id).collect()
+    }
+
+    /// Waits until every process that a hook has left behind has ended.
+    #[track_caller]
+    pub fn wait_for_processes(&self) {
+        // A process that is just being replaced by another shows no environment for a moment.
+        eventually("a process lingers", || (0..2).all(|_| self.processes().is_empty()));
+    }
+
     /// Where each of those items stands, such as `queued`.
     #[track_caller]
     pub fn states(&self) -> Vec<String> {
         self.items().iter().map(|item| item["state"].as_str().unwrap().to_owned()).collect()
+    }
+}
+
+/// Waits for something that a process in the background brings about.
+#[track_caller]
+pub fn eventually(failure: &str, mut is_done: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !is_done() {
+        assert!(Instant::now() < deadline, "{failure}");
+        std::thread::sleep(Duration::from_millis(50));
     }
 }
 

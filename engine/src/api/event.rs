@@ -109,3 +109,12 @@ pub enum Status {
     /// Never posted.
     Rejected,
 }
+
+/// Whether the text has the word `#private`, in any letter case. `this.#privateKey` is code.
+///
+/// The engine holds the plans of a session in which a prompt has it.
+pub fn is_marked_private(text: &str) -> bool {
+    let first_word =
+        |rest| str::split(rest, |c: char| !c.is_ascii_alphanumeric() && c != '_').next();
+    text.split('#').skip(1).filter_map(first_word).any(|word| word.eq_ignore_ascii_case("private"))
+}

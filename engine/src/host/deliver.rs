@@ -3,28 +3,33 @@
 //! The intent is stored before every message, and its outcome after. Where the outcome is
 //! unknown, the sink looks for the message before it is sent again.
 
-mod courier;
-mod intent;
-mod parcel;
-mod scrub;
+mod admission;
+mod branch;
+mod entry;
+mod repair;
+mod rules;
+mod send;
+mod sink;
+mod unattended;
 
-use std::collections::BTreeSet;
 use std::panic::resume_unwind;
+use std::sync::atomic::AtomicUsize;
 use std::thread;
 
-use crate::follow;
-use crate::git::history::History;
-use crate::hash::hash;
-use crate::state::{Item, Kind, Place, State};
-use crate::store::lock::Lock;
-use crate::thread::{Standing, Thread};
-use crate::{Engine, Entry, Error, Receipt, Result, Status, Update};
-use courier::Courier;
-pub(crate) use parcel::Parcel;
+use jiff::Timestamp;
 
-/// What to deliver, and for whom.
+pub(crate) use self::entry::OutgoingEntry;
+use self::rules::RuleBook;
+use self::sink::SinkDelivery;
+pub use self::unattended::DELIVER_COMMAND;
+use super::sinks::ActiveSink;
+use crate::ledger::{GitLocation, Ledger, Plan, Urge};
+use crate::store::Store;
+use crate::{Engine, Entry, Error, Receipt, Result, Update, routing};
+
+/// What `sync` was asked to do.
 #[derive(Clone, Debug, Default)]
-pub struct Errand {
+pub struct SyncOptions {
     /// Only these items, which are first brought to the current branch.
     pub ids: Vec<String>,
     /// Every branch, not just the current one.
@@ -32,23 +37,67 @@ pub struct Errand {
     /// The pull request that the user named.
     pub number: Option<u64>,
     pub dry_run: bool,
-    hook: Option<HookErrand>,
 }
 
+/// What to deliver, and for whom.
 #[derive(Clone, Debug)]
-struct HookErrand {
-    /// The user may have left it by the time that a detached process gets to work.
-    branch: String,
-    detached: bool,
+pub struct DeliveryRequest {
+    trigger: Trigger,
+    /// Only the plans that have one of these items. `None` stands for all.
+    items: Option<Vec<String>>,
+    number: Option<u64>,
+    dry_run: bool,
 }
 
-impl Errand {
-    pub fn new(ids: Vec<String>, all: bool, number: Option<u64>, dry_run: bool) -> Self {
-        Self { ids, all, number, dry_run, hook: None }
+/// Who wants a delivery.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trigger {
+    /// `sync`, for a branch or for all.
+    Sync,
+    /// `sync ID`. The items have been released already.
+    SyncItems,
+    Import,
+    /// `retract` or `edit`: only deletions, and what they leave owed.
+    Repair,
+    /// A hook, or a command that brings a plan as a hook would.
+    Hook,
+    Watcher,
+}
+
+impl Trigger {
+    /// Whether somebody is waiting for the result, so that a passing fault is worth sitting out.
+    fn is_attended(self) -> bool {
+        !matches!(self, Self::Hook | Self::Watcher)
     }
 
-    pub(crate) fn for_hook(branch: String, detached: bool) -> Self {
-        Self { hook: Some(HookErrand { branch, detached }), ..Self::default() }
+    fn is_sync(self) -> bool {
+        matches!(self, Self::Sync | Self::SyncItems)
+    }
+
+    fn urge(self) -> Urge {
+        match self {
+            Self::Sync => Urge::NowWithHeld,
+            Self::Import => Urge::Now,
+            Self::SyncItems | Self::Repair | Self::Hook | Self::Watcher => Urge::None,
+        }
+    }
+}
+
+impl DeliveryRequest {
+    pub(crate) fn new(trigger: Trigger, items: Option<Vec<String>>) -> Self {
+        Self { trigger, items, number: None, dry_run: false }
+    }
+
+    fn covers(&self, plan: &Plan) -> bool {
+        self.items.as_ref().is_none_or(|items| items.iter().any(|id| plan.contains(id)))
+    }
+
+    /// The items that go to the named pull request, wherever else they are.
+    fn items_for_number(&self) -> &[String] {
+        match (&self.items, self.trigger, self.number) {
+            (Some(items), Trigger::SyncItems, Some(_)) => items,
+            _ => &[],
+        }
     }
 }
 
@@ -66,143 +115,143 @@ pub enum Outcome {
     /// These were there already.
     Found(Vec<Entry>, Receipt),
     WouldSend(Update),
+    /// These messages are gone from this target.
+    Deleted(String, Vec<Receipt>),
     /// There is no place to send to yet.
     Absent(Error),
     Held(Error),
     Failed(Error),
 }
 
-impl Engine {
-    /// An error means that no sink was tried. With nothing to deliver, there are no reports.
-    pub fn deliver(&self, errand: &Errand) -> Result<Vec<Report>> {
-        let store = self.store()?;
-        if let Some(blocker) = self.config.blocker() {
-            return Err(blocker);
-        }
-        let history = History::new(self.repo()?.clone());
-        let (here, sinks) = (follow::here(&history), self.sinks(false));
-        let prepare = |state: &mut State| {
-            follow::settle(state, &history, &[], &sinks);
-            let ids = errand.ids.iter().map(|id| bring_here(state, id, &here, &sinks));
-            ids.collect::<Result<Vec<_>>>()
-        };
-        let (ids, state) = store.apply(errand.dry_run, prepare)?;
-        let is_away =
-            errand.hook.as_ref().is_some_and(|it| Some(&it.branch) != here.branch.as_ref());
-        if !errand.dry_run && !is_away {
-            self.scrub(&store, &state, &here)?;
-        }
+/// One run of a request over all sinks.
+struct Delivery<'a> {
+    engine: &'a Engine,
+    store: &'a Store,
+    request: &'a DeliveryRequest,
+    rules: RuleBook<'a>,
+    /// How many look-ups have led to no post.
+    fruitless: AtomicUsize,
+}
 
-        let errand = &Errand { ids, ..errand.clone() };
-        let run = |sink: &str| {
-            self.deliver_to(sink, errand, &state, &here).unwrap_or_else(|error| {
-                let (sink, branch) = (sink.to_owned(), here.branch.clone());
-                vec![Report { sink, branch, outcome: Outcome::Failed(error) }]
-            })
-        };
-        // Side by side, so that a sink that hangs holds up no other.
-        let sinks = self.sinks(errand.hook.is_some());
-        Ok(thread::scope(|scope| {
-            let runs: Vec<_> = sinks.iter().map(|sink| scope.spawn(|| run(sink))).collect();
-            runs.into_iter()
-                .flat_map(|run| run.join().unwrap_or_else(|it| resume_unwind(it)))
-                .collect()
-        }))
+impl Engine {
+    /// Posts now. The request that it returns means the same plans, whatever is checked out later.
+    pub fn sync(&self, options: &SyncOptions) -> Result<(DeliveryRequest, Vec<Report>)> {
+        self.config.blocker().map_or(Ok(()), Err)?;
+        let store = if options.dry_run { self.store()?.in_memory()? } else { self.store()? };
+        let here = routing::here(self.repo()?, Timestamp::now());
+        let mut request = DeliveryRequest::new(Trigger::Sync, None);
+        request.number = options.number;
+        request.dry_run = options.dry_run;
+        let mut ledger = self.route(&store)?;
+        if !options.ids.is_empty() {
+            request.trigger = Trigger::SyncItems;
+            request.items = Some(store.update_whole(|ledger| {
+                let ids = ledger.resolve(&options.ids)?;
+                ids.iter().try_for_each(|id| ledger.release(id, &here)).map(|()| ids)
+            })?);
+            ledger = store.read()?;
+        } else if !options.all {
+            request.items = Some(items_at(&ledger, &here));
+        }
+        let reports = self.deliver(&store, &ledger, &request)?;
+        Ok((request, reports))
     }
 
-    fn deliver_to(
+    /// Routes, and then carries out a request. An error means that no sink was tried.
+    pub(crate) fn route_and_deliver(&self, request: &DeliveryRequest) -> Result<Vec<Report>> {
+        self.config.blocker().map_or(Ok(()), Err)?;
+        let store = self.store()?;
+        self.deliver(&store, &self.route(&store)?, request)
+    }
+
+    pub(crate) fn route(&self, store: &Store) -> Result<Ledger> {
+        routing::route(self.repo()?, store, Timestamp::now())
+    }
+
+    /// Delivers for a command, and leaves what still waits to the watcher.
+    pub(crate) fn deliver(
         &self,
-        name: &str,
-        errand: &Errand,
-        state: &State,
-        here: &Place,
+        store: &Store,
+        ledger: &Ledger,
+        request: &DeliveryRequest,
     ) -> Result<Vec<Report>> {
-        let threads = state.threads();
-        let owed = threads.iter().filter(|thread| thread.concerns(name));
-        let mut branches: BTreeSet<_> =
-            owed.filter_map(|it| Some(&it.lead()?.place.branch)).collect();
-        branches.retain(|&branch| match &errand.hook {
-            Some(hook) => branch.as_ref() == Some(&hook.branch),
-            None => *branch == here.branch || (errand.all && branch.is_some()),
-        });
-        if branches.is_empty() {
+        if ledger.plans().is_empty() {
             return Ok(Vec::new());
         }
-        let _turn = match errand.dry_run {
-            true => None,
-            false => match self.take_turn(name, errand)? {
-                None => return Ok(Vec::new()),
-                turn => turn,
-            },
-        };
-        let (sink, store, journal) = (self.sink(name), &self.store()?, &self.journal()?);
-        let mut reports = Vec::new();
-        for branch in branches {
-            let place = &Place { branch: branch.clone(), ..here.clone() };
-            let is_here = place.is_at(here);
-            let courier = Courier { engine: self, store, journal, name, errand, place, is_here };
-            let report = |outcome| Report { sink: name.into(), branch: branch.clone(), outcome };
-            reports.extend(courier.run(sink.as_deref(), state).into_iter().map(report));
+        let sinks =
+            if request.trigger == Trigger::Hook { self.hook_sinks() } else { self.all_sinks() };
+        let delivery = Delivery::new(self, store, request);
+        let reports = delivery.run(&sinks, ledger)?;
+        if !request.dry_run {
+            let hook_sinks = self.hook_sink_names();
+            let sinks: Vec<_> =
+                sinks.into_iter().filter(|it| hook_sinks.contains(&&*it.name)).collect();
+            self.plan_ahead(store, &sinks, |_| {})?;
         }
         Ok(reports)
     }
+}
 
-    /// Waits to be the sink's only deliverer. A detached one leaves instead if another is waiting
-    /// for the same branch: that one has yet to read the state, so it will see our items too.
-    fn take_turn(&self, sink: &str, errand: &Errand) -> Result<Option<Lock>> {
-        let path = |parts: &[&str]| {
-            Ok::<_, Error>(self.repo()?.side_dir().join(format!("{}.lock", hash(parts))))
-        };
-        let Some(hook) = errand.hook.as_ref().filter(|hook| hook.detached) else {
-            return Lock::wait(&path(&[sink])?, None).map(Some);
-        };
-        let seat_path = path(&[sink, &hook.branch])?;
-        let Some(_seat) = Lock::attempt(&seat_path)? else { return Ok(None) };
-        let turn = Lock::wait(&path(&[sink])?, None)?;
-        // Or there would be one for every branch there ever was.
-        let _ = std::fs::remove_file(seat_path);
-        Ok(Some(turn))
+impl<'a> Delivery<'a> {
+    fn new(engine: &'a Engine, store: &'a Store, request: &'a DeliveryRequest) -> Self {
+        Self {
+            engine,
+            store,
+            request,
+            rules: RuleBook::new(engine),
+            fruitless: AtomicUsize::new(0),
+        }
+    }
+
+    /// The sinks run side by side, so that one that hangs holds up no other.
+    fn run(&self, sinks: &[ActiveSink], ledger: &Ledger) -> Result<Vec<Report>> {
+        let reports: Vec<_> = thread::scope(|scope| {
+            let run = |sink| {
+                scope.spawn(move || SinkDelivery { delivery: self, active: sink }.run(ledger))
+            };
+            let runs: Vec<_> = sinks.iter().map(run).collect();
+            let join = |run: thread::ScopedJoinHandle<_>| {
+                run.join().unwrap_or_else(|it| resume_unwind(it))
+            };
+            runs.into_iter().flat_map(join).collect()
+        });
+        if !self.request.dry_run
+            && !matches!(self.request.trigger, Trigger::Watcher | Trigger::Repair)
+        {
+            let has_failed =
+                reports.iter().any(|report| matches!(report.outcome, Outcome::Failed(_)));
+            // A redactor that fails has been reported already if anything was to be sent.
+            self.rules
+                .scrub(self.store, ledger)
+                .or_else(|error| if has_failed { Ok(()) } else { Err(error) })?;
+        }
+        Ok(reports)
     }
 }
 
-/// Moves an item's thread to the current place and lifts its holds. Returns its full id.
-fn bring_here(state: &mut State, prefix: &str, here: &Place, sinks: &[String]) -> Result<String> {
-    let index = state.find(prefix)?;
-    let id = state.items[index].id.clone();
-    let threads = state.threads();
-    let thread = threads.iter().find(|thread| thread.items().any(|item| item.id == id));
-    let standings = thread.map(|thread| thread.standings(sinks)).unwrap_or_default();
-    let standing = standings.iter().find(|(item, _)| item.id == id).map(|&(_, standing)| standing);
-    let refuse = |why: &str| {
-        Err(Error::new(format!("{prefix} {why}"))
-            .hint("`plan-to-git show --all` lists what can be posted"))
+/// One id from each plan that is at a location.
+pub(crate) fn items_at(ledger: &Ledger, location: &GitLocation) -> Vec<String> {
+    let plans = ledger.plans().iter().filter(|plan| plan.is_at(location));
+    plans.filter_map(|plan| Some(plan.lead()?.id().to_owned())).collect()
+}
+
+/// As in `"Cache prices" and 2 decisions`.
+pub fn describe(entries: &[Entry]) -> String {
+    let plans: Vec<_> = entries.iter().filter_map(|entry| entry.plan.as_ref()).collect();
+    let plans = match plans[..] {
+        [] => None,
+        [plan] => Some(format!("\"{}\"", plan.title)),
+        _ => Some(format!("{} plans", plans.len())),
     };
-    match standing {
-        Some(Standing::Rejected) => return refuse("was rejected or undone, so it is never posted"),
-        Some(Standing::Superseded) => {
-            return refuse("has a later version, which is posted in its place");
+    let decisions = match entries.iter().map(|entry| entry.decisions.len()).sum() {
+        0usize => None,
+        1 => Some("1 decision".to_owned()),
+        count => Some(format!("{count} decisions")),
+    };
+    match (plans, decisions) {
+        (Some(plans), Some(decisions)) => format!("{plans} and {decisions}"),
+        (plans, decisions) => {
+            plans.or(decisions).unwrap_or("the comment of an earlier attempt".into())
         }
-        Some(Standing::Posted) => return Ok(id),
-        _ => {}
     }
-    let has_stayed = |plan: &Item| plan.is_posted(sinks) && !plan.belongs_at(here);
-    let is_alone = standing == Some(Standing::Waiting)
-        || thread.and_then(Thread::head).is_some_and(has_stayed);
-    let along = standings
-        .iter()
-        .filter(|(item, _)| if is_alone { item.id == id } else { !item.is_posted(sinks) });
-    let along: BTreeSet<_> = along.map(|(item, _)| item.id.clone()).collect();
-    for item in state.items.iter_mut().filter(|item| along.contains(&item.id)) {
-        if !item.place.is_at(here) || item.hold.is_some() {
-            item.place = Place { commit: item.place.commit.take(), fixed: true, ..here.clone() };
-        }
-        item.hold = None;
-    }
-    let item = &mut state.items[index];
-    match item.kind {
-        Kind::Decision if is_alone => (item.plan, item.tentative) = (Some(id.clone()), false),
-        Kind::Plan if item.status == Status::Pending => item.status = Status::Proposed,
-        _ => {}
-    }
-    Ok(id)
 }

@@ -2,8 +2,14 @@
 
 use serde::Serialize;
 
-use crate::thread::Standing;
+use super::view::{Forge, Lister, is_waiting};
+use super::watch::{Schedule, Wait};
+use crate::ledger::DeliveryState;
+use crate::store::journal::Setback;
 use crate::{Check, Descriptor, Engine, Error, Health, Result, Role};
+
+/// So many waiting items get a line of their own.
+const MAX_LISTED: usize = 10;
 
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
@@ -19,7 +25,9 @@ impl Engine {
         let mut add = |part: &str, checks: Vec<Check>| {
             all.extend(checks.into_iter().map(|check| Diagnosis { part: part.to_owned(), check }));
         };
-        if let Some(off) = self.config.blocker().filter(|_| self.config.disabled_by.is_some()) {
+        if self.config.disabled_by.is_some()
+            && let Some(off) = self.config.blocker()
+        {
             add("config", vec![Check::failed(off)]);
             return all;
         }
@@ -39,12 +47,13 @@ impl Engine {
         add("forge", Vec::from_iter(self.unserved().map(Check::failed)));
         if self.repo.is_some() {
             add("state", self.check_state().unwrap_or_else(|error| vec![Check::failed(error)]));
+            add("watcher", Vec::from_iter(self.check_watcher()));
         }
         for Diagnosis { check, .. } in &mut all {
-            let said =
-                Error { message: std::mem::take(&mut check.message), hint: check.remedy.take() };
-            Error { message: check.message, hint: check.remedy } =
-                self.redaction().redact_error(said);
+            let said = Error { message: check.message.clone(), hint: check.remedy.clone() };
+            let redacted = self.redaction().redact_error(said);
+            check.message = redacted.message;
+            check.remedy = redacted.hint;
         }
         all
     }
@@ -122,37 +131,86 @@ impl Engine {
     }
 
     fn check_state(&self) -> Result<Vec<Check>> {
-        let (store, listing) = (self.store()?, self.show(false, false)?);
-        let count = |standing| listing.items.iter().filter(|item| item.state == standing).count();
-        let (posted, queued) = (count(Standing::Posted), count(Standing::Queued));
+        let store = self.store()?;
+        let snapshot = self.snapshot()?;
+        let listing = self.listing(&snapshot, false, false, Forge::Leave)?;
+        let count = |state| listing.items.iter().filter(|item| item.state == state).count();
+        let posted = count(DeliveryState::Posted);
+        let queued = count(DeliveryState::Queued);
         let mut checks = vec![match store.fault()? {
             Some(fault) => Check::failed(fault),
-            None if store.is_unused() => Check::ok("nothing is stored yet"),
+            None if snapshot.ledger.is_blank() => Check::ok("nothing is stored yet"),
             None => Check::ok(format!(
                 "{posted} posted and {queued} queued on this branch, in {}",
                 store.path.display()
             )),
         }];
-        let is_stuck =
-            |state| matches!(state, Standing::Queued | Standing::Held | Standing::Pending);
-        for item in
-            listing.items.iter().chain(&listing.elsewhere).filter(|item| is_stuck(item.state))
-        {
-            let message = format!(
-                "{} is not posted: {}",
-                item.id,
-                item.reason.as_deref().unwrap_or_default()
-            );
+        checks.extend(snapshot.problem.clone().map(Check::failed));
+
+        let waiting =
+            listing.items.iter().chain(&listing.elsewhere).filter(|it| is_waiting(it.state));
+        let waiting: Vec<_> = waiting.collect();
+        for item in waiting.iter().take(MAX_LISTED) {
+            let reason = item.reason.as_deref().unwrap_or_default();
+            let message = format!("{} is not posted: {reason}", item.id);
             checks.push(Check::note(Error { message, hint: item.remedy.clone() }));
         }
+        if waiting.len() > MAX_LISTED {
+            let more = Error::new(format!("{} more are not posted", waiting.len() - MAX_LISTED));
+            checks.push(Check::note(more.hint("`plan-to-git show --all` lists them")));
+        }
+
+        let lister = Lister::new(self, &snapshot.here, Forge::Leave);
+        let posted_elsewhere = snapshot
+            .ledger
+            .items()
+            .filter(|(plan, item)| item.is_posted() && !plan.is_at(&snapshot.here));
+        let posted_elsewhere = lister.list(posted_elsewhere, false);
+        for item in listing.items.iter().chain(&posted_elsewhere).filter(|item| item.exposed) {
+            let message = format!("{}: {}", item.id, item.reason.as_deref().unwrap_or_default());
+            checks.push(Check::failed(Error { message, hint: item.remedy.clone() }));
+        }
+
         let journal = self.journal()?;
-        for sink in self.sinks(false).iter().filter(|_| queued > 0) {
-            let mishap = listing.branch.as_ref().and_then(|it| journal.sink(sink).remove(it));
-            let failure = mishap.filter(|mishap| mishap.is_failure);
-            checks.extend(failure.map(|it| {
-                Check::failed(it.error.within(format_args!("delivery failed at {:.0}", it.at)))
-            }));
+        if let Some(branch) = &listing.branch
+            && queued > 0
+        {
+            let notes = self
+                .config
+                .active(Role::Sink)
+                .into_iter()
+                .filter_map(|sink| journal.sink(sink).remove(branch));
+            for failure in notes.filter(|note| note.kind == Setback::Failed) {
+                let error =
+                    failure.error.within(format_args!("delivery failed at {:.0}", failure.at));
+                checks.push(Check::failed(error));
+            }
         }
         Ok(checks)
+    }
+
+    fn check_watcher(&self) -> Option<Check> {
+        let schedule = Schedule::load(self.repo.as_ref()?);
+        let awaited = match schedule.wait {
+            Wait::Nothing => None,
+            Wait::Git => Some("a commit, a push or a branch"),
+            Wait::Forge => Some("a pull request"),
+        };
+        let branches =
+            Vec::from_iter(schedule.branches.iter().map(|it| format!("`{it}`"))).join(", ");
+        Some(match (self.is_watching(), awaited) {
+            (true, Some(awaited)) => {
+                Check::ok(format!("runs, and waits for {awaited}, for the plans on {branches}"))
+            }
+            (true, None) => Check::ok("runs, and is about to end"),
+            (false, _) if !self.may_watch() => Check::ok("is switched off"),
+            (false, None) => Check::ok("does not run, since nothing waits"),
+            (false, Some(awaited)) => {
+                let why = Error::new(format!("does not run, though a plan waits for {awaited}"));
+                Check::note(
+                    why.hint("your agent's next turn starts it, and so does `plan-to-git sync`"),
+                )
+            }
+        })
     }
 }

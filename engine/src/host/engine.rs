@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use crate::config::{Config, trust};
+use crate::config::{Config, PostPlans, trust};
 use crate::git::Repo;
+use crate::ledger::{Policy, Urge};
 use crate::plugin::Instance;
 use crate::protocol::adapter::Adapter;
 use crate::redact::NamedRedactor;
@@ -36,10 +37,17 @@ impl Engine {
         Self::open(Env { cwd: self.env.cwd.join(dir), ..self.env.clone() }, self.defaults)
     }
 
+    /// Reads the config, the rules and the work tree's branch anew.
+    pub(crate) fn reopen(&self) -> Self {
+        Self::open(self.env.clone(), self.defaults)
+    }
+
+    /// The process's variables and folders.
     pub fn env(&self) -> &Env {
         &self.env
     }
 
+    /// The settings in force.
     pub fn config(&self) -> &Config {
         &self.config
     }
@@ -57,35 +65,19 @@ impl Engine {
     }
 
     pub(crate) fn store(&self) -> Result<Store> {
-        Ok(Store::new(self.repo()?, self.configured_sinks(true)))
+        Ok(Store::new(self.repo()?))
     }
 
     pub(crate) fn journal(&self) -> Result<Journal> {
         Ok(Journal(self.repo()?.side_dir()))
     }
 
-    /// The names of the pipeline's sinks. Those that only print are not for a hook.
-    pub(crate) fn configured_sinks(&self, for_hook: bool) -> Vec<String> {
-        let prints = |name| Descriptor::find(Role::Sink, name).is_some_and(|sink| sink.prints);
-        let sinks = self.config.active(Role::Sink).into_iter();
-        sinks.filter(|name| !(for_hook && prints(name))).map(str::to_owned).collect()
+    /// What the config asks of the plans.
+    pub(crate) fn policy(&self, urge: Urge) -> Policy {
+        Policy { posts_drafts: self.config.pipeline.post_plans == PostPlans::Proposed, urge }
     }
 
-    /// Those of them that serve this repository.
-    pub(crate) fn sinks(&self, for_hook: bool) -> Vec<String> {
-        let mut sinks = self.configured_sinks(for_hook);
-        let is_built_in = |name: &str| Descriptor::find(Role::Sink, name).is_some();
-        let serves =
-            |name: &str| !is_built_in(name) || self.sink(name).map_or(true, |it| it.serves());
-        if sinks.len() > 1 {
-            // If none serves, the first keeps the queue and says why.
-            let first = sinks[0].clone();
-            sinks.retain(|name| serves(name));
-            sinks.extend(sinks.is_empty().then_some(first));
-        }
-        sinks
-    }
-
+    /// Approves what the repository's file asks for.
     pub fn approve(&self) -> Result<()> {
         self.config.trust.approve(self.repo()?, &self.env)
     }
@@ -132,6 +124,7 @@ impl Engine {
         built.map_err(role.blame(name))
     }
 
+    /// Builds a source.
     pub fn source(&self, name: &str) -> Result<Box<dyn Source>> {
         let Instance::Source(source) = self.build(Role::Source, name)? else { unreachable!() };
         Ok(source)

@@ -1,17 +1,26 @@
 //! Backfills the current branch from an agent's history.
 
-mod atlas;
+mod locator;
 mod reader;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use crate::git::history::History;
-use crate::host::view::Listed;
-use crate::state::{Kind, Place, State};
-use crate::step::Act;
-use crate::{Engine, Error, Result, follow, record};
-use atlas::Atlas;
-use reader::Reader;
+use jiff::Timestamp;
+
+use self::locator::EventLocator;
+use self::reader::Reader;
+use super::deliver::{self, DeliveryRequest, Trigger};
+use super::view::{Forge, Listed, Lister};
+use crate::git::reflogs::Reflogs;
+use crate::ledger::{Hold, Item, Kind, Ledger, StepKind, Urge};
+use crate::{Engine, Error, Result, routing};
+
+/// An import that would make more comments leaves them to `sync`.
+pub const MAX_COMMENTS: usize = 5;
+/// About what a comment holds, on the forge that takes least.
+const COMMENT_BYTES: usize = 60_000;
+/// About what a comment adds to each plan or decision.
+const FRAME_BYTES: usize = 300;
 
 pub struct Options<'a> {
     /// Also take the answers to the question tool.
@@ -30,13 +39,15 @@ pub struct Report {
     /// How many of those belong elsewhere.
     pub elsewhere: usize,
     pub added: Vec<Listed>,
+    /// About how many comments the additions would make, if that is too many to post unasked.
+    pub held_comments: Option<usize>,
     /// The files and lines that could not be read.
     pub skipped: Vec<Error>,
 }
 
 impl Engine {
     pub fn import(&self, source: &str, options: &Options) -> Result<Report> {
-        let (repo, store) = (self.repo()?, self.store()?);
+        let repo = self.repo()?;
         if self.ignores(source) {
             let left_out = Error::new(format!("source `{source}` is not in the pipeline"));
             return Err(self
@@ -44,43 +55,92 @@ impl Engine {
                 .blocker()
                 .unwrap_or(left_out.hint("add it to `sources` in plugins.toml")));
         }
-        let haul = Reader::read(self, source, options)?;
-
-        let history = History::new(repo.clone());
-        let (sinks, here) = (self.sinks(false), follow::here(&history));
-        let skipped =
-            haul.skipped.into_iter().map(|it| self.redaction().redact_error(it)).collect();
-        let sessions = haul.sessions.iter().map(|raw| &raw.session).collect::<HashSet<_>>().len();
-        let plans =
-            plan_hashes(haul.sessions.iter().flat_map(|raw| &raw.acts).map(|(_, act)| act)).len();
-        let (stories, visits) = Atlas::new(&history, &here).place(haul.sessions);
-        let nearby =
-            plan_hashes(stories.iter().flat_map(|story| &story.steps).map(|step| &step.act)).len();
-        let apply = |state: &mut State| {
-            let known: HashSet<_> = state.items.iter().map(|item| item.id.clone()).collect();
-            record::history(state, &sinks, &stories);
-            follow::settle(state, &history, &visits, &sinks);
-            let elsewhere = plans - nearby + remove_strays(state, &known, &here);
-            Ok((known, elsewhere))
+        let store = if options.dry_run { self.store()?.in_memory()? } else { self.store()? };
+        let imported = Reader::read(self, source, options)?;
+        let mut report = Report {
+            sessions: imported.sessions.iter().map(|it| &it.session).collect::<HashSet<_>>().len(),
+            plans: count_plans(
+                imported.sessions.iter().flat_map(|it| &it.steps).map(|(_, step)| step),
+            ),
+            skipped: imported
+                .skipped
+                .into_iter()
+                .map(|it| self.redaction().redact_error(it))
+                .collect(),
+            ..Report::default()
         };
-        let ((known, elsewhere), state) = store.apply(options.dry_run, apply)?;
+        let now = Timestamp::now();
+        let here = routing::here(repo, now);
+        let history =
+            EventLocator::new(&Reflogs::new(repo.clone()), &here).place(imported.sessions);
+        let steps = || history.iter().flat_map(|session| &session.steps);
+        report.elsewhere = report.plans - count_plans(steps().map(|step| &step.kind));
+        if steps().next().is_none() {
+            return Ok(report);
+        }
+
+        // What is added stays held until routing has shown what of it belongs here.
+        let added = store.update_whole(|ledger| Ok(ledger.record_history(&history, now)))?;
+        if added.is_empty() {
+            return Ok(report);
+        }
+        let routed = self.route(&store).map(drop);
+        let count_added = |ledger: &Ledger| {
+            ledger
+                .items()
+                .filter(|(_, it)| it.kind() == Kind::Plan && added.contains(it.id()))
+                .count()
+        };
+        let ledger = store.update(|ledger| {
+            let before = count_added(ledger);
+            ledger.remove_strays(&added, &here);
+            report.elsewhere += before - count_added(ledger);
+            report.held_comments =
+                Some(self.estimate_comments(ledger, &added)).filter(|&it| it > MAX_COMMENTS);
+            if report.held_comments.is_none() && routed.is_ok() {
+                ledger.lift_holds(|id| added.contains(id), Hold::Imported);
+            }
+            Ok(ledger.clone())
+        })?;
+        routed?;
         // Listing runs the redactors, and a hook must not wait behind an external one.
-        let added = self.list(&state, false, |item, _| !known.contains(&item.id))?;
-        Ok(Report { sessions, plans, elsewhere, added, skipped })
+        let new_items = ledger.items().filter(|(_, item)| added.contains(item.id()));
+        report.added = Lister::new(self, &here, Forge::Leave).list(new_items, false);
+        Ok(report)
+    }
+
+    /// Posts the current branch's plans, as `sync` does, but none that are held for `sync`.
+    pub fn sync_after_import(&self) -> Result<Vec<deliver::Report>> {
+        self.config.blocker().map_or(Ok(()), Err)?;
+        let store = self.store()?;
+        let ledger = self.route(&store)?;
+        let items = deliver::items_at(&ledger, &routing::here(self.repo()?, Timestamp::now()));
+        self.deliver(&store, &ledger, &DeliveryRequest::new(Trigger::Import, Some(items)))
+    }
+
+    /// Entries share a comment as long as they fit, and a longer one is split.
+    fn estimate_comments(&self, ledger: &Ledger, added: &HashSet<String>) -> usize {
+        let mut comments = 0;
+        let mut room = 0;
+        for plan in ledger.plans() {
+            let Some(version) = plan.current(self.policy(Urge::Now)) else { continue };
+            let decisions = plan.items().iter().filter(|item| item.kind() == Kind::Decision);
+            let new = decisions.chain([version]).filter(|item| added.contains(item.id()));
+            let bytes: usize = new.flat_map(Item::texts).map(|text| text.len() + FRAME_BYTES).sum();
+            if bytes > room {
+                comments += bytes.div_ceil(COMMENT_BYTES);
+                room = COMMENT_BYTES;
+            }
+            room = room.saturating_sub(bytes);
+        }
+        comments
     }
 }
 
-/// Takes out again what was added but has not followed the work here. Returns how many plans.
-fn remove_strays(state: &mut State, known: &HashSet<String>, here: &Place) -> usize {
-    let threads = state.threads();
-    let elsewhere = threads.iter().filter(|thread| !thread.is_at(here)).flat_map(|it| it.items());
-    let strays = elsewhere.filter(|item| !known.contains(&item.id));
-    let strays: HashMap<_, _> = strays.map(|item| (item.id.clone(), item.kind)).collect();
-    state.items.retain(|item| !strays.contains_key(&item.id));
-    strays.values().filter(|&&kind| kind == Kind::Plan).count()
-}
-
-fn plan_hashes<'a>(acts: impl Iterator<Item = &'a Act>) -> HashSet<&'a str> {
-    acts.filter_map(|act| if let Act::Plan(plan) = act { Some(&*plan.draft.hash) } else { None })
-        .collect()
+fn count_plans<'a>(steps: impl Iterator<Item = &'a StepKind>) -> usize {
+    let hashes = steps.filter_map(|step| match step {
+        StepKind::Plan(proposal) => Some(&proposal.input.hash),
+        _ => None,
+    });
+    hashes.collect::<HashSet<_>>().len()
 }

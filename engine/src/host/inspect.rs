@@ -4,9 +4,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::payload::read_payload;
+use super::steps::{Extractors, extract};
 use crate::hash::hash;
 use crate::plugin::Instance;
-use crate::step::{Extractors, extract};
 use crate::{
     Descriptor, Engine, Entry, EventKind, Found, Plan, Query, Redaction, Result, Role, Target,
     Update, Value, file,

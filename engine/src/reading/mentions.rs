@@ -79,8 +79,14 @@ impl Mentions {
     }
 
     /// Whether the plan names nothing that is surely a file or a folder.
+    #[cfg(test)]
     pub fn is_empty(&self) -> bool {
         self.certain.is_empty()
+    }
+
+    /// Whether it surely names a file or folder that not any work would touch, as it would a README.
+    pub fn is_telling(&self) -> bool {
+        self.certain.iter().any(|path| !super::paths::is_shared(path))
     }
 
     /// Whether the plan names this path, which is from the repository's root, or a folder above it.

@@ -22,7 +22,7 @@ pub fn is_source(path: &str) -> bool {
 }
 
 /// Whether work of any kind is apt to change this file: a README, a manifest or a lock file.
-pub(super) fn is_shared(path: &str) -> bool {
+pub fn is_shared(path: &str) -> bool {
     let name = file_name(path).to_lowercase();
     is_listed(MANIFESTS, &name) || is_standard_document(&name) || is_imported(path)
 }

@@ -1,49 +1,35 @@
-//! Writes the state's bytes so that a failure at any point leaves whole files.
+//! Reads and writes the state's bytes so that a failure at any point leaves whole files.
 
-use std::fs::{self, File};
-use std::io::{self, ErrorKind, Seek, SeekFrom, Write};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
 use tempfile::TempPath;
 
-/// New content, kept as the start that it shares with the old and the rest. Items are mostly
-/// appended, so this spares a second buffer of the file's size, and tells if anything changed.
-pub struct Revision<'a> {
-    old: &'a [u8],
-    shared: usize,
-    rest: Vec<u8>,
-}
+use crate::{Cause, Error, Result, file};
 
-impl<'a> Revision<'a> {
-    pub fn of(old: &'a [u8], content: &impl Serialize) -> io::Result<Self> {
-        let mut revision = Self { old, shared: 0, rest: Vec::new() };
-        serde_json::to_writer_pretty(&mut revision, content)?;
-        writeln!(revision).map(|()| revision)
-    }
+const MAX_MIB: u64 = 1024;
 
-    pub fn is_same(&self) -> bool {
-        self.shared == self.old.len() && self.rest.is_empty()
-    }
-
-    pub fn shared(&self) -> &[u8] {
-        &self.old[..self.shared]
-    }
-}
-
-impl Write for Revision<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.rest.is_empty() && self.old[self.shared..].starts_with(bytes) {
-            self.shared += bytes.len();
-        } else {
-            self.rest.extend_from_slice(bytes);
+/// `None` if there is no such file.
+pub fn load(path: &Path) -> Result<Option<Vec<u8>>> {
+    let refuse = |why: &str| Err(Error::new(why).within(path.display()).hint("move it away"));
+    match fs::metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        Ok(file) if !file.is_file() => refuse("not a regular file"),
+        Ok(file) if file.len() > MAX_MIB << 20 => {
+            refuse(&format!("larger than the limit of {MAX_MIB} MiB"))
         }
-        Ok(bytes.len())
+        _ => fs::read(path).map(Some).cause(path.display()),
     }
+}
 
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+/// The options for a file that only the user can read.
+pub fn private() -> OpenOptions {
+    #[cfg_attr(not(unix), expect(unused_mut))]
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
 }
 
 /// A file written beside the one that it is to replace. Dropped, it is removed.
@@ -58,21 +44,10 @@ impl Staged {
     pub fn new(path: &Path, bytes: &[u8]) -> io::Result<Self> {
         let temporary = path.with_added_extension("new");
         remove(&temporary)?;
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut file = options.write(true).create_new(true).open(&temporary)?;
+        let mut file = private().write(true).create_new(true).open(&temporary)?;
         let temporary = TempPath::try_from_path(temporary)?;
         file.write_all(bytes)?;
         Ok(Self { file, temporary, path: path.to_owned() })
-    }
-
-    /// Makes the new content of a file that starts as the old did.
-    pub fn revise(&mut self, revision: &Revision) -> io::Result<()> {
-        let shared = revision.shared as u64;
-        self.file.set_len(shared)?;
-        self.file.seek(SeekFrom::Start(shared))?;
-        self.file.write_all(&revision.rest)
     }
 
     /// Waits until the content is on the disk.
@@ -81,7 +56,11 @@ impl Staged {
     }
 
     pub fn commit(self) -> io::Result<()> {
-        Ok(self.temporary.persist(self.path)?)
+        let Self { file, mut temporary, path } = self;
+        drop(file);
+        file::rename(&temporary, &path)?;
+        temporary.disable_cleanup(true);
+        Ok(())
     }
 }
 
@@ -98,12 +77,4 @@ pub fn remove(path: &Path) -> io::Result<()> {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         result => result,
     }
-}
-
-/// Does two things side by side.
-pub fn both<A, B: Send>(a: impl FnOnce() -> A, b: impl FnOnce() -> B + Send) -> (A, B) {
-    std::thread::scope(|scope| {
-        let b = scope.spawn(b);
-        (a(), b.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
 }

@@ -22,6 +22,12 @@ impl Lock {
         }
     }
 
+    /// Whether somebody holds it.
+    pub fn is_held(path: &Path) -> bool {
+        File::open(path)
+            .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    }
+
     pub fn wait(path: &Path, patience: Option<Duration>) -> Result<Self> {
         if let Some(lock) = Self::attempt(path)? {
             return Ok(lock);
@@ -34,6 +40,15 @@ impl Lock {
             Err(_) => Err(Error::new(format!("{} stays locked", path.display()))
                 .hint("look for a plan-to-git process that is stopped, and end it")),
         }
+    }
+
+    /// Waits for the lock, unless another process is waiting already. That one has yet to look at
+    /// the state, so it will do our work too.
+    pub fn wait_alone(path: &Path) -> Result<Option<Self>> {
+        let Some(_seat) = Self::attempt(&path.with_added_extension("next"))? else {
+            return Ok(None);
+        };
+        Self::wait(path, None).map(Some)
     }
 }
 

@@ -43,6 +43,23 @@ pub fn read_text(path: &Path, limit_mib: usize) -> Result<Option<String>> {
     }
 }
 
+/// When a file or a link was last written. `None` if there is none.
+pub(crate) fn modified(path: &Path) -> Option<jiff::Timestamp> {
+    fs::symlink_metadata(path).ok()?.modified().ok()?.try_into().ok()
+}
+
+/// Changes whenever a file is written or replaced. `None` if there is none.
+pub(crate) fn stamp(path: &Path) -> Option<String> {
+    let file = fs::metadata(path).ok()?;
+    let nanoseconds = |time: io::Result<std::time::SystemTime>| {
+        time.ok()
+            .and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok())
+            .unwrap_or_default()
+            .as_nanos()
+    };
+    Some(format!("{} {} {}", file.len(), nanoseconds(file.modified()), nanoseconds(file.created())))
+}
+
 /// Replaces a file in one step, making its folder if need be. The new file has the old one's
 /// mode, or else is private.
 pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {

@@ -3,20 +3,26 @@
 //! A hook cannot afford to start `git`, so the ordinary layout is read from its files. Whatever
 //! those do not plainly say, `git` is asked.
 
-pub mod history;
+mod bare;
+pub mod graph;
+pub mod reflogs;
 pub mod remote;
+pub mod status;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use aho_corasick::AhoCorasick;
+use jiff::Timestamp;
 use memchr::memmem;
 
 use crate::{Cause, Env, Error, Result, process};
 
-/// One work tree of a repository.
+/// How long git may take. `status` has a limit of its own.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// One work tree of a repository, or the top of a bare one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Repo {
     pub root: PathBuf,
@@ -24,6 +30,7 @@ pub struct Repo {
     git_dir: PathBuf,
     /// The git directory that all work trees share.
     pub common_dir: PathBuf,
+    is_bare_top: bool,
 }
 
 impl Repo {
@@ -40,14 +47,16 @@ impl Repo {
     /// The work tree that holds `dir`, looking no higher than any of `ceilings`.
     pub fn around(dir: &Path, ceilings: &[PathBuf]) -> Option<Self> {
         let dir = dunce::canonicalize(dir).ok()?;
-        let mut roots =
-            dir.ancestors().take_while(|&d| d == dir || !ceilings.iter().any(|c| c == d));
-        let repo = roots.find_map(Self::rooted_at)?;
+        let roots = dir.ancestors().take_while(|&d| d == dir || !ceilings.iter().any(|c| c == d));
+        // A bare repository that lies in a work tree may be anybody's, config included.
+        let bare =
+            || roots.clone().find_map(|root| Self::new(root, root).filter(|it| it.is_bare_top));
+        let repo = roots.clone().find_map(Self::rooted_at).or_else(bare)?;
         if !is_ours(&repo.git_dir) {
             // Only git knows whether `safe.directory` admits another user's repository.
             return Self::ask_git(&mut git_in(&dir));
         }
-        (repo.is_linked() || !repo.is_bare()).then_some(repo)
+        Some(repo)
     }
 
     fn rooted_at(root: &Path) -> Option<Self> {
@@ -65,30 +74,39 @@ impl Repo {
             Some(path) => dunce::canonicalize(git_dir.join(path)).ok()?,
             None => git_dir.clone(),
         };
-        Some(Self { root: root.to_owned(), git_dir, common_dir })
+        let is_bare_top = git_dir == common_dir && bare::is_bare(&common_dir);
+        Some(Self { root: root.to_owned(), git_dir, common_dir, is_bare_top })
     }
 
     fn ask_git(git: &mut Command) -> Option<Self> {
         let paths =
-            output(git.args(["rev-parse", "--show-toplevel", "--absolute-git-dir"])).ok()?;
+            output(git.args(["rev-parse", "--show-toplevel", "--absolute-git-dir"]), PATIENCE)
+                .ok()?;
         let (root, git_dir) = paths.split_once('\n')?;
         Self::new(root.as_ref(), git_dir.as_ref())
     }
 
     /// Runs git in this work tree and returns what it printed.
     pub fn git(&self, args: &[&str]) -> Result<String> {
+        self.git_within(PATIENCE, args)
+    }
+
+    fn git_within(&self, limit: Duration, args: &[&str]) -> Result<String> {
         let mut git = git_in(&self.root);
-        git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root);
-        output(git.args(args))
+        git.env("GIT_DIR", &self.git_dir);
+        if !self.is_bare_top {
+            git.env("GIT_WORK_TREE", &self.root);
+        }
+        output(git.args(args), limit)
+    }
+
+    /// Whether this is the top of a bare repository, which has no files of its own.
+    pub fn is_bare_top(&self) -> bool {
+        self.is_bare_top
     }
 
     fn is_linked(&self) -> bool {
         self.git_dir != self.common_dir
-    }
-
-    fn is_bare(&self) -> bool {
-        let config = fs::read_to_string(self.common_dir.join("config")).unwrap_or_default();
-        config.lines().any(|line| line.trim() == "bare = true")
     }
 
     fn has_reftable(&self) -> bool {
@@ -109,7 +127,7 @@ impl Repo {
     /// The work tree with this id, if it is still there.
     pub fn work_tree(&self, id: Option<&str>) -> Option<Self> {
         if id == self.work_tree_id().as_deref() {
-            return Some(self.clone());
+            return (!self.is_bare_top).then(|| self.clone());
         }
         let (root, git_dir) = match id {
             Some(id) => {
@@ -117,13 +135,21 @@ impl Repo {
                 let dot_git = git_dir.join(first_line(&git_dir.join("gitdir"))?);
                 (dunce::canonicalize(dot_git.parent()?).ok()?, git_dir)
             }
-            None if self.is_bare() => return None,
-            None if self.common_dir.ends_with(".git") => {
-                (self.common_dir.parent()?.to_owned(), self.common_dir.clone())
-            }
-            None => (first_line(&self.main_root_note())?.into(), self.common_dir.clone()),
+            None if bare::is_bare(&self.common_dir) => return None,
+            None => (self.main_root()?, self.common_dir.clone()),
         };
-        Some(Self { root, git_dir, common_dir: self.common_dir.clone() })
+        Some(Self { root, git_dir, common_dir: self.common_dir.clone(), is_bare_top: false })
+    }
+
+    /// Where the main work tree is, or would be if the repository were not bare.
+    pub fn main_root(&self) -> Option<PathBuf> {
+        if self.common_dir.ends_with(".git") {
+            return self.common_dir.parent().map(Path::to_owned);
+        }
+        if !self.is_linked() && !self.is_bare_top {
+            return Some(self.root.clone());
+        }
+        first_line(&self.main_root_note()).map(PathBuf::from)
     }
 
     pub fn work_trees(&self) -> Vec<Self> {
@@ -136,7 +162,7 @@ impl Repo {
     /// A git directory that lies elsewhere does not say where its main work tree is, so the
     /// main one leaves word for the linked ones.
     pub fn note_main_root(&self) -> Result<()> {
-        if self.is_linked() || self.common_dir.ends_with(".git") {
+        if self.is_linked() || self.is_bare_top || self.common_dir.ends_with(".git") {
             return Ok(());
         }
         crate::file::replace(&self.main_root_note(), self.root.to_string_lossy().as_bytes())
@@ -173,9 +199,18 @@ impl Repo {
 
     /// The commit that a branch points at. `None` if there is no such branch.
     pub fn tip(&self, branch: &str) -> Option<String> {
-        let name = format!("refs/heads/{branch}");
+        self.resolve(&format!("refs/heads/{branch}"))
+    }
+
+    /// Whether a branch of this name exists here, or only on the remote that it was pushed to.
+    pub fn has_branch(&self, branch: &str) -> bool {
+        self.tip(branch).is_some()
+            || self.resolve(&format!("refs/remotes/origin/{branch}")).is_some()
+    }
+
+    fn resolve(&self, name: &str) -> Option<String> {
         if self.has_reftable() {
-            return self.git(&["rev-parse", "--quiet", "--verify", &name]).ok();
+            return self.git(&["rev-parse", "--quiet", "--verify", name]).ok();
         }
         let packed = || {
             let refs = fs::read(self.common_dir.join("packed-refs")).ok()?;
@@ -183,7 +218,7 @@ impl Repo {
             let hash = refs[..end].rsplit(|&byte| byte == b'\n').next()?;
             String::from_utf8(hash.to_owned()).ok()
         };
-        first_line(&self.common_dir.join(&name)).or_else(packed).filter(|hash| is_hash(hash))
+        first_line(&self.common_dir.join(name)).or_else(packed).filter(|hash| is_hash(hash))
     }
 
     /// The names that count as the default branch: the remotes' own, or else the usual ones.
@@ -197,31 +232,24 @@ impl Repo {
         if named.is_empty() { ["main", "master", "trunk"].map(String::from).into() } else { named }
     }
 
-    /// Changes whenever this work tree's HEAD moves.
-    pub fn head_stamp(&self) -> String {
-        let log = fs::metadata(self.git_dir.join("logs/HEAD")).map_or(0, |log| log.len());
-        format!("{:?} {:?} {log}", self.work_tree_id(), self.branch())
+    /// When this clone last recorded a push or a fetch of a branch. `None` if its files do not say.
+    pub fn last_push(&self, branch: &str) -> Option<Timestamp> {
+        let remotes = fs::read_dir(self.common_dir.join("refs/remotes")).ok()?.flatten();
+        remotes.filter_map(|remote| crate::file::modified(&remote.path().join(branch))).max()
+    }
+
+    /// Whether `ancestor` is in the history of `commit`. `None` if this clone lacks either.
+    pub fn is_ancestor(&self, ancestor: &str, commit: &str) -> Option<bool> {
+        if !is_hash(ancestor) || !is_hash(commit) {
+            return None;
+        }
+        let missing = self.git(&["rev-list", "--max-count=1", ancestor, "--not", commit, "--"]);
+        Some(missing.ok()?.is_empty())
     }
 
     /// Whether git tracks this path, relative to the root, in any letter case.
     pub fn tracks(&self, path: &str) -> Result<bool> {
-        if self.index_lacks(path) {
-            return Ok(false);
-        }
         Ok(!self.git(&["ls-files", "--", &format!(":(icase,literal){path}")])?.is_empty())
-    }
-
-    /// Index formats 2 and 3 spell out every path, unless the index is split.
-    fn index_lacks(&self, path: &str) -> bool {
-        let index = match fs::read(self.git_dir.join("index")) {
-            Ok(index) => index,
-            Err(error) => return error.kind() == std::io::ErrorKind::NotFound,
-        };
-        let mut files = fs::read_dir(&self.git_dir).into_iter().flatten().flatten();
-        let search = AhoCorasick::builder().ascii_case_insensitive(true).build([path]);
-        matches!(index.get(7), Some(2 | 3))
-            && search.is_ok_and(|search| !search.is_match(&index))
-            && !files.any(|file| file.file_name().to_string_lossy().starts_with("sharedindex."))
     }
 }
 
@@ -234,8 +262,8 @@ fn git_in(dir: &Path) -> Command {
     git
 }
 
-fn output(git: &mut Command) -> Result<String> {
-    let output = process::run(git, Vec::new(), Duration::from_secs(10)).cause("git")?;
+fn output(git: &mut Command, limit: Duration) -> Result<String> {
+    let output = process::run(git, Vec::new(), limit).cause("git")?;
     let text = |bytes| String::from_utf8_lossy(bytes).trim_end().to_owned();
     match output.status.success() {
         true => Ok(text(&output.stdout)),

@@ -8,6 +8,7 @@ mod phrases;
 use std::sync::LazyLock;
 
 use plan_to_git_engine::EventKind;
+pub use plan_to_git_engine::is_marked_private;
 
 use super::phrase::{self, Patterns, among, has_any};
 
@@ -52,13 +53,6 @@ fn asks(sentence: &str) -> bool {
     };
     says(&PLAIN.possible_in(&words), &[])
         || (says(&AMBIGUOUS.possible_in(&words), LOOK_ALIKES) && !is_about_code(&words))
-}
-
-/// Whether the text has the word `#private`, in any letter case. `this.#privateKey` is code.
-pub fn is_marked_private(text: &str) -> bool {
-    let first_word =
-        |rest| str::split(rest, |c: char| !c.is_ascii_alphanumeric() && c != '_').next();
-    text.split('#').skip(1).filter_map(first_word).any(|word| word.eq_ignore_ascii_case("private"))
 }
 
 /// Whether the plans of a session are held once the user has typed this in it.

@@ -9,8 +9,9 @@ use regex::bytes::{Regex, RegexBuilder};
 use super::Options;
 use crate::git::Repo;
 use crate::git::remote::Remote;
-use crate::step::{Act, Extractors};
-use crate::{Engine, Error, Event, EventKind, Found, Import, Result, Role, Session};
+use crate::host::steps::{Extractors, StepMaker};
+use crate::ledger::StepKind;
+use crate::{Engine, Error, Event, Found, Import, Result, Role, Session};
 
 pub struct Reader<'a> {
     engine: &'a Engine,
@@ -20,24 +21,24 @@ pub struct Reader<'a> {
     extractors: Extractors<'a>,
     cues: Option<Regex>,
     remotes: OnceLock<Vec<Remote>>,
-    haul: Mutex<Haul>,
+    imported: Mutex<ImportedSessions>,
 }
 
 #[derive(Default)]
-pub struct Haul {
-    pub sessions: Vec<Unplaced>,
+pub struct ImportedSessions {
+    pub sessions: Vec<UnplacedSession>,
     pub skipped: Vec<Error>,
     failure: Option<Error>,
 }
 
-pub struct Unplaced {
+pub struct UnplacedSession {
     pub agent: String,
     pub session: String,
-    pub acts: Vec<(Mark, Act)>,
+    pub steps: Vec<(EventOrigin, StepKind)>,
 }
 
 /// What a transcript says about an event's circumstances.
-pub struct Mark {
+pub struct EventOrigin {
     pub at: Timestamp,
     pub cwd: PathBuf,
     pub branch: Option<String>,
@@ -47,18 +48,24 @@ pub struct Mark {
 }
 
 impl<'a> Reader<'a> {
-    pub fn read(engine: &'a Engine, source: &'a str, options: &'a Options<'a>) -> Result<Haul> {
-        let (repo, extractors) = (engine.repo()?, Extractors::of(engine));
+    pub fn read(
+        engine: &'a Engine,
+        source: &'a str,
+        options: &'a Options<'a>,
+    ) -> Result<ImportedSessions> {
+        let repo = engine.repo()?;
+        let extractors = Extractors::of(engine);
         let cues = extractors.cues().and_then(|cues| any_word(&cues));
-        let (remotes, haul) = Default::default();
-        let reader = Self { engine, repo, source, options, extractors, cues, remotes, haul };
+        let remotes = OnceLock::new();
+        let imported = Mutex::default();
+        let reader = Self { engine, repo, source, options, extractors, cues, remotes, imported };
         engine.source(source)?.history(&reader).map_err(Role::Source.blame(source))?;
-        let mut haul = std::mem::take(&mut *reader.haul());
-        haul.failure.take().map_or(Ok(haul), Err)
+        let mut imported = std::mem::take(&mut *reader.imported());
+        imported.failure.take().map_or(Ok(imported), Err)
     }
 
-    fn haul(&self) -> MutexGuard<'_, Haul> {
-        self.haul.lock().unwrap_or_else(PoisonError::into_inner)
+    fn imported(&self) -> MutexGuard<'_, ImportedSessions> {
+        self.imported.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -86,25 +93,25 @@ impl Import for Reader<'_> {
 
     fn add(&self, mut session: Session) {
         session.name_agent(self.source);
-        session.events.retain(|event| match event.kind {
-            EventKind::Prompt { .. } => false,
-            EventKind::Answer { .. } => self.options.decisions,
-            _ => true,
-        });
         let (mut findings, failure) = self.extractors.run(&session.events);
         findings.retain(|finding| match finding.found {
             Found::Plan { .. } | Found::Confidential => true,
             Found::Decision { .. } => self.options.decisions,
             Found::Question { .. } | Found::Answer { .. } => false,
         });
-        let acts = marked(&session, self.engine.acts(&session.events, findings));
-        let mut haul = self.haul();
-        haul.sessions.push(Unplaced { session: session.key(), agent: session.agent, acts });
-        haul.failure = haul.failure.take().or(failure);
+        let steps =
+            with_origins(&session, StepMaker::new(self.engine).steps(&session.events, findings));
+        let mut imported = self.imported();
+        imported.sessions.push(UnplacedSession {
+            session: session.key(),
+            agent: session.agent,
+            steps,
+        });
+        imported.failure = imported.failure.take().or(failure);
     }
 
     fn skip(&self, problem: Error) {
-        self.haul().skipped.push(problem);
+        self.imported().skipped.push(problem);
     }
 
     fn advance(&self, total: usize) {
@@ -112,28 +119,36 @@ impl Import for Reader<'_> {
     }
 }
 
-fn marked(session: &Session, acts: Vec<(usize, Act)>) -> Vec<(Mark, Act)> {
-    let mut marked: Vec<(Mark, Act)> = Vec::new();
+fn with_origins(session: &Session, steps: Vec<(usize, StepKind)>) -> Vec<(EventOrigin, StepKind)> {
+    let mut placed: Vec<(EventOrigin, StepKind)> = Vec::new();
     let mut at = session.events.iter().find_map(|event| event.at).unwrap_or_else(Timestamp::now);
-    for (index, act) in acts {
+    for (index, step) in steps {
         let Event { at: time, cwd, branch, plan_mode, .. } = &session.events[index];
         at = time.unwrap_or(at);
         let cwd = cwd.as_deref().or(session.cwd.as_deref()).unwrap_or(Path::new(""));
-        match (marked.last_mut(), &act) {
+        match (placed.last_mut(), &step) {
+            // Of a past prompt, only its request for privacy counts.
+            (_, StepKind::Prompt(_)) => {}
             // Turns matter only once there is something that they could bear on.
-            (None, Act::TurnEnd) => {}
-            (Some((last, Act::TurnEnd)), Act::TurnEnd)
+            (None, StepKind::TurnEnd) => {}
+            (Some((last, StepKind::TurnEnd)), StepKind::TurnEnd)
                 if (&*last.cwd, &last.branch, last.plan_mode) == (cwd, branch, *plan_mode) =>
             {
                 last.repeats.push(at);
             }
             _ => {
-                let (cwd, branch, plan_mode) = (cwd.to_owned(), branch.clone(), *plan_mode);
-                marked.push((Mark { at, cwd, branch, plan_mode, repeats: Vec::new() }, act));
+                let origin = EventOrigin {
+                    at,
+                    cwd: cwd.to_owned(),
+                    branch: branch.clone(),
+                    plan_mode: *plan_mode,
+                    repeats: Vec::new(),
+                };
+                placed.push((origin, step));
             }
         }
     }
-    marked
+    placed
 }
 
 /// `None` if the words are too many to search for.

@@ -1,80 +1,94 @@
 //! Answers "why is my plan not on the pull request?", with what to run.
 
-use std::cell::OnceCell;
+use crate::Error;
+use crate::ledger::{
+    Binding, Clue, DeliveryState, Hold, Item, MAX_PLAN_MIB, Plan, Reason, short_id,
+};
 
-use crate::config::Delivery;
-use crate::record::MAX_PLAN_MIB;
-use crate::state::{Hold, Item};
-use crate::store::journal::SinkNotes;
-use crate::thread::{Standing, Thread};
-use crate::{Engine, Error, Result};
-
-pub struct Reasons<'a> {
-    engine: &'a Engine,
-    pub sinks: Vec<String>,
-    /// One for each sink.
-    notes: Vec<SinkNotes>,
-    blocker: OnceCell<Option<Error>>,
+pub fn explain(reason: Reason, plan: &Plan, item: &Item) -> Error {
+    let id = short_id(item.id());
+    let now = "`plan-to-git sync` posts it now".to_owned();
+    let anyway = format!("`plan-to-git sync {id}` posts it all the same");
+    let here = format!("`plan-to-git sync {id}` posts it on the current branch");
+    let place = place(plan);
+    let (why, remedy) = match reason {
+        Reason::NoPlanYet => return Error::new("it goes out with the plan that it leads to"),
+        Reason::DialogOpen => ("its approval has not been seen".into(), anyway),
+        Reason::DialogDismissed => {
+            ("its dialog was dismissed, and it has not been carried out".into(), anyway)
+        }
+        Reason::Draft => {
+            ("it is a draft, and goes out once it is accepted or carried out".into(), now)
+        }
+        Reason::AwaitsWork => ("it waits for its work to be committed and pushed".into(), now),
+        Reason::AwaitsPush => {
+            (format!("its work is committed on {place}, and waits for a push"), now)
+        }
+        Reason::AwaitsTurnEnd => ("it waits for a push or the end of the turn".into(), now),
+        Reason::AwaitsBranch => {
+            (format!("it was made on {place}, and waits for a branch with its work"), here)
+        }
+        Reason::Unclear => (format!("its work may be on {}", rivals(plan)), here),
+        Reason::BranchDeleted => ("its branch was deleted".into(), here),
+        Reason::BranchReset => ("its branch was reset, and is used for other work".into(), here),
+        Reason::Landed => {
+            let why = "its work was merged or pushed to a trunk before it could be posted";
+            (
+                why.into(),
+                format!("`plan-to-git sync {id} --pr N` posts it, even on a closed pull request"),
+            )
+        }
+        Reason::Held(hold) => match hold {
+            Hold::Imported => ("it came with a large import".into(), now),
+            Hold::User => ("you put it on hold".into(), now),
+            Hold::Expired => ("there has been no sign of its work for 30 days".into(), here),
+            Hold::OtherPullRequest => ("its plan is on another pull request".into(), here),
+            Hold::Restored => ("the state file was restored from its copy".into(), here),
+            Hold::Oversized => (format!("it is over {MAX_PLAN_MIB} MiB"), anyway),
+            Hold::UndoesEdit => {
+                ("it has a line that you edited out of an earlier version".into(), anyway)
+            }
+            Hold::FollowsRetracted => ("it belongs to a plan that you retracted".into(), anyway),
+            Hold::Private => ("its session is private".into(), anyway),
+            Hold::Retracted => ("you retracted it".into(), here),
+        },
+    };
+    Error::new(why).hint(remedy)
 }
 
-impl<'a> Reasons<'a> {
-    pub fn new(engine: &'a Engine) -> Result<Self> {
-        let (sinks, journal) = (engine.sinks(false), engine.journal()?);
-        let notes = sinks.iter().map(|sink| journal.sink(sink)).collect();
-        Ok(Self { engine, sinks, notes, blocker: OnceCell::new() })
-    }
-
-    pub fn why(&self, thread: &Thread, item: &Item, standing: Standing) -> Option<Error> {
-        let home = thread.home_of(item);
-        let until_told = |why: &str, how: &str| {
-            Error::new(why).hint(format!("`plan-to-git sync {}` posts it {how}", item.short_id()))
-        };
-        let here = "on the current branch";
-        Some(match standing {
-            Standing::Posted => return None,
-            Standing::Superseded => Error::new("a later version takes its place"),
-            Standing::Rejected => Error::new("it was rejected or undone"),
-            Standing::Pending => until_told("its approval has not been seen", "all the same"),
-            Standing::Waiting => Error::new("it goes out with the plan that it leads to"),
-            Standing::Held => match item.hold.or(home.hold)? {
-                Hold::BranchDeleted => until_told("its branch was deleted", here),
-                Hold::Restored => until_told("the state file was restored from its copy", here),
-                Hold::Oversized => {
-                    until_told(&format!("it is over {MAX_PLAN_MIB} MiB"), "all the same")
-                }
-            },
-            Standing::Queued => match (self.blocker(), &home.place.branch) {
-                (Some(blocker), _) => blocker.clone(),
-                (None, None) => until_told("it was made on a detached HEAD", here),
-                (None, Some(branch)) => self.why_queued(thread, branch),
-            },
-        })
-    }
-
-    /// What keeps every queue where it is: the config, or a redactor that does not work.
-    fn blocker(&self) -> &Option<Error> {
-        self.blocker.get_or_init(|| {
-            let redaction = self.engine.redaction();
-            let failure = || redaction.redact("A plan.").err().map(|it| redaction.redact_error(it));
-            self.engine.config.blocker().or_else(failure)
-        })
-    }
-
-    fn why_queued(&self, thread: &Thread, branch: &str) -> Error {
-        let mut owed =
-            self.sinks.iter().zip(&self.notes).filter(|(sink, _)| thread.due(sink).is_some());
-        if let Some(mishap) = owed.find_map(|(_, notes)| notes.get(branch)) {
-            return self.engine.redaction().redact_error(mishap.error.clone());
+/// Why an item that waits for nothing is not posted.
+pub fn why_bystander(state: DeliveryState, plan: &Plan, item: &Item) -> Error {
+    match state {
+        DeliveryState::Retracted => explain(Reason::Held(Hold::Retracted), plan, item),
+        DeliveryState::Rejected => Error::new("it was rejected or given up"),
+        _ if plan.latest().is_some_and(Item::is_dropped) => {
+            let hint = format!("`plan-to-git sync {}` posts it all the same", short_id(item.id()));
+            Error::new("a later version of it was dropped").hint(hint)
         }
-        if self.sinks.is_empty() {
-            return Error::new("the pipeline has no sink")
-                .hint("add one to `sinks` in plugins.toml");
+        _ if plan.latest().is_some_and(|latest| latest.id() == item.id()) => {
+            Error::new("it is the same as the version that was posted last")
         }
-        let why = match self.engine.config.pipeline.delivery {
-            Delivery::Manual => "delivery is manual",
-            _ if self.engine.sinks(true).is_empty() => "hooks skip a sink that only prints",
-            _ => "it waits for the next delivery",
-        };
-        Error::new(why).hint("`plan-to-git sync` posts it now")
+        _ => Error::new("a later version takes its place"),
     }
+}
+
+/// Routing's choice in a sentence. `None` if the plan is simply where it was made.
+pub fn describe_route(plan: &Plan) -> Option<String> {
+    let place = place(plan);
+    Some(match plan.route()?.clue {
+        Clue::Origin => return None,
+        Clue::User => format!("you put it on {place}"),
+        Clue::Files => format!("{place} has the files that changed while it was carried out"),
+        Clue::Commits => format!("your commits on {place} match it"),
+        Clue::Session => format!("its session went on to {place}"),
+    })
+}
+
+fn place(plan: &Plan) -> String {
+    plan.branch().map_or("a detached HEAD".into(), |branch| format!("`{branch}`"))
+}
+
+fn rivals(plan: &Plan) -> String {
+    let Binding::Unclear(branches) = plan.binding() else { return String::new() };
+    Vec::from_iter(branches.iter().map(|branch| format!("`{branch}`"))).join(" or ")
 }

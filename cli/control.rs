@@ -1,0 +1,158 @@
+//! The commands by which the author overrules the agent.
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+use crate::engine::host::Engine;
+use crate::engine::host::control::MAX_FILE_MIB;
+use crate::engine::host::deliver::{Outcome, Report};
+use crate::engine::host::view::Listed;
+use crate::engine::{Cause, Error, Result, file};
+use crate::term::{self, NOTE, paint, safe, say};
+use crate::{show, sync};
+
+/// So many remaining comments are named.
+const MAX_COMMENTS: usize = 20;
+
+/// False if a sink failed.
+pub fn add(engine: &Engine, path: &Path) -> Result<bool> {
+    let path = Some(path).filter(|path| *path != Path::new("-"));
+    let name = path.map_or("stdin".into(), |path| path.display().to_string());
+    let bytes = match path {
+        Some(path) => File::open(path)
+            .cause("cannot read it")
+            .and_then(|it| file::read_limited(it, MAX_FILE_MIB)),
+        None => file::read_limited(io::stdin().lock(), MAX_FILE_MIB),
+    };
+    let hint = "give it a Markdown file with the plan alone";
+    let bytes = bytes.map_err(|error| error.within(&name).hint(hint))?;
+    let text = Engine::plan_text(&bytes).map_err(|error| error.within(&name))?;
+    let added = engine.add(&text, path)?;
+    let Some(item) = &added.item else {
+        return say!("Nothing added: this text was posted or dropped long ago.").map(|()| true);
+    };
+    let named = format!("{} {}", item.id, show::title(item));
+    match (added.is_new, added.is_revision) {
+        _ if added.is_dropped => {
+            return say!("Nothing added: you have dropped this text.").map(|()| true);
+        }
+        (true, true) => say!("Added {named}, as a revision")?,
+        (true, false) => say!("Added {named}")?,
+        (false, _) => say!("Nothing added: this text is stored as {named}")?,
+    }
+    if added.reports.is_empty() {
+        show::whereabouts(item).iter().try_for_each(|line| say!("  {line}"))?;
+    }
+    sync::print_all(&added.reports)
+}
+
+/// False if a sink failed.
+pub fn edit(engine: &Engine, id: &str) -> Result<bool> {
+    let Some(reports) = engine.edit(id)? else { return say!("Nothing changed.").map(|()| true) };
+    say!("Edited {}.", safe(id))?;
+    print_deletions(&reports)
+}
+
+pub fn hold(engine: &Engine, ids: &[String], is_off: bool) -> Result<()> {
+    let items = engine.hold(ids, is_off)?;
+    match (ids.is_empty(), is_off) {
+        (true, false) => say!(
+            "All that this branch has and gets is held. `plan-to-git sync` posts it, and `plan-to-git hold --off` ends this."
+        ),
+        (true, true) => say!("This branch's plans go out by themselves again."),
+        (false, _) => show::list(&items),
+    }?;
+    for item in items.iter().filter(|item| !is_off && !item.sent.is_empty()) {
+        let id = &item.id;
+        say!(
+            "{id} is posted already, so only its revisions are held. `plan-to-git retract {id}` takes it back."
+        )?;
+    }
+    Ok(())
+}
+
+/// False if a comment could not be deleted, or one that shared it could not be posted again.
+pub fn retract(engine: &Engine, ids: &[String]) -> Result<bool> {
+    let retraction = engine.retract(ids)?;
+    let has_succeeded = print_deletions(&retraction.reports)?;
+    for sink in &retraction.beyond_reach {
+        say!("What was sent to {} cannot be taken back.", safe(sink))?;
+    }
+    for id in &retraction.lost {
+        say!("{id} shared a comment, and cannot be posted again since its text was removed.")?;
+    }
+    for item in &retraction.items {
+        let was_posted = if item.sent.is_empty() { " was not posted, and" } else { "" };
+        say!(
+            "{0} {1}{was_posted} stays off until `plan-to-git sync {0}`.",
+            item.id,
+            show::title(item)
+        )?;
+    }
+    Ok(has_succeeded)
+}
+
+fn print_deletions(reports: &[Report]) -> Result<bool> {
+    let has_succeeded = sync::print_all(reports)?;
+    if !has_succeeded {
+        term::aside(
+            "It is not finished. The watcher goes on with it, and so does the same command or `plan-to-git sync --all`.",
+        );
+    }
+    if !has_succeeded || reports.iter().any(|report| matches!(report.outcome, Outcome::Deleted(..)))
+    {
+        say!(
+            "{} Mail and other notifications that were sent stay out. If it held a secret, rotate that.",
+            paint(NOTE, "Note:")
+        )?;
+    }
+    Ok(has_succeeded)
+}
+
+pub fn drop(engine: &Engine, ids: &[String]) -> Result<()> {
+    for item in engine.drop_items(ids)? {
+        say!("Dropped {} {}", item.id, show::title(&item))?;
+        let comments = comments_of(&item);
+        if !comments.is_empty() {
+            print_remaining(&comments, &item.id)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn clear(engine: &Engine, yes: bool) -> Result<()> {
+    if !yes {
+        let error = Error::new(
+            "this removes every stored plan and decision, posted or not, on every branch",
+        );
+        return Err(error.hint("confirm with `plan-to-git clear --yes`"));
+    }
+    let cleared = engine.clear()?;
+    let items = term::count(cleared.items, "item");
+    say!("Cleared {items}. The record of what was sent stays, so nothing is posted twice.")?;
+    if !cleared.comments.is_empty() {
+        print_remaining(&cleared.comments, "ID")?;
+    }
+    Ok(())
+}
+
+fn comments_of(item: &Listed) -> Vec<String> {
+    item.sent.values().flat_map(|link| link.comments.clone()).collect()
+}
+
+fn print_remaining(comments: &[String], id: &str) -> Result<()> {
+    let remain = if comments.len() == 1 { "remains" } else { "remain" };
+    say!(
+        "  {} {remain}, which `plan-to-git retract {id}` deletes:",
+        term::count(comments.len(), "comment")
+    )?;
+    comments.iter().take(MAX_COMMENTS).try_for_each(|url| say!("    {}", safe(url)))?;
+    if comments.len() > MAX_COMMENTS {
+        say!(
+            "    and {} more, which `plan-to-git show --all` lists",
+            comments.len() - MAX_COMMENTS
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,296 @@
+//! Sends all that is due to one target, message by message.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::Outcome;
+use super::branch::{BranchDelivery, Destination};
+use super::entry::OutgoingEntry;
+use super::rules::Rules;
+use crate::host::work;
+use crate::ledger::{Action, Attempt, Item, Ledger};
+use crate::{Error, Failure, Receipt, Result, Update};
+
+/// A sink that never finishes an entry is stopped here.
+const MAX_MESSAGES: usize = 200;
+
+/// What the sink has said about a target's messages, so that it is asked only once.
+#[derive(Default)]
+struct Listing {
+    asked: HashSet<String>,
+    receipts: Vec<Receipt>,
+}
+
+impl Listing {
+    fn receipts_for<'a>(&'a self, keys: &'a [String]) -> impl Iterator<Item = &'a Receipt> {
+        self.receipts.iter().filter(|receipt| keys.iter().any(|key| receipt.covers(key)))
+    }
+}
+
+impl BranchDelivery<'_> {
+    pub fn send_all(
+        &self,
+        destination: &Destination,
+        outcomes: &mut Vec<Outcome>,
+    ) -> Result<(), Failure> {
+        let mut listing = Listing::default();
+        let mut refused = HashSet::new();
+        let mut queue = Vec::new();
+        for _ in 0..MAX_MESSAGES {
+            if !queue.is_empty() {
+                self.send_one(destination, &mut queue, &mut listing, outcomes)?;
+                continue;
+            }
+            let ledger = self.store().read()?;
+            queue = self.pack(&ledger, destination, &mut refused, outcomes)?;
+            if queue.is_empty() {
+                return Ok(());
+            }
+            self.mark_already_sent(&ledger, destination, &mut queue, &mut listing, outcomes)?;
+            self.complete(destination, &mut queue, &listing)?;
+            if self.request().dry_run {
+                if !queue.is_empty() {
+                    outcomes.push(Outcome::WouldSend(update(destination, &queue)));
+                }
+                return Ok(());
+            }
+        }
+        let error = Error::new(format!("stopped after {MAX_MESSAGES} messages"));
+        Err(error.hint("`plan-to-git sync` goes on").into())
+    }
+
+    /// Of two entries that redact to one text, the second waits, and is then found to be sent.
+    /// `refused` remembers the items that may not go here.
+    fn pack(
+        &self,
+        ledger: &Ledger,
+        destination: &Destination,
+        refused: &mut HashSet<String>,
+        outcomes: &mut Vec<Outcome>,
+    ) -> Result<Vec<OutgoingEntry>> {
+        let mut queue = Vec::new();
+        let mut keys = HashSet::new();
+        let mut why_held = None;
+        for plan in self.plans(ledger) {
+            let Action::Send(due) = self.parent.next_action(plan) else { continue };
+            let Some(first) = due.items().next().filter(|item| !refused.contains(item.id())) else {
+                continue;
+            };
+            if !self.admits(plan, &due, destination, outcomes)? {
+                refused.insert(first.id().to_owned());
+                continue;
+            }
+            let rules = self.rules()?;
+            let is_unchecked = due.items().any(Item::is_unchecked);
+            // What is owed has been posted before, under the rules of its branch.
+            let was_posted = due.target.is_some() && self.request().number.is_none();
+            if !was_posted && let Some(why) = rules.objection(self, is_unchecked)? {
+                refused.insert(first.id().to_owned());
+                why_held = Some(why);
+                continue;
+            }
+            let redact = |text: &str| rules.redact(text);
+            let entry = OutgoingEntry::pack(
+                plan,
+                &due,
+                (self.name(), &destination.target),
+                self.branch,
+                &redact,
+            )?;
+            if keys.insert(entry.entry.key.clone()) {
+                queue.push(entry);
+            }
+        }
+        outcomes.extend(why_held.map(Outcome::Held));
+        Ok(queue)
+    }
+
+    /// Takes out of the queue what is out already, by our own record or by the sink's word.
+    fn mark_already_sent(
+        &self,
+        ledger: &Ledger,
+        destination: &Destination,
+        queue: &mut Vec<OutgoingEntry>,
+        listing: &mut Listing,
+        outcomes: &mut Vec<Outcome>,
+    ) -> Result<(), Failure> {
+        let mut unknown = Vec::new();
+        for mut outgoing in queue.drain(..) {
+            match ledger.messages_with_key(self.name(), &outgoing.entry.key) {
+                Some((target, messages)) if !outgoing.is_owed => {
+                    // That message was another item's, so it did not carry these decisions.
+                    outgoing.leave_decisions();
+                    let receipts = messages.into_iter().map(|it| Receipt {
+                        id: it.id,
+                        url: it.url,
+                        keys: None,
+                    });
+                    self.record_found(target, outgoing, receipts.collect(), outcomes)?;
+                }
+                _ => unknown.push(outgoing),
+            }
+        }
+        let keys: Vec<_> =
+            unknown.iter().flat_map(OutgoingEntry::keys_of_interest).cloned().collect();
+        if keys.iter().any(|key| !listing.asked.contains(key)) {
+            listing.receipts = self.sink.find(&destination.target, &keys)?;
+            listing.asked = keys.into_iter().collect();
+        }
+        for outgoing in unknown {
+            let receipts: Vec<_> = listing.receipts_for(&outgoing.keys()).cloned().collect();
+            if receipts.is_empty() {
+                queue.push(outgoing);
+            } else {
+                self.record_found(&destination.target, outgoing, receipts, outcomes)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds what takes the forge or git to know.
+    fn complete(
+        &self,
+        destination: &Destination,
+        queue: &mut [OutgoingEntry],
+        listing: &Listing,
+    ) -> Result<()> {
+        let can_list = destination.pull.is_some() || !destination.is_the_branchs;
+        for outgoing in queue {
+            if can_list {
+                // Whoever deleted a version's comment does not want its text back.
+                outgoing.forget_versions_unless(|keys| listing.receipts_for(keys).next().is_some());
+            }
+            if let (Some(pull), Some(branch), Some(plan)) =
+                (&destination.pull, self.branch, &outgoing.entry.plan)
+            {
+                let rules = self.rules()?;
+                outgoing.entry.work = work::describe(
+                    rules.engine.repo()?,
+                    pull,
+                    branch,
+                    &plan.text,
+                    rules.engine.redaction(),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Sends one message. If the queue has gone stale meanwhile, it is emptied instead.
+    fn send_one(
+        &self,
+        destination: &Destination,
+        queue: &mut Vec<OutgoingEntry>,
+        listing: &mut Listing,
+        outcomes: &mut Vec<Outcome>,
+    ) -> Result<(), Failure> {
+        let target = &destination.target;
+        if !self.record_attempt(target, queue)? {
+            queue.clear();
+            return Ok(());
+        }
+        let receipt = match self.sink.send(&update(destination, queue)) {
+            Ok(receipt) => receipt,
+            Err(failure) => {
+                self.update(|ledger| {
+                    for attempt in
+                        queue.iter().map(|outgoing| outgoing.attempt(self.name(), target))
+                    {
+                        match failure.unsure {
+                            true => ledger.record_attempt(&attempt, Timestamp::now()),
+                            false => ledger.record_no_message(&attempt),
+                        }
+                    }
+                })?;
+                return Err(failure);
+            }
+        };
+        let is_complete = |it: &mut OutgoingEntry| it.keys().iter().any(|key| receipt.covers(key));
+        let complete: Vec<_> = queue.extract_if(.., is_complete).collect();
+        self.update(|ledger| {
+            queue.iter().for_each(|it| ledger.record_no_message(&it.attempt(self.name(), target)));
+            // A message that completes no entry holds a part of the first.
+            let parts = if complete.is_empty() { &queue[..1] } else { &complete[..] };
+            for attempt in parts.iter().map(|outgoing| outgoing.attempt(self.name(), target)) {
+                ledger.record_receipt(&attempt, &receipt, !complete.is_empty());
+                self.settle(ledger, &attempt);
+            }
+            if let Some(project) =
+                destination.pull.as_ref().and_then(|pull| pull.outside_project.as_ref())
+            {
+                ledger.note_welcome_on(project);
+            }
+        })?;
+        if !complete.is_empty() {
+            let keys = complete.iter().map(|outgoing| outgoing.entry.key.clone()).collect();
+            listing.receipts.push(Receipt { keys: Some(keys), ..receipt.clone() });
+            outcomes
+                .push(Outcome::Sent(complete.into_iter().map(|it| it.entry).collect(), receipt));
+        }
+        Ok(())
+    }
+
+    /// Records the intent to send, with the texts as they go out. False if they are due no more.
+    fn record_attempt(&self, target: &str, queue: &[OutgoingEntry]) -> Result<bool> {
+        let rules = self.rules()?;
+        self.update(|ledger| {
+            let mut still_due = HashSet::new();
+            for plan in self.plans(ledger) {
+                let Action::Send(due) = self.parent.next_action(plan) else { continue };
+                // An edit meanwhile has left a text that these rules have not seen.
+                let is_unchanged =
+                    |item: &&Item| item.texts().all(|text| rules.redacted(text).is_some());
+                still_due.extend(due.items().filter(is_unchanged).map(Item::id));
+            }
+            let ids: HashSet<_> = queue.iter().flat_map(|it| &it.ids).map(String::as_str).collect();
+            if !ids.is_subset(&still_due) {
+                return false;
+            }
+            ledger.scrub(&ids, self.branch, |text| rules.redacted(text));
+            let now = Timestamp::now();
+            queue
+                .iter()
+                .for_each(|it| ledger.record_attempt(&it.attempt(self.name(), target), now));
+            true
+        })
+    }
+
+    fn record_found(
+        &self,
+        target: &str,
+        outgoing: OutgoingEntry,
+        receipts: Vec<Receipt>,
+        outcomes: &mut Vec<Outcome>,
+    ) -> Result<()> {
+        let first = receipts.first().cloned().unwrap_or_default();
+        self.update(|ledger| {
+            let attempt = outgoing.attempt(self.name(), target);
+            for receipt in [&first].into_iter().chain(&receipts) {
+                ledger.record_receipt(&attempt, receipt, true);
+            }
+            self.settle(ledger, &attempt);
+        })?;
+        outcomes.push(Outcome::Found(vec![outgoing.entry], first));
+        Ok(())
+    }
+
+    /// A plan that is on this branch's pull request stays on this branch.
+    pub fn settle(&self, ledger: &mut Ledger, attempt: &Attempt) {
+        if let (Some(branch), Some(id)) = (self.branch, attempt.ids.first()) {
+            ledger.settle_on(id, branch, Timestamp::now());
+        }
+    }
+
+    fn rules(&self) -> Result<Arc<Rules>> {
+        // A command goes by the rules where it is run, which are those that the user can see.
+        let branch = if self.request().trigger.is_attended() { None } else { self.branch };
+        self.parent.delivery.rules.for_branch(branch)
+    }
+}
+
+fn update(destination: &Destination, queue: &[OutgoingEntry]) -> Update {
+    let entries = queue.iter().map(|outgoing| outgoing.entry.clone()).collect();
+    Update { target: destination.target.clone(), entries }
+}

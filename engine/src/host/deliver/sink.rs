@@ -1,0 +1,300 @@
+//! Delivers to one sink, branch by branch, under that sink's lock.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::atomic::Ordering;
+use std::thread::sleep;
+use std::time::Duration;
+
+use jiff::Timestamp;
+
+use super::admission::is_asked_only_once;
+use super::branch::BranchDelivery;
+use super::{Delivery, Outcome, Report, Trigger};
+use crate::config::Delivery as Mode;
+use crate::hash::hash;
+use crate::host::sinks::ActiveSink;
+use crate::ledger::{Action, Ledger, Plan};
+use crate::store::journal::{Journal, LastError, Setback};
+use crate::store::lock::Lock;
+use crate::{Error, Failure, Result, Role, Sink};
+
+/// A person waits this long for a rate limit to pass.
+const SHORT_LIMIT: Duration = Duration::from_secs(15);
+
+pub struct SinkDelivery<'a> {
+    pub delivery: &'a Delivery<'a>,
+    pub active: &'a ActiveSink,
+}
+
+impl SinkDelivery<'_> {
+    pub fn run(&self, ledger: &Ledger) -> Vec<Report> {
+        let branches = self.branches(ledger, &HashSet::new());
+        let Some(first) = branches.first().cloned() else { return Vec::new() };
+        let mut reports = Vec::new();
+        if let Err(error) = self.run_locked(branches, &mut reports) {
+            reports.push(self.report(first, Outcome::Failed(error)));
+        }
+        reports
+    }
+
+    fn run_locked(
+        &self,
+        branches: BTreeSet<Option<String>>,
+        reports: &mut Vec<Report>,
+    ) -> Result<()> {
+        let Delivery { engine, request, .. } = self.delivery;
+        let path = engine.repo()?.side_dir().join(format!("{}.lock", hash([self.name()])));
+        let is_detached = request.trigger == Trigger::Hook
+            && request.items.is_none()
+            && engine.delivery() == Mode::Background;
+        let _turn = if request.dry_run {
+            None
+        } else if is_detached {
+            let Some(turn) = Lock::wait_alone(&path)? else { return Ok(()) };
+            Some(turn)
+        } else {
+            Some(Lock::wait(&path, None)?)
+        };
+        let mut absent = HashSet::new();
+        match &self.active.sink {
+            Ok(sink) => self.run_branches(sink.as_ref(), &mut absent, reports)?,
+            Err(error) => reports.extend(
+                branches.into_iter().map(|it| self.report(it, Outcome::Failed(error.clone()))),
+            ),
+        }
+        if !request.dry_run {
+            self.take_notes(&absent, reports)?;
+        }
+        Ok(())
+    }
+
+    /// A plan whose first branch has no pull request goes on to the next of its stack.
+    fn run_branches(
+        &self,
+        sink: &dyn Sink,
+        absent: &mut HashSet<String>,
+        reports: &mut Vec<Report>,
+    ) -> Result<()> {
+        let mut done = self.left_to_hooks()?;
+        let mut is_first_round = true;
+        loop {
+            let ledger = self.delivery.store.read()?;
+            if is_first_round {
+                match self.rule_out(sink, &ledger, &done) {
+                    Ok(ruled_out) => absent.extend(ruled_out),
+                    Err(error) => {
+                        let branches = &self.branches(&ledger, absent) - &done;
+                        reports.extend(
+                            branches
+                                .into_iter()
+                                .map(|it| self.report(it, Outcome::Failed(error.clone()))),
+                        );
+                        return Ok(());
+                    }
+                }
+            }
+            is_first_round = false;
+            let branches = &self.branches(&ledger, absent) - &done;
+            if branches.is_empty() {
+                return Ok(());
+            }
+            for branch in branches {
+                let outcomes =
+                    BranchDelivery { parent: self, sink, branch: branch.as_deref(), absent }.run();
+                if !outcomes.iter().any(|it| matches!(it, Outcome::Sent(..) | Outcome::Found(..))) {
+                    self.delivery.fruitless.fetch_add(1, Ordering::Relaxed);
+                }
+                if let Some(Outcome::Absent(_)) = outcomes.last() {
+                    absent.extend(branch.clone());
+                }
+                reports.extend(
+                    outcomes.into_iter().map(|outcome| self.report(branch.clone(), outcome)),
+                );
+                done.insert(branch);
+            }
+        }
+    }
+
+    /// The watcher does not ask again where it takes the user's word.
+    fn left_to_hooks(&self) -> Result<BTreeSet<Option<String>>> {
+        if self.delivery.request.trigger != Trigger::Watcher {
+            return Ok(BTreeSet::new());
+        }
+        let notes = self.journal()?.sink(self.name()).into_iter();
+        Ok(notes
+            .filter(|(_, note)| note.kind == Setback::Held)
+            .map(|(branch, _)| Some(branch))
+            .collect())
+    }
+
+    /// The branches that have no target, at the cost of one look-up for all.
+    fn rule_out(
+        &self,
+        sink: &dyn Sink,
+        ledger: &Ledger,
+        done: &BTreeSet<Option<String>>,
+    ) -> Result<Vec<String>> {
+        let plans = self.plans(ledger).filter(|plan| self.needs_look_up(plan));
+        let branches: BTreeSet<_> = plans.flat_map(Plan::branches).map(str::to_owned).collect();
+        let mut branches: Vec<_> =
+            branches.into_iter().filter(|it| !done.contains(&Some(it.clone()))).collect();
+        if self.delivery.request.trigger.is_attended() || branches.len() < 2 {
+            return Ok(Vec::new());
+        }
+        self.obey_rate_limit()?;
+        self.delivery.fruitless.fetch_add(1, Ordering::Relaxed);
+        let listed = sink.shortlist(&branches).map_err(|failure| self.note_failure(failure))?;
+        branches.retain(|branch| !listed.contains(branch));
+        Ok(branches)
+    }
+
+    /// The branches on which the sink has work.
+    fn branches(&self, ledger: &Ledger, absent: &HashSet<String>) -> BTreeSet<Option<String>> {
+        let branches = self.plans(ledger).filter_map(|plan| self.branch_of(plan, absent));
+        branches.map(|branch| branch.map(str::to_owned)).collect()
+    }
+
+    /// The branch to try for a plan, which is `Some(None)` for a detached HEAD.
+    pub fn branch_of<'p>(
+        &self,
+        plan: &'p Plan,
+        absent: &HashSet<String>,
+    ) -> Option<Option<&'p str>> {
+        if !self.needs_look_up(plan) || plan.branch().is_none() {
+            return Some(plan.branch());
+        }
+        plan.branches().find(|branch| !absent.contains(*branch)).map(Some)
+    }
+
+    fn needs_look_up(&self, plan: &Plan) -> bool {
+        matches!(self.next_action(plan), Action::Send(due) if due.target.is_none())
+    }
+
+    /// The request's plans in which the sink has work.
+    pub fn plans<'l>(&self, ledger: &'l Ledger) -> impl Iterator<Item = &'l Plan> {
+        let request = self.delivery.request;
+        let has_work = |plan: &&Plan| match self.next_action(plan) {
+            Action::Retract | Action::Confirm => true,
+            Action::Send(due) if due.target.is_some() => true,
+            // Only a person can say where a plan from a detached HEAD goes.
+            Action::Send(_) => plan.branch().is_some() || request.trigger.is_attended(),
+            Action::Wait(_) | Action::Done => !request.items_for_number().is_empty(),
+        };
+        ledger.plans().iter().filter(has_work).filter(|plan| request.covers(plan))
+    }
+
+    pub fn next_action<'p>(&self, plan: &'p Plan) -> Action<'p> {
+        let Delivery { engine, request, .. } = self.delivery;
+        match plan.next_action(self.name(), engine.policy(request.trigger.urge())) {
+            Action::Send(due) if due.target.is_none() && request.trigger == Trigger::Repair => {
+                Action::Done
+            }
+            action => action,
+        }
+    }
+
+    /// Keeps why each branch's queue stays, and stops asking for plans that have had their chance.
+    fn take_notes(&self, absent: &HashSet<String>, reports: &[Report]) -> Result<()> {
+        let defaults = self.delivery.engine.repo()?.default_branches();
+        let ledger = self.delivery.store.read()?;
+        let has_had_its_chance = |plan: &&Plan| {
+            let Action::Send(due) = self.next_action(plan) else { return false };
+            plan.branches().all(|branch| absent.contains(branch))
+                && is_asked_only_once(plan, &due, &defaults)
+        };
+        let declined =
+            self.plans(&ledger).filter(|plan| plan.branch().is_some()).filter(has_had_its_chance);
+        let declined: Vec<_> = declined.filter_map(|plan| Some(plan.lead()?.id())).collect();
+        if !declined.is_empty() {
+            self.delivery.store.update(|ledger| {
+                declined.iter().for_each(|id| ledger.decline(id, self.name()));
+                Ok(())
+            })?;
+        }
+
+        let at = Timestamp::now();
+        let live: HashSet<_> = ledger.plans().iter().flat_map(Plan::branches).collect();
+        self.journal()?.edit_sink(self.name(), |notes| {
+            notes.retain(|branch, _| live.contains(branch.as_str()));
+            for branch in absent {
+                let error = Error::new(format!("there is no open pull request for `{branch}`"));
+                notes.insert(branch.clone(), LastError { at, error, kind: Setback::Absent });
+            }
+            for report in reports {
+                let Some(branch) = report.branch.clone() else { continue };
+                match report.outcome.setback() {
+                    Some((kind, error)) => {
+                        notes.insert(branch, LastError { at, error: error.clone(), kind })
+                    }
+                    None => notes.remove(&branch),
+                };
+            }
+        });
+        Ok(())
+    }
+
+    fn report(&self, branch: Option<String>, mut outcome: Outcome) -> Report {
+        if let Outcome::Absent(error) | Outcome::Held(error) | Outcome::Failed(error) = &mut outcome
+        {
+            *error = self.delivery.engine.redaction().redact_error(error.clone());
+        }
+        Report { sink: self.name().to_owned(), branch, outcome }
+    }
+
+    /// A person sits out a short limit. Any other is an error.
+    pub fn obey_rate_limit(&self) -> Result<()> {
+        let Some(until) = self.journal()?.retry_at(self.name(), Timestamp::now()) else {
+            return Ok(());
+        };
+        if self.sits_out(until) {
+            sleep(time_until(until));
+            return Ok(());
+        }
+        let error = Error::new(format!("a rate limit holds until {until:.0}"));
+        Err(Role::Sink.blame(self.name())(
+            error.hint("nothing is lost: it is tried again after that"),
+        ))
+    }
+
+    pub fn sits_out(&self, until: Timestamp) -> bool {
+        self.delivery.request.trigger.is_attended()
+            && time_until(until) <= self.patience(SHORT_LIMIT)
+    }
+
+    /// Keeps a failure's rate limit, and names the sink in its error.
+    pub fn note_failure(&self, failure: Failure) -> Error {
+        if let (Some(until), Ok(journal)) = (failure.retry_at, self.journal()) {
+            journal.note_rate_limit(self.name(), until, Timestamp::now());
+        }
+        Role::Sink.blame(self.name())(failure.error)
+    }
+
+    /// A wait, which `PLAN_TO_GIT_SETTLE_MS` overrules for tests against a local forge.
+    pub fn patience(&self, usual: Duration) -> Duration {
+        let millis = self.delivery.engine.env.var("PLAN_TO_GIT_SETTLE_MS");
+        millis.and_then(|it| it.parse().ok()).map_or(usual, Duration::from_millis)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.active.name
+    }
+
+    fn journal(&self) -> Result<Journal> {
+        self.delivery.engine.journal()
+    }
+}
+
+impl Outcome {
+    pub(crate) fn setback(&self) -> Option<(Setback, &Error)> {
+        match self {
+            Self::Absent(error) => Some((Setback::Absent, error)),
+            Self::Held(error) => Some((Setback::Held, error)),
+            Self::Failed(error) => Some((Setback::Failed, error)),
+            Self::Sent(..) | Self::Found(..) | Self::WouldSend(_) | Self::Deleted(..) => None,
+        }
+    }
+}
+
+pub fn time_until(moment: Timestamp) -> Duration {
+    moment.duration_since(Timestamp::now()).try_into().unwrap_or_default()
+}

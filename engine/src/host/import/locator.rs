@@ -1,0 +1,159 @@
+//! Says where in git a past event took place.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::reader::{EventOrigin, UnplacedSession};
+use crate::git::Repo;
+use crate::git::reflogs::{Past, Reflogs};
+use crate::ledger::{GitLocation, SessionSteps, Step, StepKind};
+use crate::routing::is_trunk;
+
+pub struct EventLocator<'a> {
+    reflogs: &'a Reflogs,
+    here: &'a GitLocation,
+    default_branches: Vec<String>,
+    trees: HashMap<PathBuf, Option<Repo>>,
+    /// Other clones of this repository, by their git directory.
+    clones: HashMap<PathBuf, Reflogs>,
+}
+
+impl<'a> EventLocator<'a> {
+    pub fn new(reflogs: &'a Reflogs, here: &'a GitLocation) -> Self {
+        let default_branches = reflogs.repo.default_branches();
+        Self { reflogs, here, default_branches, trees: HashMap::new(), clones: HashMap::new() }
+    }
+
+    /// The steps that are here, or could follow the work here.
+    pub fn place(mut self, mut sessions: Vec<UnplacedSession>) -> Vec<SessionSteps> {
+        sessions.sort_by_cached_key(|it| {
+            (it.steps.first().map(|(origin, _)| origin.at), it.session.clone())
+        });
+        let all_steps = sessions.iter().flat_map(|session| &session.steps);
+        let standing: HashSet<_> = all_steps.filter_map(|(_, step)| step.hash()).collect();
+        let place = |UnplacedSession { agent, session, steps }| {
+            let steps = self.place_steps(steps, &standing);
+            SessionSteps { agent, session, former_branch_names: Vec::new(), steps }
+        };
+        sessions.into_iter().map(place).collect()
+    }
+
+    /// `standing` has the hashes of the texts in turns that were not taken back.
+    fn place_steps(
+        &mut self,
+        unplaced: Vec<(EventOrigin, StepKind)>,
+        standing: &HashSet<String>,
+    ) -> Vec<Step> {
+        let mut located: Vec<(Option<GitLocation>, Timestamp, bool, StepKind)> = Vec::new();
+        for (origin, kind) in unplaced {
+            let mut location = self.locate(&origin, origin.at);
+            located.push((location.clone(), origin.at, origin.plan_mode, kind));
+            // Of further turns, only those on another branch tell anything.
+            for &at in &origin.repeats {
+                let next = self.locate(&origin, at);
+                if next.as_ref().map(|it| &it.branch) != location.as_ref().map(|it| &it.branch) {
+                    located.push((next.clone(), at, origin.plan_mode, StepKind::TurnEnd));
+                }
+                location = next;
+            }
+        }
+        let is_here = |location: &Option<GitLocation>| {
+            location.as_ref().is_some_and(|it| it.is_at(self.here))
+        };
+        let last_here = located.iter().rposition(|(location, ..)| is_here(location));
+
+        let mut steps = Vec::new();
+        let mut has_passed_deleted_branch = false;
+        for (position, (location, at, plan_mode, kind)) in located.into_iter().enumerate() {
+            let comes_here = last_here.is_some_and(|last| position <= last);
+            let is_nearby =
+                location.as_ref().is_some_and(|it| comes_here || self.is_starting_point(it));
+            has_passed_deleted_branch = match kind {
+                StepKind::Plan(_) => false,
+                _ => has_passed_deleted_branch || location.is_none(),
+            };
+            let kind = match kind {
+                StepKind::Plan(_) if !is_nearby => StepKind::PlanElsewhere,
+                StepKind::Decision { .. } if !is_nearby => continue,
+                StepKind::Withdraw(hash) if standing.contains(&hash) => continue,
+                kind => kind,
+            };
+            // The plan's work may have been on that branch, so later ones do not count as visits.
+            let location = if has_passed_deleted_branch && matches!(kind, StepKind::TurnEnd) {
+                None
+            } else {
+                location
+            };
+            let nowhere = || GitLocation { branch: None, commit: None, work_tree: None, since: at };
+            steps.push(Step { kind, plan_mode, at, location: location.unwrap_or_else(nowhere) });
+        }
+        steps
+    }
+
+    /// Whether people plan there and branch afterwards.
+    fn is_starting_point(&self, location: &GitLocation) -> bool {
+        let is_recorded = location.commit.is_some();
+        is_recorded
+            && location.branch.as_deref().is_none_or(|it| is_trunk(it, &self.default_branches))
+    }
+
+    /// `None` for a branch that has been deleted.
+    fn locate(&mut self, origin: &EventOrigin, at: Timestamp) -> Option<GitLocation> {
+        let tree = self.trees.entry(origin.cwd.clone()).or_insert_with(|| tree_of(&origin.cwd));
+        let Some(tree) = tree else { return self.as_recorded(origin, at) };
+        let is_ours = tree.common_dir == self.reflogs.repo.common_dir;
+        let reflogs = match is_ours {
+            true => self.reflogs,
+            false => self
+                .clones
+                .entry(tree.common_dir.clone())
+                .or_insert_with(|| Reflogs::new(tree.clone())),
+        };
+        let work_tree = tree.work_tree_id();
+        let (branch, commit) = match reflogs.head_at(tree, at, origin.branch.as_deref()) {
+            None => return self.as_recorded(origin, at),
+            Some(Past::Deleted) => return None,
+            Some(Past::Detached { commit }) => (None, commit),
+            Some(Past::Branch { name, commit }) => (Some(name), commit),
+        };
+        if !is_ours {
+            return self.by_name(branch.as_deref(), Some(commit));
+        }
+        Some(GitLocation { branch, commit: Some(commit), work_tree, since: at })
+    }
+
+    /// For want of its work tree's reflog, the branch that the agent recorded. `None` if this
+    /// clone was there at the time, and has only later made its branch of that name.
+    fn as_recorded(&self, origin: &EventOrigin, at: Timestamp) -> Option<GitLocation> {
+        let branch = origin.branch.as_deref().and_then(|name| self.reflogs.branch(name));
+        let born = branch.filter(|it| !it.is_checkout()).and_then(|it| Some(it.birth()?.0.at));
+        let cloned = self.reflogs.head_log(None).first().map(|entry| entry.at);
+        let is_namesake = cloned.is_some_and(|it| it <= at)
+            && born.is_some_and(|it| it.as_second() > at.as_second());
+        if is_namesake { None } else { self.by_name(origin.branch.as_deref(), None) }
+    }
+
+    /// A location that is known by its branch's name alone, then or now.
+    fn by_name(&self, name: Option<&str>, commit: Option<String>) -> Option<GitLocation> {
+        let name = name?;
+        let current = self.here.branch.as_deref().and_then(|branch| self.reflogs.branch(branch));
+        let is_renamed = self.reflogs.branch(name).is_none()
+            && current.is_some_and(|it| it.names().any(|old| old == name));
+        let branch = if is_renamed { self.here.branch.clone() } else { Some(name.to_owned()) };
+        Some(GitLocation { branch, commit, ..self.here.clone() })
+    }
+}
+
+/// The work tree in which an agent ran. A folder that is left over from a removed work tree lies
+/// in another one, which tracks nothing in it, and says nothing about that one's branch.
+fn tree_of(cwd: &Path) -> Option<Repo> {
+    let tree = Repo::around(cwd, &[])?;
+    let folder = dunce::canonicalize(cwd).ok()?;
+    let is_left_over = || {
+        tree.paths(&["ls-files", "-z", "--", &format!(":(literal){}", folder.display())])
+            .is_ok_and(|it| it.is_empty())
+    };
+    (folder == tree.root || !is_left_over()).then_some(tree)
+}

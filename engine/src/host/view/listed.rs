@@ -1,0 +1,170 @@
+//! One item as `show` gives it.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::queue::{Forge, Queue};
+use super::reasons::{describe_route, explain, why_bystander};
+use crate::ledger::{DeliveryState, GitLocation, Item, Kind, Plan, Publication, Urge, short_id};
+use crate::{Engine, Error, Redacted, Status};
+
+#[derive(Debug, Serialize)]
+pub struct Listed {
+    pub id: String,
+    pub kind: Kind,
+    pub title: Option<Redacted>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<Redacted>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub question: Option<Redacted>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub answer: Option<Redacted>,
+    pub agent: String,
+    pub branch: Option<String>,
+    pub at: Timestamp,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<Status>,
+    /// The number under which a version is posted, or would be.
+    pub revision: Option<usize>,
+    pub state: DeliveryState,
+    /// Why it is on this branch, if it was not simply made there.
+    pub route: Option<String>,
+    /// Why it is not posted.
+    pub reason: Option<String>,
+    /// What to run.
+    pub remedy: Option<String>,
+    /// A rule now matches text that is posted.
+    pub exposed: bool,
+    /// By sink.
+    pub sent: BTreeMap<String, Link>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Link {
+    /// Of the first comment.
+    pub id: Option<String>,
+    pub url: Option<String>,
+    /// The addresses of every comment that holds the item, on any pull request.
+    pub comments: Vec<String>,
+}
+
+pub struct Lister<'a> {
+    engine: &'a Engine,
+    queue: Queue<'a>,
+}
+
+impl<'a> Lister<'a> {
+    pub fn new(engine: &'a Engine, here: &'a GitLocation, forge: Forge) -> Self {
+        Self { engine, queue: Queue::new(engine, here, forge) }
+    }
+
+    /// Oldest first. A dropped item is listed only while its comment is to be deleted.
+    pub fn list<'l>(
+        &self,
+        items: impl IntoIterator<Item = (&'l Plan, &'l Item)>,
+        with_text: bool,
+    ) -> Vec<Listed> {
+        let items = items.into_iter().filter(|(_, item)| {
+            !item.is_dropped() || item.publications().iter().any(Publication::is_doomed)
+        });
+        let mut listed: Vec<_> =
+            items.map(|(plan, item)| self.listed(plan, item, with_text)).collect();
+        listed.sort_by_key(|listed| listed.at);
+        listed
+    }
+
+    /// What is shown is redacted afresh, since the rules may be newer than the item.
+    pub fn listed(&self, plan: &Plan, item: &Item, with_text: bool) -> Listed {
+        let clean = |text: &Redacted| self.engine.redaction().best_effort(text).0;
+        let is_version = item.kind() == Kind::Plan;
+        let text = if with_text || !is_version || item.is_posted() {
+            item.text().map(clean)
+        } else {
+            None
+        };
+        let question = item.question().map(clean);
+        let exposed = item.is_posted()
+            && (text.as_ref() != item.text() || question.as_ref() != item.question());
+        let (state, mut why) = self.state(plan, item);
+        if exposed {
+            let hint =
+                format!("`plan-to-git retract {}` deletes its comments", short_id(item.id()));
+            why = Some(Error::new("a redaction rule now matches its posted text").hint(hint));
+        }
+        let is_open = matches!(
+            state,
+            DeliveryState::Posted
+                | DeliveryState::Queued
+                | DeliveryState::Held
+                | DeliveryState::Pending
+        );
+        let title = question
+            .as_ref()
+            .or(text.as_ref())
+            .map(Redacted::title)
+            .or_else(|| item.title().as_ref().map(clean));
+        Listed {
+            id: short_id(item.id()).to_owned(),
+            kind: item.kind(),
+            title,
+            answer: if is_version { None } else { text.clone() },
+            text: if is_version && with_text { text } else { None },
+            question,
+            agent: item.agent().to_owned(),
+            branch: plan.branch().map(str::to_owned),
+            at: item.at(),
+            status: item.status(),
+            revision: (is_version && is_open).then(|| revision(plan, item)),
+            state,
+            route: if is_version && is_open { describe_route(plan) } else { None },
+            reason: why.as_ref().map(|why| why.message.clone()),
+            remedy: why.and_then(|why| why.hint),
+            exposed,
+            sent: links(item),
+        }
+    }
+
+    fn state(&self, plan: &Plan, item: &Item) -> (DeliveryState, Option<Error>) {
+        if item.publications().iter().any(Publication::is_doomed) {
+            let (state, _) = plan.state_of(item, &[], self.engine.policy(Urge::None));
+            return (state, Some(self.queue.why_not_deleted(plan)));
+        }
+        if item.is_posted() {
+            return (DeliveryState::Posted, self.queue.why_a_sink_lacks(plan, item));
+        }
+        let (state, reason) =
+            plan.state_of(item, self.queue.sink_names(), self.engine.policy(Urge::None));
+        let why = match (state, reason) {
+            (_, Some(reason)) => explain(reason, plan, item),
+            (DeliveryState::Queued, None) => self.queue.why_queued(plan, item),
+            (_, None) => why_bystander(state, plan, item),
+        };
+        (state, Some(why))
+    }
+}
+
+fn revision(plan: &Plan, version: &Item) -> usize {
+    let posted_as = |version: &Item| {
+        let posted = version.publications().iter().filter(|it| it.is_posted());
+        posted.map(Publication::revision).max()
+    };
+    posted_as(version)
+        .unwrap_or_else(|| 1 + plan.versions().filter_map(posted_as).max().unwrap_or(0))
+}
+
+fn links(item: &Item) -> BTreeMap<String, Link> {
+    let mut links: BTreeMap<String, Link> = BTreeMap::new();
+    for publication in item.publications().iter().filter(|it| it.is_posted() || it.is_doomed()) {
+        let first = publication.messages().first();
+        let link = links.entry(publication.sink().to_owned()).or_insert_with(|| Link {
+            id: first.and_then(|message| message.id.clone()),
+            url: first.and_then(|message| message.url.clone()),
+            comments: Vec::new(),
+        });
+        link.comments
+            .extend(publication.messages().iter().filter_map(|message| message.url.clone()));
+    }
+    links
+}

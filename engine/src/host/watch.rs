@@ -1,0 +1,210 @@
+//! The watcher: one small process for a repository, which stays while a plan waits.
+//!
+//! It only looks at a few files' times. When a branch has moved or a look-up is due, it starts a
+//! delivery as a process of its own, which reads config and rules afresh and takes its memory away
+//! with it.
+
+mod pace;
+mod refs;
+mod schedule;
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::thread::sleep;
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+
+use self::pace::Pace;
+use self::refs::RefWatch;
+pub(crate) use self::schedule::{Schedule, Wait};
+use super::deliver::{DELIVER_COMMAND, DeliveryRequest, Outcome, Report};
+use crate::config::Delivery;
+use crate::git::Repo;
+use crate::store::Store;
+use crate::store::journal::Journal;
+use crate::store::lock::Lock;
+use crate::{Cause, Engine, Env, Result, file, process};
+
+/// The subcommand in which our own binary runs [`watch`].
+pub const WATCH_COMMAND: &str = "watch";
+
+const TICK: Duration = Duration::from_secs(1);
+/// A delivery that takes longer is stuck.
+const DELIVERY_PATIENCE: Duration = Duration::from_secs(30 * 60);
+/// The pause after a delivery that has left the schedule as it was.
+const BACK_OFF: SignedDuration = SignedDuration::from_secs(60);
+const LONGEST_SYNC_WAIT: SignedDuration = SignedDuration::from_hours(1);
+
+/// The one loop that waits. `step` is told whether any branch has moved since its last call.
+fn each_tick<T>(repo: &Repo, mut step: impl FnMut(bool) -> Result<ControlFlow<T>>) -> Result<T> {
+    let mut refs = RefWatch::new(&repo.common_dir);
+    // A branch may have moved between the caller's last look and our first.
+    let mut is_first = true;
+    loop {
+        sleep(TICK);
+        let has_moved = refs.has_changed() || is_first;
+        is_first = false;
+        if let ControlFlow::Break(result) = step(has_moved)? {
+            return Ok(result);
+        }
+    }
+}
+
+/// Runs the watcher of the repository in a folder, unless there is one.
+pub fn watch(env: Env, folder: &Path) -> Result<()> {
+    let Some(repo) = Repo::discover(&Env { cwd: folder.to_owned(), ..env.clone() }) else {
+        return Ok(());
+    };
+    let mut watcher = Watcher {
+        store: Store::new(&repo),
+        journal: Journal(repo.side_dir()),
+        binary: file::stamp(&env.program),
+        program: env.program,
+        started_at: Timestamp::now(),
+        not_before: Timestamp::MIN,
+        schedule: Schedule::default(),
+        schedule_stamp: None,
+        repo: repo.clone(),
+    };
+    // A hook that asks whether we run holds the lock for a moment.
+    while let Ok(lock) = Lock::wait(&lock_path(&repo), Some(TICK)) {
+        let has_finished = each_tick(&repo, |has_moved| Ok(watcher.step(has_moved)))?;
+        drop(lock);
+        // A hook may have brought a plan just now, and seen us still running.
+        if !has_finished || Schedule::load(&repo).wait == Wait::Nothing {
+            break;
+        }
+    }
+    Ok(())
+}
+
+struct Watcher {
+    repo: Repo,
+    store: Store,
+    journal: Journal,
+    program: PathBuf,
+    /// The stamp of the binary when the watcher started.
+    binary: Option<String>,
+    started_at: Timestamp,
+    not_before: Timestamp,
+    schedule: Schedule,
+    schedule_stamp: Option<String>,
+}
+
+impl Watcher {
+    /// Breaks with true if nothing waits any more, and with false if it has to end all the same.
+    fn step(&mut self, has_moved: bool) -> ControlFlow<bool> {
+        let is_orphaned =
+            !lock_path(&self.repo).exists() || file::stamp(&self.program) != self.binary;
+        if is_orphaned {
+            return ControlFlow::Break(false);
+        }
+        let now = Timestamp::now();
+        self.read_schedule();
+        if self.schedule.wait == Wait::Nothing {
+            return ControlFlow::Break(true);
+        }
+        let is_backing_off =
+            now < self.not_before && self.not_before.duration_since(now) <= BACK_OFF;
+        if has_moved || (self.is_due(now) && !is_backing_off) {
+            self.deliver();
+            self.read_schedule();
+            if self.schedule.state != self.store.stamp() || self.schedule.is_look_up_due(now) {
+                self.not_before = Timestamp::now() + BACK_OFF;
+            }
+        }
+        let last_sign = self.journal.last_hook_run().unwrap_or(self.started_at);
+        let last_sign = last_sign.max(self.started_at).max(self.schedule.pace.eager_since());
+        if now.duration_since(last_sign).as_secs_f64() > self.schedule.watch_hours * 3600.0 {
+            return ControlFlow::Break(false);
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// A command such as `drop` changes the state and leaves the schedule behind.
+    fn is_due(&self, now: Timestamp) -> bool {
+        self.schedule.is_look_up_due(now) || self.schedule.state != self.store.stamp()
+    }
+
+    fn read_schedule(&mut self) {
+        let stamp = file::stamp(&Schedule::path(&self.repo));
+        if stamp != self.schedule_stamp {
+            self.schedule = Schedule::load(&self.repo);
+            self.schedule_stamp = stamp;
+        }
+    }
+
+    /// The work tree in which it started may have been removed since.
+    fn deliver(&self) {
+        let trees = self.repo.work_trees().into_iter().map(|tree| tree.root);
+        let mut folders =
+            [self.repo.root.clone()].into_iter().chain(trees).chain([self.repo.common_dir.clone()]);
+        let Some(folder) = folders.find(|folder| folder.is_dir()) else { return };
+        let mut command = Command::new(&self.program);
+        command.args([DELIVER_COMMAND, "--watcher"]).current_dir(folder);
+        // The delivery notes its own failures, and the next one tries again.
+        let _ = process::run(process::in_own_group(&mut command), Vec::new(), DELIVERY_PATIENCE);
+    }
+}
+
+fn lock_path(repo: &Repo) -> PathBuf {
+    repo.side_dir().join("watcher.lock")
+}
+
+impl Engine {
+    /// Whether the user allows a process that stays.
+    pub(crate) fn may_watch(&self) -> bool {
+        self.delivery() == Delivery::Background
+            && self.config.pipeline.watch_hours > 0.0
+            && self.config.disabled_by.is_none()
+            && self.env.var("PLAN_TO_GIT_WATCH") != Some("0")
+    }
+
+    pub(crate) fn is_watching(&self) -> bool {
+        self.repo.as_ref().is_some_and(|repo| Lock::is_held(&lock_path(repo)))
+    }
+
+    /// Its own folder is one that nobody removes, so that it holds no work tree.
+    pub(crate) fn start_watcher(&self) -> Result<()> {
+        let root = &self.repo()?.root;
+        let mut command = Command::new(&self.env.program);
+        command.arg(WATCH_COMMAND).arg(root).current_dir(root.ancestors().last().unwrap_or(root));
+        process::detach(&mut command).cause("cannot start the watcher")
+    }
+
+    /// `sync --wait`: repeats a request, each time under the config of that moment, until nothing
+    /// lacks a pull request. Returns the last reports, or `None` if it gives up after an hour.
+    pub fn wait_for_pull_request(
+        &self,
+        request: &DeliveryRequest,
+        mut show: impl FnMut(&Report) -> Result<()>,
+    ) -> Result<Option<Vec<Report>>> {
+        let started_at = Timestamp::now();
+        let mut pace = Pace::default();
+        pace.note_push(started_at);
+        pace.take_for_watcher(started_at);
+        each_tick(self.repo()?, |has_moved| {
+            let now = Timestamp::now();
+            if now.duration_since(started_at) > LONGEST_SYNC_WAIT {
+                return Ok(ControlFlow::Break(None));
+            }
+            if has_moved {
+                pace.note_push(now);
+            }
+            if !pace.take_for_watcher(now) {
+                return Ok(ControlFlow::Continue(()));
+            }
+            let reports = self.reopen().route_and_deliver(request)?;
+            let is_absent = |report: &&Report| matches!(report.outcome, Outcome::Absent(_));
+            reports.iter().filter(|report| !is_absent(report)).try_for_each(&mut show)?;
+            let is_waiting = reports.iter().any(|report| is_absent(&report));
+            Ok(if is_waiting {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(Some(reports))
+            })
+        })
+    }
+}

@@ -1,0 +1,142 @@
+//! Which plans leave the state file, and what stays behind of them.
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::Ledger;
+use super::item::{Hold, Item};
+use super::outbox::{Message, Publication, PublicationState};
+use super::plan::Plan;
+
+/// A plan waits this long for a sign of work.
+pub(super) const PATIENCE: SignedDuration = SignedDuration::from_hours(30 * 24);
+/// So many finished plans stay for `show` and for revisions, whatever their age.
+const ALWAYS_KEPT: usize = 20;
+/// So many stay if they are recent.
+const MOST_KEPT: usize = 100;
+const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+/// One sorted line for each archived item that must not come back: `IDENTITY` alone, or
+/// `IDENTITY KEY MESSAGE-ID SINK` for each sink that has it.
+#[derive(Clone, Debug, Default)]
+pub struct Index(pub(super) Vec<String>);
+
+impl Index {
+    pub(super) fn has_identity(&self, identity: &str) -> bool {
+        let position = self.0.partition_point(|line| line.as_str() < identity);
+        self.0.get(position).is_some_and(|line| line.starts_with(identity))
+    }
+
+    pub(super) fn message(&self, sink: &str, key: &str) -> Option<Message> {
+        self.0.iter().find_map(|line| {
+            let fields: Vec<_> = line.contains(key).then(|| line.splitn(4, ' ').collect())?;
+            let [_, its_key, id, its_sink] = fields[..] else { return None };
+            let id = (!id.is_empty()).then(|| id.to_owned());
+            (its_key == key && its_sink == sink).then_some(Message { id, url: None })
+        })
+    }
+
+    fn add(&mut self, plans: &[Plan]) {
+        for item in plans.iter().flat_map(|plan| &plan.items) {
+            let posted = item.publications.iter().filter(|it| it.is_posted());
+            self.0.extend(posted.map(|publication| line(item, publication)));
+            let is_kept_back = item.hold.is_some_and(|hold| hold >= Hold::Private);
+            if !item.is_posted()
+                && (item.is_dropped() || is_kept_back || item.removed_lines.is_some())
+            {
+                self.0.push(item.identity.clone());
+            }
+        }
+        self.0.sort();
+        self.0.dedup();
+    }
+}
+
+fn line(item: &Item, publication: &Publication) -> String {
+    let key = publication.keys.last().map_or("", String::as_str);
+    let id = publication.messages.first().and_then(|message| message.id.as_deref());
+    let id = id.unwrap_or_default().replace(' ', "_");
+    format!("{} {key} {id} {}", item.identity, publication.sink)
+}
+
+impl Ledger {
+    /// Takes out the plans that have waited too long, and all but the newest finished ones.
+    pub fn take_finished(&mut self, now: Timestamp) -> Vec<Plan> {
+        let age = |plan: &Plan| now.duration_since(plan.active_at);
+        let mut finished = Vec::new();
+        let mut leaving = HashSet::new();
+        for (index, plan) in self.plans.iter_mut().enumerate() {
+            if plan.has_unfinished_delivery() {
+                continue;
+            }
+            if !plan.has_anything_unsent() {
+                finished.push((index, plan.active_at, age(plan)));
+            } else if age(plan) > PATIENCE {
+                let unsent = plan.items.iter_mut().filter(|item| !item.is_posted());
+                unsent.for_each(|item| item.add_hold(Hold::Expired));
+                plan.work = Default::default();
+                leaving.insert(index);
+            }
+        }
+        finished.sort_by_key(|&(index, active_at, _)| Reverse((active_at, index)));
+        for (rank, (index, _, age)) in finished.into_iter().enumerate().skip(ALWAYS_KEPT) {
+            if rank >= MOST_KEPT || age > RECENT {
+                leaving.insert(index);
+            }
+        }
+        if leaving.is_empty() {
+            return Vec::new();
+        }
+        let mut indices = 0..;
+        let is_leaving = |_: &mut Plan| indices.next().is_some_and(|it| leaving.contains(&it));
+        let archived: Vec<_> = self.plans.extract_if(.., is_leaving).collect();
+        self.archived.add(&archived);
+        let gone: HashSet<_> = archived.iter().flat_map(|it| &it.items).map(Item::id).collect();
+        for session in self.sessions.values_mut() {
+            session.version.take_if(|id| gone.contains(id.as_str()));
+        }
+        self.forget_idle_sessions(now);
+        archived
+    }
+
+    /// Takes archived plans back in, oldest first. Of two copies of an item, the one that is here
+    /// wins, or else the later.
+    pub fn unarchive(&mut self, mut archived: Vec<Plan>) {
+        let mut seen: HashSet<_> = self.items().map(|(_, item)| item.id.clone()).collect();
+        for plan in archived.iter_mut().rev() {
+            plan.items.retain(|item| seen.insert(item.id.clone()));
+        }
+        archived.append(&mut self.plans);
+        self.plans = archived;
+        self.remove_empty_plans();
+        let items = self.plans.iter().flat_map(|plan| &plan.items);
+        let identities: HashSet<_> = items.map(|item| item.identity.as_str()).collect();
+        self.archived.0.retain(|line| !identities.contains(line.split(' ').next().unwrap_or(line)));
+    }
+}
+
+impl Plan {
+    /// Whether a message is in doubt, owed or to be deleted.
+    pub fn has_unfinished_delivery(&self) -> bool {
+        let mut publications = self.items.iter().flat_map(|item| &item.publications);
+        publications.any(|it| {
+            let is_over = matches!(it.state, PublicationState::Posted | PublicationState::Begun);
+            !is_over || it.in_doubt_since.is_some()
+        })
+    }
+
+    /// Whether it has a version or a decision that no sink has, and that may yet go out.
+    pub fn has_anything_unsent(&self) -> bool {
+        let is_unsent = |item: &Item| item.text().is_some() && !item.is_posted();
+        match self.latest() {
+            Some(version) if version.is_dropped() => false,
+            Some(version) => {
+                let mut decisions = self.items.iter().filter(|item| !item.is_version());
+                is_unsent(version) || decisions.any(is_unsent)
+            }
+            None => self.versions().next().is_none() && self.items.iter().any(is_unsent),
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Which messages have to go so that a text is no longer on a pull request.
+//!
+//! They are deleted, not edited, because a forge keeps each edit in the comment's history.
+
+use crate::ledger::Ledger;
+use crate::ledger::item::{Hold, Item};
+use crate::ledger::outbox::{Publication, PublicationState};
+
+/// What a retraction does beyond deleting the named items' messages.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Retracted {
+    /// The sinks that have a text and no message to delete, such as a terminal.
+    pub beyond_reach: Vec<String>,
+    /// The ids of items that lose their message too, and have no text to post again.
+    pub lost: Vec<String>,
+}
+
+impl Ledger {
+    /// Marks every message that holds these items' text for deletion, and holds them.
+    pub fn retract(&mut self, ids: &[String]) -> Retracted {
+        let named = self.with_twins(&self.copies_of(ids));
+        let companions = self.companions_of(&named);
+        let mut retracted = Retracted::default();
+        for item in self.items_mut() {
+            if named.contains(&item.id) {
+                item.add_hold(Hold::Retracted);
+            } else if companions.contains(&item.id) {
+                item.add_hold(Hold::FollowsRetracted);
+            } else {
+                continue;
+            }
+            item.publications.retain(|publication| {
+                if publication.is_posted() && !can_be_deleted(publication) {
+                    retracted.beyond_reach.push(publication.sink.clone());
+                }
+                publication.may_be_out() && can_be_deleted(publication)
+            });
+            item.publications.iter_mut().for_each(|it| it.state = PublicationState::Retracting);
+        }
+        self.spread_deletion(&named);
+        let is_lost = |item: &&Item| {
+            let is_replaced = |it: &Publication| it.state == PublicationState::Replacing;
+            item.text().is_none() && item.publications.iter().any(is_replaced)
+        };
+        let lost = self.items().map(|(_, item)| item).filter(is_lost);
+        retracted.lost = lost.map(|item| item.id.clone()).collect();
+        retracted.beyond_reach.sort();
+        retracted.beyond_reach.dedup();
+        retracted
+    }
+
+    /// Has these items' messages deleted and posted anew, because their text has changed.
+    pub(super) fn replace_messages(&mut self, ids: &[String]) {
+        for item in self.items_mut().filter(|item| ids.contains(&item.id)) {
+            item.publications.iter_mut().for_each(mark_for_replacement);
+        }
+        self.spread_deletion(ids);
+    }
+
+    /// Adds the versions that redact to the same text, and so share these versions' messages.
+    fn with_twins(&self, ids: &[String]) -> Vec<String> {
+        let versions = || self.items().map(|(_, item)| item).filter(|item| item.is_version());
+        let named = versions().filter(|item| ids.contains(&item.id));
+        let keys: Vec<_> =
+            named.flat_map(|item| &item.publications).flat_map(|it| &it.keys).collect();
+        let has_key = |it: &Publication| it.keys.iter().any(|key| keys.contains(&key));
+        let twins = versions().filter(|item| item.publications.iter().any(has_key));
+        twins.map(|item| &item.id).chain(ids).cloned().collect()
+    }
+
+    /// What stays off with these versions: their unsent revisions, and their decisions if no other
+    /// version of the plan remains.
+    fn companions_of(&self, ids: &[String]) -> Vec<String> {
+        let mut companions = Vec::new();
+        for plan in &self.plans {
+            let is_named = |item: &Item| item.is_version() && ids.contains(&item.id);
+            let Some(first) = plan.items.iter().position(is_named) else { continue };
+            let does_any_remain = plan.versions().any(|it| it.is_posted() && !is_named(it));
+            for (position, item) in plan.items.iter().enumerate() {
+                let is_unsent_revision = position > first && item.is_version() && !item.is_pinned();
+                if is_unsent_revision || (!item.is_version() && !does_any_remain) {
+                    companions.push(item.id.clone());
+                }
+            }
+        }
+        companions
+    }
+
+    /// Marks for replacement what quotes these items, and what shares a message that has to go.
+    fn spread_deletion(&mut self, ids: &[String]) {
+        // Later versions quote a version in their diff, and later decisions bear its title.
+        for plan in &mut self.plans {
+            let named = plan.versions().filter(|version| ids.contains(&version.id));
+            let quoted: Vec<_> = named.flat_map(|it| &it.publications).cloned().collect();
+            for publication in plan.items.iter_mut().flat_map(|item| &mut item.publications) {
+                let quotes = |it: &Publication| {
+                    // Format 1 gave the number 0 to decisions that went out without a version.
+                    let is_later = publication.revision >= it.revision || publication.revision == 0;
+                    it.is_doomed() && publication.is_at(&it.sink, &it.target) && is_later
+                };
+                if quoted.iter().any(quotes) {
+                    mark_for_replacement(publication);
+                }
+            }
+        }
+        let all = self.items().flat_map(|(_, item)| &item.publications);
+        let doomed: Vec<_> = all.filter(|it| it.is_doomed()).cloned().collect();
+        // An entry that shares a message has no other, so one round finds all.
+        for publication in self.items_mut().flat_map(|item| &mut item.publications) {
+            if doomed.iter().any(|doomed| share_a_message(publication, doomed)) {
+                mark_for_replacement(publication);
+            }
+        }
+    }
+}
+
+fn can_be_deleted(publication: &Publication) -> bool {
+    !publication.target.is_empty() || publication.messages.iter().any(|it| it.id.is_some())
+}
+
+fn mark_for_replacement(publication: &mut Publication) {
+    if publication.may_be_out() && can_be_deleted(publication) && !publication.is_doomed() {
+        publication.state = PublicationState::Replacing;
+    }
+}
+
+fn share_a_message(a: &Publication, b: &Publication) -> bool {
+    let has_same_message = a.messages.iter().any(|it| it.id.is_some() && b.messages.contains(it));
+    // Entries that were tried together have no message on record until that is confirmed.
+    let was_tried_together = a.in_doubt_since.is_some() && a.in_doubt_since == b.in_doubt_since;
+    a.is_at(&b.sink, &b.target) && (has_same_message || was_tried_together)
+}

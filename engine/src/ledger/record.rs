@@ -1,0 +1,297 @@
+//! Applies a session's steps to the ledger.
+
+mod decisions;
+mod turns;
+mod versions;
+
+use std::collections::{HashMap, HashSet};
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::Ledger;
+use super::item::{Body, Hold, Item, Part};
+use super::plan::Plan;
+use super::session::SessionState;
+use super::step::{RedactedInput, SessionSteps, Step, StepKind};
+use super::verdict::Sign;
+use crate::hash::hash;
+
+impl Ledger {
+    /// Records what a hook has seen.
+    pub fn record(&mut self, steps: &SessionSteps) {
+        self.record_live(steps, false);
+    }
+
+    /// Records a plan from a file. Its session stands for the file, whose every text is one plan.
+    pub fn record_document(&mut self, steps: &SessionSteps) {
+        self.record_live(steps, true);
+    }
+
+    fn record_live(&mut self, steps: &SessionSteps, is_one_document: bool) {
+        let Some(now) = steps.steps.last().map(|step| step.at) else { return };
+        let mut session = self.sessions.remove(&steps.session).unwrap_or_default();
+        let mut recorder = Recorder { is_one_document, ..Recorder::new(self, Tense::Live, now) };
+        recorder.apply(steps, &mut session);
+        self.sessions.insert(steps.session.clone(), session);
+        self.remove_empty_plans();
+        self.forget_idle_sessions(now);
+    }
+
+    /// Replays past sessions from their start, and leaves the live ones undisturbed. Returns the
+    /// ids of the new items, which are held until the import has decided on them.
+    pub fn record_history(&mut self, history: &[SessionSteps], now: Timestamp) -> HashSet<String> {
+        let mut sessions: HashMap<&str, SessionState> = HashMap::new();
+        let mut recorder = Recorder::new(self, Tense::Past, now);
+        for steps in history {
+            let session = sessions.entry(&steps.session).or_default();
+            let live = recorder.ledger.sessions.get(&steps.session);
+            session.is_private |= live.is_some_and(|live| live.is_private);
+            recorder.apply(steps, session);
+        }
+        let added = recorder.added;
+        self.remove_empty_plans();
+        for item in self.items_mut().filter(|item| added.contains(&item.id)) {
+            item.add_hold(Hold::Imported);
+        }
+        added
+    }
+
+    /// Records the steps of inbox entries, but none that the last call has recorded already.
+    pub fn record_inbox(&mut self, entries: &[(String, SessionSteps)]) {
+        if entries.is_empty() {
+            return;
+        }
+        for (name, steps) in entries {
+            if !self.applied.contains(name) {
+                self.record(steps);
+            }
+        }
+        self.applied = entries.iter().map(|(name, _)| name.clone()).collect();
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Tense {
+    Live,
+    /// The steps may have been seen before.
+    Past,
+}
+
+/// Plans are only appended while it works, so their indices hold. It may leave some empty.
+struct Recorder<'a> {
+    ledger: &'a mut Ledger,
+    tense: Tense,
+    is_one_document: bool,
+    now: Timestamp,
+    /// The index of each item's plan, by the item's id.
+    plan_of: HashMap<String, usize>,
+    /// The id of the latest item with each identity.
+    by_identity: HashMap<String, String>,
+    /// The ids of each session's decisions, oldest first.
+    decisions_of: HashMap<String, Vec<String>>,
+    added: HashSet<String>,
+}
+
+/// One step, with its session.
+struct Moment<'a> {
+    steps: &'a SessionSteps,
+    step: &'a Step,
+    session: &'a mut SessionState,
+}
+
+/// An item's plan, by its index in the ledger, and the item's position in that plan.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Slot {
+    plan: usize,
+    item: usize,
+}
+
+impl<'a> Recorder<'a> {
+    fn new(ledger: &'a mut Ledger, tense: Tense, now: Timestamp) -> Self {
+        let mut plan_of = HashMap::new();
+        let mut by_identity = HashMap::new();
+        let mut decisions_of: HashMap<_, Vec<_>> = HashMap::new();
+        let plans = ledger.plans.iter().enumerate();
+        let mut items: Vec<_> =
+            plans.flat_map(|(index, plan)| plan.items.iter().map(move |it| (index, it))).collect();
+        items.sort_by_key(|(_, item)| item.at);
+        for (index, item) in items {
+            plan_of.insert(item.id.clone(), index);
+            by_identity.insert(item.identity.clone(), item.id.clone());
+            if !item.is_version() {
+                decisions_of.entry(item.session.clone()).or_default().push(item.id.clone());
+            }
+        }
+        Self {
+            ledger,
+            tense,
+            is_one_document: false,
+            now,
+            plan_of,
+            by_identity,
+            decisions_of,
+            added: HashSet::new(),
+        }
+    }
+
+    fn apply(&mut self, steps: &SessionSteps, session: &mut SessionState) {
+        let last_plan = steps.steps.iter().rposition(|it| matches!(it.kind, StepKind::Plan(_)));
+        let mut has_asked = false;
+        let mut has_answered = false;
+        for (position, step) in steps.steps.iter().enumerate() {
+            let moment = &mut Moment { steps, step, session };
+            match &step.kind {
+                StepKind::Plan(proposal) => {
+                    self.propose(moment, proposal, Some(position) == last_plan);
+                }
+                StepKind::PlanElsewhere => self.pass_over(moment),
+                StepKind::Accept(hash) => self.accept(moment, hash.as_deref()),
+                StepKind::Withdraw(hash) => self.withdraw(moment, hash),
+                StepKind::Private => self.make_private(moment),
+                StepKind::Decision { question, answer } => self.decide(moment, question, answer),
+                StepKind::Question(question) => {
+                    moment.ask(question);
+                    has_asked = true;
+                }
+                StepKind::Answer(answer) => has_answered = self.answer(moment, answer),
+                StepKind::Prompt(prompt) => {
+                    let was_asked = moment.session.question.take().is_some();
+                    if !has_answered && !was_asked {
+                        self.discard_asides(moment);
+                    }
+                    has_answered = false;
+                    self.begin_turn(moment, prompt);
+                }
+                StepKind::TurnEnd => {
+                    if !has_asked && self.tense == Tense::Live {
+                        moment.session.question = None;
+                        self.discard_asides(moment);
+                    }
+                    has_asked = false;
+                    self.end_turn(moment);
+                }
+            }
+        }
+    }
+
+    /// A turn was taken back: its plan is withdrawn, and its decision forgotten.
+    fn withdraw(&mut self, moment: &Moment, hash: &str) {
+        let known = self.known(&[hash]).or_else(|| self.known(&[&moment.steps.session, hash]));
+        let Some(slot) = known else { return };
+        let item = self.item_mut(slot);
+        if item.is_posted() {
+            return;
+        }
+        if item.is_version() {
+            item.take_sign(Sign::Withdrawn);
+        } else if !item.is_dropped() {
+            self.take_out(slot);
+        }
+    }
+
+    /// Holds all that the session has brought or been given, and all that it will bring.
+    fn make_private(&mut self, moment: &mut Moment) {
+        let key = &moment.steps.session;
+        moment.session.is_private = true;
+        if self.tense == Tense::Past {
+            self.ledger.sessions.entry(key.clone()).or_default().is_private = true;
+        }
+        let given = moment.session.version.as_deref();
+        let is_its_own = |item: &Item| item.session == *key || Some(item.id()) == given;
+        for plan in self.ledger.plans.iter_mut().filter(|plan| plan.items.iter().any(is_its_own)) {
+            let unsent = plan.items.iter_mut().filter(|item| !item.is_posted());
+            unsent.for_each(|item| item.add_hold(Hold::Private));
+        }
+    }
+
+    fn slot(&self, id: &str) -> Option<Slot> {
+        let plan = *self.plan_of.get(id)?;
+        Some(Slot { plan, item: self.ledger.plans[plan].position(id)? })
+    }
+
+    /// The latest item whose identity is made of these parts.
+    fn known(&self, parts: &[&str]) -> Option<Slot> {
+        self.slot(self.by_identity.get(&self.ledger.salted(parts))?)
+    }
+
+    fn is_archived(&self, parts: &[&str]) -> bool {
+        self.ledger.archived.has_identity(&self.ledger.salted(parts))
+    }
+
+    /// The version that the session is working with.
+    fn version_of(&self, session: &SessionState) -> Option<Slot> {
+        self.slot(session.version.as_deref()?)
+    }
+
+    fn item(&self, slot: Slot) -> &Item {
+        &self.ledger.plans[slot.plan].items[slot.item]
+    }
+
+    fn item_mut(&mut self, slot: Slot) -> &mut Item {
+        &mut self.ledger.plans[slot.plan].items[slot.item]
+    }
+
+    fn new_item(&mut self, moment: &Moment, identity: String, part: Part, body: Body) -> Item {
+        // A text that comes again as a new version needs an id of its own.
+        let earlier = self.by_identity.get(&identity);
+        let id = hash([&identity].into_iter().chain(earlier));
+        self.by_identity.insert(identity.clone(), id.clone());
+        self.added.insert(id.clone());
+        Item {
+            id,
+            identity,
+            part,
+            body,
+            agent: moment.steps.agent.clone(),
+            session: moment.steps.session.clone(),
+            at: moment.step.at,
+            hold: moment.session.is_private.then_some(Hold::Private),
+            removed_lines: None,
+            publications: Vec::new(),
+        }
+    }
+
+    /// Starts a plan that has no items yet, and returns its index.
+    fn new_plan(&mut self, moment: &Moment) -> usize {
+        self.ledger.plans.push(Plan::new(Vec::new(), moment.step.location.clone(), self.now));
+        self.ledger.plans.len() - 1
+    }
+
+    fn put_in(&mut self, slot: Slot, mut item: Item) {
+        let plan = &mut self.ledger.plans[slot.plan];
+        if self.ledger.held_branches.iter().any(|held| plan.is_at(held)) {
+            item.add_hold(Hold::User);
+        }
+        self.plan_of.insert(item.id.clone(), slot.plan);
+        plan.items.insert(slot.item, item);
+        plan.active_at = plan.active_at.max(self.now);
+    }
+
+    fn take_out(&mut self, slot: Slot) -> Item {
+        self.ledger.plans[slot.plan].items.remove(slot.item)
+    }
+}
+
+impl Moment<'_> {
+    /// Whether this step may be a second report of something at that time. An agent runs the hook
+    /// twice at once if both a person and their team have installed it.
+    fn repeats(&self, at: Timestamp) -> bool {
+        self.step.at.duration_since(at).abs() < SignedDuration::from_secs(1)
+    }
+
+    /// Whether a plan belongs where this step took place.
+    fn is_with(&self, plan: &Plan) -> bool {
+        let former_names = &self.steps.former_branch_names;
+        plan.is_at(&self.step.location) || former_names.iter().any(|it| plan.branch() == Some(it))
+    }
+}
+
+impl Body {
+    fn of_version(input: &RedactedInput) -> Self {
+        let text = input.text.clone().into();
+        Self::Text { text, question: None, is_unchecked: input.is_unchecked }
+    }
+}
+
+#[cfg(test)]
+mod tests;

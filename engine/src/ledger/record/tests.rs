@@ -1,0 +1,112 @@
+use crate::Status;
+use crate::ledger::testing::{Desk, input};
+use crate::ledger::{Hold, Item, Purpose, Sign, StepKind, TurnEnd, format};
+use crate::reading::Stance;
+
+const FIRST: &str = "# Cache prices\n\n- Key by product.\n- Keep for a minute.\n- Log each miss.";
+const SECOND: &str = "# Cache prices\n\n- Key by product.\n- Keep for an hour.\n- Log each miss.";
+const OTHER: &str = "# Audit logins\n\nWrite one row for every attempt.";
+
+fn statuses(desk: &Desk) -> Vec<Status> {
+    desk.last().versions().filter_map(Item::status).collect()
+}
+
+#[test]
+fn a_decision_stands_before_the_version_that_it_led_to_and_after_the_one_that_it_steered() {
+    let mut desk = Desk::on("topic");
+    desk.decide("Before").plan(FIRST, Sign::Accepted).decide("During").step(StepKind::TurnEnd);
+    desk.plan(SECOND, Sign::Marked);
+    assert_eq!(desk.texts(), [["Before", FIRST, "During", SECOND]]);
+}
+
+#[test]
+fn the_decisions_of_a_rejected_plan_go_on_to_the_next() {
+    let mut desk = Desk::on("topic");
+    desk.decide("Memory")
+        .plan(FIRST, Sign::Refused)
+        .step(StepKind::TurnEnd)
+        .plan(OTHER, Sign::Marked);
+    assert_eq!(desk.texts(), [&[FIRST][..], &["Memory", OTHER]]);
+}
+
+#[test]
+fn a_like_plan_on_another_branch_is_a_new_one_unless_the_first_is_a_draft_or_from_a_trunk() {
+    for (branch, sign, plans) in
+        [("one", Sign::Marked, 2), ("one", Sign::Drafted, 1), ("main", Sign::Marked, 1)]
+    {
+        let mut desk = Desk::on(branch);
+        desk.plan(FIRST, sign).branch = "two";
+        desk.plan(SECOND, sign);
+        assert_eq!((desk.texts().len(), desk.last().branch()), (plans, Some("two")), "{branch}");
+    }
+}
+
+#[test]
+fn accepting_an_earlier_version_passes_over_the_later_or_returns_from_it() {
+    let accept_first = StepKind::Accept(Some(input(FIRST).hash));
+    let mut desk = Desk::on("topic");
+    desk.plan(FIRST, Sign::Drafted).plan(SECOND, Sign::Drafted).step(accept_first.clone());
+    assert_eq!(statuses(&desk), [Status::Accepted, Status::Rejected]);
+
+    let mut desk = Desk::on("topic");
+    desk.plan(FIRST, Sign::Marked).plan(SECOND, Sign::Marked).send(true);
+    desk.step(accept_first);
+    assert_eq!(desk.texts(), [[FIRST, SECOND, FIRST]]);
+}
+
+#[test]
+fn an_acceptance_with_an_unknown_text_means_the_sessions_last_plan() {
+    let mut desk = Desk::on("topic");
+    desk.plan(FIRST, Sign::Drafted).step(StepKind::Accept(Some(input(OTHER).hash)));
+    assert_eq!(statuses(&desk), [Status::Accepted]);
+}
+
+#[test]
+fn a_turn_that_is_reported_again_changes_nothing() {
+    let mut desk = Desk::on("topic");
+    desk.plan(FIRST, Sign::Shown).plan(SECOND, Sign::Shown).plan(SECOND, Sign::Accepted);
+    desk.plan(FIRST, Sign::Refused).plan(SECOND, Sign::Accepted).step(StepKind::TurnEnd);
+    assert_eq!(statuses(&desk), [Status::Rejected, Status::Accepted]);
+    let [turn] = desk.last().turns() else { panic!() };
+    assert!(turn.purpose == Purpose::Accepting && matches!(turn.end, TurnEnd::Ended(_)));
+}
+
+#[test]
+fn a_repeated_report_does_not_revive_a_plan_that_was_given_up() {
+    let mut desk = Desk::on("topic");
+    desk.plan(FIRST, Sign::Accepted).prompt(Stance::Abandons).plan(FIRST, Sign::Accepted);
+    assert_eq!(statuses(&desk), [Status::Rejected]);
+}
+
+#[test]
+fn a_branch_on_which_the_session_does_other_work_is_no_visit() {
+    let mut desk = Desk::on("main");
+    desk.plan(FIRST, Sign::Marked);
+    for (branch, stance) in [("hotfix", Stance::Objects), ("topic", Stance::Allows)] {
+        desk.branch = branch;
+        desk.prompt(stance).step(StepKind::TurnEnd);
+    }
+    let visits: Vec<_> = desk.last().visits().iter().map(|it| it.branch.as_deref()).collect();
+    assert_eq!(visits, [Some("topic")]);
+}
+
+#[test]
+fn privacy_covers_what_the_session_has_and_gets_and_outlasts_clear() {
+    let mut desk = Desk::on("topic");
+    desk.plan(FIRST, Sign::Marked).step(StepKind::Private);
+    desk.ledger.clear(desk.now);
+    desk.plan(OTHER, Sign::Marked);
+    let holds: Vec<_> = desk.ledger.items().map(|(_, item)| item.hold).collect();
+    assert_eq!(holds, [Some(Hold::Private); 2]);
+}
+
+#[test]
+fn the_stored_form_keeps_everything() {
+    let mut desk = Desk::on("topic");
+    desk.decide("Memory").plan(FIRST, Sign::Marked).send(true);
+    desk.plan(SECOND, Sign::Accepted).decide("During").step(StepKind::Question(input("Why?")));
+    let bytes = format::encode(&desk.ledger).unwrap();
+    let format::Parsed::Current(read) = format::parse(&bytes, desk.now) else { panic!() };
+    assert_eq!(format::encode(&read).unwrap(), bytes);
+    assert_eq!(read.plans[0].work, desk.last().work);
+}

@@ -1,0 +1,93 @@
+//! Matches the user's commits with plans by what both say, for work that no session was seen doing.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::branches::Branches;
+use crate::git::graph::Commit;
+use crate::ledger::{Ledger, Plan};
+use crate::reading::{Commits, pair};
+
+/// So many of the newest commits on the default branch are each taken for a piece of work.
+const MAX_LANDED: usize = 20;
+/// So many of the newest plans that have left already compete for their own work.
+const MAX_RIVALS: usize = 20;
+
+/// Commits that the same branches hold: one branch's, or one level of a stack.
+#[derive(Clone, Debug, Default)]
+pub struct Segment<'a> {
+    /// Empty for a commit on the default branch.
+    pub branches: Vec<&'a str>,
+    pub commits: Vec<&'a Commit>,
+}
+
+/// For each waiting plan, the commits since it that clearly match it and no other plan.
+pub fn match_commits<'a>(
+    ledger: &'a Ledger,
+    waiting: &[&'a Plan],
+    branches: &Branches<'a>,
+) -> Vec<Option<Segment<'a>>> {
+    let segments = segments(branches);
+    if segments.is_empty() {
+        return vec![None; waiting.len()];
+    }
+    let rivals = ledger.plans().iter().rev().filter(|plan| plan.movable_version().is_none());
+    let plans = waiting.iter().copied().chain(rivals.take(MAX_RIVALS));
+    let texts: Vec<&str> =
+        plans.map(|plan| plan.latest().and_then(|it| it.text()).map_or("", |it| it)).collect();
+    let partners = pair(&texts, &describe(&segments));
+
+    // A branch may owe its match to commits that are older than the plan.
+    let confirmed = |index: usize| {
+        let partner = partners[index]?;
+        let since = branches.since(waiting[index].origin());
+        let mut since_the_plan = segments.clone();
+        since_the_plan[partner].commits.retain(|commit| since.is_new(commit));
+        let kept = since_the_plan[partner].commits.len();
+        let holds = kept == segments[partner].commits.len()
+            || (kept > 0 && pair(&texts, &describe(&since_the_plan))[index] == Some(partner));
+        holds.then(|| since_the_plan.swap_remove(partner))
+    };
+    (0..waiting.len()).map(confirmed).collect()
+}
+
+fn segments<'a>(branches: &Branches<'a>) -> Vec<Segment<'a>> {
+    let is_work = |commit: &&Commit| commit.is_own && !commit.files.is_empty();
+    // A rebased or cherry-picked commit is the same work as its original.
+    let mut holders: HashMap<(i64, &str, &[String]), Vec<&str>> = HashMap::new();
+    let same_work =
+        |commit: &'a Commit| (commit.authored, commit.subject.as_str(), &commit.files[..]);
+    let all = || {
+        branches.all.iter().flat_map(|it| {
+            it.commits.iter().copied().filter(is_work).map(move |commit| (it.name, commit))
+        })
+    };
+    for (name, commit) in all() {
+        let names = holders.entry(same_work(commit)).or_default();
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    let mut by_holders: BTreeMap<&[&str], Vec<&Commit>> = BTreeMap::new();
+    for (_, commit) in all() {
+        let commits = by_holders.entry(&holders[&same_work(commit)]).or_default();
+        if !commits.iter().any(|known| known.id == commit.id) {
+            commits.push(commit);
+        }
+    }
+    let open = by_holders
+        .into_iter()
+        .map(|(names, commits)| Segment { branches: names.to_vec(), commits });
+    let landed = branches.landed.iter().copied().rev().filter(is_work).take(MAX_LANDED);
+    open.chain(landed.map(|commit| Segment { branches: Vec::new(), commits: vec![commit] }))
+        .collect()
+}
+
+fn describe<'a>(segments: &[Segment<'a>]) -> Vec<Commits<'a>> {
+    let describe = |segment: &Segment<'a>| Commits {
+        // Of a stack's names, only the lowest would tell, and which that is is not known here.
+        branch: if let [only] = segment.branches[..] { only } else { "" },
+        subjects: segment.commits.iter().map(|commit| commit.subject.as_str()).collect(),
+        files: segment.commits.iter().flat_map(|it| &it.files).map(String::as_str).collect(),
+    };
+    segments.iter().map(describe).collect()
+}

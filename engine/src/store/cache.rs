@@ -1,0 +1,98 @@
+//! A few lines about the state, which let most hook calls return without reading it.
+//!
+//! The cache names the file that it describes, and is ignored for any other.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Store;
+use crate::hash::hash;
+use crate::ledger::{Attention, Ledger};
+use crate::{file, reading};
+
+/// So many of the newest open sessions are described. Of the others, only a hash is kept.
+const MAX_SESSIONS: usize = 32;
+/// So many of the newest waiting plans are known when their text is pasted into a prompt.
+const MAX_QUOTABLE: usize = 20;
+/// A pasted plan is known by phrases from its start up to here.
+const QUOTABLE_BYTES: usize = 32 << 10;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct HookCache {
+    stamp: String,
+    open_sessions: BTreeMap<String, Attention>,
+    older_sessions: String,
+    /// The ids of waiting versions with some phrases of each, oldest first.
+    quotable: Vec<(String, Vec<String>)>,
+}
+
+impl HookCache {
+    pub fn attention(&self, session: &str) -> Option<&Attention> {
+        let is_older = || {
+            !self.older_sessions.is_empty() && self.older_sessions.contains(&short_hash(session))
+        };
+        self.open_sessions.get(session).or_else(|| is_older().then_some(&Attention::Everything))
+    }
+
+    /// The id of the waiting version whose text a prompt holds.
+    pub fn quoted_by(&self, prompt: &str) -> Option<&str> {
+        if self.quotable.is_empty() {
+            return None;
+        }
+        let phrases: Vec<_> = self.quotable.iter().map(|(_, phrases)| &phrases[..]).collect();
+        reading::quotes(prompt, &phrases).map(|index| self.quotable[index].0.as_str())
+    }
+
+    fn of(ledger: &Ledger, stamp: String) -> Self {
+        let mut sessions = ledger.open_sessions().into_iter();
+        let open_sessions = sessions.by_ref().take(MAX_SESSIONS).collect();
+        let mut waiting: Vec<_> =
+            ledger.plans().iter().filter_map(|it| it.movable_version()).collect();
+        waiting.sort_by_key(|version| version.at());
+        let newest = &waiting[waiting.len().saturating_sub(MAX_QUOTABLE)..];
+        let quotable = newest.iter().filter_map(|version| {
+            let text = version.text()?;
+            let phrases = reading::phrases(&text[..text.floor_char_boundary(QUOTABLE_BYTES)]);
+            Some((version.id().to_owned(), phrases))
+        });
+        Self {
+            stamp,
+            open_sessions,
+            older_sessions: sessions.map(|(session, _)| short_hash(&session)).collect(),
+            quotable: quotable.collect(),
+        }
+    }
+}
+
+fn short_hash(session: &str) -> String {
+    hash([session]).split_off(24)
+}
+
+impl Store {
+    /// `None` if it does not describe the state file as that is now.
+    pub fn cache(&self) -> Option<HookCache> {
+        let cache: HookCache = serde_json::from_slice(&fs::read(self.cache_path()).ok()?).ok()?;
+        (Some(&cache.stamp) == self.stamp().as_ref()).then_some(cache)
+    }
+
+    /// Changes with every write of the state file.
+    pub fn stamp(&self) -> Option<String> {
+        file::stamp(&self.path)
+    }
+
+    pub(super) fn save_cache(&self, ledger: &Ledger) {
+        let cache = HookCache::of(ledger, self.stamp().unwrap_or_default());
+        let saved = serde_json::to_vec(&cache).map(|json| file::replace(&self.cache_path(), &json));
+        if !matches!(saved, Ok(Ok(()))) {
+            // Without it hooks are slower but no less right. The old one may quote a dropped plan.
+            let _ = fs::remove_file(self.cache_path());
+        }
+    }
+
+    fn cache_path(&self) -> PathBuf {
+        self.side_dir.join("hook-cache.json")
+    }
+}

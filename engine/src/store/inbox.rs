@@ -1,0 +1,72 @@
+//! Steps that wait to be written into the state file, one file for each hook call.
+//!
+//! A hook leaves them here at a cost that does not grow with the state. Every reader of the state
+//! applies them, and the next writer takes them in.
+
+use std::fs;
+use std::io;
+use std::path::PathBuf;
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::Store;
+use super::disk::{self, Staged};
+use crate::hash::hash;
+use crate::ledger::SessionSteps;
+use crate::{Cause, Result, file};
+
+/// A half-written entry of this age was left by a kill.
+const WRITE_PATIENCE: SignedDuration = SignedDuration::from_secs(60);
+
+impl Store {
+    /// `is_precious` waits for the disk, which the mere start or end of a turn is not worth.
+    pub fn put_in_inbox(&self, steps: &SessionSteps, is_precious: bool) -> Result<()> {
+        let name = format!(
+            "{:020}-{}-{}.json",
+            Timestamp::now().as_nanosecond(),
+            std::process::id(),
+            hash([&steps.session])
+        );
+        let path = self.inbox_dir().join(name);
+        let write = || -> io::Result<()> {
+            fs::create_dir_all(self.inbox_dir())?;
+            let staged = Staged::new(&path, &serde_json::to_vec(steps)?)?;
+            if !is_precious {
+                return staged.commit();
+            }
+            staged.sync()?;
+            staged.commit()?;
+            disk::sync_folder_of(&path)
+        };
+        write().cause(format_args!("cannot write {}", path.display()))
+    }
+
+    /// Whether a session has steps here, of which the cache knows nothing.
+    pub fn has_inbox_entry(&self, session: &str) -> bool {
+        let ending = format!("{}.json", hash([session]));
+        self.inbox_files().iter().any(|file| file.to_string_lossy().ends_with(&ending))
+    }
+
+    /// The files to remove once they are taken in, and their steps by name, oldest first.
+    pub(super) fn read_inbox(&self) -> (Vec<PathBuf>, Vec<(String, SessionSteps)>) {
+        let is_whole = |path: &PathBuf| path.extension().is_some_and(|it| it == "json");
+        let is_stale = |at| Timestamp::now().duration_since(at) > WRITE_PATIENCE;
+        let mut files = self.inbox_files();
+        files.retain(|path| is_whole(path) || file::modified(path).is_some_and(is_stale));
+        files.sort();
+        let entry = |path: &PathBuf| {
+            let steps = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
+            Some((path.file_name()?.to_string_lossy().into_owned(), steps))
+        };
+        let entries = files.iter().filter(|path| is_whole(path)).filter_map(entry).collect();
+        (files, entries)
+    }
+
+    fn inbox_files(&self) -> Vec<PathBuf> {
+        fs::read_dir(self.inbox_dir()).into_iter().flatten().flatten().map(|it| it.path()).collect()
+    }
+
+    fn inbox_dir(&self) -> PathBuf {
+        self.side_dir.join("inbox")
+    }
+}

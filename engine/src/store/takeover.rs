@@ -1,0 +1,93 @@
+//! Takes over the state file that 0.1 kept at the main work tree's root.
+//!
+//! The file is set aside and replaced by one that 0.1 refuses, before the new state is put in
+//! place. So wherever a kill comes, the two releases never go on from the same state.
+
+use std::fs;
+use std::io;
+use std::path::PathBuf;
+
+use super::disk::{self, Staged};
+use super::{FILE, Store};
+use crate::Result;
+use crate::ledger::Ledger;
+use crate::ledger::format::{self, Parsed};
+
+const TOMBSTONE: &[u8] = b"{\"version\": 2, \"moved to\": \"the git directory\"}\n";
+
+impl Store {
+    /// What 0.1 has left for this clone. `copy` is what the copy of the state holds.
+    pub(super) fn left_by_0_1(&self, copy: Option<&Parsed>) -> Result<Option<Ledger>> {
+        if let Some(Parsed::Current(_)) = copy {
+            return Ok(None);
+        }
+        let read = |path: PathBuf| match format::parse(
+            &disk::load(&path).ok()??,
+            jiff::Timestamp::now(),
+        ) {
+            Parsed::Migrated(ledger) => Some(ledger),
+            _ => None,
+        };
+        let Some(ledger) = self.old_path().and_then(read) else {
+            return Ok(read(self.set_aside_path()));
+        };
+        // A file of that name can also arrive by a merge, a patch or an archive.
+        let is_ours = match copy {
+            Some(Parsed::Migrated(copy)) => format::have_same_origin(copy, &ledger),
+            _ => {
+                (self.is_excluded() || self.is_old_file_private()) && !self.is_old_file_tracked()?
+            }
+        };
+        Ok(is_ours.then_some(ledger))
+    }
+
+    pub(super) fn begin_takeover(&self) -> io::Result<()> {
+        let Some(old) = self.old_path() else { return Ok(()) };
+        let bytes = fs::read(&old)?;
+        if bytes != TOMBSTONE {
+            let aside = Staged::new(&self.set_aside_path(), &bytes)?;
+            aside.sync()?;
+            aside.commit()?;
+            disk::sync_folder_of(&self.set_aside_path())?;
+        }
+        Staged::new(&old, TOMBSTONE)?.commit()
+    }
+
+    /// By now the copy is in the new format, which keeps 0.1 out.
+    pub(super) fn finish_takeover(&self) -> io::Result<()> {
+        if !self.set_aside_path().exists() {
+            return Ok(());
+        }
+        if let Some(old) =
+            self.old_path().filter(|old| fs::read(old).is_ok_and(|it| it == TOMBSTONE))
+        {
+            disk::remove(&old)?;
+        }
+        disk::remove(&self.side_dir.join("summary.json"))?;
+        disk::remove(&self.set_aside_path())
+    }
+
+    /// `None` unless a regular file is there.
+    fn old_path(&self) -> Option<PathBuf> {
+        let path = self.repo.main_root()?.join(FILE);
+        fs::symlink_metadata(&path).ok()?.is_file().then_some(path)
+    }
+
+    fn is_old_file_tracked(&self) -> Result<bool> {
+        self.repo.work_tree(None).map_or(Ok(false), |main| main.tracks(FILE))
+    }
+
+    /// Git never writes a file that only its owner can read.
+    fn is_old_file_private(&self) -> bool {
+        #[cfg(unix)]
+        return self.old_path().and_then(|path| fs::metadata(path).ok()).is_some_and(|file| {
+            std::os::unix::fs::PermissionsExt::mode(&file.permissions()) & 0o077 == 0
+        });
+        #[cfg(not(unix))]
+        false
+    }
+
+    fn set_aside_path(&self) -> PathBuf {
+        self.side_dir.join("format-1.json")
+    }
+}

@@ -1,0 +1,248 @@
+//! The recent commits of all branches, as git tells them.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::process::Command;
+
+use jiff::Timestamp;
+
+use super::{PATIENCE, Repo};
+use crate::{Result, file, process};
+
+/// Of all recent commits, the newest so many are looked at.
+const MAX_COMMITS: &str = "--max-count=20000";
+/// Of the user's own, the newest so many have their files listed.
+const MAX_OWN_COMMITS: usize = 600;
+/// Keeps a command line within the limit on Windows.
+const COMMITS_PER_CALL: usize = 300;
+/// Settings of the user's that would change what `git log` prints.
+const PLAIN_LOG: [&str; 5] = ["-c", "log.showRoot=true", "log", "--no-show-signature", "-z"];
+
+#[derive(Clone, Debug, Default)]
+pub struct Commit {
+    pub id: String,
+    pub parents: Vec<String>,
+    /// In seconds. A rebase keeps this time, and renews the other.
+    pub authored: i64,
+    pub committed: i64,
+    /// Finer than a second, for a new commit of the user's whose file git has not packed yet.
+    pub written_at: Option<Timestamp>,
+    /// The user is its author.
+    pub is_own: bool,
+    /// The user is its committer, which a forge's squash merge is not.
+    pub is_made_here: bool,
+    pub subject: String,
+    /// Only for the user's own commits, and not for merges.
+    pub files: Vec<String>,
+}
+
+impl Commit {
+    /// Whether it was written before a time. `None` if only the second is known, and is the same.
+    pub fn is_before(&self, at: Timestamp) -> Option<bool> {
+        match self.written_at {
+            Some(written_at) => Some(written_at < at),
+            None => (self.authored != at.as_second()).then_some(self.authored < at.as_second()),
+        }
+    }
+
+    fn read_file_time(&mut self, repo: &Repo) {
+        let Some((folder, name)) = self.id.split_at_checked(2) else { return };
+        let modified = file::modified(&repo.common_dir.join("objects").join(folder).join(name));
+        self.written_at = modified.filter(|at| (at.as_second() - self.authored).abs() <= 1);
+    }
+}
+
+/// Where a branch points, here and on the remotes.
+#[derive(Clone, Debug, Default)]
+pub struct Tips {
+    pub local: Option<String>,
+    /// By remote.
+    pub remote: BTreeMap<String, String>,
+    /// The remote and the branch that it tracks.
+    pub upstream: Option<(String, String)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Graph {
+    pub commits: HashMap<String, Commit>,
+    /// By name. A branch may exist on a remote alone.
+    pub branches: BTreeMap<String, Tips>,
+    pub default_branches: Vec<String>,
+    /// A push leaves a remote-tracking branch, which it does not in a bare or single-branch clone.
+    pub records_pushes: bool,
+}
+
+impl Graph {
+    /// Reads the branches, and their commits from `since` on. `heads` are detached ones.
+    pub fn read(repo: &Repo, since: Timestamp, heads: &[String]) -> Result<Self> {
+        let config = repo.git(&["config", "--null", "--list"])?;
+        let mut settings = config.split('\0').filter_map(|entry| entry.split_once('\n'));
+        let records_pushes = settings.any(|(key, value)| {
+            key.starts_with("remote.")
+                && key.ends_with(".fetch")
+                && value.contains("refs/heads/*:refs/remotes/")
+        });
+        let mut graph = Self {
+            branches: read_branches(repo)?,
+            commits: read_commits(repo, since, heads)?,
+            default_branches: repo.default_branches(),
+            records_pushes,
+        };
+        graph.read_files(repo)?;
+        for commit in graph.commits.values_mut().filter(|commit| commit.is_own) {
+            commit.read_file_time(repo);
+        }
+        Ok(graph)
+    }
+
+    fn read_files(&mut self, repo: &Repo) -> Result<()> {
+        let mut own: Vec<_> =
+            self.commits.values().filter(|it| it.is_own && it.parents.len() < 2).collect();
+        own.sort_by_key(|commit| -commit.committed);
+        let ids: Vec<_> =
+            own.iter().take(MAX_OWN_COMMITS).map(|commit| commit.id.clone()).collect();
+        for ids in ids.chunks(COMMITS_PER_CALL) {
+            let mut args = PLAIN_LOG.to_vec();
+            args.extend(["--no-walk", "--name-only", "--no-renames", "--format=%x01%H"]);
+            args.extend(ids.iter().map(String::as_str));
+            let mut commit = None;
+            for field in repo.paths(&args)? {
+                match field.strip_prefix('\u{1}') {
+                    Some(id) => commit = self.commits.get_mut(id),
+                    None => commit.iter_mut().for_each(|commit| commit.files.push(field.clone())),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The recent commits of a tip's own line, newest first. What was merged into it is left out.
+    pub fn first_parents<'a>(&'a self, tip: &str) -> impl Iterator<Item = &'a Commit> + use<'a> {
+        let parent = |commit: &&Commit| self.commits.get(commit.parents.first()?);
+        std::iter::successors(self.commits.get(tip), parent)
+    }
+
+    /// The ids of the tips, of their recent ancestors, and of the first older ones.
+    pub fn reachable<'a>(&'a self, tips: impl IntoIterator<Item = &'a str>) -> HashSet<&'a str> {
+        let mut reached = HashSet::new();
+        let mut open: Vec<_> = tips.into_iter().collect();
+        while let Some(id) = open.pop() {
+            if reached.insert(id) {
+                let parents = self.commits.get(id).into_iter().flat_map(|it| &it.parents);
+                open.extend(parents.map(String::as_str));
+            }
+        }
+        reached
+    }
+}
+
+impl Repo {
+    /// The files that a tip's commits change, apart from the commits of the `bases`.
+    pub fn files_beyond(&self, tip: &str, bases: &[&str]) -> Result<Vec<String>> {
+        let mut args = PLAIN_LOG.to_vec();
+        args.extend([
+            "--ignore-missing",
+            "--max-count=200",
+            "--name-only",
+            "--no-renames",
+            "--format=",
+        ]);
+        self.paths(&[&args[..], &[tip, "--not"], bases, &["--"]].concat())
+    }
+
+    /// The ids of a tip's newest commits that the `bases` lack.
+    pub fn commits_beyond(&self, tip: &str, bases: &[&str]) -> Result<Vec<String>> {
+        let args = ["rev-list", "--ignore-missing", "--max-count=200", tip, "--not"];
+        let ids = self.git(&[&args[..], bases, &["--"]].concat())?;
+        Ok(ids.lines().map(str::to_owned).collect())
+    }
+}
+
+fn read_branches(repo: &Repo) -> Result<BTreeMap<String, Tips>> {
+    let format = "--format=%(objectname) %(refname) %(upstream)";
+    let refs = repo.git(&["for-each-ref", format, "refs/heads", "refs/remotes"])?;
+    let on_remote = |name: &str| {
+        let (remote, branch) = name.strip_prefix("refs/remotes/")?.split_once('/')?;
+        (branch != "HEAD").then(|| (remote.to_owned(), branch.to_owned()))
+    };
+    let mut branches: BTreeMap<String, Tips> = BTreeMap::new();
+    for line in refs.lines() {
+        let mut fields = line.split(' ');
+        let (Some(commit), Some(name)) = (fields.next(), fields.next()) else { continue };
+        if let Some(branch) = name.strip_prefix("refs/heads/") {
+            let tips = branches.entry(branch.to_owned()).or_default();
+            tips.local = Some(commit.to_owned());
+            tips.upstream = fields.next().and_then(on_remote);
+        } else if let Some((remote, branch)) = on_remote(name) {
+            branches.entry(branch).or_default().remote.insert(remote, commit.to_owned());
+        }
+    }
+    Ok(branches)
+}
+
+fn read_commits(
+    repo: &Repo,
+    since: Timestamp,
+    heads: &[String],
+) -> Result<HashMap<String, Commit>> {
+    let since = format!("--max-age={}", since.as_second().max(0));
+    let mut args = PLAIN_LOG.to_vec();
+    args.extend([MAX_COMMITS, &since, "--format=%H%n%P%n%at%n%ct%n%ae%n%an%n%ce%n%s"]);
+    args.extend(["--ignore-missing", "--branches", "--remotes"]);
+    args.extend(heads.iter().map(String::as_str).chain(["--"]));
+    let log = repo.git(&args)?;
+    if log.is_empty() {
+        return Ok(HashMap::new());
+    }
+    let user = Identity::of(repo);
+    let commits = log.split('\0').filter_map(|record| {
+        let fields: Vec<_> = record.splitn(8, '\n').collect();
+        let [id, parents, authored, committed, author, name, committer, subject] = fields[..]
+        else {
+            return None;
+        };
+        Some(Commit {
+            id: id.to_owned(),
+            parents: parents.split_whitespace().map(str::to_owned).collect(),
+            authored: authored.parse().ok()?,
+            committed: committed.parse().ok()?,
+            // A forge puts an address of its own on what it commits for the user.
+            is_own: user.has_address(author) || (author.contains("noreply") && name == user.name),
+            is_made_here: user.has_address(committer),
+            written_at: None,
+            subject: subject.to_owned(),
+            files: Vec::new(),
+        })
+    });
+    Ok(commits.map(|commit| (commit.id.clone(), commit)).collect())
+}
+
+/// Who the user is in commits.
+#[derive(Default)]
+struct Identity {
+    name: String,
+    addresses: Vec<String>,
+}
+
+impl Identity {
+    fn of(repo: &Repo) -> Self {
+        let mut identity = Self::default();
+        let ident = repo.git(&["var", "GIT_AUTHOR_IDENT"]).unwrap_or_default();
+        if let Some((name, rest)) = ident.split_once(" <") {
+            identity.name = name.to_owned();
+            identity.addresses.extend(rest.split_once('>').map(|(address, _)| address.to_owned()));
+        }
+        // Jujutsu keeps an identity of its own.
+        if repo.root.join(".jj").exists() {
+            let mut jj = Command::new("jj");
+            jj.args(["config", "get", "user.email"]).current_dir(&repo.root);
+            if let Ok(output) = process::run(&mut jj, Vec::new(), PATIENCE) {
+                identity.addresses.push(String::from_utf8_lossy(&output.stdout).trim().to_owned());
+            }
+        }
+        identity
+    }
+
+    fn has_address(&self, address: &str) -> bool {
+        !address.is_empty() && self.addresses.iter().any(|own| own.eq_ignore_ascii_case(address))
+    }
+}
