@@ -1,0 +1,65 @@
+use super::*;
+use crate::common::{Run, fake_token};
+
+/// Edits an item with a `sed` script as the editor.
+fn edit(shop: &Workshop, title: &str, script: &str) -> Run {
+    shop.with("EDITOR", format!("sed -i -e '{script}'")).run(&format!("edit {}", shop.id_of(title)))
+}
+
+#[test]
+fn the_edited_text_is_redacted_and_the_original_never_comes_back() {
+    let shop = Workshop::inline();
+    shop.git("checkout -b topic");
+    shop.propose("s", CACHE);
+    edit(&shop, "Cache prices", &format!("s/LRU/{}/", fake_token())).ok();
+    shop.propose("s", CACHE);
+    shop.propose("t", CACHE);
+    shop.hub.add_pr("topic");
+    assert_eq!(shop.posted(HOURLY), [1]);
+    assert_eq!([shop.hub.count("LRU"), shop.hub.count(&fake_token())], [0, 0]);
+    assert!(
+        !shop.command("grep").args(["-rqi", "LRU", ".git/plan-to-git"]).status().unwrap().success()
+    );
+}
+
+#[test]
+fn a_posted_plan_is_deleted_and_posted_anew() {
+    let shop = on_open_pull_request();
+    shop.propose("s", CACHE);
+    let said = edit(&shop, "Cache prices", "/LRU/d").ok();
+    assert!(said.contains("Deleted 1 comment") && said.contains("Posted"), "{said}");
+    assert_eq!((shop.posted(HOURLY), shop.hub.count("LRU")), (vec![1], 0));
+}
+
+#[test]
+fn a_revision_that_brings_back_a_removed_line_is_held() {
+    let shop = on_open_pull_request();
+    shop.propose("s", CACHE);
+    edit(&shop, "Cache prices", "/LRU/d").ok();
+    shop.propose("s", &CACHE.replace("hourly", "daily"));
+    assert_eq!(shop.posted("LRU"), [0; 0]);
+    assert_eq!(shop.plan("Cache prices")["state"], "held");
+}
+
+#[test]
+fn a_decisions_question_and_answer_can_both_be_edited() {
+    let shop = on_open_pull_request();
+    shop.reply("s", "Which store for Initech?");
+    shop.prompt("s", "Memory, as Initech wants");
+    shop.propose("s", CACHE);
+    edit(&shop, "Which store for Initech?", "s/Initech/the customer/").ok();
+    assert_eq!([HOURLY, "the customer", "Initech"].map(|text| shop.hub.count(text)), [1, 2, 0]);
+}
+
+#[test]
+fn nothing_changes_if_the_editor_fails_or_leaves_nothing_or_the_same() {
+    let shop = on_open_pull_request();
+    shop.propose("s", CACHE);
+    let comment = shop.hub.comments()[0].id;
+    assert!(edit(&shop, "Cache prices", "nonsense").failed().contains("the editor failed"));
+    assert!(edit(&shop, "Cache prices", "d").failed().contains("empty"));
+    assert_eq!(edit(&shop, "Cache prices", "s/$/\\r/").ok(), "Nothing changed.\n");
+    assert_eq!(shop.hub.comments()[0].id, comment);
+    shop.propose("s", &CACHE.replace("hourly", "daily"));
+    assert_eq!(shop.posted("daily"), [1]);
+}

@@ -1,0 +1,146 @@
+use super::*;
+use crate::common::rollout::Rollout;
+
+#[test]
+fn a_held_branch_keeps_what_it_has_and_gets_for_sync() {
+    let shop = Workshop::inline();
+    shop.git("checkout -b draft");
+    shop.propose("s", CACHE);
+    shop.run("hold").ok();
+    shop.git("branch -m topic");
+    shop.hub.add_pr("topic");
+    shop.assert_stays("Cache prices", "topic", "held");
+    shop.run("sync").ok();
+    assert_eq!(shop.posted(HOURLY), [1]);
+    shop.propose("t", AUDIT);
+    shop.assert_stays("Audit logins", "topic", "held");
+    shop.run("hold --off").ok();
+    assert_eq!(shop.posted(YEARLY), [1]);
+}
+
+#[test]
+fn a_held_branch_also_keeps_a_plan_that_follows_its_work_there() {
+    let shop = Workshop::inline();
+    Codex::new(&shop, 1).draft(CACHE).accept(editing(CACHE_FILES));
+    shop.git("checkout -b topic");
+    shop.run("hold").ok();
+    shop.commit_all("wip");
+    shop.publish("topic");
+    shop.assert_stays("Cache prices", "topic", "held");
+}
+
+#[test]
+fn a_held_plan_keeps_its_revisions_back_and_no_other_plan() {
+    let shop = Workshop::inline();
+    shop.git("checkout -b topic");
+    shop.propose("s", CACHE);
+    shop.propose("t", AUDIT);
+    run_on(&shop, "hold", "Cache prices");
+    shop.propose("s", &CACHE.replace("hourly", "daily"));
+    shop.hub.add_pr("topic");
+    shop.assert_stays("Cache prices", "topic", "held");
+    assert_eq!(shop.posted(YEARLY), [1]);
+    run_on(&shop, "hold --off", "Cache prices");
+    assert_eq!(shop.posted("daily"), [1]);
+}
+
+#[test]
+fn a_private_session_is_posted_only_by_id() {
+    for prompt in ["Plan the cache. #PRIVATE", "Plan the cache, and keep that between us."] {
+        let shop = on_open_pull_request();
+        shop.prompt("s", prompt);
+        shop.propose("s", CACHE);
+        shop.propose("t", CACHE);
+        shop.run("hold --off").ok();
+        shop.run("sync --all").ok();
+        shop.assert_stays("Cache prices", "topic", "held");
+        run_on(&shop, "sync", "Cache prices");
+        assert_eq!(shop.posted(HOURLY), [1]);
+        shop.propose("s", AUDIT);
+        shop.assert_stays("Audit logins", "topic", "held");
+    }
+}
+
+#[test]
+fn a_later_private_holds_what_waits_and_code_holds_nothing() {
+    let shop = Workshop::inline();
+    shop.git("checkout -b topic");
+    shop.propose("s", CACHE);
+    shop.propose("t", AUDIT);
+    shop.prompt("s", "#private");
+    shop.prompt("t", "Use this.#privateKey for it.");
+    shop.hub.add_pr("topic");
+    shop.assert_stays("Cache prices", "topic", "held");
+    assert_eq!(shop.posted(YEARLY), [1]);
+}
+
+#[test]
+fn an_import_holds_a_private_session_too() {
+    let shop = on_open_pull_request();
+    let mut codex = Rollout::with_header(&shop, 1, serde_json::json!({"git": {"branch": "topic"}}));
+    codex.propose(CACHE).turn("default", "This is #private").end().save();
+    shop.run("import-codex").ok();
+    shop.assert_stays("Cache prices", "topic", "held");
+}
+
+#[test]
+fn somebody_elses_public_project_gets_nothing_until_one_sync_has_posted_there() {
+    let shop = on_open_pull_request();
+    shop.hub.set_outside_project(true);
+    shop.propose("s", CACHE);
+    shop.run("sync --dry-run").ok();
+    assert_eq!(shop.posted(HOURLY), [0; 0]);
+    assert!(shop.run("show").ok().contains("a public project to which you cannot push"));
+    shop.run("sync").ok();
+    shop.git("checkout main");
+    let second = shop.by_hand("second", &["README.md"], "More");
+    shop.propose("t", AUDIT);
+    assert_eq!([shop.posted(HOURLY), shop.posted(YEARLY)], [[1], [second]]);
+}
+
+#[test]
+fn an_import_of_more_than_five_comments_is_held_for_sync() {
+    let shop = on_open_pull_request();
+    for number in 1..=12 {
+        let mut codex = Rollout::with_header(
+            &shop,
+            10 * number,
+            serde_json::json!({"git": {"branch": "topic"}}),
+        );
+        codex
+            .propose(&format!("# Task {number}\n\n{}", "Move one more table.\n".repeat(1300)))
+            .save();
+    }
+    assert!(shop.run("import-codex").ok().contains("about 6 comments"));
+    shop.run("import-codex").ok();
+    shop.assert_stays("Task 12", "topic", "held");
+    shop.run("sync").ok();
+    assert_eq!(shop.hub.comments().len(), 6);
+}
+
+#[test]
+fn an_id_overrules_a_verdict() {
+    let shop = on_open_pull_request();
+    Codex::new(&shop, 1).draft(CACHE).turn("Forget that plan.", nothing);
+    shop.assert_stays("Cache prices", "topic", "rejected");
+    run_on(&shop, "sync", "Cache prices");
+    assert_eq!(shop.posted(HOURLY), [1]);
+}
+
+#[test]
+fn an_id_and_a_number_post_on_a_second_pull_request_and_even_on_a_closed_one() {
+    let shop = on_open_pull_request();
+    shop.propose("s", CACHE);
+    shop.hub.edit(1, |pr| pr.state = "CLOSED");
+    shop.hub.add_pr("topic");
+    assert!(run_on(&shop, "sync", "Cache prices").starts_with("Nothing to post."));
+    for _ in 0..2 {
+        run_on(&shop, "sync --pr 2", "Cache prices");
+    }
+    assert_eq!(shop.posted(HOURLY), [1, 2]);
+
+    Codex::new(&shop, 1).draft(AUDIT);
+    assert!(shop.run("sync --pr 1").failed().contains("is closed"));
+    run_on(&shop, "sync --pr 1", "Audit logins");
+    assert_eq!(shop.posted(YEARLY), [1]);
+}

@@ -1,0 +1,86 @@
+//! What a hook with `--notify` tells the user, and what `show` says about a plan that waits.
+
+use serde_json::Value;
+
+use crate::common::workshop::*;
+use crate::common::{Sandbox, stop, tagged};
+
+/// Ends a turn, and returns the message that the agent would show.
+#[track_caller]
+fn told(sandbox: &Sandbox, reply: &str) -> Option<String> {
+    let stdout = sandbox.pipe("hook --source codex --notify", stop("s", reply).to_string()).ok();
+    assert!(stdout.lines().count() <= 1, "{stdout}");
+    let line: Value = serde_json::from_str(stdout.lines().next()?).unwrap();
+    Some(line["systemMessage"].as_str().unwrap().to_owned())
+}
+
+fn on_topic() -> Workshop {
+    let shop = Workshop::inline();
+    shop.git("checkout -b topic");
+    shop
+}
+
+#[test]
+fn saving_and_posting_are_each_said_once() {
+    let shop = on_topic();
+    let saved = "plan-to-git: Saved \"Cache prices\". It goes to the pull request of `topic`.";
+    assert_eq!(told(&shop, &tagged(CACHE)).as_deref(), Some(saved));
+    assert_eq!(told(&shop, &tagged(CACHE)), None);
+    shop.hub.add_pr("topic");
+    shop.settle();
+    let url = shop.plan("Cache prices")["sent"]["github"]["url"].as_str().unwrap().to_owned();
+    assert_eq!(
+        told(&shop, "Done."),
+        Some(format!("plan-to-git: Posted \"Cache prices\" to {url}"))
+    );
+    assert_eq!(told(&shop, "Done."), None);
+}
+
+#[test]
+fn a_client_that_is_logged_out_is_said_once_with_its_command() {
+    let shop = on_topic();
+    shop.hub.log_out();
+    assert!(told(&shop, &tagged(CACHE)).unwrap().contains("gh auth login"));
+    assert_eq!(told(&shop, "Done."), None);
+}
+
+#[test]
+fn a_hold_is_said_with_the_command_that_lifts_it() {
+    let shop = on_topic();
+    shop.prompt("s", "Plan the fix. #private");
+    let message = told(&shop, &tagged(CACHE)).unwrap();
+    let command = format!("`plan-to-git sync {}`", shop.id_of("Cache prices"));
+    assert!(message.contains("private") && message.matches(&command).count() == 1, "{message}");
+    assert_eq!(told(&shop, "Done."), None);
+}
+
+#[test]
+fn a_title_stays_text() {
+    let message = told(&on_topic(), &tagged("# Cache \"all\" \u{1b}[2J\u{202e} prices")).unwrap();
+    assert!(
+        message.contains("\"all\"") && !message.contains(['\u{1b}', '\u{202e}']),
+        "{message:?}"
+    );
+}
+
+#[test]
+fn show_does_not_say_that_there_is_no_pull_request_once_there_is() {
+    let shop = on_topic();
+    shop.propose("s", CACHE);
+    assert!(shop.run("show").ok().contains("no open pull request"));
+    let pr = shop.hub.add_pr("topic");
+    let shown = shop.run("show").ok();
+    assert!(shown.contains(&shop.hub.url(pr)) && !shown.contains("no open"), "{shown}");
+    assert!(!shop.run("doctor").stdout.contains("no open"));
+}
+
+#[test]
+fn show_has_one_line_for_all_that_waits_elsewhere() {
+    let shop = on_topic();
+    shop.propose("s", CACHE);
+    shop.git("checkout main");
+    shop.propose("t", AUDIT);
+    shop.git("checkout -b third");
+    let line = "2 plans wait elsewhere, on main, topic. `plan-to-git show --all` lists them.";
+    assert_eq!(shop.run("show").ok(), format!("Nothing is stored for third.\n\n{line}\n"));
+}
