@@ -88,14 +88,21 @@ fn credentials_and_contact_details_are_never_stored() {
 }
 
 #[test]
-fn a_request_for_confidence_is_not_stored() {
+fn a_request_for_confidence_is_not_stored_and_holds_the_plan() {
     for agent in AGENTS {
-        assert_no_decision(
-            agent,
-            QUESTION,
-            "Redis, we are dropping the vendor. Keep that between us",
-        );
+        let sandbox = converse(agent, QUESTION, "Redis, we drop the vendor. Keep that between us");
+        assert_eq!(stored(&sandbox), [PLAN], "{agent}");
+        assert_eq!(sandbox.states(), ["held"], "{agent}");
+        assert!(!sandbox.read(".agent-plan.json").contains("vendor"), "{agent}");
+        assert!(!sandbox.run("sync").ok().contains(&format!("# {PLAN}")), "{agent}");
     }
+}
+
+#[test]
+fn talk_of_private_methods_and_secret_managers_holds_nothing() {
+    let prompt = "Redis. Keep this method private, and use the secret manager";
+    let sandbox = converse("claude", QUESTION, prompt);
+    assert!(sandbox.run("sync").ok().contains(prompt));
 }
 
 #[test]

@@ -270,3 +270,53 @@ fn half_an_emoji_in_a_transcript_loses_no_plan() {
         assert_eq!(stored(&sandbox), ["Ship it \u{fffd}"], "{by_hook}");
     }
 }
+
+#[test]
+fn a_request_for_confidence_holds_the_plan_wherever_it_was_typed() {
+    const REQUEST: &str = "The vendor is leaving. Keep this between us.";
+    let ways: [fn(&mut Session); 4] = [
+        |session| _ = session.prompt(REQUEST),
+        |session| _ = session.tool("ExitPlanMode", json!({}), REQUEST.into()),
+        |session| {
+            let result = json!({"questions": [{"question": "Why?"}], "answers": {"Why?": REQUEST}});
+            session.tool("AskUserQuestion", json!({}), result);
+        },
+        |session| {
+            let attachment = json!({"type": "queued_command", "prompt": REQUEST});
+            session.record("attachment", Value::Null, json!({"attachment": attachment}));
+        },
+    ];
+    for (way, ask) in ways.iter().enumerate() {
+        for by_hook in [true, false] {
+            let sandbox = Sandbox::offline();
+            let mut session = Session::new(&sandbox, "a");
+            ask(session.prompt("Plan it."));
+            session.approve(FIRST);
+            if by_hook {
+                let prompt = if way == 0 { REQUEST } else { "Plan it." };
+                session.hook("UserPromptSubmit", json!({"prompt": prompt})).stop();
+            } else {
+                sandbox.run("import-claude").ok();
+            }
+            assert_eq!(sandbox.states(), ["held"], "{way} {by_hook}");
+            assert!(!sandbox.read(".agent-plan.json").contains("vendor"), "{way} {by_hook}");
+        }
+    }
+}
+
+#[test]
+fn a_private_plan_stays_held_once_the_context_is_cleared() {
+    for by_hook in [true, false] {
+        let sandbox = Sandbox::offline();
+        let (mut old, mut new) = (Session::new(&sandbox, "old"), Session::new(&sandbox, "new"));
+        old.prompt("Plan it. #private").dismiss(FIRST);
+        new.record("user", "Go.".into(), json!({"planContent": FIRST})).reply("Done.");
+        if by_hook {
+            old.hook("UserPromptSubmit", json!({"prompt": "Plan it. #private"})).presenting(FIRST);
+            new.stop();
+        } else {
+            sandbox.run("import-claude").ok();
+        }
+        assert_eq!(sandbox.states(), ["held"], "{by_hook}");
+    }
+}

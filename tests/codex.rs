@@ -181,3 +181,20 @@ fn half_an_emoji_or_stray_bytes_in_a_transcript_lose_no_plan() {
         assert_eq!(stored(&sandbox), ["Ship it \u{fffd}"], "{by_hook}");
     }
 }
+
+#[test]
+fn an_import_holds_a_session_for_what_the_user_typed_and_not_for_its_instructions() {
+    let instructions = "# AGENTS.md instructions for /shop\n\nType #private to hold a plan.";
+    for (prompt, answer, is_held) in [
+        ("Plan it. #private", "small", true),
+        ("Plan it, but keep this between us.", "small", true),
+        ("Plan it.", "off the record, the vendor is leaving", true),
+        (instructions, "small", false),
+    ] {
+        let (sandbox, mut codex) = session();
+        codex.turn("default", prompt).ask("Which store?", false, "Redis", answer);
+        codex.say(&tagged("# Cache prices")).end().save();
+        sandbox.run("import-codex").ok();
+        assert_eq!(sandbox.states(), [if is_held { "held" } else { "queued" }], "{prompt}");
+    }
+}

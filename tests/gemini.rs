@@ -54,3 +54,20 @@ fn a_marked_plan_goes_out_with_the_answer_to_a_question_in_prose() {
     let posted = sandbox.run("sync").ok();
     assert!(posted.contains("Limit uploads") && posted.contains("Redis"), "{posted}");
 }
+
+#[test]
+fn a_request_for_confidence_in_the_dialogs_feedback_holds_the_plan() {
+    let sandbox = Sandbox::offline();
+    let path = sandbox.write(sandbox.home.join("plans/a.md"), "# Limit uploads");
+    let approval = format!("Plan approved: {}", path.display());
+    for display in ["Feedback: Off the record, the vendor is leaving", &approval] {
+        let response = json!({"returnDisplay": display});
+        hook(
+            &sandbox,
+            "AfterTool",
+            json!({"tool_name": "exit_plan_mode", "tool_response": response}),
+        );
+    }
+    assert_eq!(sandbox.states(), ["held"]);
+    assert!(!sandbox.read(".agent-plan.json").contains("vendor"));
+}
