@@ -29,7 +29,7 @@ pub fn init(engine: &Engine, args: &Init) -> Result<bool> {
 
     let mut done = Vec::new();
     for agent in &agents {
-        match agent.edit(args) {
+        match agent.edit(engine, args) {
             Ok(edits) => done.push((agent, edits)),
             Err(error) => term::error(&error.within(agent.name)),
         }
@@ -81,7 +81,7 @@ impl Agent<'_> {
     }
 
     /// Makes or shows the edits, and returns them.
-    fn edit(&self, args: &Init) -> Result<Vec<Edit>> {
+    fn edit(&self, engine: &Engine, args: &Init) -> Result<Vec<Edit>> {
         let edits = if args.remove {
             self.installer.remove(args.scope())?
         } else {
@@ -92,7 +92,7 @@ impl Agent<'_> {
                 self.say(&format!("would change {}", edit.path.display()))?;
                 edit::print_diff(edit)?;
             } else {
-                edit::apply(edit)?;
+                edit::apply(edit, engine.root().ok())?;
                 if let Some(summary) = edit::summary(edit) {
                     self.say(&summary)?;
                 }

@@ -37,13 +37,18 @@ pub fn print_diff(edit: &Edit) -> Result<()> {
 }
 
 /// A symbolic link stays one: the file that it points to is edited.
-pub fn apply(edit: &Edit) -> Result<()> {
+///
+/// A folder in the work tree at `root` goes with its last file. An agent's own folder stays, since
+/// the agent may not start without it.
+pub fn apply(edit: &Edit, root: Option<&Path>) -> Result<()> {
     let path = &edit.path;
     match &edit.after {
         None if !path.is_symlink() => {
             fs::remove_file(path).cause(path.display())?;
-            // This only succeeds if the folder held nothing else.
-            let _ = path.parent().map(fs::remove_dir);
+            if root.is_some_and(|root| path.starts_with(root)) {
+                // This only succeeds if the folder held nothing else.
+                let _ = path.parent().map(fs::remove_dir);
+            }
             Ok(())
         }
         after => file::replace(&resolve(path)?, after.as_deref().unwrap_or_default().as_bytes()),

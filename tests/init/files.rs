@@ -99,3 +99,13 @@ fn a_file_named_codex_that_holds_something_is_kept() {
     assert!(sandbox.run("init --agent codex --team").failed().contains(".codex"));
     assert_eq!(sandbox.read(".codex"), "notes");
 }
+
+#[test]
+fn an_agents_own_folder_outlasts_a_removal_even_if_it_is_empty() {
+    let sandbox = Sandbox::offline();
+    let folder = sandbox.home.join(".codex");
+    fs::create_dir(&folder).unwrap();
+    sandbox.run("init --agent codex --agent claude").ok();
+    sandbox.run("init --remove").ok();
+    assert!(folder.is_dir() && !sandbox.dir.join(".claude").exists());
+}
