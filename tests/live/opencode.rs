@@ -13,6 +13,24 @@ use crate::common::Sandbox;
 
 #[test]
 #[ignore = "live: needs LIVE_OPENCODE and LIVE_GH"]
+fn plans_in_prose_and_a_prompt_to_build_end_in_one_comment() {
+    let (hub, sandbox) = completions::set_up("opencode");
+    let undone = "# Drop uploads\n\n1. Remove them.\n2. Test it.";
+    let replies = [FIRST_PLAN.into(), final_plan(), undone.into()].map(Step::Say);
+    let url = completions::serve([ask()].into_iter().chain(replies).collect());
+    let opencode = OpenCode::start(&sandbox, &url);
+    opencode.turn("plan", "Plan a limit.", &["Redis"]);
+    opencode.turn("plan", FEEDBACK, &[]);
+    let reply = opencode.turn("plan", "Try another way.", &[]);
+    opencode.post_to_session("revert", json!({"messageID": reply["info"]["parentID"]}));
+    assert_eq!(hub.comments().len(), 0);
+    opencode.turn("build", "Go ahead.", &[]);
+    opencode.quit();
+    completions::assert_one_comment(&hub, &sandbox, &["OpenCode"]);
+}
+
+#[test]
+#[ignore = "live: needs LIVE_OPENCODE and LIVE_GH"]
 fn a_refusal_and_an_approval_in_the_plan_tools_dialog_end_in_one_comment() {
     let (hub, sandbox) = completions::set_up("opencode");
     let write = |plan: &str| Step::Call("write", json!({"filePath": "PLAN_FILE", "content": plan}));
