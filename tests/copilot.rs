@@ -3,13 +3,11 @@
 use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
-use std::thread;
-use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::common::{Sandbox, tagged};
+use crate::common::{Sandbox, eventually, tagged};
 
 const PLAN: &str = "# Limit uploads\n\nKeep a token bucket in `src/limit.rs`.";
 
@@ -98,11 +96,7 @@ fn a_reply_that_is_written_after_the_stop_hook_has_returned_is_captured() {
     copilot.hook(json!({"stopReason": "end_turn", "transcriptPath": copilot.path("events.jsonl")}));
     copilot.record("assistant.message", json!({"content": tagged(PLAN), "toolRequests": []}));
 
-    let deadline = Instant::now() + Duration::from_secs(30);
-    while copilot.0.items().is_empty() {
-        assert!(Instant::now() < deadline, "the plan was lost");
-        thread::sleep(Duration::from_millis(20));
-    }
+    eventually("the plan was lost", || !copilot.0.items().is_empty());
     assert!(copilot.0.run("sync").ok().contains("token bucket"));
 }
 
@@ -118,4 +112,18 @@ fn an_import_posts_the_approved_plan_of_this_repository_alone() {
     copilot.0.run("import --source copilot-sessions").ok();
     let rendered = copilot.0.run("render").ok();
     assert!(rendered.contains("token bucket") && !rendered.contains("Another"), "{rendered}");
+}
+
+#[test]
+fn a_dismissed_plan_is_accepted_by_being_carried_out() {
+    let copilot = Copilot::start();
+    copilot.prompt("Plan a limit.", "plan");
+    copilot.present(PLAN, json!({"success": false, "error": {"code": "rejected"}}));
+    copilot.record("abort", json!({}));
+    copilot.prompt("Go ahead.", "interactive");
+    assert_eq!(copilot.0.states(), ["pending"]);
+
+    copilot.0.write("src/limit.rs", "struct Bucket;");
+    copilot.end_turn("Done.");
+    assert_eq!(copilot.0.items()[0]["status"], "accepted");
 }

@@ -66,3 +66,18 @@ fn an_explanation_is_not_stored_whatever_follows_it() {
     opencode.turn("build", "Go ahead.", "With what?");
     assert_eq!(opencode.sandbox.items().len(), 0);
 }
+
+#[test]
+fn after_a_prompt_in_other_words_the_changed_files_decide() {
+    for (prompt, file, is_accepted) in [
+        ("Fine, but keep the limiter small.", "src/limit.rs", true),
+        ("Forget that plan, only fix the typo.", "src/typo.rs", false),
+    ] {
+        let mut opencode = OpenCode::new();
+        opencode.turn("plan", "Plan a limit.", PLAN);
+        opencode.prompt("build", prompt);
+        opencode.sandbox.write(file, "changed");
+        opencode.reply("build", "Done.");
+        assert_eq!(opencode.sandbox.items()[0]["status"] == "accepted", is_accepted, "{prompt}");
+    }
+}

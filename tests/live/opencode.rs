@@ -4,12 +4,12 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Stdio};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::completions::{self, FEEDBACK, FIRST_PLAN, QUESTION, Step, final_plan};
-use crate::common::Sandbox;
+use crate::common::{Sandbox, eventually};
 
 #[test]
 #[ignore = "live: needs LIVE_OPENCODE and LIVE_GH"]
@@ -97,14 +97,9 @@ impl OpenCode {
     }
 
     fn next_dialog(&self) -> String {
-        let deadline = Instant::now() + Duration::from_secs(120);
-        loop {
-            if let Some(id) = self.request("GET /question", Value::Null)[0]["id"].as_str() {
-                return id.to_owned();
-            }
-            assert!(Instant::now() < deadline, "no dialog opened");
-            thread::sleep(Duration::from_millis(100));
-        }
+        let dialogs = || self.request("GET /question", Value::Null);
+        eventually("no dialog opened", || dialogs()[0].is_object());
+        dialogs()[0]["id"].as_str().unwrap().to_owned()
     }
 
     /// Lets the plugin finish, as quitting does.
