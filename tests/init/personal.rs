@@ -57,13 +57,15 @@ fn the_hook_acts_in_every_work_tree_and_in_no_other_repository() {
 }
 
 #[test]
-fn a_bare_layout_is_covered_from_any_of_its_work_trees() {
+fn a_bare_layout_is_covered_from_its_top() {
     let sandbox = Sandbox::offline();
     sandbox.git("clone --bare . ../layout/.bare");
     sandbox.write("../layout/.git", "gitdir: ./.bare\n");
     let top = sandbox.at("../layout");
     top.git("worktree add main");
-    top.at("main").run(&format!("init {AGENTS}")).ok();
+    assert_says(&top.run(&format!("init {AGENTS} --team")).failed(), "one of its work trees");
+    top.run(&format!("init {AGENTS}")).ok();
+    assert!(captures(&top, &codex_command(&sandbox), "Cache prices"));
     assert_eq!(top.at("main").git("status --porcelain"), "");
 
     top.git("worktree add later");

@@ -86,6 +86,7 @@ fn covers_work_trees(sandbox: &Sandbox, name: &str, in_own_work_tree: &[&str], a
     top.at("main").run(&format!("init --agent {name}")).ok();
     top.git("worktree add later");
     assert!(captures(&top.at("later"), &[], "Retry uploads"));
+    assert!(captures(&top, &[], "Shard the queue"));
 
     sandbox.git("clone . ../untouched");
     assert!(!captures(&sandbox.at("../untouched"), &[], "Rotate logs"));

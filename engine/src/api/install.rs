@@ -101,6 +101,11 @@ impl Checkout {
         &self.0.common_dir
     }
 
+    /// Whether this is the folder above a bare repository's work trees, and none of them.
+    pub fn is_bare_top(&self) -> bool {
+        self.0.is_bare_top()
+    }
+
     /// The file whose presence lets `hook --source SOURCE --if-enabled` act in this repository.
     /// It lies in the git directory, so no commit can bring it.
     pub fn switch(&self, source: &str) -> PathBuf {

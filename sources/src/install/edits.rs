@@ -114,6 +114,10 @@ impl Setup {
     }
 
     fn install_for_team(&self) -> Result<Vec<Edit>> {
+        if self.checkout()?.is_bare_top() {
+            let problem = Error::new("no file can be committed from the top of a bare repository");
+            return Err(problem.hint("run this in one of its work trees"));
+        }
         let files = self.team_files()?;
         let mut edits = self.add_to(&files, Scope::Team)?;
         edits.extend(records::reveal(self, files.iter())?);
