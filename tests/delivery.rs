@@ -27,8 +27,10 @@ pub mod faults;
 pub mod github;
 mod random;
 pub mod remotes;
+pub mod retract;
 pub mod right_pr;
 mod sync;
+pub mod watcher;
 
 use crate::common::hub::{Client, Forge, Hub, Pr, REPO};
 use crate::common::{Sandbox, stop, tagged};

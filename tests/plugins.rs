@@ -81,6 +81,9 @@ fn the_example_library_source_and_sink_carry_a_plan_to_a_file() {
         sandbox.dir.join("plans").read_dir().unwrap().map(|it| it.unwrap().path()).collect();
     assert_eq!(files.len(), 1);
     assert!(sandbox.read(&files[0]).starts_with("# Cache the price list\n"));
+
+    deep.run(&format!("retract {}", sandbox.items()[0]["id"].as_str().unwrap())).ok();
+    assert!(!files[0].exists());
 }
 
 #[test]

@@ -14,21 +14,6 @@ fn in_background() -> (Hub, Sandbox) {
     (hub, sandbox)
 }
 
-/// Waits until no process is left that works in the sandbox. Only Linux can tell.
-#[track_caller]
-fn assert_all_processes_end(sandbox: &Sandbox) {
-    let any_left = || {
-        let processes = std::fs::read_dir("/proc").into_iter().flatten().flatten();
-        let mut folders = processes.filter_map(|it| it.path().join("cwd").read_link().ok());
-        folders.any(|folder| folder.starts_with(&sandbox.home))
-    };
-    let ended = (0..1_200).any(|_| {
-        sleep(Duration::from_millis(50));
-        !any_left()
-    });
-    assert!(ended, "a process lingers");
-}
-
 #[test]
 fn of_64_hooks_at_once_none_is_lost_or_repeated() {
     let (hub, sandbox) = in_background();
@@ -43,7 +28,7 @@ fn of_64_hooks_at_once_none_is_lost_or_repeated() {
         assert_eq!(Run::finish(child).ok(), "");
     }
     (0..64).for_each(|n| hub.wait_for_text(&text(n)));
-    assert_all_processes_end(&sandbox);
+    sandbox.wait_for_processes();
     assert_eq!(Vec::from_iter((0..64).map(|n| hub.count(&text(n)))), [1; 64]);
     assert_eq!(sandbox.states(), ["posted"; 64]);
 }
@@ -59,7 +44,7 @@ fn a_plan_stored_during_a_delivery_still_goes_out() {
         assert!(hub.comments().is_empty(), "the hooks return while the network is silent");
         hub.release();
         hub.wait_for_text("Came second.");
-        assert_all_processes_end(&sandbox);
+        sandbox.wait_for_processes();
         assert_eq!([TEXT, "Came second."].map(|text| hub.count(text)), [1, 1], "{op:?}");
     }
 }
@@ -84,7 +69,7 @@ fn no_process_outlasts_a_server_that_never_answers() {
     sandbox.user_config("[sinks.github]\ntimeout_seconds = 2");
     hub.add_fault(Op::FindPr, Fault::Hang);
     sandbox.propose("session", PLAN);
-    assert_all_processes_end(&sandbox);
+    sandbox.wait_for_processes();
     assert_says(&sandbox.run("show").ok(), &["timed out"]);
 }
 
@@ -93,9 +78,9 @@ fn a_plan_goes_out_on_the_first_turn_after_its_pull_request_opens() {
     let (hub, sandbox) = in_background();
     hub.edit(1, |pr| pr.head = "other");
     sandbox.propose("session", PLAN);
-    assert_all_processes_end(&sandbox);
+    sandbox.wait_for_processes();
     let pr = hub.add_pr("feature");
     sandbox.reply("session", "I have opened the pull request.");
     assert_eq!(hub.wait_for_comments(1)[0].pr, pr);
-    assert_all_processes_end(&sandbox);
+    sandbox.wait_for_processes();
 }

@@ -11,8 +11,12 @@ fn posts(hub: &Hub) -> usize {
 
 /// Starts a `sync`, and kills it once it has run into the faults.
 pub fn kill_at(hub: &Hub, sandbox: &Sandbox, faults: &[(Op, Fault)]) {
+    kill_during("sync", hub, sandbox, faults);
+}
+
+pub fn kill_during(command: &str, hub: &Hub, sandbox: &Sandbox, faults: &[(Op, Fault)]) {
     faults.iter().for_each(|&(op, fault)| hub.add_fault(op, fault));
-    let mut child = sandbox.start("sync", "");
+    let mut child = sandbox.start(command, "");
     hub.wait_for_faults();
     child.kill().unwrap();
     child.wait().unwrap();

@@ -143,12 +143,18 @@ cases! {
         assert_eq!(commented(&hub), [1, 1]);
     }
 
-    fn sync_posts_in_somebody_elses_public_project(on) {
+    fn the_hook_holds_in_somebody_elses_public_project_until_one_sync(on) {
         let (hub, sandbox) = setup(on);
         fork(&hub, &sandbox);
         hub.set_outside_project(true);
         let pr = hub.add(from_fork("feature"));
-        assert_eq!(posts_to(&hub, &sandbox), [pr]);
+        sandbox.user_config(INLINE);
+        sandbox.propose("one", PLAN);
+        assert!(hub.comments().is_empty());
+        assert_says(&sandbox.run("show").ok(), &["cannot push", "sync"]);
+        sandbox.run("sync").ok();
+        sandbox.propose("two", "# Another plan");
+        assert_eq!(commented(&hub), [pr, pr]);
     }
 
     fn a_locked_pull_request_keeps_the_plan_waiting(on) {

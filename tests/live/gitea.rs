@@ -5,7 +5,7 @@ mod server;
 use serde_json::json;
 
 use self::server::Gitea;
-use crate::common::Sandbox;
+use crate::common::{Sandbox, eventually};
 
 const INLINE: &str = "[pipeline]\ndelivery = 'inline'\n";
 
@@ -35,7 +35,8 @@ fn clone(gitea: &Gitea, name: &str) -> Sandbox {
 fn plans_reach_a_real_gitea() {
     let gitea = Gitea::start(&["alice", "bob"]);
     a_plan_waits_for_its_pull_request_and_is_posted_once(&gitea);
-    a_renamed_repository_still_gets_its_plans(&gitea);
+    the_watcher_posts_after_the_push(&gitea);
+    a_renamed_repository_still_gets_and_loses_its_plans(&gitea);
     a_forks_plan_goes_to_the_parent(&gitea);
     commits_pushed_for_review_get_their_plan(&gitea);
 }
@@ -58,13 +59,28 @@ fn a_plan_waits_for_its_pull_request_and_is_posted_once(gitea: &Gitea) {
     assert!(comments.len() == 1 && comments[0].contains("Refresh them hourly."), "{comments:?}");
 }
 
-fn a_renamed_repository_still_gets_its_plans(gitea: &Gitea) {
+fn the_watcher_posts_after_the_push(gitea: &Gitea) {
+    let sandbox = clone(gitea, "watched").with("PLAN_TO_GIT_WATCH", 1);
+    sandbox.user_config("");
+    sandbox.git("checkout -b feature");
+    sandbox.propose("session", "# Cache prices");
+    sandbox.commit();
+    sandbox.git("push -u origin feature");
+    gitea.open_pull("alice", "watched");
+    eventually("the plan is not posted", || gitea.comments("alice/watched").len() == 1);
+    sandbox.wait_for_processes();
+}
+
+fn a_renamed_repository_still_gets_and_loses_its_plans(gitea: &Gitea) {
     let sandbox = clone(gitea, "old");
     push_work(&sandbox, "feature", "-u origin feature");
     gitea.open_pull("alice", "old");
     gitea.api("alice", "PATCH", "repos/alice/old", json!({"name": "new"}));
     sandbox.propose("session", "# Cache prices");
     assert_eq!(gitea.comments("alice/new").len(), 1);
+    gitea.api("alice", "PATCH", "repos/alice/new", json!({"name": "newer"}));
+    sandbox.run(&format!("retract {}", sandbox.items()[0]["id"].as_str().unwrap())).ok();
+    assert!(gitea.comments("alice/newer").is_empty());
 }
 
 fn a_forks_plan_goes_to_the_parent(gitea: &Gitea) {
@@ -75,6 +91,7 @@ fn a_forks_plan_goes_to_the_parent(gitea: &Gitea) {
     push_work(&sandbox, "feature", "-u origin feature");
     gitea.open_pull("bob", "library");
     sandbox.propose("session", "# Cache prices");
+    assert!(gitea.comments("alice/library").is_empty(), "Bob cannot push there, so the hook holds");
     sandbox.run("sync").ok();
     assert_eq!(gitea.comments("alice/library").len(), 1);
 }

@@ -88,3 +88,21 @@ fn a_sinks_rate_limit_is_obeyed() {
     assert!(forge.0.run("sync").failed().contains("rate limit"));
     assert_eq!(forge.requests("send").len(), 1);
 }
+
+#[test]
+fn a_sink_that_names_retract_is_told_what_to_delete() {
+    for calls in [&["target"][..], &["target", "retract"]] {
+        let forge = Scripted::new(calls);
+        forge.answer("retract", json!({"receipts": [{"id": 41}]}));
+        forge.0.run("sync").ok();
+        let run = forge.0.run(&format!("retract {}", forge.0.items()[0]["id"].as_str().unwrap()));
+        if !calls.contains(&"retract") {
+            assert!(run.failed().contains("by hand") && forge.requests("retract").is_empty());
+            continue;
+        }
+        run.ok();
+        let asked = &forge.requests("retract")[0];
+        assert_eq!((&asked["target"], &asked["ids"]), (&json!(PULL), &json!(["41"])));
+        assert_eq!(asked["keys"][0], forge.requests("send")[0]["update"]["entries"][0]["key"]);
+    }
+}

@@ -39,19 +39,18 @@ impl Plugin for Files {
 }
 
 impl Sink for Files {
+    /// Writes the first entry. The others are not in the receipt, so they come again at once.
     fn send(&self, update: &Update) -> Result<Receipt, Failure> {
-        fs::create_dir_all(&self.folder).cause(self.folder.display())?;
-        for entry in &update.entries {
-            let mut text =
-                entry.plan.as_ref().map_or(String::new(), |plan| format!("{}\n", plan.text));
-            for decision in &entry.decisions {
-                text += &format!("\n**{}** {}\n", decision.question, decision.answer);
-            }
-            // Named by its key, an entry that is sent again after a crash makes no second file.
-            let path = self.path(&entry.key);
-            fs::write(&path, text).cause(path.display())?;
+        let Some(entry) = update.entries.first() else { return Ok(Receipt::default()) };
+        let mut text = entry.plan.as_ref().map_or(String::new(), |plan| format!("{}\n", plan.text));
+        for decision in &entry.decisions {
+            text += &format!("\n**{}** {}\n", decision.question, decision.answer);
         }
-        Ok(Receipt::default())
+        // Named by its key, an entry that is sent again after a crash makes no second file.
+        let path = self.path(&entry.key);
+        fs::create_dir_all(&self.folder).cause(self.folder.display())?;
+        fs::write(&path, text).cause(path.display())?;
+        Ok(receipt(&entry.key))
     }
 
     fn retract(&self, retraction: &Retraction) -> Result<Vec<Receipt>, Failure> {
@@ -61,7 +60,7 @@ impl Sink for Files {
             // The call may be a repeat, so a file that is gone already is no error.
             if path.exists() {
                 fs::remove_file(&path).cause(path.display())?;
-                receipts.push(Receipt { keys: Some(vec![key.clone()]), ..Receipt::default() });
+                receipts.push(receipt(key));
             }
         }
         Ok(receipts)
@@ -72,4 +71,8 @@ impl Files {
     fn path(&self, key: &str) -> PathBuf {
         self.folder.join(format!("{key}.md"))
     }
+}
+
+fn receipt(key: &str) -> Receipt {
+    Receipt { id: Some(key.to_owned()), url: None, keys: Some(vec![key.to_owned()]) }
 }

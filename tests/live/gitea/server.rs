@@ -8,13 +8,11 @@ use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::thread::sleep;
-use std::time::Duration;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::common::{Run, Sandbox};
+use crate::common::{Run, Sandbox, eventually};
 
 /// Gitea refuses to run as root.
 const NOBODY: u32 = 65_534;
@@ -75,7 +73,7 @@ impl Gitea {
 
         let process = gitea("web").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
         let server = Self { url, address, tokens, process, _home: home };
-        wait_until("Gitea listens", || TcpStream::connect(address).is_ok());
+        eventually("Gitea does not listen", || TcpStream::connect(address).is_ok());
         server
     }
 
@@ -119,7 +117,7 @@ impl Gitea {
     /// Gitea takes note of a push in the background.
     pub fn wait_for_branch(&self, repo: &str, branch: &str) {
         let get = |path: String| self.try_api("alice", "GET", &path, &json!({}));
-        wait_until("Gitea shows the branch", || {
+        eventually("Gitea does not show the branch", || {
             get(format!("repos/{repo}")).is_ok_and(|repo| repo["empty"] == false)
                 && get(format!("repos/{repo}/branches/{branch}")).is_ok()
         });
@@ -144,17 +142,6 @@ impl Drop for Gitea {
         let _ = self.process.kill();
         let _ = self.process.wait();
     }
-}
-
-#[track_caller]
-pub fn wait_until(what: &str, is_done: impl Fn() -> bool) {
-    for _ in 0..1_200 {
-        if is_done() {
-            return;
-        }
-        sleep(Duration::from_millis(100));
-    }
-    panic!("waited in vain until {what}");
 }
 
 fn settings(home: &Path, address: SocketAddr) -> String {
