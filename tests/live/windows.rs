@@ -17,7 +17,7 @@ struct Desk {
 #[test]
 #[ignore = "live: needs LIVE_WINDOWS, Wine and MinGW"]
 fn windows_goes_from_init_to_a_pull_request() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with("PLAN_TO_GIT_WATCH", 1);
     let hub = Hub::new();
     hub.attach(&sandbox, &Client::StandIn);
     hub.add_pr("feature");
@@ -30,10 +30,12 @@ fn windows_goes_from_init_to_a_pull_request() {
     a_plan_is_stored_redacted(&desk);
     an_idle_hook_starts_no_process(&desk);
     hooks_at_once_lose_nothing(&desk);
+    a_state_file_that_is_open_loses_nothing(&desk);
     assert_eq!(desk.hub.requests(), [], "delivery is manual");
 
     fs::remove_file(settings).unwrap();
     delivery_goes_on_after_the_agent(&desk);
+    the_watcher_posts_once_the_pull_request_opens(&desk);
 }
 
 /// Sets Codex up, and returns the hook's command.
@@ -68,6 +70,15 @@ fn hooks_at_once_lose_nothing(desk: &Desk) {
     assert!(titles.iter().all(|title| shown.contains(title)), "{shown}");
 }
 
+/// `hold` replaces the state file, which Windows refuses while another program has it open.
+fn a_state_file_that_is_open_loses_nothing(desk: &Desk) {
+    let state = desk.sandbox.dir.join(".git/.agent-plan.json");
+    desk.propose("scan", "# Scan uploads");
+    desk.wine.start_agent("plan-to-git hold", "", Some(&state)).finish().ok();
+    assert!(fs::read_to_string(state).unwrap().contains("Scan uploads"));
+    desk.wine.run("hold --off").ok();
+}
+
 /// The forge stays silent until the agent has ended, which it only does if no child of the hook
 /// holds its pipe.
 fn delivery_goes_on_after_the_agent(desk: &Desk) {
@@ -77,6 +88,19 @@ fn delivery_goes_on_after_the_agent(desk: &Desk) {
     assert!(desk.hub.comments().is_empty());
     desk.hub.release();
     desk.hub.wait_for_text("Index the catalogue");
+}
+
+fn the_watcher_posts_once_the_pull_request_opens(desk: &Desk) {
+    desk.sandbox.git("checkout -b invoices main");
+    let asked = desk.hub.requests().iter().filter(|&&op| op == Op::FindPr).count();
+    desk.propose("invoices", "# Print invoices");
+    desk.hub.wait_for_requests(Op::FindPr, asked + 1);
+
+    desk.sandbox.commit();
+    desk.sandbox.git("update-ref refs/remotes/origin/invoices HEAD");
+    desk.hub.add_pr("invoices");
+    desk.hub.wait_for_text("Print invoices");
+    assert_eq!(desk.hub.count("Index the catalogue"), 1);
 }
 
 impl Desk {

@@ -6,7 +6,8 @@
 
 int main(void) {
   const char *held = getenv("HOLD");
-  FILE *scanned = held ? fopen(held, "rb") : NULL;
+  /* `N` keeps the hook from inheriting the file. */
+  FILE *scanned = held ? fopen(held, "rbN") : NULL;
   if (held && !scanned) return 100;
 
   FILE *hook = _popen(getenv("HOOK"), "r");
