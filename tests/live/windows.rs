@@ -4,7 +4,7 @@ use std::fs;
 
 use super::wine::{Started, Wine, windows_path};
 use crate::common::hub::{Client, Fault, Hub, Op};
-use crate::common::{Sandbox, stop, tagged};
+use crate::common::{Sandbox, eventually, stop, tagged};
 
 struct Desk {
     wine: Wine,
@@ -92,9 +92,9 @@ fn delivery_goes_on_after_the_agent(desk: &Desk) {
 
 fn the_watcher_posts_once_the_pull_request_opens(desk: &Desk) {
     desk.sandbox.git("checkout -b invoices main");
-    let asked = desk.hub.requests().iter().filter(|&&op| op == Op::FindPr).count();
     desk.propose("invoices", "# Print invoices");
-    desk.hub.wait_for_requests(Op::FindPr, asked + 1);
+    let is_watched = || desk.wine.run("doctor").stdout.contains("runs, and waits for");
+    eventually("no watcher starts", is_watched);
 
     desk.sandbox.commit();
     desk.sandbox.git("update-ref refs/remotes/origin/invoices HEAD");
