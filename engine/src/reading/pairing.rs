@@ -11,11 +11,11 @@ use self::wording::{BranchWords, PlanWords};
 use super::words::{terms, title};
 
 /// The least score of a pair.
-const MIN_SCORE: f64 = 0.2;
+const MIN_SCORE: f64 = 0.22;
 /// A rival plan or branch that reaches this share of a pair's score puts it in doubt.
 const RIVAL_SHARE: f64 = 0.7;
 /// What stands in for the agreement of files where the plan names none.
-const NO_FILES_NAMED: f64 = 0.4;
+const NO_FILES_NAMED: f64 = 0.45;
 /// The most that files add to the words' agreement. A single file adds nothing.
 const FILES_ALONE: f64 = 0.6;
 /// The factor for a branch that mends a fault, where the plan's title speaks of none.
