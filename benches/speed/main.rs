@@ -4,33 +4,41 @@
 //! large inputs ten times as large.
 
 mod agents;
+mod commands;
+mod hooks;
 mod inputs;
 mod stopwatch;
 
 use std::path::Path;
-use std::thread::sleep;
-use std::time::Duration;
 
 use serde_json::json;
 
 use inputs::{Agent, REMOTE, Transcript, Writer};
-use stopwatch::{Scene, compare, time};
+use stopwatch::{Scene, compare};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const MB: usize = 1_000_000;
 const MANUAL: &str = "pipeline.delivery = 'manual'";
+const PRINTING: &str = "pipeline.sinks = ['stdout']";
 const HOOK: &str = "hook --source codex";
 
 fn main() -> Result {
     let scale = std::env::var("SCALE").map_or(Ok(1), |scale| scale.parse())?;
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     println!("| Case | Ours, ms | Baseline, ms | Ratio |\n|---|--:|--:|--:|");
-    let groups = [hook, agents::idle, transcript, import, commands, redact, plugin];
-    for (name, group) in ["hook", "agents", "transcript", "import", "commands", "redact", "plugin"]
-        .into_iter()
-        .zip(groups)
-    {
+    let groups: [(&str, fn(usize) -> Result); 9] = [
+        ("hook", hooks::beside_stored_plans),
+        ("repository", hooks::in_large_repositories),
+        ("watcher", hooks::look_ups),
+        ("agents", agents::idle),
+        ("transcript", transcript),
+        ("import", import),
+        ("commands", commands::all),
+        ("redact", redact),
+        ("plugin", plugin),
+    ];
+    for (name, group) in groups {
         if wanted.is_empty() || wanted.iter().any(|it| it == name) {
             group(scale)?;
         }
@@ -40,8 +48,8 @@ fn main() -> Result {
 
 fn stop(session: &str, reply: &str, transcript: Option<&Path>) -> String {
     let mut payload = json!({"hook_event_name": "Stop", "session_id": session});
-    (payload["last_assistant_message"], payload["transcript_path"]) =
-        (json!(reply), json!(transcript));
+    payload["last_assistant_message"] = json!(reply);
+    payload["transcript_path"] = json!(transcript);
     payload.to_string()
 }
 
@@ -63,49 +71,29 @@ fn history(scene: &Scene, agent: Agent, sessions: usize, bytes: usize, one_in: u
     Ok(())
 }
 
-/// A repository with this many plans of 5 KB queued on its branch.
+/// A repository with this many plans of 5 KB waiting on its branch.
 fn stocked(plans: usize) -> Result<Scene> {
     let scene = Scene::new()?;
     scene.configure(MANUAL)?;
     if plans > 0 {
         history(&scene, Agent::Codex, plans, 0, 1)?;
-        time(&mut scene.ours("import-codex", "")?)?;
+        scene.run("import-codex")?;
+        scene.run("hold --off")?;
     }
-    assert_eq!(scene.stored(), plans);
+    assert_eq!(scene.stored()?, plans);
     Ok(scene)
 }
 
-fn hook(scale: usize) -> Result {
-    for plans in [0, 1000 * scale] {
-        let scene = stocked(plans)?;
-        let git = || scene.git_rev_parse();
-        scene.git("checkout -b quiet")?;
-        scene.configure("")?;
-        let prompt =
-            json!({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Go on."});
-        compare(
-            &format!("Idle prompt, {plans} plans stored"),
-            201,
-            || scene.ours(HOOK, prompt.to_string()),
-            git,
-        )?;
-        compare(
-            &format!("Idle stop, {plans} plans stored"),
-            201,
-            || scene.ours(HOOK, stop("s", "Done.", None)),
-            git,
-        )?;
-
-        let (mut writer, runs) = (Writer::new(u64::MAX), 21);
-        let capture = || {
-            // The last run's deliverer has a core to itself until it is done.
-            sleep(Duration::from_millis(50 + plans as u64 / 5));
-            scene.ours(HOOK, stop("s", &writer.tagged_plan(10_000), None))
-        };
-        compare(&format!("Capture 10 KB, {plans} plans stored"), runs, capture, git)?;
-        assert_eq!(scene.stored(), plans + runs);
-    }
-    Ok(())
+/// A repository in which this many plans were posted, years ago.
+fn finished(plans: usize) -> Result<Scene> {
+    let scene = stocked(plans)?;
+    scene.configure(PRINTING)?;
+    scene.run("sync")?;
+    let state = std::fs::read_to_string(scene.state_file())?;
+    let this_year = format!("\"active_at\": \"{}", jiff::Timestamp::now().strftime("%Y"));
+    std::fs::write(scene.state_file(), state.replace(&this_year, "\"active_at\": \"2020"))?;
+    scene.run("sync")?;
+    Ok(scene)
 }
 
 fn transcript(scale: usize) -> Result {
@@ -129,7 +117,7 @@ fn transcript(scale: usize) -> Result {
         let payload = stop("s0", &reply, Some(&path));
         let case = format!("`{name}` stop with a plan and a {} MB image in the turn", 50 * scale);
         compare(&case, 11, || scene.ours(&args, &payload), || scene.git_rev_parse())?;
-        assert_eq!(scene.stored(), 1);
+        assert_eq!(scene.stored()?, 1);
     }
     Ok(())
 }
@@ -153,26 +141,7 @@ fn import(scale: usize) -> Result {
             let case =
                 format!("`{args}`, {sessions} MB, {}% ours (peak {memory:.0} MB)", 100 / one_in);
             compare(&case, 9, afresh, || scene.ripgrep(&format!(".{name}")))?;
-            assert_eq!(scene.stored(), sessions / one_in);
-        }
-    }
-    Ok(())
-}
-
-fn commands(scale: usize) -> Result {
-    for plans in [3, 1000 * scale] {
-        let scene = stocked(plans)?;
-        scene.configure("pipeline.sinks = ['stdout']")?;
-        time(&mut scene.ours("init --agent claude", "")?)?;
-        std::os::unix::fs::symlink(stopwatch::BINARY, scene.home().join("plan-to-git"))?;
-        let state = scene.repo.join(".agent-plan.json");
-        let queued = std::fs::read(&state)?;
-        for args in ["show", "render", "doctor", "sync"] {
-            let ours = || {
-                std::fs::write(&state, &queued)?;
-                scene.ours(args, "")
-            };
-            compare(&format!("`{args}`, {plans} plans queued"), 9, ours, || scene.git_rev_parse())?;
+            assert_eq!(scene.stored()?, sessions / one_in);
         }
     }
     Ok(())

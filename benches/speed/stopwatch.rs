@@ -4,7 +4,10 @@ use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::thread::sleep;
 use std::time::{Duration, Instant};
+
+use serde_json::Value;
 
 use crate::Result;
 use crate::inputs::REMOTE;
@@ -23,7 +26,8 @@ impl Scene {
         let scene = Self { repo: folder.path().join("shop"), folder };
         fs::create_dir(&scene.repo)?;
         fs::copy("/usr/bin/false", scene.home().join("gh"))?;
-        let commit = "-c user.name=n -c user.email=e commit --allow-empty -m first";
+        fs::write(scene.home().join(".gitconfig"), "[user]\nname = Dev\nemail = dev@example.com")?;
+        let commit = "commit --allow-empty -m first";
         for args in
             ["init -b main", commit, "checkout -b feature", &format!("remote add origin {REMOTE}")]
         {
@@ -46,7 +50,7 @@ impl Scene {
         Ok(fs::write(folder.join("plugins.toml"), toml)?)
     }
 
-    fn command(&self, program: impl AsRef<OsStr>) -> Command {
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         let path =
             format!("{}:{}", self.home().display(), std::env::var("PATH").unwrap_or_default());
@@ -77,14 +81,35 @@ impl Scene {
         Ok(rg)
     }
 
-    /// The number of plans in the state file, to show that a case did its work.
-    pub fn stored(&self) -> usize {
-        let state = fs::read_to_string(self.repo.join(".agent-plan.json")).unwrap_or_default();
-        state.matches(r#""kind": "plan""#).count()
+    pub fn run(&self, args: &str) -> Result {
+        time(&mut self.ours(args, "")?).map(drop)
+    }
+
+    /// Waits for the delivery that the last hook has started, which would share the processor.
+    pub fn settle(&self) -> Result {
+        sleep(Duration::from_millis(30));
+        time(self.ours("deliver", "")?.env("CI", "1")).map(drop)
+    }
+
+    /// The ids of all stored plans, oldest first.
+    pub fn ids(&self) -> Result<Vec<String>> {
+        let shown = self.ours("show --all --json", "")?.stdout(Stdio::piped()).output()?;
+        let shown: Value = serde_json::from_slice(&shown.stdout)?;
+        let items = shown["items"].as_array().into_iter().flatten();
+        Ok(items.filter_map(|item| Some(item["id"].as_str()?.to_owned())).collect())
+    }
+
+    /// The number of stored plans, to show that a case did its work.
+    pub fn stored(&self) -> Result<usize> {
+        Ok(self.ids()?.len())
+    }
+
+    pub fn state_file(&self) -> PathBuf {
+        self.repo.join(".git/.agent-plan.json")
     }
 
     pub fn forget(&self) {
-        let _ = fs::remove_file(self.repo.join(".agent-plan.json"));
+        let _ = fs::remove_file(self.state_file());
         let _ = fs::remove_dir_all(self.repo.join(".git/plan-to-git"));
     }
 
@@ -126,7 +151,8 @@ pub fn compare(
     mut ours: impl FnMut() -> Result<Command>,
     baseline: impl Fn() -> Result<Command>,
 ) -> Result {
-    let (mut our_times, mut base_times) = (Vec::new(), Vec::new());
+    let mut our_times = Vec::new();
+    let mut base_times = Vec::new();
     for _ in 0..runs {
         let mut command = ours()?;
         base_times.push(time(&mut baseline()?)?);

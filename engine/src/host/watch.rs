@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 
-use self::pace::Pace;
+pub use self::pace::Pace;
 use self::refs::RefWatch;
 pub(crate) use self::schedule::{Schedule, Wait};
 use super::deliver::{DELIVER_COMMAND, DeliveryRequest, Outcome, Report};
