@@ -5,8 +5,7 @@ use std::io;
 use std::path::Path;
 
 use crate::engine::host::Engine;
-use crate::engine::host::control::MAX_FILE_MIB;
-use crate::engine::host::deliver::{Outcome, Report};
+use crate::engine::host::control::{MAX_FILE_MIB, Takedown};
 use crate::engine::host::view::Listed;
 use crate::engine::{Cause, Error, Result, file};
 use crate::term::{self, NOTE, paint, safe, say};
@@ -49,9 +48,20 @@ pub fn add(engine: &Engine, path: &Path) -> Result<bool> {
 
 /// False if a sink failed.
 pub fn edit(engine: &Engine, id: &str) -> Result<bool> {
-    let Some(reports) = engine.edit(id)? else { return say!("Nothing changed.").map(|()| true) };
-    say!("Edited {}.", safe(id))?;
-    print_deletions(&reports)
+    let Some(takedown) = engine.edit(id)? else { return say!("Nothing changed.").map(|()| true) };
+    for item in &takedown.items {
+        say!("Edited {} {}", item.id, show::title(item))?;
+        if takedown.reports.is_empty() {
+            show::whereabouts(item).iter().try_for_each(|line| say!("  {line}"))?;
+        }
+    }
+    let has_succeeded = print_takedown(&takedown)?;
+    for id in &takedown.other_versions {
+        say!(
+            "Another version, {id}, is posted with a line that you took out. `plan-to-git edit {id}` changes that one."
+        )?;
+    }
+    Ok(has_succeeded)
 }
 
 pub fn hold(engine: &Engine, ids: &[String], is_off: bool) -> Result<()> {
@@ -74,34 +84,42 @@ pub fn hold(engine: &Engine, ids: &[String], is_off: bool) -> Result<()> {
 
 /// False if a comment could not be deleted, or one that shared it could not be posted again.
 pub fn retract(engine: &Engine, ids: &[String]) -> Result<bool> {
-    let retraction = engine.retract(ids)?;
-    let has_succeeded = print_deletions(&retraction.reports)?;
-    for sink in &retraction.beyond_reach {
-        say!("What was sent to {} cannot be taken back.", safe(sink))?;
+    let takedown = engine.retract(ids)?;
+    if takedown.reports.is_empty() && takedown.beyond_reach.is_empty() {
+        say!("There is no comment to delete.")?;
     }
-    for id in &retraction.lost {
-        say!("{id} shared a comment, and cannot be posted again since its text was removed.")?;
+    let has_succeeded = print_takedown(&takedown)?;
+    for item in &takedown.items {
+        let (id, title) = (&item.id, show::title(item));
+        if item.title.is_none() {
+            // Its text is gone, so there is nothing that `sync` could post.
+            continue;
+        }
+        let outcome = if has_succeeded { "stays off" } else { "will stay off" };
+        say!("{id} {title} {outcome} until `plan-to-git sync {id}`.")?;
     }
-    for item in &retraction.items {
-        let was_posted = if item.sent.is_empty() { " was not posted, and" } else { "" };
+    if !takedown.other_versions.is_empty() {
         say!(
-            "{0} {1}{was_posted} stays off until `plan-to-git sync {0}`.",
-            item.id,
-            show::title(item)
+            "Other versions of it are still posted, and may say the same. `plan-to-git retract {}` deletes them too.",
+            takedown.other_versions.join(" ")
         )?;
     }
     Ok(has_succeeded)
 }
 
-fn print_deletions(reports: &[Report]) -> Result<bool> {
+fn print_takedown(takedown: &Takedown) -> Result<bool> {
+    let Takedown { reports, beyond_reach, lost, .. } = takedown;
     let has_succeeded = sync::print_all(reports)?;
     if !has_succeeded {
         term::aside(
-            "It is not finished. The watcher goes on with it, and so does the same command or `plan-to-git sync --all`.",
+            "It is not finished. Every later delivery goes on with it, and `plan-to-git sync --all` does so now.",
         );
     }
-    if !has_succeeded || reports.iter().any(|report| matches!(report.outcome, Outcome::Deleted(..)))
-    {
+    beyond_reach.iter().try_for_each(|sink| sync::cannot_take_back(sink))?;
+    for id in lost {
+        say!("{id} shared a comment, and cannot be posted again since its text was removed.")?;
+    }
+    if !reports.is_empty() || !beyond_reach.is_empty() {
         say!(
             "{} Mail and other notifications that were sent stay out. If it held a secret, rotate that.",
             paint(NOTE, "Note:")

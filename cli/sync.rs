@@ -13,6 +13,7 @@ pub fn sync(engine: &Engine, args: &Sync) -> Result<bool> {
         all: args.all,
         number: args.pr,
         dry_run: args.dry_run,
+        will_wait: args.wait,
     };
     let (request, reports) = engine.sync(&options)?;
     if reports.is_empty() && !args.ids.is_empty() {
@@ -59,6 +60,10 @@ pub fn print_all(reports: &[Report]) -> Result<bool> {
     Ok(!has_failure(reports))
 }
 
+pub fn cannot_take_back(sink: &str) -> Result<()> {
+    say!("What was sent to {} cannot be taken back from here. Delete it by hand.", safe(sink))
+}
+
 fn has_failure(reports: &[Report]) -> bool {
     reports.iter().any(|report| matches!(report.outcome, Outcome::Failed(_)))
 }
@@ -94,6 +99,7 @@ fn print(report: &Report) -> Result<()> {
                 or_sink(target)
             )
         }
+        Outcome::CannotDelete => cannot_take_back(&report.sink),
         Outcome::Absent(why) | Outcome::Held(why) => {
             say!(
                 "{} on {branch} for {sink}: {}",

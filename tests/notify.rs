@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::common::hub::{Fault, Op};
 use crate::common::workshop::*;
 use crate::common::{Sandbox, stop, tagged};
 
@@ -83,4 +84,16 @@ fn show_has_one_line_for_all_that_waits_elsewhere() {
     shop.git("checkout -b third");
     let line = "2 plans wait elsewhere, on main, topic. `plan-to-git show --all` lists them.";
     assert_eq!(shop.run("show").ok(), format!("Nothing is stored for third.\n\n{line}\n"));
+}
+
+#[test]
+fn a_failure_that_sync_has_mended_is_not_told_but_the_next_one_is() {
+    let shop = on_topic();
+    shop.hub.add_pr("topic");
+    shop.hub.add_fault(Op::Post, Fault::Unauthorized);
+    shop.propose("s", CACHE);
+    shop.run("sync").ok();
+    assert!(!told(&shop, "Done.").unwrap_or_default().contains("could not"));
+    shop.hub.add_fault(Op::Post, Fault::Unauthorized);
+    assert!(told(&shop, &tagged(AUDIT)).unwrap().contains("could not be posted"));
 }

@@ -240,7 +240,7 @@ fn a_kill_at_any_moment_leaves_the_old_state_or_the_new() {
 }
 
 /// Makes every stored time so many days earlier.
-fn age(sandbox: &Sandbox, days: i64) {
+pub fn age(sandbox: &Sandbox, days: i64) {
     let today = jiff::Timestamp::now();
     let then = today - jiff::SignedDuration::from_hours(24 * days);
     let [today, then] = [today, then].map(|at| format!("\"active_at\": \"{}", at.strftime("%F")));
@@ -283,4 +283,16 @@ fn an_archived_plan_is_never_posted_again_and_can_still_be_dropped_or_cleared() 
     assert!(!holds_anywhere(&sandbox, "Move table"));
     sandbox.propose("again", &plan(1));
     assert_eq!(sandbox.run("sync").ok(), "Nothing to post.\n");
+}
+
+#[test]
+fn a_hook_does_not_wait_for_a_lock_that_stays_held() {
+    let sandbox = with_one_posted_and_one_queued();
+    let lock = fs::File::open(sandbox.dir.join(".git/plan-to-git/state.lock")).unwrap();
+    lock.lock().unwrap();
+    sandbox.propose("u", "# Rotate the logs");
+    assert_eq!(sandbox.states(), ["posted", "queued", "queued"]);
+    drop(lock);
+    sandbox.wait_for_processes();
+    assert!(sandbox.read(FILE).contains("Rotate the logs"));
 }

@@ -8,11 +8,13 @@
 //! | When a plan counts as accepted | [`verdict`] |
 //! | What a hook's steps do | [`record`] |
 //! | What a plan does next for a sink | [`next`] |
+//! | What keeps an item back | [`hold`] |
 //! | What the user's commands do | [`control`] |
 
 mod archive;
 mod control;
 pub mod format;
+mod hold;
 mod item;
 mod next;
 mod outbox;
@@ -30,9 +32,11 @@ mod work;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use self::item::{Hold, Item, Kind, MAX_PLAN_MIB, short_id};
+pub use self::control::Leftovers;
+pub use self::hold::Hold;
+pub use self::item::{Item, Kind, MAX_PLAN_MIB, short_id};
 pub use self::next::{Action, Due, Policy, Reason, Urge};
-pub use self::outbox::{Attempt, Publication};
+pub use self::outbox::{Attempt, Message, Publication};
 pub use self::placement::{Binding, Clue, GitLocation, Progress, Route, is_usual_trunk};
 pub use self::plan::Plan;
 pub use self::session::Attention;

@@ -8,12 +8,13 @@ mod disk;
 mod inbox;
 pub mod journal;
 mod link;
+mod load;
 pub mod lock;
 pub mod notices;
 mod takeover;
+mod traces;
 
 use std::fs;
-use std::hash::{BuildHasher, RandomState};
 use std::io;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -22,10 +23,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use self::disk::Staged;
+use self::load::{Loaded, Source};
 use self::lock::Lock;
 use crate::git::Repo;
-use crate::ledger::format::{self, Parsed};
-use crate::ledger::{Ledger, Plan, SessionSteps};
+use crate::ledger::{Ledger, Plan, SessionSteps, format};
 use crate::{Cause, Error, Result};
 
 const FILE: &str = ".agent-plan.json";
@@ -33,6 +34,8 @@ const FILE: &str = ".agent-plan.json";
 const LARGE_BYTES: u64 = 128 << 10;
 /// The lock is only ever held for a read and a write, so this means that its holder is stuck.
 const LOCK_PATIENCE: Duration = Duration::from_secs(25);
+/// A hook waits no longer for the lock. It leaves its steps in the inbox.
+const HOOK_PATIENCE: Duration = Duration::from_millis(250);
 
 pub struct Store {
     pub path: PathBuf,
@@ -45,25 +48,6 @@ pub struct Store {
 struct Scratch {
     ledger: Ledger,
     archived: Vec<Plan>,
-}
-
-/// The ledger as it was found.
-struct Loaded {
-    ledger: Ledger,
-    /// The state file's bytes. Empty if there is none.
-    bytes: Vec<u8>,
-    source: Source,
-    /// The inbox files that it has taken in.
-    inbox: Vec<PathBuf>,
-}
-
-#[derive(PartialEq)]
-enum Source {
-    StateFile,
-    /// The file that 0.1 kept in the work tree.
-    WorkTree,
-    /// The copy, or nothing.
-    Copy,
 }
 
 /// What a change does about the archive.
@@ -144,7 +128,8 @@ impl Store {
             ledger.record(steps);
             Ok(())
         };
-        match self.change(Archiving::Never, record) {
+        let lock = Lock::wait(&self.lock_path(), Some(HOOK_PATIENCE));
+        match lock.and_then(|lock| self.change_on_disk(lock, Archiving::Never, record)) {
             Ok(((), ledger)) => Ok(Some(ledger)),
             // The disk may have room for the steps alone, and the inbox needs no lock.
             Err(error) if self.read().is_ok() => match self.put_in_inbox(steps, true) {
@@ -158,29 +143,9 @@ impl Store {
         }
     }
 
-    /// What is wrong with the file, short of a reason to refuse it.
-    pub fn fault(&self) -> Result<Option<Error>> {
-        if self.is_unused() || self.cache().is_some() {
-            return Ok(None);
-        }
-        let loaded = self.load()?;
-        if loaded.source != Source::Copy {
-            return Ok(None);
-        }
-        let fault = if self.path.exists() { "is damaged" } else { "is missing" };
-        let message = format!("{} {fault}; its last good copy stands in", self.path.display());
-        Ok(Some(Error::new(message).hint("`plan-to-git sync` writes it anew")))
-    }
-
-    /// Removes what may quote a plan but cannot be scrubbed: a damaged file, and old messages.
-    pub fn discard_traces(&self) -> Result<()> {
-        journal::Journal(self.side_dir.clone()).clear();
-        disk::remove(&self.damaged_path()).cause(self.damaged_path().display())
-    }
-
     /// Keeps every writer out.
     pub fn lock(&self) -> Result<Lock> {
-        Lock::wait(&self.side_dir.join("state.lock"), Some(LOCK_PATIENCE))
+        Lock::wait(&self.lock_path(), Some(LOCK_PATIENCE))
     }
 
     fn change<T>(
@@ -191,7 +156,15 @@ impl Store {
         if self.scratch.is_some() {
             return self.change_in_memory(archiving, change);
         }
-        let _lock = self.lock()?;
+        self.change_on_disk(self.lock()?, archiving, change)
+    }
+
+    fn change_on_disk<T>(
+        &self,
+        _lock: Lock,
+        archiving: Archiving,
+        change: impl FnOnce(&mut Ledger) -> Result<T>,
+    ) -> Result<(T, Ledger)> {
         let mut loaded = self.load()?;
         let mut old_archive = None;
         if let Archiving::Whole(_) = archiving {
@@ -209,11 +182,9 @@ impl Store {
                     .hint("free some space or mend the folder's permissions, and try again")
             })?;
         }
-        loaded
-            .inbox
-            .iter()
-            .try_for_each(|file| disk::remove(file))
-            .cause("cannot empty the inbox")?;
+        for file in &loaded.inbox {
+            disk::remove(file).cause("cannot empty the inbox")?;
+        }
         Ok((result, loaded.ledger))
     }
 
@@ -232,39 +203,6 @@ impl Store {
             scratch.ledger = ledger.clone();
         }
         Ok((result, ledger))
-    }
-
-    fn load(&self) -> Result<Loaded> {
-        // The inbox is read first, so that an entry that moves to the file meanwhile is in either.
-        let (inbox, entries) = self.read_inbox();
-        let bytes = disk::load(&self.path)?;
-        let (mut ledger, source) =
-            match bytes.as_deref().map(|bytes| self.parse(bytes)).transpose()? {
-                Some(Parsed::Current(ledger)) => (ledger, Source::StateFile),
-                parsed => {
-                    let copy = disk::load(&self.copy_path())?;
-                    let copy = copy.map(|bytes| self.parse(&bytes)).transpose()?;
-                    match (self.left_by_0_1(copy.as_ref())?, parsed) {
-                        (Some(ledger), _) => (ledger, Source::WorkTree),
-                        // In a bare repository, 0.1 kept its file here too.
-                        (None, Some(Parsed::Migrated(ledger))) => (ledger, Source::StateFile),
-                        (None, _) => (restored(copy), Source::Copy),
-                    }
-                }
-            };
-        ledger.record_inbox(&entries);
-        Ok(Loaded { ledger, bytes: bytes.unwrap_or_default(), source, inbox })
-    }
-
-    fn parse(&self, bytes: &[u8]) -> Result<Parsed> {
-        match format::parse(bytes, Timestamp::now()) {
-            Parsed::Newer(version) => {
-                let why =
-                    format!("written by a newer release (format {version}), so it is left alone");
-                Err(Error::new(why).within(self.path.display()).hint("upgrade plan-to-git"))
-            }
-            parsed => Ok(parsed),
-        }
     }
 
     /// A plan is added to one file before it leaves the other, so a kill can double it, which
@@ -313,22 +251,15 @@ impl Store {
         Some(self.scratch.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
+    fn lock_path(&self) -> PathBuf {
+        self.side_dir.join("state.lock")
+    }
+
     fn copy_path(&self) -> PathBuf {
         self.side_dir.join("last-good.json")
     }
 
     fn damaged_path(&self) -> PathBuf {
         self.side_dir.join("damaged.json")
-    }
-}
-
-/// The copy may be a write behind, so what it calls unposted might have gone out.
-fn restored(copy: Option<Parsed>) -> Ledger {
-    match copy {
-        Some(Parsed::Current(mut ledger) | Parsed::Migrated(mut ledger)) => {
-            ledger.hold_as_restored();
-            ledger
-        }
-        _ => Ledger::new(format!("{:016x}", RandomState::new().hash_one(Timestamp::now()))),
     }
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::common::{Run, fake_token};
+use crate::common::{BINARY, Run, eventually, fake_token, stop, tagged};
 
 /// Edits an item with a `sed` script as the editor.
 fn edit(shop: &Workshop, title: &str, script: &str) -> Run {
@@ -17,9 +17,7 @@ fn the_edited_text_is_redacted_and_the_original_never_comes_back() {
     shop.hub.add_pr("topic");
     assert_eq!(shop.posted(HOURLY), [1]);
     assert_eq!([shop.hub.count("LRU"), shop.hub.count(&fake_token())], [0, 0]);
-    assert!(
-        !shop.command("grep").args(["-rqi", "LRU", ".git/plan-to-git"]).status().unwrap().success()
-    );
+    assert!(!is_stored(&shop, "an LRU"));
 }
 
 #[test]
@@ -62,4 +60,65 @@ fn nothing_changes_if_the_editor_fails_or_leaves_nothing_or_the_same() {
     assert_eq!(shop.hub.comments()[0].id, comment);
     shop.propose("s", &CACHE.replace("hourly", "daily"));
     assert_eq!(shop.posted("daily"), [1]);
+}
+
+#[test]
+fn the_original_stays_held_after_an_edit_that_fails() {
+    let shop = Workshop::inline();
+    shop.git("checkout -b topic");
+    shop.propose("s", CACHE);
+    assert!(edit(&shop, "Cache prices", "d").failed().contains("is held until"));
+    shop.hub.add_pr("topic");
+    shop.run("sync").ok();
+    shop.assert_stays("Cache prices", "topic", "held");
+    edit(&shop, "Cache prices", "/LRU/d").ok();
+    assert_eq!((shop.posted(HOURLY), shop.hub.count("LRU")), (vec![1], 0));
+}
+
+#[test]
+fn nothing_of_the_plan_goes_out_while_the_editor_is_open() {
+    let shop = Workshop::inline();
+    shop.git("checkout -b topic");
+    shop.propose("s", CACHE);
+    shop.hub.add_pr("topic");
+    let revision = stop("s", &tagged(&CACHE.replace("hourly", "daily")));
+    let payload = shop.write("../payload", revision.to_string());
+    let meanwhile =
+        format!("plan-to-git sync; plan-to-git hook --source codex < '{}'", payload.display());
+    shop.script("slow-editor", &format!("{meanwhile}; sed -i /LRU/d \"$1\""));
+    shop.with("EDITOR", "slow-editor").run(&format!("edit {}", shop.id_of("Cache prices"))).ok();
+    shop.assert_stays("Cache prices", "topic", "held");
+    assert!(shop.run("show").ok().contains("a line that you edited out"));
+}
+
+#[test]
+fn a_posted_version_that_still_has_the_line_is_named() {
+    let shop = on_open_pull_request();
+    shop.propose("s", CACHE);
+    let first = shop.id_of("Cache prices");
+    shop.propose("s", &CACHE.replace("hourly", "daily"));
+    let said = edit(&shop, "Cache prices", "/LRU/d").ok();
+    assert!(said.contains(&format!("`plan-to-git edit {first}`")), "{said}");
+    shop.with("EDITOR", "sed -i /LRU/d").run(&format!("edit {first}")).ok();
+    assert_eq!((shop.posted("LRU"), shop.hub.comments().len()), (vec![], 2));
+}
+
+#[test]
+fn neither_an_editors_backup_nor_the_draft_of_a_killed_edit_outlasts_the_text() {
+    let shop = on_open_pull_request();
+    shop.propose("s", CACHE);
+    let edit_with = |editor: &str| {
+        shop.with("EDITOR", editor).run(&format!("edit {}", shop.id_of("Cache prices")))
+    };
+    edit_with("sed -i.bak /LRU/d").ok();
+    assert!(!is_stored(&shop, "an LRU"));
+
+    shop.script("waiting-editor", "touch \"$HOME/open\"; read line");
+    let mut edit = shop.with("EDITOR", "waiting-editor").command(BINARY);
+    let mut edit = edit.args(["edit", &shop.id_of("Cache prices")]).spawn().unwrap();
+    eventually("the editor does not open", || shop.home.join("open").exists());
+    edit.kill().unwrap();
+    edit.wait().unwrap();
+    run_on(&shop, "drop", "Cache prices");
+    assert!(!is_stored(&shop, HOURLY));
 }

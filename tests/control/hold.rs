@@ -144,3 +144,88 @@ fn an_id_and_a_number_post_on_a_second_pull_request_and_even_on_a_closed_one() {
     run_on(&shop, "sync --pr 1", "Audit logins");
     assert_eq!(shop.posted(YEARLY), [1]);
 }
+
+#[test]
+fn a_hold_on_a_plan_whose_attempt_is_in_doubt_is_kept() {
+    let shop = on_open_pull_request();
+    shop.hub.add_fault(Op::Post, Fault::BadGateway);
+    shop.with("PLAN_TO_GIT_SETTLE_MS", 60_000).propose("s", CACHE);
+    run_on(&shop, "hold", "Cache prices");
+    std::thread::sleep(std::time::Duration::from_millis(100));
+    shop.assert_stays("Cache prices", "topic", "held");
+}
+
+#[test]
+fn a_hold_covers_the_revisions_that_wait_already() {
+    let shop = Workshop::inline();
+    shop.git("checkout -b topic");
+    shop.propose("s", CACHE);
+    let first = shop.id_of("Cache prices");
+    shop.propose("s", &CACHE.replace("hourly", "daily"));
+    shop.run(&format!("hold {first}")).ok();
+    shop.hub.add_pr("topic");
+    shop.assert_stays("Cache prices", "topic", "held");
+    shop.run(&format!("hold --off {first}")).ok();
+    assert_eq!(shop.posted("daily"), [1]);
+}
+
+#[test]
+fn a_hold_is_not_lost_behind_a_weightier_one() {
+    let shop = Workshop::inline();
+    shop.git("checkout -b topic");
+    shop.propose("s", CACHE);
+    run_on(&shop, "hold", "Cache prices");
+    shop.write(".git/.agent-plan.json", "damaged");
+    shop.hub.add_pr("topic");
+    shop.propose("s", &CACHE.replace("hourly", "daily"));
+    shop.assert_stays("Cache prices", "topic", "held");
+}
+
+#[test]
+fn a_held_plan_does_not_come_back_free_from_the_archive_or_after_clear() {
+    for is_cleared in [false, true] {
+        let shop = Workshop::inline();
+        shop.git("checkout -b topic");
+        shop.propose("s", CACHE);
+        let id = shop.id_of("Cache prices");
+        shop.run(&format!("hold {id}")).ok();
+        if is_cleared {
+            shop.run("clear --yes").ok();
+        } else {
+            crate::store::age(&shop, 31);
+            shop.settle();
+        }
+        shop.hub.add_pr("topic");
+        shop.propose("t", CACHE);
+        shop.assert_stays("Cache prices", "topic", "held");
+        shop.run(&format!("sync {id}")).ok();
+        assert_eq!(shop.posted(HOURLY), [1]);
+    }
+}
+
+#[test]
+fn a_held_branch_gets_no_plan_from_lower_in_its_stack() {
+    let shop = Workshop::inline();
+    shop.git("checkout -b lower");
+    Codex::new(&shop, 1).draft(CACHE).accept(editing(CACHE_FILES));
+    shop.commit_all("Cache prices");
+    shop.git("checkout -b upper");
+    shop.run("hold").ok();
+    shop.edit(&["README.md"]);
+    shop.commit_all("Say so");
+    shop.publish("upper");
+    assert_eq!(shop.posted(HOURLY), [0; 0]);
+    assert_eq!(shop.plan("Cache prices")["state"], "held");
+}
+
+#[test]
+fn sync_posts_another_work_trees_plan_under_that_trees_rules() {
+    let shop = Workshop::inline();
+    shop.git("worktree add -b topic ../topic");
+    let tree = shop.at("../topic");
+    tree.propose("s", CACHE);
+    tree.write("plugins.toml", "[[redactors.custom.rules]]\nname = 'n'\nliterals = ['LRU']");
+    shop.hub.add_pr("topic");
+    shop.run("sync --all").ok();
+    assert_eq!([HOURLY, "LRU"].map(|text| shop.hub.count(text)), [1, 0]);
+}

@@ -1,5 +1,5 @@
 use super::*;
-use crate::common::hub::{Fault, Op};
+use crate::common::fake_token;
 
 /// Two plans and a decision share the first comment.
 fn with_shared_comment() -> Workshop {
@@ -133,4 +133,73 @@ fn a_version_whose_comment_is_gone_is_neither_quoted_nor_linked() {
     shop.hub.delete_comment(shop.hub.comments()[0].id);
     shop.propose("s", CACHE);
     assert_eq!([HOURLY, "Initech", "issuecomment"].map(|text| shop.hub.count(text)), [1, 0, 0]);
+}
+
+#[test]
+fn the_versions_that_stay_posted_are_named() {
+    let shop = on_open_pull_request();
+    shop.propose("s", CACHE);
+    let first = shop.id_of("Cache prices");
+    shop.propose("s", &CACHE.replace("hourly", "daily"));
+    let said = run_on(&shop, "retract", "Cache prices");
+    assert!(said.contains(&format!("`plan-to-git retract {first}`")), "{said}");
+}
+
+#[test]
+fn a_plan_moves_even_if_its_comment_could_not_be_deleted_at_first() {
+    let shop = with_shared_comment();
+    shop.hub.add_fault(Op::Delete, Fault::Unauthorized);
+    shop.run(&format!("retract {}", shop.id_of("Cache prices"))).failed();
+    shop.git("checkout main");
+    let right = shop.by_hand("right", &["README.md"], "Start");
+    run_on(&shop, "sync", "Cache prices");
+    assert_eq!([HOURLY, "Memory", YEARLY].map(|text| shop.posted(text)), [[right], [right], [1]]);
+}
+
+#[test]
+fn it_fails_if_the_sink_that_has_the_comment_is_no_longer_in_use() {
+    let shop = with_shared_comment();
+    shop.user_config("[pipeline]\nsinks = ['stdout']");
+    let error = shop.run(&format!("retract {}", shop.id_of("Audit logins"))).failed();
+    assert!(error.contains(&format!("its comment on {} remains", shop.hub.url(1))), "{error}");
+    shop.user_config("[pipeline]\ndelivery = 'inline'");
+    assert_eq!(counts(&shop), [1, 0, 1]);
+}
+
+/// So many later plans are posted that the first one moves to the archive.
+fn with_archived(plan: &str) -> Workshop {
+    let shop = on_open_pull_request();
+    shop.propose("s", plan);
+    shop.user_config("[pipeline]\ndelivery = 'manual'");
+    (0..20).for_each(|number| shop.propose(&format!("s{number}"), &format!("# Task {number}")));
+    shop.wait_for_processes();
+    shop.run("sync").ok();
+    crate::store::age(&shop, 8);
+    shop.user_config("[pipeline]\ndelivery = 'inline'");
+    shop.settle();
+    assert!(!shop.read(".git/.agent-plan.json").contains(HOURLY));
+    shop
+}
+
+#[test]
+fn an_archived_plan_can_be_edited_retracted_and_posted_again() {
+    let shop = with_archived(CACHE);
+    let counts = || [HOURLY, "LRU"].map(|text| shop.hub.count(text));
+    shop.with("EDITOR", "sed -i /LRU/d").run(&format!("edit {}", shop.id_of("Cache prices"))).ok();
+    assert_eq!((counts(), is_stored(&shop, "an LRU")), ([1, 0], false));
+    run_on(&shop, "retract", "Cache prices");
+    shop.propose("t", CACHE);
+    assert_eq!(counts(), [0, 0]);
+    run_on(&shop, "sync", "Cache prices");
+    assert_eq!(counts(), [1, 0]);
+}
+
+#[test]
+fn a_plan_that_redacts_to_an_archived_one_shares_its_comment() {
+    let plan = |token: &str| format!("{CACHE}\nUse {token}.");
+    let shop = with_archived(&plan(&fake_token()));
+    shop.propose("t", &plan(&fake_token().replace('7', "8")));
+    assert_eq!(shop.posted(HOURLY), [1]);
+    run_on(&shop, "retract", "Cache prices");
+    assert_eq!(shop.posted(HOURLY), [0; 0]);
 }

@@ -106,3 +106,15 @@ fn a_sink_that_names_retract_is_told_what_to_delete() {
         assert_eq!(asked["keys"][0], forge.requests("send")[0]["update"]["entries"][0]["key"]);
     }
 }
+
+#[test]
+fn a_sink_that_cannot_retract_says_so_once_and_gets_later_plans() {
+    let forge = Scripted::new(&["target"]);
+    forge.0.run("sync").ok();
+    let id = forge.0.id_of("Cache prices");
+    let said = forge.0.run(&format!("retract {id}")).ok();
+    assert!(said.contains("sent to forge cannot be taken back"), "{said}");
+    assert!(forge.0.run("sync").ok().starts_with("Nothing to post."));
+    forge.0.run(&format!("sync {id}")).ok();
+    assert_eq!(forge.requests("send").len(), 2);
+}

@@ -4,25 +4,27 @@
 mod add;
 mod edit;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 
 pub use self::add::{Added, MAX_FILE_MIB};
-use super::deliver::{DeliveryRequest, Report, Trigger};
+use super::deliver::{DeliveryRequest, Outcome, Report, Trigger};
 use super::view::{Forge, Listed, Lister};
 use crate::config::Delivery;
-use crate::ledger::{Hold, Item, Ledger, Publication, short_id};
-use crate::{Engine, Result, routing};
+use crate::ledger::{Hold, Item, Ledger, Leftovers, Publication, short_id};
+use crate::{Engine, Error, Result, routing};
 
-/// What `retract` has done.
-pub struct Retraction {
-    /// The items as they stood before.
+/// What `retract` or `edit` has done.
+pub struct Takedown {
+    /// The items that were named: as they stood before a retraction, or stand after an edit.
     pub items: Vec<Listed>,
     /// The sinks that have a text and no message to delete.
     pub beyond_reach: Vec<String>,
     /// The ids of other items that lose their comment, and have no text to post again.
     pub lost: Vec<String>,
+    /// The ids of other versions that stay posted, and may say the same.
+    pub other_versions: Vec<String>,
     pub reports: Vec<Report>,
 }
 
@@ -37,7 +39,10 @@ impl Engine {
     /// Holds items for `sync`, or with `is_off` lifts that. Returns them as they stand then.
     pub fn hold(&self, prefixes: &[String], is_off: bool) -> Result<Vec<Listed>> {
         let store = self.store()?;
-        self.route(&store)?;
+        if prefixes.is_empty() {
+            // A hold must not fail with git. Routing applies it to the plans that it brings later.
+            let _ = self.route(&store);
+        }
         let here = routing::here(self.repo()?, Timestamp::now());
         let ids = store.update_whole(|ledger| {
             let ids = ledger.resolve(prefixes)?;
@@ -45,34 +50,50 @@ impl Engine {
                 (true, false) => ledger.hold_branch(&here),
                 (true, true) => ledger.lift_branch_hold(&here),
                 (false, false) => ledger.hold(&ids, Hold::User),
-                (false, true) => ledger.lift_holds(|id| ids.iter().any(|it| it == id), Hold::User),
+                (false, true) => {
+                    for hold in [Hold::Imported, Hold::User, Hold::Editing] {
+                        ledger.lift_hold(&ids, hold);
+                    }
+                }
             }
             Ok(ids)
         })?;
-        if is_off && self.delivery() == Delivery::Background {
-            self.spawn_delivery()?;
+        let items = self.list_ids(&store.read_whole()?, &ids)?;
+        if is_off {
+            self.resume_delivery()?;
         }
-        self.list_ids(&store.read_whole()?, &ids)
+        Ok(items)
+    }
+
+    /// The watcher ends when all that is left is held, so the end of a hold has to start it again.
+    fn resume_delivery(&self) -> Result<()> {
+        if self.delivery() == Delivery::Background { self.spawn_delivery() } else { Ok(()) }
     }
 
     /// Deletes every comment that holds these items' text, and posts again what shared them.
-    pub fn retract(&self, prefixes: &[String]) -> Result<Retraction> {
+    pub fn retract(&self, prefixes: &[String]) -> Result<Takedown> {
         let store = self.store()?;
         let before = store.read_whole()?;
         let ids = before.resolve(prefixes)?;
-        let retracted = store.update_whole(|ledger| Ok(ledger.retract(&ids)))?;
-        Ok(Retraction {
-            items: self.list_ids(&before, &ids)?,
-            beyond_reach: retracted.beyond_reach,
-            lost: retracted.lost.iter().map(|id| short_id(id).to_owned()).collect(),
-            reports: self.repair()?,
-        })
+        let leftovers = store.update_whole(|ledger| Ok(ledger.retract(&ids)))?;
+        Ok(Takedown { items: self.list_ids(&before, &ids)?, ..self.take_down(leftovers)? })
     }
 
-    /// Taking text down must not wait for git or for a broken rule, so this does not route.
-    fn repair(&self) -> Result<Vec<Report>> {
+    /// Deletes the messages that the ledger has marked. That must not wait for git or for a broken
+    /// rule, so this does not route.
+    fn take_down(&self, leftovers: Leftovers) -> Result<Takedown> {
         let store = self.store()?;
-        self.deliver(&store, &store.read()?, &DeliveryRequest::new(Trigger::Repair, None))
+        let request = DeliveryRequest::new(Trigger::Repair, None);
+        let mut reports = self.deliver(&store, &store.read()?, &request)?;
+        reports.extend(sinks_not_tried(&store.read()?, &reports));
+        let shortened = |ids: &[String]| ids.iter().map(|id| short_id(id).to_owned()).collect();
+        Ok(Takedown {
+            items: Vec::new(),
+            beyond_reach: leftovers.beyond_reach.into_iter().collect(),
+            lost: shortened(&leftovers.lost),
+            other_versions: shortened(&leftovers.other_versions),
+            reports,
+        })
     }
 
     /// Forgets items for good, all or none. Returns them as they stood before.
@@ -85,6 +106,7 @@ impl Engine {
             Ok(())
         })?;
         store.discard_traces()?;
+        store.discard_drafts()?;
         self.list_ids(&before, &ids)
     }
 
@@ -101,6 +123,7 @@ impl Engine {
             Ok(Cleared { items: count, comments: comments.into_iter().collect() })
         })?;
         store.discard_traces()?;
+        store.discard_drafts()?;
         Ok(cleared)
     }
 
@@ -110,4 +133,25 @@ impl Engine {
         let items = ids.iter().filter_map(|id| ledger.item(id));
         Ok(items.map(|(plan, item)| lister.listed(plan, item, false)).collect())
     }
+}
+
+/// A failure for each sink that still has a message to delete, and has not said why.
+fn sinks_not_tried(ledger: &Ledger, reports: &[Report]) -> Vec<Report> {
+    let mut left = BTreeMap::new();
+    for (plan, item) in ledger.items() {
+        for publication in item.publications().iter().filter(|it| it.is_doomed()) {
+            left.insert(publication.sink(), (plan.branch(), publication.target()));
+        }
+    }
+    for report in reports.iter().filter(|it| matches!(it.outcome, Outcome::Failed(_))) {
+        left.remove(report.sink.as_str());
+    }
+    let failure = |(sink, (branch, target)): (&str, (Option<&str>, &str))| {
+        let why = format!("sink {sink} is not in use here, so its comment on {target} remains");
+        let hint =
+            "put it back in `sinks` in plugins.toml and see that it has a remote and a login";
+        let outcome = Outcome::Failed(Error::new(why).hint(hint));
+        Report { sink: sink.to_owned(), branch: branch.map(str::to_owned), outcome }
+    };
+    left.into_iter().map(failure).collect()
 }

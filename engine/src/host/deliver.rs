@@ -6,12 +6,15 @@
 mod admission;
 mod branch;
 mod entry;
+mod known;
+mod notes;
 mod repair;
 mod rules;
 mod send;
 mod sink;
 mod unattended;
 
+use std::collections::BTreeSet;
 use std::panic::resume_unwind;
 use std::sync::atomic::AtomicUsize;
 use std::thread;
@@ -23,9 +26,9 @@ use self::rules::RuleBook;
 use self::sink::SinkDelivery;
 pub use self::unattended::DELIVER_COMMAND;
 use super::sinks::ActiveSink;
-use crate::ledger::{GitLocation, Ledger, Plan, Urge};
+use crate::ledger::{Action, GitLocation, Item, Ledger, Plan, Urge};
 use crate::store::Store;
-use crate::{Engine, Entry, Error, Receipt, Result, Update, routing};
+use crate::{Engine, Entry, Error, Receipt, Result, Role, Update, routing};
 
 /// What `sync` was asked to do.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +40,8 @@ pub struct SyncOptions {
     /// The pull request that the user named.
     pub number: Option<u64>,
     pub dry_run: bool,
+    /// The request will be repeated until there is a pull request.
+    pub will_wait: bool,
 }
 
 /// What to deliver, and for whom.
@@ -44,7 +49,7 @@ pub struct SyncOptions {
 pub struct DeliveryRequest {
     trigger: Trigger,
     /// Only the plans that have one of these items. `None` stands for all.
-    items: Option<Vec<String>>,
+    items: Option<BTreeSet<String>>,
     number: Option<u64>,
     dry_run: bool,
 }
@@ -56,6 +61,8 @@ pub enum Trigger {
     Sync,
     /// `sync ID`. The items have been released already.
     SyncItems,
+    /// `sync --wait`. What was due when it began has been set free. Later drafts and holds count.
+    SyncWait,
     Import,
     /// `retract` or `edit`: only deletions, and what they leave owed.
     Repair,
@@ -71,13 +78,14 @@ impl Trigger {
     }
 
     fn is_sync(self) -> bool {
-        matches!(self, Self::Sync | Self::SyncItems)
+        matches!(self, Self::Sync | Self::SyncItems | Self::SyncWait)
     }
 
     fn urge(self) -> Urge {
         match self {
             Self::Sync => Urge::NowWithHeld,
             Self::Import => Urge::Now,
+            Self::SyncWait => Urge::Soon,
             Self::SyncItems | Self::Repair | Self::Hook | Self::Watcher => Urge::None,
         }
     }
@@ -85,18 +93,18 @@ impl Trigger {
 
 impl DeliveryRequest {
     pub(crate) fn new(trigger: Trigger, items: Option<Vec<String>>) -> Self {
-        Self { trigger, items, number: None, dry_run: false }
+        Self { trigger, items: items.map(BTreeSet::from_iter), number: None, dry_run: false }
     }
 
     fn covers(&self, plan: &Plan) -> bool {
-        self.items.as_ref().is_none_or(|items| items.iter().any(|id| plan.contains(id)))
+        self.items.as_ref().is_none_or(|ids| plan.items().iter().any(|it| ids.contains(it.id())))
     }
 
     /// The items that go to the named pull request, wherever else they are.
-    fn items_for_number(&self) -> &[String] {
-        match (&self.items, self.trigger, self.number) {
-            (Some(items), Trigger::SyncItems, Some(_)) => items,
-            _ => &[],
+    fn items_for_number(&self) -> Option<&BTreeSet<String>> {
+        match (self.trigger, self.number) {
+            (Trigger::SyncItems, Some(_)) => self.items.as_ref(),
+            _ => None,
         }
     }
 }
@@ -117,6 +125,8 @@ pub enum Outcome {
     WouldSend(Update),
     /// These messages are gone from this target.
     Deleted(String, Vec<Receipt>),
+    /// The sink has no way to delete its messages.
+    CannotDelete,
     /// There is no place to send to yet.
     Absent(Error),
     Held(Error),
@@ -145,16 +155,45 @@ impl Engine {
         let mut ledger = self.route(&store)?;
         if !options.ids.is_empty() {
             request.trigger = Trigger::SyncItems;
-            request.items = Some(store.update_whole(|ledger| {
+            let ids = store.update_whole(|ledger| {
                 let ids = ledger.resolve(&options.ids)?;
                 ids.iter().try_for_each(|id| ledger.release(id, &here)).map(|()| ids)
-            })?);
+            })?;
+            request.items = Some(ids.into_iter().collect());
             ledger = store.read()?;
         } else if !options.all {
-            request.items = Some(items_at(&ledger, &here));
+            request.items = Some(items_at(&ledger, &here).into_iter().collect());
+        }
+        if options.will_wait && request.trigger == Trigger::Sync {
+            let due = self.unsent_and_due(&ledger, &request);
+            store.update(|ledger| {
+                ledger.set_free(&due);
+                Ok(())
+            })?;
+            request.trigger = Trigger::SyncWait;
+            ledger = store.read()?;
         }
         let reports = self.deliver(&store, &ledger, &request)?;
         Ok((request, reports))
+    }
+
+    /// The ids of the items that a request would post for the first time.
+    fn unsent_and_due<'a>(
+        &self,
+        ledger: &'a Ledger,
+        request: &DeliveryRequest,
+    ) -> BTreeSet<&'a str> {
+        let policy = self.policy(request.trigger.urge());
+        let sinks = self.config.active(Role::Sink);
+        let mut ids = BTreeSet::new();
+        for plan in ledger.plans().iter().filter(|plan| request.covers(plan)) {
+            for sink in &sinks {
+                if let Action::Send(due) = plan.next_action(sink, policy) {
+                    ids.extend(due.items().filter(|item| !item.is_posted()).map(Item::id));
+                }
+            }
+        }
+        ids
     }
 
     /// Routes, and then carries out a request. An error means that no sink was tried.
@@ -183,6 +222,7 @@ impl Engine {
         let delivery = Delivery::new(self, store, request);
         let reports = delivery.run(&sinks, ledger)?;
         if !request.dry_run {
+            self.withdraw_settled_notices(ledger, &reports);
             let hook_sinks = self.hook_sink_names();
             let sinks: Vec<_> =
                 sinks.into_iter().filter(|it| hook_sinks.contains(&&*it.name)).collect();

@@ -98,7 +98,7 @@ impl Engine {
             report.held_comments =
                 Some(self.estimate_comments(ledger, &added)).filter(|&it| it > MAX_COMMENTS);
             if report.held_comments.is_none() && routed.is_ok() {
-                ledger.lift_holds(|id| added.contains(id), Hold::Imported);
+                ledger.lift_hold(&Vec::from_iter(added.iter().cloned()), Hold::Imported);
             }
             Ok(ledger.clone())
         })?;

@@ -21,10 +21,15 @@ const MAX_NOTICES: usize = 3;
 impl Engine {
     /// The newest messages that wait, as one line.
     pub(crate) fn take_notice(&self, journal: &Journal) -> Option<String> {
-        let notices = journal.take_notices();
-        let newest =
-            notices.get(notices.len().saturating_sub(MAX_NOTICES)..).filter(|it| !it.is_empty())?;
-        let line = format!("plan-to-git: {}", newest.join(" "));
+        let mut notices = journal.take_notices();
+        if notices.is_empty() {
+            return None;
+        }
+        let older = notices.len().saturating_sub(MAX_NOTICES);
+        if older > 0 {
+            notices.push(format!("{older} more: see `plan-to-git show --all`."));
+        }
+        let line = format!("plan-to-git: {}", notices[older..].join(" "));
         Some(line.replace(char::is_control, " "))
     }
 
@@ -70,6 +75,23 @@ impl Engine {
         }
     }
 
+    /// A command has got through, so what was to be said of its trouble would be stale. The next
+    /// trouble is news again.
+    pub(crate) fn withdraw_settled_notices(&self, ledger: &Ledger, reports: &[Report]) {
+        let Ok(journal) = self.journal() else { return };
+        for report in reports.iter().filter(|report| report.outcome.setback().is_none()) {
+            journal.withdraw_notice(&["trouble"]);
+            journal.withdraw_notice(&failure_topic(report));
+            journal.withdraw_notice(&hold_topic(report));
+        }
+        for plan in ledger.plans() {
+            let Some(version) = plan.latest().filter(|it| !it.is_posted()) else { continue };
+            if plan.state_of(version, &[], self.policy(Urge::None)).0 != DeliveryState::Held {
+                journal.withdraw_notice(&["held", version.id()]);
+            }
+        }
+    }
+
     /// Something keeps every plan back.
     pub(crate) fn notice_trouble(&self, error: &Error) {
         let error = self.redaction().redact_error(error.clone());
@@ -103,8 +125,10 @@ impl Engine {
             };
             let (state, reason) = plan.state_of(version, &sinks, self.policy(Urge::None));
             // The user knows of a hold that they have asked for, and of work that they have merged.
-            let is_known =
-                matches!(reason, Some(Reason::Held(Hold::User | Hold::Imported) | Reason::Landed));
+            let is_known = matches!(
+                reason,
+                Some(Reason::Held(Hold::User | Hold::Editing | Hold::Imported) | Reason::Landed)
+            );
             if let Some(reason) = reason
                 && state == DeliveryState::Held
                 && !is_known
@@ -120,8 +144,8 @@ impl Engine {
 }
 
 fn notice_report(journal: &Journal, report: &Report) {
-    let failure = ["failed", &report.sink];
-    let hold = ["held by", &report.sink, report.branch.as_deref().unwrap_or_default()];
+    let failure = failure_topic(report);
+    let hold = hold_topic(report);
     match report.outcome.setback() {
         Some((Setback::Failed, error)) => {
             return journal.notice(&failure, || needs_user("A plan could not be posted", error));
@@ -137,6 +161,14 @@ fn notice_report(journal: &Journal, report: &Report) {
         journal
             .notice(&["posted", place, key], || format!("Posted {} to {place}", describe(entries)));
     }
+}
+
+fn failure_topic(report: &Report) -> [&str; 2] {
+    ["failed", &report.sink]
+}
+
+fn hold_topic(report: &Report) -> [&str; 3] {
+    ["held by", &report.sink, report.branch.as_deref().unwrap_or_default()]
 }
 
 /// The drafts between two posted versions are announced as one.

@@ -1,12 +1,13 @@
 //! Which plans leave the state file, and what stays behind of them.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::Ledger;
-use super::item::{Hold, Item};
+use super::hold::Hold;
+use super::item::Item;
 use super::outbox::{Message, Publication, PublicationState};
 use super::plan::Plan;
 
@@ -42,10 +43,7 @@ impl Index {
         for item in plans.iter().flat_map(|plan| &plan.items) {
             let posted = item.publications.iter().filter(|it| it.is_posted());
             self.0.extend(posted.map(|publication| line(item, publication)));
-            let is_kept_back = item.hold.is_some_and(|hold| hold >= Hold::Private);
-            if !item.is_posted()
-                && (item.is_dropped() || is_kept_back || item.removed_lines.is_some())
-            {
+            if !item.is_posted() && item.is_kept_back() {
                 self.0.push(item.identity.clone());
             }
         }
@@ -111,9 +109,27 @@ impl Ledger {
         archived.append(&mut self.plans);
         self.plans = archived;
         self.remove_empty_plans();
+        self.fill_in_targets();
         let items = self.plans.iter().flat_map(|plan| &plan.items);
         let identities: HashSet<_> = items.map(|item| item.identity.as_str()).collect();
         self.archived.0.retain(|line| !identities.contains(line.split(' ').next().unwrap_or(line)));
+    }
+
+    /// The index names no target, so an item that was found there has none. It takes that of the
+    /// archived item whose message it shares, or the message could not be deleted.
+    fn fill_in_targets(&mut self) {
+        let sink_and_key = |it: &Publication| Some((it.sink.clone(), it.keys.last()?.clone()));
+        let publications = self.items().flat_map(|(_, item)| &item.publications);
+        let targets: HashMap<_, _> = publications
+            .filter(|it| it.is_posted() && !it.target.is_empty())
+            .filter_map(|it| Some((sink_and_key(it)?, it.target.clone())))
+            .collect();
+        let publications = self.items_mut().flat_map(|item| &mut item.publications);
+        for publication in publications.filter(|it| it.target.is_empty()) {
+            if let Some(target) = sink_and_key(publication).and_then(|it| targets.get(&it)) {
+                publication.target.clone_from(target);
+            }
+        }
     }
 }
 

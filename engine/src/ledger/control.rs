@@ -1,13 +1,16 @@
 //! What the user's commands do to the ledger. Each takes full ids.
 
+mod edit;
 mod retraction;
 
 use std::collections::HashSet;
 
 use jiff::Timestamp;
 
+pub use self::retraction::Leftovers;
 use super::Ledger;
-use super::item::{Body, Hold, Item, Occasion, short_id};
+use super::hold::Hold;
+use super::item::{Body, Item, Occasion, short_id};
 use super::next::Policy;
 use super::placement::{Clue, GitLocation};
 use super::plan::Plan;
@@ -53,11 +56,11 @@ impl Ledger {
             later.iter_mut().for_each(|item| item.take_sign(Sign::PassedOver));
         }
         version.take_sign(Sign::Released);
-        version.hold = None;
+        version.holds.clear();
         let is_pinned = version.is_pinned();
         let end = plan.end_of_work(position);
         for decision in plan.items[..end].iter_mut().filter(|item| !item.is_version()) {
-            decision.hold.take_if(|hold| *hold != Hold::Retracted);
+            decision.holds.retain(|hold| *hold == Hold::Retracted);
         }
         if is_pinned {
             return Ok(());
@@ -76,11 +79,11 @@ impl Ledger {
     /// A decision goes with its plan if that is here and can go, and otherwise alone.
     fn release_decision(&mut self, index: usize, position: usize, here: &GitLocation) {
         let plan = &mut self.plans[index];
-        plan.items[position].hold = None;
+        plan.items[position].holds.clear();
         let decision = &plan.items[position];
         let current = plan.current(Policy::default());
         let is_settled = plan.settled_items(current).iter().any(|item| item.id == decision.id);
-        let can_go = current.is_some_and(|it| it.hold.is_none() && it.text().is_some());
+        let can_go = current.is_some_and(|it| it.holds.is_empty() && it.text().is_some());
         if decision.is_pinned() || (is_settled && can_go && plan.is_at(here)) {
             return;
         }
@@ -89,76 +92,6 @@ impl Ledger {
         let mut alone = Plan::new(vec![decision], here.clone(), here.since);
         alone.put_at(here);
         self.plans.push(alone);
-    }
-
-    /// Holds these items. A held version passes its hold on to its revisions.
-    pub fn hold(&mut self, ids: &[String], hold: Hold) {
-        for item in self.items_mut().filter(|item| ids.contains(&item.id)) {
-            item.add_hold(hold);
-        }
-    }
-
-    /// Holds an item while it is being edited. False if it was held already.
-    pub fn hold_for_edit(&mut self, id: &str) -> bool {
-        let free = self.items_mut().find(|item| item.id == id && item.hold.is_none());
-        free.map(|item| item.add_hold(Hold::User)).is_some()
-    }
-
-    /// Lifts what `hold` or an import has put on the items that `is_meant` picks by id.
-    pub fn lift_holds(&mut self, is_meant: impl Fn(&str) -> bool, up_to: Hold) {
-        for item in self.items_mut().filter(|item| is_meant(&item.id)) {
-            item.hold.take_if(|hold| *hold <= up_to);
-        }
-    }
-
-    /// Holds all that a branch has and gets.
-    pub fn hold_branch(&mut self, here: &GitLocation) {
-        if !self.holds_branch(here) {
-            self.held_branches.push(here.clone());
-        }
-        for index in 0..self.plans.len() {
-            if self.plans[index].is_at(here) {
-                self.apply_branch_hold(index);
-            }
-        }
-    }
-
-    pub fn lift_branch_hold(&mut self, here: &GitLocation) {
-        self.held_branches.retain(|held| !held.is_at(here));
-        let plans = self.plans.iter_mut().filter(|plan| plan.is_at(here));
-        plans.flat_map(|plan| &mut plan.items).for_each(Item::lift_light_hold);
-    }
-
-    /// Holds all that is not posted, since a copy of the ledger cannot know what has been.
-    pub fn hold_as_restored(&mut self) {
-        let unsent = self.items_mut().filter(|item| !item.is_posted());
-        unsent.for_each(|item| item.add_hold(Hold::Restored));
-    }
-
-    /// Replaces an item's text. Its identity stays, so the original does not come back.
-    pub fn edit(&mut self, id: &str, question: Option<Redacted>, text: Redacted) {
-        let Some((_, item)) = self.item(id) else { return };
-        let kept: HashSet<_> = question.iter().chain([&text]).flat_map(|it| lines(it)).collect();
-        let removed = item.texts().flat_map(|it| lines(it)).filter(|line| !kept.contains(line));
-        let removed: Vec<_> = removed.map(|line| self.salted(&[line])).collect();
-        let question = question.map(Text::from);
-        let body = Body::Text { text: text.into(), question, is_unchecked: false };
-        let copies = self.copies_of(&[id.to_owned()]);
-        for copy in
-            self.items_mut().filter(|item| copies.contains(&item.id) && item.text().is_some())
-        {
-            copy.body = body.clone();
-            copy.removed_lines.get_or_insert_default().extend(removed.iter().cloned());
-        }
-        self.replace_messages(&copies);
-    }
-
-    /// Whether a new version has a line that the user took out of an earlier one.
-    pub(super) fn undoes_edit(&self, plan: &Plan, version: &Item) -> bool {
-        let removed: HashSet<_> =
-            plan.versions().flat_map(|it| &it.removed_lines).flatten().collect();
-        let mut lines = version.text().into_iter().flat_map(|text| lines(text));
-        !removed.is_empty() && lines.any(|line| removed.contains(&self.salted(&[line])))
     }
 
     /// Forgets items for good.
@@ -174,13 +107,7 @@ impl Ledger {
     pub fn clear(&mut self, now: Timestamp) {
         self.sessions.values_mut().for_each(|session| session.forget());
         self.forget_idle_sessions(now);
-        let is_remembered = |item: &Item| {
-            let is_kept_back = item.hold.is_some_and(|hold| hold >= Hold::Private);
-            item.is_dropped()
-                || item.removed_lines.is_some()
-                || !item.publications.is_empty()
-                || is_kept_back
-        };
+        let is_remembered = |item: &Item| item.is_kept_back() || !item.publications.is_empty();
         for plan in &mut self.plans {
             // An import would take the versions before a remembered one for news.
             let last = plan.items.iter().rposition(|item| item.is_version() && is_remembered(item));
@@ -244,10 +171,4 @@ impl Plan {
         self.relocate(GitLocation { commit, ..here.clone() }, Clue::User);
         self.work = Default::default();
     }
-}
-
-/// The lines that say something.
-fn lines(text: &str) -> impl Iterator<Item = &str> {
-    let lines = text.lines().map(|line| line.trim_start_matches(|c: char| !c.is_alphabetic()));
-    lines.map(str::trim_end).filter(|line| !line.is_empty())
 }

@@ -13,7 +13,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Ledger;
 use super::archive::Index;
-use super::item::{Body, Hold, Item, Occasion, Part, Timing};
+use super::hold::Hold;
+use super::item::{Body, Item, Occasion, Part, Timing};
 use super::outbox::{Message, Publication, PublicationState};
 use super::placement::{Binding, Clue, GitLocation, Progress, Route};
 use super::plan::Plan;
@@ -146,7 +147,7 @@ struct StoredItem {
     session: String,
     at: Timestamp,
     #[serde(default, skip_serializing_if = "is_default")]
-    hold: Option<Hold>,
+    holds: BTreeSet<Hold>,
     #[serde(default, skip_serializing_if = "is_default")]
     removed_lines: Option<Vec<String>>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -214,6 +215,7 @@ enum StoredHold {
     Restored,
     Oversized,
     UndoesEdit,
+    Editing,
     FollowsRetracted,
     Private,
     Retracted,

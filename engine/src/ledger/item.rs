@@ -1,8 +1,11 @@
 //! One version of a plan, or one decision.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::hold::Hold;
 use super::outbox::Publication;
 use super::text::Text;
 use super::verdict::{Sign, Verdict};
@@ -24,7 +27,7 @@ pub struct Item {
     pub(super) session: String,
     /// When it was last proposed or answered.
     pub(super) at: Timestamp,
-    pub(super) hold: Option<Hold>,
+    pub(super) holds: BTreeSet<Hold>,
     /// If the user has edited it: salted hashes of the lines that were taken out.
     pub(super) removed_lines: Option<Vec<String>>,
     pub(super) publications: Vec<Publication>,
@@ -74,45 +77,6 @@ pub enum Body {
     Cleared,
     /// Removed by `drop`, for good.
     Dropped,
-}
-
-/// Why an item goes out only on the user's word. A later variant overrules an earlier one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Hold {
-    /// An import brought more than a few comments' worth.
-    Imported,
-    /// The user ran `hold`.
-    User,
-    /// Nothing has been heard of it for 30 days.
-    Expired,
-    /// A decision whose plan is on another pull request than its branch's.
-    OtherPullRequest,
-    /// The state file was damaged, so the item may have been posted already.
-    Restored,
-    Oversized,
-    /// It has a line that the user edited out of an earlier version.
-    UndoesEdit,
-    /// It belongs to a version that was retracted, or revises one.
-    FollowsRetracted,
-    /// Its session asked for confidence.
-    Private,
-    Retracted,
-}
-
-impl Hold {
-    /// Whether `sync` lifts it even without an id.
-    pub fn is_light(self) -> bool {
-        self <= Self::User
-    }
-
-    /// The hold on a later version, which may repeat the text that is being kept back.
-    pub(super) fn inherited(self) -> Option<Self> {
-        match self {
-            Self::User | Self::Private => Some(self),
-            Self::Retracted | Self::FollowsRetracted => Some(Self::FollowsRetracted),
-            _ => None,
-        }
-    }
 }
 
 /// Whether an item is a version of a plan or a decision.
@@ -251,13 +215,5 @@ impl Item {
         if let Part::Decision { occasion } = &mut self.part {
             *occasion = new;
         }
-    }
-
-    pub(super) fn add_hold(&mut self, hold: Hold) {
-        self.hold = self.hold.max(Some(hold));
-    }
-
-    pub(super) fn lift_light_hold(&mut self) {
-        self.hold.take_if(|hold| hold.is_light());
     }
 }

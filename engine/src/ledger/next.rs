@@ -1,6 +1,7 @@
 //! What a plan does next for a sink, and why. `show`, `doctor`, the watcher and delivery all ask.
 
-use super::item::{Hold, Item, Occasion};
+use super::hold::Hold;
+use super::item::{Item, Occasion};
 use super::outbox::{Publication, PublicationState};
 use super::placement::{Binding, Clue, Progress};
 use super::plan::Plan;
@@ -21,7 +22,9 @@ pub enum Urge {
     /// Nobody has asked for anything.
     #[default]
     None,
-    /// Post now, also what awaits only its work, a push or a verdict that is not reported.
+    /// Post without waiting for a plan's work or a push.
+    Soon,
+    /// The same, and what awaits only a verdict that is not reported.
     Now,
     /// The same, and what `hold` or an import keeps for `sync`.
     NowWithHeld,
@@ -125,7 +128,7 @@ impl Plan {
 
     /// The last version that may go out.
     pub fn current(&self, policy: Policy) -> Option<&Item> {
-        let takes_drafts = policy.posts_drafts || policy.urge > Urge::None;
+        let takes_drafts = policy.posts_drafts || policy.urge >= Urge::Now;
         let is_draft = |item: &Item| item.verdict() == Some(Verdict::Unreported);
         self.items.iter().rfind(|item| item.is_approved() || (takes_drafts && is_draft(item)))
     }
@@ -201,7 +204,7 @@ impl Plan {
         match lead.verdict() {
             Some(_) if current.is_some_and(|current| current.id == lead.id) => None,
             Some(verdict) => Reason::of_verdict(verdict),
-            None => Some(lead.hold.map_or(Reason::NoPlanYet, Reason::Held)),
+            None => Some(lead.hold().map_or(Reason::NoPlanYet, Reason::Held)),
         }
     }
 
@@ -247,7 +250,7 @@ impl Reason {
 
 impl Policy {
     pub(super) fn hold_on(self, item: &Item) -> Option<Hold> {
-        item.hold.filter(|hold| !(hold.is_light() && self.urge == Urge::NowWithHeld))
+        item.hold().filter(|hold| !(hold.is_light() && self.urge == Urge::NowWithHeld))
     }
 }
 

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 
 use super::Ledger;
-use super::item::{Hold, Item, Occasion};
+use super::hold::Hold;
+use super::item::Item;
 use super::placement::{Binding, Clue, GitLocation};
-use super::verdict::Sign;
 use crate::Receipt;
 
 /// One item at one target of one sink.
@@ -128,8 +128,13 @@ impl Item {
     }
 
     /// Whether it is on a pull request, or may be, or is owed to one. It then moves no more.
+    /// One that is retracted is free to move, even before its messages are gone.
     pub fn is_pinned(&self) -> bool {
-        let pins = |it: &Publication| it.may_be_out() || it.state != PublicationState::Begun;
+        let pins = |it: &Publication| match it.state {
+            PublicationState::Begun => it.may_be_out(),
+            PublicationState::Retracting => false,
+            PublicationState::Posted | PublicationState::Replacing | PublicationState::Owed => true,
+        };
         self.publications.iter().any(|it| !it.target.is_empty() && pins(it))
     }
 
@@ -152,7 +157,7 @@ impl Item {
 }
 
 impl Ledger {
-    /// Records the intent to send an entry. If `sync` has set it free, it is free from here on.
+    /// Records the intent to send an entry.
     pub fn record_attempt(&mut self, attempt: &Attempt, now: Timestamp) {
         self.each_publication(attempt, |publication| publication.in_doubt_since = Some(now));
     }
@@ -176,13 +181,6 @@ impl Ledger {
 
     fn each_publication(&mut self, attempt: &Attempt, change: impl Fn(&mut Publication)) {
         for item in self.items_mut().filter(|item| attempt.ids.contains(&item.id)) {
-            item.lift_light_hold();
-            if item.stands() && item.hold.is_none() {
-                item.take_sign(Sign::Released);
-            }
-            if item.occasion() == Some(Occasion::WorkGoingOn) {
-                item.set_occasion(Occasion::WorkDone);
-            }
             let publication = item.publication(attempt.sink, attempt.target);
             publication.keys.retain(|key| key != attempt.key);
             publication.keys.push(attempt.key.to_owned());
@@ -217,7 +215,7 @@ impl Ledger {
             let range =
                 if is_version { 0..plan.end_of_work(position) } else { position..position + 1 };
             for item in &mut plan.items[range] {
-                let is_wanted = item.id == *id || (!item.is_version() && item.hold.is_none());
+                let is_wanted = item.id == *id || (!item.is_version() && item.holds.is_empty());
                 if is_wanted && item.text().is_some() && item.posted_at(sink, target).is_none() {
                     let publication = item.publication(sink, target);
                     if !publication.is_doomed() {
@@ -244,7 +242,7 @@ impl Ledger {
             publication.is_posted() && deleted.iter().any(has_key)
         };
         for item in self.items_mut() {
-            let can_return = item.text().is_some() && item.hold != Some(Hold::Retracted);
+            let can_return = item.text().is_some() && !item.holds.contains(&Hold::Retracted);
             let is_meant = ids.contains(&item.id);
             item.publications.retain_mut(|publication| {
                 if publication.sink != sink || publication.target != target {
@@ -263,6 +261,19 @@ impl Ledger {
                 publication.in_doubt_since = None;
                 is_owed
             });
+        }
+    }
+
+    /// The sink cannot delete the messages of these items at a target, so they stay as they are.
+    pub fn give_up_deletion(&mut self, ids: &[String], sink: &str, target: &str) {
+        let is_there = |it: &Publication| it.sink == sink && it.target == target;
+        for item in self.items_mut().filter(|item| ids.contains(&item.id)) {
+            item.publications
+                .retain(|it| !is_there(it) || it.state != PublicationState::Retracting);
+            for kept in item.publications.iter_mut().filter(|it| is_there(it) && it.is_doomed()) {
+                kept.state = PublicationState::Posted;
+                kept.in_doubt_since = None;
+            }
         }
     }
 

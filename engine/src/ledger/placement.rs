@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 
 use super::Ledger;
-use super::item::{Hold, Item};
+use super::hold::Hold;
+use super::item::Item;
 use super::plan::Plan;
 
 /// A work tree at one moment.
@@ -212,7 +213,7 @@ impl Ledger {
     /// Holds what a plan has yet to send, if the user holds its branch.
     pub(super) fn apply_branch_hold(&mut self, index: usize) {
         let plan = &mut self.plans[index];
-        if self.held_branches.iter().any(|held| plan.is_at(held)) {
+        if self.held_branches.iter().any(|held| plan.may_go_to(held)) {
             let unsent = plan.items.iter_mut().filter(|item| !item.is_posted());
             unsent.for_each(|item| item.add_hold(Hold::User));
         }

@@ -9,7 +9,8 @@ use std::collections::{HashMap, HashSet};
 use jiff::{SignedDuration, Timestamp};
 
 use super::Ledger;
-use super::item::{Body, Hold, Item, Part};
+use super::hold::Hold;
+use super::item::{Body, Item, Part};
 use super::plan::Plan;
 use super::session::SessionState;
 use super::step::{RedactedInput, SessionSteps, Step, StepKind};
@@ -245,7 +246,7 @@ impl<'a> Recorder<'a> {
             agent: moment.steps.agent.clone(),
             session: moment.steps.session.clone(),
             at: moment.step.at,
-            hold: moment.session.is_private.then_some(Hold::Private),
+            holds: moment.session.is_private.then_some(Hold::Private).into_iter().collect(),
             removed_lines: None,
             publications: Vec::new(),
         }
@@ -259,7 +260,7 @@ impl<'a> Recorder<'a> {
 
     fn put_in(&mut self, slot: Slot, mut item: Item) {
         let plan = &mut self.ledger.plans[slot.plan];
-        if self.ledger.held_branches.iter().any(|held| plan.is_at(held)) {
+        if self.ledger.held_branches.iter().any(|held| plan.may_go_to(held)) {
             item.add_hold(Hold::User);
         }
         self.plan_of.insert(item.id.clone(), slot.plan);

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::item::{Hold, Item};
+use super::hold::Hold;
+use super::item::Item;
 use super::next::{Action, Policy, Reason};
 use super::plan::Plan;
 
@@ -37,20 +38,20 @@ impl Plan {
         sinks: &[String],
         policy: Policy,
     ) -> (DeliveryState, Option<Reason>) {
-        if item.hold == Some(Hold::Retracted) {
+        if item.hold() == Some(Hold::Retracted) {
             return (DeliveryState::Retracted, None);
         }
         if item.is_posted() {
             return (DeliveryState::Posted, None);
         }
-        if item.is_pinned() && item.hold.is_none() {
+        if item.is_pinned() && item.holds.is_empty() {
             return (DeliveryState::Queued, None);
         }
         let current = self.current(policy);
         if let Some(state) = self.state_of_bystander(item, current) {
             return state;
         }
-        if let Some(hold) = item.hold.or(current.and_then(|version| version.hold)) {
+        if let Some(hold) = item.hold().or(current.and_then(Item::hold)) {
             return (DeliveryState::Held, Some(Reason::Held(hold)));
         }
         // With no sink at all, the state is that towards one that has been given nothing.
@@ -93,7 +94,7 @@ impl Plan {
             Some((DeliveryState::Rejected, None))
         } else if !is(self.latest()) {
             Some((DeliveryState::Superseded, None))
-        } else if let Some(hold) = item.hold.filter(|hold| !hold.is_light()) {
+        } else if let Some(hold) = item.hold().filter(|hold| !hold.is_light()) {
             Some((DeliveryState::Held, Some(Reason::Held(hold))))
         } else {
             Some((DeliveryState::Pending, Reason::of_verdict(verdict)))

@@ -4,7 +4,7 @@
 //! applies them, and the next writer takes them in.
 
 use std::fs;
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
@@ -17,6 +17,9 @@ use crate::{Cause, Result, file};
 
 /// A half-written entry of this age was left by a kill.
 const WRITE_PATIENCE: SignedDuration = SignedDuration::from_secs(60);
+
+/// An entry, with the name of its file.
+type NamedSteps = (String, SessionSteps);
 
 impl Store {
     /// `is_precious` waits for the disk, which the mere start or end of a turn is not worth.
@@ -47,19 +50,26 @@ impl Store {
         self.inbox_files().iter().any(|file| file.to_string_lossy().ends_with(&ending))
     }
 
-    /// The files to remove once they are taken in, and their steps by name, oldest first.
-    pub(super) fn read_inbox(&self) -> (Vec<PathBuf>, Vec<(String, SessionSteps)>) {
+    /// The files to remove once they are taken in, and their steps, oldest first.
+    pub(super) fn read_inbox(&self) -> Result<(Vec<PathBuf>, Vec<NamedSteps>)> {
         let is_whole = |path: &PathBuf| path.extension().is_some_and(|it| it == "json");
         let is_stale = |at| Timestamp::now().duration_since(at) > WRITE_PATIENCE;
         let mut files = self.inbox_files();
         files.retain(|path| is_whole(path) || file::modified(path).is_some_and(is_stale));
         files.sort();
-        let entry = |path: &PathBuf| {
-            let steps = serde_json::from_slice(&fs::read(path).ok()?).ok()?;
-            Some((path.file_name()?.to_string_lossy().into_owned(), steps))
-        };
-        let entries = files.iter().filter(|path| is_whole(path)).filter_map(entry).collect();
-        (files, entries)
+        let mut entries = Vec::new();
+        for path in files.iter().filter(|path| is_whole(path)) {
+            let bytes = match fs::read(path) {
+                // A writer has just taken it in.
+                Err(error) if error.kind() == ErrorKind::NotFound => continue,
+                read => read.cause(path.display())?,
+            };
+            // A power cut can spoil only an entry that was not worth waiting for.
+            if let (Some(name), Ok(steps)) = (path.file_name(), serde_json::from_slice(&bytes)) {
+                entries.push((name.to_string_lossy().into_owned(), steps));
+            }
+        }
+        Ok((files, entries))
     }
 
     fn inbox_files(&self) -> Vec<PathBuf> {

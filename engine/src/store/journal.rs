@@ -95,6 +95,7 @@ impl Journal {
 
     /// Forgets every message, since one may quote a plan.
     pub fn clear(&self) {
+        self.withdraw_unseen_notices();
         let _ = fs::remove_dir_all(self.notes_dir());
     }
 

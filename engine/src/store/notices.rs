@@ -53,6 +53,14 @@ impl Journal {
         files.into_iter().filter_map(take).collect()
     }
 
+    /// Those that are still true will be made again.
+    pub(super) fn withdraw_unseen_notices(&self) {
+        for (_, path) in files_in(&self.notices_dir()) {
+            let _ = fs::remove_file(&path);
+            let _ = fs::remove_file(self.noticed_dir().join(path.file_name().unwrap_or_default()));
+        }
+    }
+
     pub fn forget_old_notices(&self, now: Timestamp) {
         for (folder, lifetime) in [(self.notices_dir(), FRESH), (self.noticed_dir(), REMEMBERED)] {
             for (_, path) in

@@ -4,58 +4,58 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use super::Takedown;
 use super::add::text_of;
-use crate::host::deliver::Report;
 use crate::host::steps::tidy;
-use crate::ledger::{Hold, short_id};
-use crate::{Cause, Engine, Error, Redacted, Result, file};
+use crate::ledger::{Hold, Item, Ledger, short_id};
+use crate::store::Store;
+use crate::{Cause, Engine, Error, Redacted, Result};
 
 /// Stands between a decision's question and its answer.
 const DIVIDER: &str = "\n---\n";
 
+/// An item's question, if it is a decision, and its text.
+type Edited = (Option<Redacted>, Redacted);
+
 impl Engine {
     /// Returns what was deleted and posted anew, or `None` if the user changed nothing.
-    pub fn edit(&self, prefix: &str) -> Result<Option<Vec<Report>>> {
+    pub fn edit(&self, prefix: &str) -> Result<Option<Takedown>> {
         self.config.blocker().map_or(Ok(()), Err)?;
         let store = self.store()?;
-        let ledger = store.read_whole()?;
-        let (_, item) = ledger.find(prefix)?;
-        let id = short_id(item.id());
-        let texts: Vec<&str> = item.texts().map(|text| &**text).collect();
-        if texts.is_empty() {
-            let error = Error::new(format!("the text of {id} was removed"));
-            return Err(error.hint(format!("`plan-to-git retract {id}` deletes its comments")));
-        }
-        let old = texts.join(DIVIDER);
-        let draft = self.repo()?.side_dir().join(format!("edit-{id}.md"));
-        file::replace(&draft, format!("{old}\n").as_bytes())?;
-
         // A delivery must not take the original while the editor is open.
-        let ids = [item.id().to_owned()];
-        let was_free = store.update_whole(|ledger| Ok(ledger.hold_for_edit(&ids[0])))?;
-        let edited =
-            self.run_editor(&draft).and_then(|new| self.split(&new, item.question().is_some()));
-        let has_changed = |(question, text): &(Option<Redacted>, Redacted)| {
-            question.as_ref() != item.question() || Some(text) != item.text()
-        };
-        let change = edited.as_ref().ok().filter(|it| has_changed(it)).cloned();
-        let is_changed = change.is_some();
-        store.update_whole(|ledger| {
-            if was_free {
-                ledger.lift_holds(|id| id == ids[0], Hold::User);
-            }
-            if let Some((question, text)) = change {
-                ledger.edit(&ids[0], question, text);
-            }
-            Ok(())
+        let item = store.update_whole(|ledger| {
+            let item = editable(ledger, prefix)?.clone();
+            ledger.hold(&[item.id().to_owned()], Hold::Editing);
+            Ok(item)
         })?;
-        fs::remove_file(&draft).cause(draft.display())?;
-        edited?;
-        if !is_changed {
-            return Ok(None);
-        }
+        let ids = [item.id().to_owned()];
+        let change = match self.ask_for_change(&store, &item) {
+            // The user has meant to take something out, so the original does not go by itself.
+            Err(error) if !item.is_posted() => return Err(stays_held(error, &item)),
+            change => change,
+        };
+        let leftovers = store.update_whole(|ledger| {
+            ledger.lift_hold(&ids, Hold::Editing);
+            let Ok(Some((question, text))) = change.clone() else { return Ok(None) };
+            Ok(Some(ledger.edit(item.id(), question, text)))
+        })?;
+        let Some(leftovers) = leftovers else {
+            self.resume_delivery()?;
+            return change.map(|_| None);
+        };
         store.discard_traces()?;
-        self.repair().map(Some)
+        let takedown = self.take_down(leftovers)?;
+        Ok(Some(Takedown { items: self.list_ids(&store.read_whole()?, &ids)?, ..takedown }))
+    }
+
+    /// `None` if the user leaves the item as it is.
+    fn ask_for_change(&self, store: &Store, item: &Item) -> Result<Option<Edited>> {
+        let texts: Vec<&str> = item.texts().map(|text| &**text).collect();
+        let draft = store.draft(short_id(item.id()), &format!("{}\n", texts.join(DIVIDER)))?;
+        let saved = self.run_editor(&draft.path)?;
+        let (question, text) = self.split(&saved, item.question().is_some())?;
+        let is_same = question.as_ref() == item.question() && Some(&text) == item.text();
+        Ok(if is_same { None } else { Some((question, text)) })
     }
 
     /// As an alias, the editor is run by git's own shell, which Windows has no other way to find.
@@ -73,8 +73,7 @@ impl Engine {
         text_of(&bytes).map_err(|error| error.within("the edited text"))
     }
 
-    /// The redacted question, if the item has one, and text.
-    fn split(&self, edited: &str, has_question: bool) -> Result<(Option<Redacted>, Redacted)> {
+    fn split(&self, edited: &str, has_question: bool) -> Result<Edited> {
         let redact = |text: &str| match tidy(text) {
             text if text.is_empty() => {
                 Err(Error::new("the edited text is empty, so nothing is changed")
@@ -93,4 +92,22 @@ impl Engine {
         };
         Ok((Some(redact(question)?), redact(answer)?))
     }
+}
+
+fn editable<'a>(ledger: &'a Ledger, prefix: &str) -> Result<&'a Item> {
+    let (_, item) = ledger.find(prefix)?;
+    if item.text().is_some() {
+        return Ok(item);
+    }
+    let id = short_id(item.id());
+    let error = Error::new(format!("the text of {id} was removed"));
+    Err(error.hint(format!("`plan-to-git retract {id}` deletes its comments")))
+}
+
+fn stays_held(error: Error, item: &Item) -> Error {
+    let id = short_id(item.id());
+    let held =
+        format!("{id} is held until you edit it again, or run `plan-to-git hold --off {id}`");
+    let hints: Vec<_> = error.hint.iter().cloned().chain([held]).collect();
+    error.hint(hints.join("; "))
 }

@@ -74,7 +74,7 @@ impl BranchDelivery<'_> {
     fn post(&self, outcomes: &mut Vec<Outcome>) -> Result<(), Failure> {
         let ledger = self.store().read()?;
         let mut owed_to = BTreeSet::new();
-        let mut has_news = !self.request().items_for_number().is_empty();
+        let mut has_news = self.request().items_for_number().is_some();
         for plan in self.plans(&ledger) {
             match self.parent.next_action(plan) {
                 Action::Send(due) if due.target.is_none() => has_news = true,
@@ -117,7 +117,7 @@ impl BranchDelivery<'_> {
             Target::PullRequest(pull) => pull,
         };
         let named = request.items_for_number();
-        if pull.is_closed && named.is_empty() {
+        if pull.is_closed && named.is_none() {
             let hint = "`plan-to-git sync ID --pr N` posts an item there all the same";
             return Err(Error::new(format!("{} is closed", pull.url)).hint(hint).into());
         }
@@ -129,7 +129,7 @@ impl BranchDelivery<'_> {
             let hint = "read it with `plan-to-git sync --dry-run`; after one `plan-to-git sync`, plans go there by themselves";
             return Ok(Err(Outcome::Held(why.hint(hint))));
         }
-        if !named.is_empty() {
+        if let Some(named) = named {
             self.update(|ledger| {
                 let is_on_this_branch = |id: &&String| {
                     ledger.item(id).is_some_and(|(plan, _)| plan.branch() == self.branch)

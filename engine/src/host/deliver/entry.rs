@@ -1,5 +1,7 @@
 //! Makes the entry that a sink sees out of a plan's stored items.
 
+use std::collections::BTreeSet;
+
 use crate::hash::hash;
 use crate::ledger::{Attempt, Due, Item, Plan, Publication};
 use crate::{Decision, Entry, Posted, Redacted, Result, Status};
@@ -93,6 +95,12 @@ impl OutgoingEntry {
         [&self.entry.key].into_iter().chain(&self.entry.earlier_keys).cloned().collect()
     }
 
+    /// The text of its version, and its questions and answers.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let decisions = self.entry.decisions.iter().flat_map(|it| [&*it.question, &*it.answer]);
+        self.entry.plan.iter().map(|plan| &*plan.text).chain(decisions)
+    }
+
     /// Its own keys, and those of the versions that it quotes.
     pub fn keys_of_interest(&self) -> impl Iterator<Item = &String> {
         let own = [&self.entry.key].into_iter().chain(&self.entry.earlier_keys);
@@ -120,6 +128,14 @@ impl OutgoingEntry {
     pub fn attempt<'a>(&'a self, sink: &'a str, target: &'a str) -> Attempt<'a> {
         Attempt { sink, target, ids: &self.ids, key: &self.entry.key, revision: self.revision }
     }
+}
+
+/// The ids of the items in these entries, without those that only go out again.
+pub fn first_time_ids<'a>(
+    entries: impl IntoIterator<Item = &'a OutgoingEntry>,
+) -> BTreeSet<&'a str> {
+    let new = entries.into_iter().filter(|outgoing| !outgoing.is_owed);
+    new.flat_map(|outgoing| &outgoing.ids).map(String::as_str).collect()
 }
 
 fn posted((version, publication): (&Item, &Publication), redact: Redact) -> Result<Posted> {

@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use super::Outcome;
 use super::branch::BranchDelivery;
 use super::sink::time_until;
+use crate::api::sink::cannot_retract;
 use crate::ledger::{Attempt, Ledger, Publication};
 use crate::{Error, Failure, Result, Retraction};
 
@@ -33,8 +34,16 @@ impl BranchDelivery<'_> {
                 list.sort();
                 list.dedup();
             }
-            let deleted = self.sink.retract(&retraction)?;
             let ids: Vec<_> = doomed.into_iter().map(|(id, _)| id).collect();
+            let deleted = match self.sink.retract(&retraction) {
+                // Trying again would not help, and would keep the plan's later versions back.
+                Err(failure) if failure.error == cannot_retract() => {
+                    self.update(|ledger| ledger.give_up_deletion(&ids, self.name(), &target))?;
+                    outcomes.push(Outcome::CannotDelete);
+                    continue;
+                }
+                deleted => deleted?,
+            };
             self.update(|ledger| ledger.record_deletion(&ids, self.name(), &target, &deleted))?;
             outcomes.push(Outcome::Deleted(target, deleted));
         }

@@ -7,7 +7,8 @@ use jiff::Timestamp;
 
 use super::Outcome;
 use super::branch::{BranchDelivery, Destination};
-use super::entry::OutgoingEntry;
+use super::entry::{OutgoingEntry, first_time_ids};
+use super::known::Listing;
 use super::rules::Rules;
 use crate::host::work;
 use crate::ledger::{Action, Attempt, Item, Ledger};
@@ -15,19 +16,6 @@ use crate::{Error, Failure, Receipt, Result, Update};
 
 /// A sink that never finishes an entry is stopped here.
 const MAX_MESSAGES: usize = 200;
-
-/// What the sink has said about a target's messages, so that it is asked only once.
-#[derive(Default)]
-struct Listing {
-    asked: HashSet<String>,
-    receipts: Vec<Receipt>,
-}
-
-impl Listing {
-    fn receipts_for<'a>(&'a self, keys: &'a [String]) -> impl Iterator<Item = &'a Receipt> {
-        self.receipts.iter().filter(|receipt| keys.iter().any(|key| receipt.covers(key)))
-    }
-}
 
 impl BranchDelivery<'_> {
     pub fn send_all(
@@ -48,7 +36,8 @@ impl BranchDelivery<'_> {
             if queue.is_empty() {
                 return Ok(());
             }
-            self.mark_already_sent(&ledger, destination, &mut queue, &mut listing, outcomes)?;
+            queue =
+                self.without_known(&ledger, &destination.target, queue, &mut listing, outcomes)?;
             self.complete(destination, &mut queue, &listing)?;
             if self.request().dry_run {
                 if !queue.is_empty() {
@@ -107,48 +96,6 @@ impl BranchDelivery<'_> {
         Ok(queue)
     }
 
-    /// Takes out of the queue what is out already, by our own record or by the sink's word.
-    fn mark_already_sent(
-        &self,
-        ledger: &Ledger,
-        destination: &Destination,
-        queue: &mut Vec<OutgoingEntry>,
-        listing: &mut Listing,
-        outcomes: &mut Vec<Outcome>,
-    ) -> Result<(), Failure> {
-        let mut unknown = Vec::new();
-        for mut outgoing in queue.drain(..) {
-            match ledger.messages_with_key(self.name(), &outgoing.entry.key) {
-                Some((target, messages)) if !outgoing.is_owed => {
-                    // That message was another item's, so it did not carry these decisions.
-                    outgoing.leave_decisions();
-                    let receipts = messages.into_iter().map(|it| Receipt {
-                        id: it.id,
-                        url: it.url,
-                        keys: None,
-                    });
-                    self.record_found(target, outgoing, receipts.collect(), outcomes)?;
-                }
-                _ => unknown.push(outgoing),
-            }
-        }
-        let keys: Vec<_> =
-            unknown.iter().flat_map(OutgoingEntry::keys_of_interest).cloned().collect();
-        if keys.iter().any(|key| !listing.asked.contains(key)) {
-            listing.receipts = self.sink.find(&destination.target, &keys)?;
-            listing.asked = keys.into_iter().collect();
-        }
-        for outgoing in unknown {
-            let receipts: Vec<_> = listing.receipts_for(&outgoing.keys()).cloned().collect();
-            if receipts.is_empty() {
-                queue.push(outgoing);
-            } else {
-                self.record_found(&destination.target, outgoing, receipts, outcomes)?;
-            }
-        }
-        Ok(())
-    }
-
     /// Adds what takes the forge or git to know.
     fn complete(
         &self,
@@ -194,16 +141,7 @@ impl BranchDelivery<'_> {
         let receipt = match self.sink.send(&update(destination, queue)) {
             Ok(receipt) => receipt,
             Err(failure) => {
-                self.update(|ledger| {
-                    for attempt in
-                        queue.iter().map(|outgoing| outgoing.attempt(self.name(), target))
-                    {
-                        match failure.unsure {
-                            true => ledger.record_attempt(&attempt, Timestamp::now()),
-                            false => ledger.record_no_message(&attempt),
-                        }
-                    }
-                })?;
+                self.record_failure(target, queue, failure.unsure)?;
                 return Err(failure);
             }
         };
@@ -225,7 +163,7 @@ impl BranchDelivery<'_> {
         })?;
         if !complete.is_empty() {
             let keys = complete.iter().map(|outgoing| outgoing.entry.key.clone()).collect();
-            listing.receipts.push(Receipt { keys: Some(keys), ..receipt.clone() });
+            listing.add(Receipt { keys: Some(keys), ..receipt.clone() });
             outcomes
                 .push(Outcome::Sent(complete.into_iter().map(|it| it.entry).collect(), receipt));
         }
@@ -235,45 +173,44 @@ impl BranchDelivery<'_> {
     /// Records the intent to send, with the texts as they go out. False if they are due no more.
     fn record_attempt(&self, target: &str, queue: &[OutgoingEntry]) -> Result<bool> {
         let rules = self.rules()?;
+        let packed: HashSet<_> = queue.iter().flat_map(OutgoingEntry::texts).collect();
+        // The user may have edited an item since it was packed.
+        let is_as_packed = |item: &&Item| {
+            item.texts().all(|text| rules.redacted(text).is_some_and(|it| packed.contains(&*it)))
+        };
         self.update(|ledger| {
             let mut still_due = HashSet::new();
             for plan in self.plans(ledger) {
-                let Action::Send(due) = self.parent.next_action(plan) else { continue };
-                // An edit meanwhile has left a text that these rules have not seen.
-                let is_unchanged =
-                    |item: &&Item| item.texts().all(|text| rules.redacted(text).is_some());
-                still_due.extend(due.items().filter(is_unchanged).map(Item::id));
+                if let Action::Send(due) = self.parent.next_action(plan) {
+                    still_due.extend(due.items().filter(is_as_packed).map(Item::id));
+                }
             }
             let ids: HashSet<_> = queue.iter().flat_map(|it| &it.ids).map(String::as_str).collect();
             if !ids.is_subset(&still_due) {
                 return false;
             }
             ledger.scrub(&ids, self.branch, |text| rules.redacted(text));
+            ledger.set_free(&first_time_ids(queue));
             let now = Timestamp::now();
-            queue
-                .iter()
-                .for_each(|it| ledger.record_attempt(&it.attempt(self.name(), target), now));
+            for outgoing in queue {
+                ledger.record_attempt(&outgoing.attempt(self.name(), target), now);
+            }
             true
         })
     }
 
-    fn record_found(
-        &self,
-        target: &str,
-        outgoing: OutgoingEntry,
-        receipts: Vec<Receipt>,
-        outcomes: &mut Vec<Outcome>,
-    ) -> Result<()> {
-        let first = receipts.first().cloned().unwrap_or_default();
+    /// A message of unknown outcome may land for a while yet, counted from now.
+    fn record_failure(&self, target: &str, queue: &[OutgoingEntry], is_unsure: bool) -> Result<()> {
         self.update(|ledger| {
-            let attempt = outgoing.attempt(self.name(), target);
-            for receipt in [&first].into_iter().chain(&receipts) {
-                ledger.record_receipt(&attempt, receipt, true);
+            for outgoing in queue {
+                let attempt = outgoing.attempt(self.name(), target);
+                if is_unsure {
+                    ledger.record_attempt(&attempt, Timestamp::now());
+                } else {
+                    ledger.record_no_message(&attempt);
+                }
             }
-            self.settle(ledger, &attempt);
-        })?;
-        outcomes.push(Outcome::Found(vec![outgoing.entry], first));
-        Ok(())
+        })
     }
 
     /// A plan that is on this branch's pull request stays on this branch.
@@ -284,9 +221,7 @@ impl BranchDelivery<'_> {
     }
 
     fn rules(&self) -> Result<Arc<Rules>> {
-        // A command goes by the rules where it is run, which are those that the user can see.
-        let branch = if self.request().trigger.is_attended() { None } else { self.branch };
-        self.parent.delivery.rules.for_branch(branch)
+        self.parent.delivery.rules.for_branch(self.branch)
     }
 }
 

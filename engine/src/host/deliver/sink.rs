@@ -7,14 +7,13 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::admission::is_asked_only_once;
 use super::branch::BranchDelivery;
 use super::{Delivery, Outcome, Report, Trigger};
 use crate::config::Delivery as Mode;
 use crate::hash::hash;
 use crate::host::sinks::ActiveSink;
 use crate::ledger::{Action, Ledger, Plan};
-use crate::store::journal::{Journal, LastError, Setback};
+use crate::store::journal::Journal;
 use crate::store::lock::Lock;
 use crate::{Error, Failure, Result, Role, Sink};
 
@@ -63,6 +62,7 @@ impl SinkDelivery<'_> {
             ),
         }
         if !request.dry_run {
+            self.stop_asking(&absent)?;
             self.take_notes(&absent, reports)?;
         }
         Ok(())
@@ -113,18 +113,6 @@ impl SinkDelivery<'_> {
                 done.insert(branch);
             }
         }
-    }
-
-    /// The watcher does not ask again where it takes the user's word.
-    fn left_to_hooks(&self) -> Result<BTreeSet<Option<String>>> {
-        if self.delivery.request.trigger != Trigger::Watcher {
-            return Ok(BTreeSet::new());
-        }
-        let notes = self.journal()?.sink(self.name()).into_iter();
-        Ok(notes
-            .filter(|(_, note)| note.kind == Setback::Held)
-            .map(|(branch, _)| Some(branch))
-            .collect())
     }
 
     /// The branches that have no target, at the cost of one look-up for all.
@@ -178,7 +166,7 @@ impl SinkDelivery<'_> {
             Action::Send(due) if due.target.is_some() => true,
             // Only a person can say where a plan from a detached HEAD goes.
             Action::Send(_) => plan.branch().is_some() || request.trigger.is_attended(),
-            Action::Wait(_) | Action::Done => !request.items_for_number().is_empty(),
+            Action::Wait(_) | Action::Done => request.items_for_number().is_some(),
         };
         ledger.plans().iter().filter(has_work).filter(|plan| request.covers(plan))
     }
@@ -191,46 +179,6 @@ impl SinkDelivery<'_> {
             }
             action => action,
         }
-    }
-
-    /// Keeps why each branch's queue stays, and stops asking for plans that have had their chance.
-    fn take_notes(&self, absent: &HashSet<String>, reports: &[Report]) -> Result<()> {
-        let defaults = self.delivery.engine.repo()?.default_branches();
-        let ledger = self.delivery.store.read()?;
-        let has_had_its_chance = |plan: &&Plan| {
-            let Action::Send(due) = self.next_action(plan) else { return false };
-            plan.branches().all(|branch| absent.contains(branch))
-                && is_asked_only_once(plan, &due, &defaults)
-        };
-        let declined =
-            self.plans(&ledger).filter(|plan| plan.branch().is_some()).filter(has_had_its_chance);
-        let declined: Vec<_> = declined.filter_map(|plan| Some(plan.lead()?.id())).collect();
-        if !declined.is_empty() {
-            self.delivery.store.update(|ledger| {
-                declined.iter().for_each(|id| ledger.decline(id, self.name()));
-                Ok(())
-            })?;
-        }
-
-        let at = Timestamp::now();
-        let live: HashSet<_> = ledger.plans().iter().flat_map(Plan::branches).collect();
-        self.journal()?.edit_sink(self.name(), |notes| {
-            notes.retain(|branch, _| live.contains(branch.as_str()));
-            for branch in absent {
-                let error = Error::new(format!("there is no open pull request for `{branch}`"));
-                notes.insert(branch.clone(), LastError { at, error, kind: Setback::Absent });
-            }
-            for report in reports {
-                let Some(branch) = report.branch.clone() else { continue };
-                match report.outcome.setback() {
-                    Some((kind, error)) => {
-                        notes.insert(branch, LastError { at, error: error.clone(), kind })
-                    }
-                    None => notes.remove(&branch),
-                };
-            }
-        });
-        Ok(())
     }
 
     fn report(&self, branch: Option<String>, mut outcome: Outcome) -> Report {
@@ -279,19 +227,8 @@ impl SinkDelivery<'_> {
         &self.active.name
     }
 
-    fn journal(&self) -> Result<Journal> {
+    pub fn journal(&self) -> Result<Journal> {
         self.delivery.engine.journal()
-    }
-}
-
-impl Outcome {
-    pub(crate) fn setback(&self) -> Option<(Setback, &Error)> {
-        match self {
-            Self::Absent(error) => Some((Setback::Absent, error)),
-            Self::Held(error) => Some((Setback::Held, error)),
-            Self::Failed(error) => Some((Setback::Failed, error)),
-            Self::Sent(..) | Self::Found(..) | Self::WouldSend(_) | Self::Deleted(..) => None,
-        }
     }
 }
 

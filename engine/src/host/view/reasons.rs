@@ -48,6 +48,10 @@ pub fn explain(reason: Reason, plan: &Plan, item: &Item) -> Error {
             Hold::UndoesEdit => {
                 ("it has a line that you edited out of an earlier version".into(), anyway)
             }
+            Hold::Editing => (
+                "its edit is not finished".into(),
+                format!("`plan-to-git edit {id}` opens it again, and {anyway}"),
+            ),
             Hold::FollowsRetracted => ("it belongs to a plan that you retracted".into(), anyway),
             Hold::Private => ("its session is private".into(), anyway),
             Hold::Retracted => ("you retracted it".into(), here),

@@ -2,25 +2,31 @@
 //!
 //! They are deleted, not edited, because a forge keeps each edit in the comment's history.
 
+use std::collections::BTreeSet;
+
 use crate::ledger::Ledger;
-use crate::ledger::item::{Hold, Item};
+use crate::ledger::hold::Hold;
+use crate::ledger::item::Item;
 use crate::ledger::outbox::{Publication, PublicationState};
 
-/// What a retraction does beyond deleting the named items' messages.
+/// What a retraction or an edit cannot put right.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub struct Retracted {
-    /// The sinks that have a text and no message to delete, such as a terminal.
-    pub beyond_reach: Vec<String>,
+pub struct Leftovers {
+    /// The sinks that have the text and no message to delete, such as a terminal.
+    pub beyond_reach: BTreeSet<String>,
     /// The ids of items that lose their message too, and have no text to post again.
     pub lost: Vec<String>,
+    /// The ids of the plan's other versions that stay posted, and may say the same.
+    pub other_versions: Vec<String>,
 }
 
 impl Ledger {
     /// Marks every message that holds these items' text for deletion, and holds them.
-    pub fn retract(&mut self, ids: &[String]) -> Retracted {
+    pub fn retract(&mut self, ids: &[String]) -> Leftovers {
         let named = self.with_twins(&self.copies_of(ids));
         let companions = self.companions_of(&named);
-        let mut retracted = Retracted::default();
+        let other_versions = self.other_posted_versions(&named);
+        let beyond_reach = self.beyond_reach(&named);
         for item in self.items_mut() {
             if named.contains(&item.id) {
                 item.add_hold(Hold::Retracted);
@@ -29,32 +35,42 @@ impl Ledger {
             } else {
                 continue;
             }
-            item.publications.retain(|publication| {
-                if publication.is_posted() && !can_be_deleted(publication) {
-                    retracted.beyond_reach.push(publication.sink.clone());
-                }
-                publication.may_be_out() && can_be_deleted(publication)
-            });
+            item.publications.retain(|it| it.may_be_out() && can_be_deleted(it));
             item.publications.iter_mut().for_each(|it| it.state = PublicationState::Retracting);
         }
         self.spread_deletion(&named);
-        let is_lost = |item: &&Item| {
-            let is_replaced = |it: &Publication| it.state == PublicationState::Replacing;
-            item.text().is_none() && item.publications.iter().any(is_replaced)
-        };
-        let lost = self.items().map(|(_, item)| item).filter(is_lost);
-        retracted.lost = lost.map(|item| item.id.clone()).collect();
-        retracted.beyond_reach.sort();
-        retracted.beyond_reach.dedup();
-        retracted
+        Leftovers { beyond_reach, lost: self.lost(), other_versions }
     }
 
     /// Has these items' messages deleted and posted anew, because their text has changed.
-    pub(super) fn replace_messages(&mut self, ids: &[String]) {
+    pub(super) fn replace_messages(&mut self, ids: &[String]) -> Leftovers {
         for item in self.items_mut().filter(|item| ids.contains(&item.id)) {
             item.publications.iter_mut().for_each(mark_for_replacement);
         }
         self.spread_deletion(ids);
+        let beyond_reach = self.beyond_reach(ids);
+        Leftovers { beyond_reach, lost: self.lost(), other_versions: Vec::new() }
+    }
+
+    fn beyond_reach(&self, ids: &[String]) -> BTreeSet<String> {
+        let named = self.items().filter(|(_, item)| ids.contains(&item.id));
+        let publications = named.flat_map(|(_, item)| &item.publications);
+        let staying = publications.filter(|it| it.is_posted() && !can_be_deleted(it));
+        staying.map(|it| it.sink.clone()).collect()
+    }
+
+    fn lost(&self) -> Vec<String> {
+        let is_replaced = |it: &Publication| it.state == PublicationState::Replacing;
+        let without_text = self.items().map(|(_, item)| item).filter(|item| item.text().is_none());
+        let lost = without_text.filter(|item| item.publications.iter().any(is_replaced));
+        lost.map(|item| item.id.clone()).collect()
+    }
+
+    fn other_posted_versions(&self, ids: &[String]) -> Vec<String> {
+        let is_named = |version: &Item| ids.contains(&version.id);
+        let plans = self.plans.iter().filter(|plan| plan.versions().any(is_named));
+        let others = plans.flat_map(|plan| plan.versions()).filter(|it| !is_named(it));
+        others.filter(|it| it.is_posted()).map(|it| it.id.clone()).collect()
     }
 
     /// Adds the versions that redact to the same text, and so share these versions' messages.

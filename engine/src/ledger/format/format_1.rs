@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use crate::ledger::archive::PATIENCE;
-use crate::ledger::item::{Body, Hold, Item, Occasion, Part, Timing};
+use crate::ledger::hold::Hold;
+use crate::ledger::item::{Body, Item, Occasion, Part, Timing};
 use crate::ledger::outbox::{Message, Publication, PublicationState};
 use crate::ledger::session::{OpenQuestion, SessionState};
 use crate::ledger::text::Text;
@@ -194,7 +195,7 @@ fn item(old: OldItem) -> Item {
         agent: old.agent,
         session: old.session,
         at: old.at,
-        hold,
+        holds: hold.into_iter().collect(),
         removed_lines: None,
         publications: posted.chain(old.attempts.into_iter().map(begun)).collect(),
     }

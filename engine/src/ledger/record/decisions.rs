@@ -51,8 +51,7 @@ impl Recorder<'_> {
         let Some(mut decision) = self.new_decision(moment, &key, occasion, body) else { return };
         let slot = match version {
             Some(version) => {
-                let hold = self.item(version).hold.and_then(|hold| hold.inherited());
-                decision.hold = decision.hold.max(hold);
+                decision.holds.extend(self.item(version).inherited_holds());
                 let end = self.ledger.plans[version.plan].end_of_work(version.item);
                 Slot { item: end, ..version }
             }

@@ -96,7 +96,7 @@ fn privacy_covers_what_the_session_has_and_gets_and_outlasts_clear() {
     desk.plan(FIRST, Sign::Marked).step(StepKind::Private);
     desk.ledger.clear(desk.now);
     desk.plan(OTHER, Sign::Marked);
-    let holds: Vec<_> = desk.ledger.items().map(|(_, item)| item.hold).collect();
+    let holds: Vec<_> = desk.ledger.items().map(|(_, item)| item.hold()).collect();
     assert_eq!(holds, [Some(Hold::Private); 2]);
 }
 

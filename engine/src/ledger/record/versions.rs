@@ -1,8 +1,9 @@
 //! Tells whether a plan is new, a revision, a repeat or a return, and records its verdict.
 
 use super::{Moment, Recorder, Slot, Tense};
+use crate::ledger::hold::Hold;
 use crate::ledger::is_usual_trunk;
-use crate::ledger::item::{Body, Hold, Item, MAX_PLAN_MIB, Part, Timing};
+use crate::ledger::item::{Body, Item, MAX_PLAN_MIB, Part, Timing};
 use crate::ledger::placement::Clue;
 use crate::ledger::plan::Plan;
 use crate::ledger::step::Proposal;
@@ -147,10 +148,10 @@ impl Recorder<'_> {
             let is_return = last.is_some_and(|last| last.plan == known.plan);
             if is_return || !version.is_posted() {
                 let revised = last.filter(|&it| is_return || self.revises(moment, proposal, it));
-                let hold = version.hold.and_then(Hold::inherited);
+                let holds = version.inherited_holds();
                 let id = self.add_version(moment, proposal, revised.map(|slot| slot.plan));
-                if let Some((slot, hold)) = self.slot(&id).zip(hold) {
-                    self.item_mut(slot).add_hold(hold);
+                if let Some(slot) = self.slot(&id) {
+                    self.item_mut(slot).holds.extend(holds);
                 }
                 return id;
             }
@@ -187,7 +188,7 @@ impl Recorder<'_> {
         plan.active_at = plan.active_at.max(self.now);
         let version = &mut plan.items[slot.item];
         version.at = moment.step.at;
-        version.hold.take_if(|hold| *hold == Hold::Expired);
+        version.holds.remove(&Hold::Expired);
         if matches!(version.body, Body::Cleared) && !version.is_posted() {
             version.body = Body::of_version(&proposal.input);
         }
@@ -225,7 +226,7 @@ impl Recorder<'_> {
     fn append(&mut self, moment: &Moment, index: usize, mut version: Item) -> Slot {
         let plan = &self.ledger.plans[index];
         let before = plan.versions().next_back();
-        version.hold = version.hold.max(before.and_then(|it| it.hold?.inherited()));
+        version.holds.extend(before.into_iter().flat_map(Item::inherited_holds));
         if self.ledger.undoes_edit(plan, &version) {
             version.add_hold(Hold::UndoesEdit);
         }
