@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::common::hub::{Client, Hub, VIEWER};
-use crate::common::{Sandbox, stop, tagged};
+use crate::common::{Run, Sandbox, stop, tagged};
 
 const STATE: &str = include_str!("upgrade/format-1.json");
 /// The pull request's comments at that time.
@@ -139,4 +139,19 @@ fn another_clones_file_is_not_taken_over() {
     assert_eq!(sandbox.plan("Tidy the build")["state"], "held");
     assert!(!sandbox.run("show --all").ok().contains("Planted"));
     assert_eq!(sandbox.read(ROOT_FILE), foreign);
+}
+
+#[test]
+fn a_file_that_a_merge_has_brought_is_not_taken_over_whatever_the_umask() {
+    for umask in ["022", "077"] {
+        let sandbox = Sandbox::offline();
+        sandbox.write(ROOT_FILE, STATE);
+        let merge = "git add -f . && git commit -m state && git checkout main \
+            && git merge --squash feature && git reset";
+        let script = format!("umask {umask}; {merge}");
+        Run::finish(sandbox.command("sh").args(["-c", &script]).spawn().unwrap()).ok();
+        sandbox.propose("s", "# Mine");
+        assert!(!sandbox.run("show --all").ok().contains("Audit logins"), "{umask}");
+        assert_eq!(sandbox.read(ROOT_FILE), STATE);
+    }
 }

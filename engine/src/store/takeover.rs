@@ -5,7 +5,9 @@
 
 use std::fs;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
 
 use super::disk::{self, Staged};
 use super::{FILE, Store};
@@ -21,15 +23,8 @@ impl Store {
         if let Some(Parsed::Current(_)) = copy {
             return Ok(None);
         }
-        let read = |path: PathBuf| match format::parse(
-            &disk::load(&path).ok()??,
-            jiff::Timestamp::now(),
-        ) {
-            Parsed::Migrated(ledger) => Some(ledger),
-            _ => None,
-        };
-        let Some(ledger) = self.old_path().and_then(read) else {
-            return Ok(read(self.set_aside_path()));
+        let Some(ledger) = self.old_path().and_then(|old| read_format_1(&old)) else {
+            return Ok(read_format_1(&self.set_aside_path()));
         };
         // A file of that name can also arrive by a merge, a patch or an archive.
         let is_ours = match copy {
@@ -77,17 +72,31 @@ impl Store {
         self.repo.work_tree(None).map_or(Ok(false), |main| main.tracks(FILE))
     }
 
-    /// Git never writes a file that only its owner can read.
+    /// 0.1 made its file private. Git does that only under a umask that hides its own files too.
     fn is_old_file_private(&self) -> bool {
-        #[cfg(unix)]
-        return self.old_path().and_then(|path| fs::metadata(path).ok()).is_some_and(|file| {
-            std::os::unix::fs::PermissionsExt::mode(&file.permissions()) & 0o077 == 0
-        });
-        #[cfg(not(unix))]
-        false
+        let is_git_private = is_private(&self.repo.common_dir.join("HEAD"));
+        self.old_path().is_some_and(|old| is_private(&old)) && !is_git_private
     }
 
     fn set_aside_path(&self) -> PathBuf {
         self.side_dir.join("format-1.json")
     }
+}
+
+fn read_format_1(path: &Path) -> Option<Ledger> {
+    match format::parse(&disk::load(path).ok()??, Timestamp::now()) {
+        Parsed::Migrated(ledger) => Some(ledger),
+        _ => None,
+    }
+}
+
+#[cfg(unix)]
+fn is_private(path: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    fs::metadata(path).is_ok_and(|file| file.permissions().mode() & 0o077 == 0)
+}
+
+#[cfg(not(unix))]
+fn is_private(_path: &Path) -> bool {
+    false
 }
