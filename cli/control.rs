@@ -112,7 +112,7 @@ fn print_takedown(takedown: &Takedown) -> Result<bool> {
     let has_succeeded = sync::print_all(reports)?;
     if !has_succeeded {
         term::aside(
-            "It is not finished. Every later delivery goes on with it, and `plan-to-git sync --all` does so now.",
+            "It is not finished, so the text may still be out. Every later delivery goes on with it, and so does `plan-to-git sync --all`.",
         );
     }
     beyond_reach.iter().try_for_each(|sink| sync::cannot_take_back(sink))?;

@@ -191,6 +191,7 @@ fn a_held_plan_does_not_come_back_free_from_the_archive_or_after_clear() {
         shop.run(&format!("hold {id}")).ok();
         if is_cleared {
             shop.run("clear --yes").ok();
+            assert!(shop.items().is_empty());
         } else {
             crate::store::age(&shop, 31);
             shop.settle();

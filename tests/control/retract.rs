@@ -203,3 +203,13 @@ fn a_plan_that_redacts_to_an_archived_one_shares_its_comment() {
     run_on(&shop, "retract", "Cache prices");
     assert_eq!(shop.posted(HOURLY), [0; 0]);
 }
+
+#[test]
+fn a_plan_that_shared_the_comment_still_ends_with_its_latest_version() {
+    let shop = with_shared_comment();
+    shop.propose("s", &CACHE.replace("hourly", "daily"));
+    run_on(&shop, "retract", "Audit logins");
+    let [first, last] = &shop.hub.comments()[..] else { panic!("{:#?}", shop.hub.comments()) };
+    assert!(first.body.contains(HOURLY) && last.body.contains("daily"));
+    assert!(last.body.contains(&format!("issuecomment-{}", first.id)), "{}", last.body);
+}

@@ -25,7 +25,7 @@ impl Ledger {
         let Some((index, position)) = self.locate(id) else { return Ok(()) };
         let plan = &mut self.plans[index];
         let item = &plan.items[position];
-        if item.text().is_none() && !item.is_posted() {
+        if item.text().is_none() {
             let error = Error::new(format!("the text of {} was removed", short_id(id)));
             return Err(error.hint("`plan-to-git add FILE` takes a plan from a file"));
         }

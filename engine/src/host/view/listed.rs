@@ -60,14 +60,18 @@ impl<'a> Lister<'a> {
         Self { engine, queue: Queue::new(engine, here, forge) }
     }
 
-    /// Oldest first. A dropped item is listed only while its comment is to be deleted.
+    /// Oldest first. A cleared item is listed only while it is posted, and a dropped one only
+    /// while its comment is to be deleted.
     pub fn list<'l>(
         &self,
         items: impl IntoIterator<Item = (&'l Plan, &'l Item)>,
         with_text: bool,
     ) -> Vec<Listed> {
         let items = items.into_iter().filter(|(_, item)| {
-            !item.is_dropped() || item.publications().iter().any(Publication::is_doomed)
+            let is_cleared_but_out = item.is_posted() && !item.is_dropped();
+            item.text().is_some()
+                || is_cleared_but_out
+                || item.publications().iter().any(Publication::is_doomed)
         });
         let mut listed: Vec<_> =
             items.map(|(plan, item)| self.listed(plan, item, with_text)).collect();

@@ -60,9 +60,8 @@ impl Ledger {
     }
 
     fn lost(&self) -> Vec<String> {
-        let is_replaced = |it: &Publication| it.state == PublicationState::Replacing;
-        let without_text = self.items().map(|(_, item)| item).filter(|item| item.text().is_none());
-        let lost = without_text.filter(|item| item.publications.iter().any(is_replaced));
+        let items = self.items().map(|(_, item)| item);
+        let lost = items.filter(|item| item.text().is_none() && is_replaced(item));
         lost.map(|item| item.id.clone()).collect()
     }
 
@@ -102,9 +101,23 @@ impl Ledger {
         companions
     }
 
-    /// Marks for replacement what quotes these items, and what shares a message that has to go.
+    /// Marks for replacement all that has to go with these items' messages. A version that is
+    /// posted again takes its revisions along, so that the latest is still the last.
     fn spread_deletion(&mut self, ids: &[String]) {
-        // Later versions quote a version in their diff, and later decisions bear its title.
+        let mut done = BTreeSet::new();
+        let mut next = BTreeSet::from_iter(ids.iter().cloned());
+        while !next.is_empty() {
+            self.replace_what_follows(&next);
+            self.replace_what_shares_a_message();
+            done.append(&mut next);
+            let versions = self.plans.iter().flat_map(|plan| plan.versions());
+            let returning = versions.filter(|it| it.text().is_some() && is_replaced(it));
+            next = returning.map(|it| it.id.clone()).filter(|id| !done.contains(id)).collect();
+        }
+    }
+
+    /// Later versions quote a version in their diff, and later decisions bear its title.
+    fn replace_what_follows(&mut self, ids: &BTreeSet<String>) {
         for plan in &mut self.plans {
             let named = plan.versions().filter(|version| ids.contains(&version.id));
             let quoted: Vec<_> = named.flat_map(|it| &it.publications).cloned().collect();
@@ -119,15 +132,21 @@ impl Ledger {
                 }
             }
         }
+    }
+
+    fn replace_what_shares_a_message(&mut self) {
         let all = self.items().flat_map(|(_, item)| &item.publications);
         let doomed: Vec<_> = all.filter(|it| it.is_doomed()).cloned().collect();
-        // An entry that shares a message has no other, so one round finds all.
         for publication in self.items_mut().flat_map(|item| &mut item.publications) {
             if doomed.iter().any(|doomed| share_a_message(publication, doomed)) {
                 mark_for_replacement(publication);
             }
         }
     }
+}
+
+fn is_replaced(item: &Item) -> bool {
+    item.publications.iter().any(|it| it.state == PublicationState::Replacing)
 }
 
 fn can_be_deleted(publication: &Publication) -> bool {
