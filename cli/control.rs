@@ -6,6 +6,7 @@ use std::path::Path;
 
 use crate::engine::host::Engine;
 use crate::engine::host::control::{MAX_FILE_MIB, Takedown};
+use crate::engine::host::deliver::Outcome;
 use crate::engine::host::view::Listed;
 use crate::engine::{Cause, Error, Result, file};
 use crate::term::{self, NOTE, paint, safe, say};
@@ -110,12 +111,14 @@ pub fn retract(engine: &Engine, ids: &[String]) -> Result<bool> {
 fn print_takedown(takedown: &Takedown) -> Result<bool> {
     let Takedown { reports, beyond_reach, lost, .. } = takedown;
     let has_succeeded = sync::print_all(reports)?;
-    if !has_succeeded {
+    if reports.iter().any(|report| matches!(report.outcome, Outcome::Failed(_))) {
         term::aside(
             "It is not finished, so the text may still be out. Every later delivery goes on with it, and so does `plan-to-git sync --all`.",
         );
     }
-    beyond_reach.iter().try_for_each(|sink| sync::cannot_take_back(sink))?;
+    for sink in beyond_reach {
+        say!("What was sent to {} cannot be taken back.", safe(sink))?;
+    }
     for id in lost {
         say!("{id} shared a comment, and cannot be posted again since its text was removed.")?;
     }

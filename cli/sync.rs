@@ -3,7 +3,7 @@
 use crate::args::Sync;
 use crate::engine::host::Engine;
 use crate::engine::host::deliver::{Outcome, Report, SyncOptions, describe};
-use crate::engine::{Receipt, Result};
+use crate::engine::{Error, Receipt, Result};
 use crate::term::{self, GOOD, NOTE, paint, safe, say};
 
 /// False if a sink failed.
@@ -60,12 +60,10 @@ pub fn print_all(reports: &[Report]) -> Result<bool> {
     Ok(!has_failure(reports))
 }
 
-pub fn cannot_take_back(sink: &str) -> Result<()> {
-    say!("What was sent to {} cannot be taken back from here. Delete it by hand.", safe(sink))
-}
-
 fn has_failure(reports: &[Report]) -> bool {
-    reports.iter().any(|report| matches!(report.outcome, Outcome::Failed(_)))
+    reports
+        .iter()
+        .any(|report| matches!(report.outcome, Outcome::Failed(_) | Outcome::CannotDelete))
 }
 
 fn print(report: &Report) -> Result<()> {
@@ -99,7 +97,11 @@ fn print(report: &Report) -> Result<()> {
                 or_sink(target)
             )
         }
-        Outcome::CannotDelete => cannot_take_back(&report.sink),
+        Outcome::CannotDelete => {
+            let error = Error::new(format!("sink `{}` cannot take a message back", report.sink));
+            term::error(&error.hint("delete the message by hand"));
+            Ok(())
+        }
         Outcome::Absent(why) | Outcome::Held(why) => {
             say!(
                 "{} on {branch} for {sink}: {}",

@@ -220,13 +220,14 @@ fn a_held_branch_gets_no_plan_from_lower_in_its_stack() {
 }
 
 #[test]
-fn sync_posts_another_work_trees_plan_under_that_trees_rules() {
+fn sync_holds_the_plan_of_a_work_tree_that_has_an_uncommitted_rule() {
     let shop = Workshop::inline();
     shop.git("worktree add -b topic ../topic");
     let tree = shop.at("../topic");
     tree.propose("s", CACHE);
     tree.write("plugins.toml", "[[redactors.custom.rules]]\nname = 'n'\nliterals = ['LRU']");
     shop.hub.add_pr("topic");
-    shop.run("sync --all").ok();
+    assert!(shop.run("sync --all").ok().contains("its plugins.toml differs"));
+    tree.run("sync").ok();
     assert_eq!([HOURLY, "LRU"].map(|text| shop.hub.count(text)), [1, 0]);
 }

@@ -112,8 +112,7 @@ fn a_sink_that_cannot_retract_says_so_once_and_gets_later_plans() {
     let forge = Scripted::new(&["target"]);
     forge.0.run("sync").ok();
     let id = forge.0.id_of("Cache prices");
-    let said = forge.0.run(&format!("retract {id}")).ok();
-    assert!(said.contains("sent to forge cannot be taken back"), "{said}");
+    assert!(forge.0.run(&format!("retract {id}")).failed().contains("by hand"));
     assert!(forge.0.run("sync").ok().starts_with("Nothing to post."));
     forge.0.run(&format!("sync {id}")).ok();
     assert_eq!(forge.requests("send").len(), 2);

@@ -75,7 +75,7 @@ impl BranchDelivery<'_> {
             let is_unchecked = due.items().any(Item::is_unchecked);
             // What is owed has been posted before, under the rules of its branch.
             let was_posted = due.target.is_some() && self.request().number.is_none();
-            if !was_posted && let Some(why) = self.objection(is_unchecked)? {
+            if !was_posted && let Some(why) = rules.objection(self, is_unchecked)? {
                 refused.insert(first.id().to_owned());
                 why_held = Some(why);
                 continue;
@@ -220,19 +220,10 @@ impl BranchDelivery<'_> {
         }
     }
 
-    /// A command posts another branch only if the rules that the user can see are its rules too.
-    fn objection(&self, is_unchecked: bool) -> Result<Option<Error>> {
-        if self.request().trigger.is_attended() {
-            let visible = self.parent.delivery.rules.for_branch(None)?;
-            if let Some(why) = visible.objection(self, is_unchecked)? {
-                return Ok(Some(why));
-            }
-        }
-        self.rules()?.objection(self, is_unchecked)
-    }
-
     fn rules(&self) -> Result<Arc<Rules>> {
-        self.parent.delivery.rules.for_branch(self.branch)
+        // A command goes by the rules where it is run, which are those that the user can see.
+        let branch = if self.request().trigger.is_attended() { None } else { self.branch };
+        self.parent.delivery.rules.for_branch(branch)
     }
 }
 
