@@ -42,10 +42,14 @@ impl Workshop {
     /// On `main`, which is pushed, with the default settings: hooks return at once, and a watcher
     /// stays.
     pub fn new() -> Self {
+        Self::with_client(&Client::StandIn)
+    }
+
+    pub fn with_client(client: &Client) -> Self {
         let sandbox =
             Sandbox::unborn().with("PLAN_TO_GIT_WATCH", 1).with("PLAN_TO_GIT_SETTLE_MS", 100);
         let hub = Hub::new();
-        hub.attach(&sandbox, &Client::StandIn);
+        hub.attach(&sandbox, client);
         sandbox.git("init --bare -b main ../remote.git");
         sandbox.edit(&["README.md", "src/prices.rs", "src/login.rs", "src/mail.rs"]);
         sandbox.commit_all("Open the shop");
@@ -153,6 +157,15 @@ impl Sandbox {
     #[track_caller]
     pub fn git_with_remote(&self, args: &str) -> String {
         self.git(&format!("-c url.{}.insteadOf={REMOTE} {args}", self.remote_folder().display()))
+    }
+
+    /// Makes git fail at listing branches, for as long as the returned file exists.
+    pub fn break_git(&self) -> PathBuf {
+        let git = std::fs::read_link(self.bin.join("git")).unwrap();
+        let fail = r#"[ -e "$HOME/broken" ] && [ "$1" = for-each-ref ] && exit 128"#;
+        self.script("new-git", &format!("{fail}\nexec {} \"$@\"", git.display()));
+        std::fs::rename(self.bin.join("new-git"), self.bin.join("git")).unwrap();
+        self.write(self.home.join("broken"), "")
     }
 
     pub fn remote_folder(&self) -> PathBuf {

@@ -121,7 +121,7 @@ pub fn command(sandbox: &Sandbox, url: &str) -> Command {
 }
 
 /// Plays the user for one turn: answers the question, rejects a plan and approves the next.
-fn converse(mut command: Command, content: Value) {
+pub fn converse(mut command: Command, content: Value) {
     command.args(["-p", "--verbose", "--permission-mode=plan", "--permission-prompt-tool=stdio"]);
     command.args(["--input-format=stream-json", "--output-format=stream-json"]);
     let mut claude = command.stderr(std::process::Stdio::inherit()).spawn().unwrap();

@@ -170,7 +170,7 @@ impl AppServer {
         codex
     }
 
-    fn turn(&mut self, thread: &Value, model: &str, mode: &str, prompt: &str) {
+    pub fn turn(&mut self, thread: &Value, model: &str, mode: &str, prompt: &str) {
         let mode = json!({"mode": mode, "settings": {"model": model}});
         let input = json!([{"type": "text", "text": prompt}]);
         let turn = json!({"threadId": thread, "input": input, "collaborationMode": mode});
@@ -179,7 +179,7 @@ impl AppServer {
         assert_eq!(done["params"]["turn"]["status"], "completed", "{done:#}");
     }
 
-    fn request(&mut self, method: &str, params: Value) -> Value {
+    pub fn request(&mut self, method: &str, params: Value) -> Value {
         self.send(json!({"id": method, "method": method, "params": params}));
         let mut reply = self.wait_for(|message| message["id"] == method);
         assert!(reply["error"].is_null(), "{reply:#}");

@@ -8,6 +8,7 @@ mod forges;
 mod gitea;
 mod model;
 mod opencode;
+mod routing;
 mod windows;
 mod wine;
 mod work_trees;
