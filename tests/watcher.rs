@@ -38,6 +38,14 @@ fn it_posts_when_the_pull_request_opens_and_then_ends() {
 }
 
 #[test]
+fn it_keeps_asking_every_few_seconds_after_a_push() {
+    let shop = watched();
+    let started = std::time::Instant::now();
+    shop.hub.wait_for_requests(Op::FindPr, look_ups(&shop) + 2);
+    assert!(started.elapsed().as_secs() < 50, "the design allows 30 s for each");
+}
+
+#[test]
 fn there_is_one_for_all_work_trees_and_it_holds_none_of_them() {
     let shop = Workshop::new();
     for (branch, plan) in [("one", CACHE), ("two", AUDIT)] {
@@ -56,12 +64,32 @@ fn there_is_one_for_all_work_trees_and_it_holds_none_of_them() {
 #[test]
 fn any_hook_starts_one_that_was_killed() {
     let shop = watched();
-    shop.command("kill").args(["-9", &shop.watchers()[0].to_string()]).status().unwrap();
-    shop.wait_for_processes();
+    // A delivery that is under way starts one too.
+    eventually("a process lingers", || {
+        for watcher in shop.watchers() {
+            shop.command("kill").args(["-9", &watcher.to_string()]).status().unwrap();
+        }
+        (0..2).all(|_| shop.processes().is_empty())
+    });
     shop.git("checkout main");
     shop.prompt("another session", "Hello");
     eventually("no watcher starts", || shop.is_watched());
     shop.assert_lands(HOURLY, shop.hub.add_pr("topic"));
+}
+
+#[test]
+fn it_looks_again_at_a_push_that_it_could_not_see_because_git_failed() {
+    let shop = Workshop::new();
+    let pr = shop.by_hand("topic", &["README.md"], "Start");
+    Claude::new(&shop).approve(CACHE, editing(CACHE_FILES));
+    eventually("no watcher starts", || shop.is_watched() && shop.processes().len() == 1);
+    let broken = shop.break_git();
+    shop.commit_all("wip");
+    shop.push();
+    let schedule = || shop.read(".git/plan-to-git/schedule.json");
+    eventually("git does not fail", || schedule().replace(' ', "").contains("\"has_failed\":true"));
+    fs::remove_file(broken).unwrap();
+    shop.assert_lands(HOURLY, pr);
 }
 
 #[test]

@@ -159,17 +159,10 @@ fn like_plans_for_other_work_are_two_plans() {
 fn git_that_fails_holds_the_plan() {
     let shop = Workshop::inline();
     let pr = shop.by_hand("topic", &["README.md"], "Start");
-    let git = std::fs::read_link(shop.bin.join("git")).unwrap();
-    std::fs::remove_file(shop.bin.join("git")).unwrap();
-    let broken = format!(
-        "[ -e \"$HOME/broken\" ] && [ \"$1\" = for-each-ref ] && exit 128\nexec {} \"$@\"",
-        git.display()
-    );
-    shop.script("git", &broken);
-    shop.write("../broken", "");
+    let broken = shop.break_git();
     shop.propose("s", CACHE);
     assert!(shop.run("sync").failed().contains("cannot find the plans' work"));
     shop.assert_stays("Cache prices", "topic", "queued");
-    std::fs::remove_file(shop.home.join("broken")).unwrap();
+    std::fs::remove_file(broken).unwrap();
     assert_eq!(shop.posted(HOURLY), [pr]);
 }

@@ -33,8 +33,8 @@ pub const WATCH_COMMAND: &str = "watch";
 const TICK: Duration = Duration::from_secs(1);
 /// A delivery that takes longer is stuck.
 const DELIVERY_PATIENCE: Duration = Duration::from_secs(30 * 60);
-/// The pause after a delivery that has left the schedule as it was.
-const BACK_OFF: SignedDuration = SignedDuration::from_secs(60);
+/// The longest pause, in ticks, between deliveries that leave the schedule as it was.
+const MAX_BACK_OFF: u32 = 60;
 const LONGEST_SYNC_WAIT: SignedDuration = SignedDuration::from_hours(1);
 
 /// The one loop that waits. `step` is told whether any branch has moved since its last call.
@@ -63,7 +63,8 @@ pub fn watch(env: Env, folder: &Path) -> Result<()> {
         binary: file::stamp(&env.program),
         program: env.program,
         started_at: Timestamp::now(),
-        not_before: Timestamp::MIN,
+        back_off: 0,
+        ticks_to_skip: 0,
         schedule: Schedule::default(),
         schedule_stamp: None,
         repo: repo.clone(),
@@ -88,7 +89,9 @@ struct Watcher {
     /// The stamp of the binary when the watcher started.
     binary: Option<String>,
     started_at: Timestamp,
-    not_before: Timestamp,
+    /// The last pause that followed a delivery without effect, in ticks.
+    back_off: u32,
+    ticks_to_skip: u32,
     schedule: Schedule,
     schedule_stamp: Option<String>,
 }
@@ -106,14 +109,11 @@ impl Watcher {
         if self.schedule.wait == Wait::Nothing {
             return ControlFlow::Break(true);
         }
-        let is_backing_off =
-            now < self.not_before && self.not_before.duration_since(now) <= BACK_OFF;
-        if has_moved || (self.is_due(now) && !is_backing_off) {
+        self.ticks_to_skip = self.ticks_to_skip.saturating_sub(1);
+        if has_moved || (self.ticks_to_skip == 0 && self.is_due(now)) {
             self.deliver();
             self.read_schedule();
-            if self.schedule.state != self.store.stamp() || self.schedule.is_look_up_due(now) {
-                self.not_before = Timestamp::now() + BACK_OFF;
-            }
+            self.back_off_if_still_due();
         }
         let last_sign = self.journal.last_hook_run().unwrap_or(self.started_at);
         let last_sign = last_sign.max(self.started_at).max(self.schedule.pace.eager_since());
@@ -123,9 +123,21 @@ impl Watcher {
         ControlFlow::Continue(())
     }
 
+    /// A delivery that cannot write the schedule must not be repeated every second.
+    fn back_off_if_still_due(&mut self) {
+        self.back_off = if self.is_due(Timestamp::now()) {
+            (2 * self.back_off).clamp(2, MAX_BACK_OFF)
+        } else {
+            0
+        };
+        self.ticks_to_skip = self.back_off;
+    }
+
     /// A command such as `drop` changes the state and leaves the schedule behind.
     fn is_due(&self, now: Timestamp) -> bool {
-        self.schedule.is_look_up_due(now) || self.schedule.state != self.store.stamp()
+        self.schedule.is_look_up_due(now)
+            || self.schedule.is_retry_due(now)
+            || self.schedule.state != self.store.stamp()
     }
 
     fn read_schedule(&mut self) {

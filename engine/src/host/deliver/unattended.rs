@@ -51,13 +51,16 @@ impl Engine {
             Err(error) => {
                 self.notice_trouble(&error);
                 self.plan_ahead(&store, &sinks, |schedule| {
-                    schedule.pace.note_failure(Timestamp::now())
+                    schedule.note_failure(Timestamp::now())
                 })?;
                 return Err(error);
             }
         };
         let mut may_ask = false;
-        self.plan_ahead(&store, &sinks, |schedule| may_ask = self.take_look_up(schedule, trigger))?;
+        self.plan_ahead(&store, &sinks, |schedule| {
+            schedule.has_failed = false;
+            may_ask = self.take_look_up(schedule, trigger);
+        })?;
         let request = DeliveryRequest::new(trigger, None);
         let delivery = Delivery::new(self, &store, &request);
         let reports = delivery.run(if may_ask { &sinks } else { &[] }, &ledger);

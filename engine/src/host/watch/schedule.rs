@@ -35,6 +35,8 @@ pub struct Schedule {
     has_held: bool,
     /// A hash of what is ready to go, and of its branches' commits. It changes with a push.
     ready: String,
+    /// The last delivery failed before it could ask, so git may hold news that nobody has seen.
+    pub has_failed: bool,
     pub watch_hours: f64,
     pub pace: Pace,
 }
@@ -64,9 +66,22 @@ impl Schedule {
         self.wait == Wait::Forge && self.pace.may_watcher_ask(now)
     }
 
+    /// The first retries follow quickly, as look-ups do after a push.
+    pub fn note_failure(&mut self, now: Timestamp) {
+        if !self.has_failed {
+            self.pace.note_push(now);
+        }
+        self.has_failed = true;
+        self.pace.note_failure(now);
+    }
+
+    pub fn is_retry_due(&self, now: Timestamp) -> bool {
+        self.has_failed && self.pace.may_watcher_ask(now)
+    }
+
     /// Whether a hook's look-up could lead to a post.
     pub fn is_worth_a_hook(&self) -> bool {
-        self.wait == Wait::Forge || self.has_held
+        self.wait == Wait::Forge || self.has_held || self.has_failed
     }
 }
 
@@ -107,6 +122,7 @@ impl Engine {
         let state = store.stamp();
         let mut schedule = Schedule { state, ..self.survey(&store.read()?, sinks)? };
         schedule.pace = old.pace.clone();
+        schedule.has_failed = old.has_failed;
         if schedule.ready != old.ready && schedule.wait == Wait::Forge {
             schedule.pace.note_push(Timestamp::now());
         }
