@@ -2,8 +2,10 @@
 
 mod acceptance;
 mod doubt;
+mod handling;
 mod layouts;
 mod names;
+mod other_work;
 mod random;
 mod table;
 

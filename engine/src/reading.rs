@@ -10,6 +10,6 @@ mod words;
 
 pub use likeness::alike;
 pub use mentions::Mentions;
-pub use pairing::{Commits, echoes, pair};
+pub use pairing::{Commits, are_foreign, echoes, pair};
 pub use quoting::{phrases, quotes};
-pub use stance::{Stance, stance};
+pub use stance::{Stance, Subject, stance, subject};

@@ -306,6 +306,8 @@ struct StoredWorkLog {
     changes: Changes,
     visits: Vec<GitLocation>,
     avoided: Vec<String>,
+    #[serde(default)]
+    other_commits: Vec<String>,
     are_changes_missing: bool,
     is_origin_deleted: bool,
 }
@@ -324,7 +326,9 @@ struct StoredTurn {
 #[serde(remote = "Purpose", rename_all = "snake_case")]
 enum StoredPurpose {
     Accepting,
+    Resuming,
     GoingOn,
+    Unrelated,
     OtherWork,
 }
 

@@ -30,7 +30,8 @@ impl GitLocation {
 
 /// Whether a branch has one of the usual names for those that others start from and return to.
 pub fn is_usual_trunk(branch: &str) -> bool {
-    matches!(branch, "main" | "master" | "trunk" | "develop" | "development" | "staging")
+    let names = ["main", "master", "trunk", "dev", "devel", "develop", "development", "staging"];
+    names.contains(&branch)
 }
 
 /// What ties a plan to a branch, or why nothing does.

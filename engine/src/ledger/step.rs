@@ -7,7 +7,7 @@ use super::placement::GitLocation;
 use super::verdict::Sign;
 use crate::Redacted;
 use crate::hash::hash;
-use crate::reading::Stance;
+use crate::reading::{Stance, Subject};
 
 #[derive(Clone, Debug)]
 pub struct SessionSteps {
@@ -78,13 +78,14 @@ pub struct Proposal {
 pub struct Prompt {
     /// What it says about the session's plan.
     pub stance: Stance,
+    pub subject: Subject,
     /// The id of a stored version whose text it holds.
     pub quoted: Option<String>,
 }
 
 impl Default for Prompt {
     fn default() -> Self {
-        Self { stance: Stance::Allows, quoted: None }
+        Self { stance: Stance::Allows, subject: Subject::Unknown, quoted: None }
     }
 }
 

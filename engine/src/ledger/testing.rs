@@ -59,7 +59,7 @@ impl Desk {
     }
 
     pub fn prompt(&mut self, stance: Stance) -> &mut Self {
-        self.step(StepKind::Prompt(Prompt { stance, quoted: None }))
+        self.step(StepKind::Prompt(Prompt { stance, ..Prompt::default() }))
     }
 
     pub fn decide(&mut self, answer: &str) -> &mut Self {

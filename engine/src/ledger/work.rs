@@ -6,6 +6,7 @@ use super::Ledger;
 use super::placement::{Clue, GitLocation, Progress};
 use super::plan::Plan;
 use super::verdict::Sign;
+use crate::reading::paths::is_shared;
 
 /// Routing takes turns off the list soon after they end, so only the newest few can matter.
 const MAX_TURNS: usize = 16;
@@ -20,8 +21,10 @@ pub struct WorkLog {
     pub(super) changes: Changes,
     /// The other branches on which its sessions went on, in order.
     pub(super) visits: Vec<GitLocation>,
-    /// The branches on which its sessions did other work.
+    /// The branches on which its sessions did other work, its own included.
     pub(super) avoided: Vec<String>,
+    /// The commits that reached the default branch with its files while its work was uncommitted.
+    pub(super) other_commits: Vec<String>,
     /// When last looked for, its changes were neither committed, stashed nor in their work tree.
     pub(super) are_changes_missing: bool,
     pub(super) is_origin_deleted: bool,
@@ -42,8 +45,12 @@ pub struct Turn {
 pub enum Purpose {
     /// The user accepted the plan at its start.
     Accepting,
+    /// Its prompt spoke of the plan, or said to go ahead.
+    Resuming,
     /// Its prompt had nothing against the plan.
     GoingOn,
+    /// Its prompt had nothing against the plan, but spoke of other things.
+    Unrelated,
     /// Its prompt asked for something else.
     OtherWork,
 }
@@ -100,7 +107,9 @@ pub struct WorkNotes {
     /// When the work was last committed.
     pub last_commit: Option<Timestamp>,
     /// The branches that changed the same files while the work was stashed.
-    pub other_work: Vec<String>,
+    pub other_branches: Vec<String>,
+    /// The commits on the default branch that changed them while the work was uncommitted.
+    pub other_commits: Vec<String>,
 }
 
 impl WorkLog {
@@ -163,11 +172,22 @@ impl Plan {
     }
 
     pub fn avoids(&self, branch: &str) -> bool {
-        self.work.avoided.iter().any(|avoided| avoided == branch)
+        self.origin.branch.as_deref() != Some(branch)
+            && self.work.avoided.iter().any(|avoided| avoided == branch)
+    }
+
+    /// Whether its session has done other work, and not begun this.
+    pub fn is_set_aside(&self) -> bool {
+        let is_begun = matches!(self.work.changes, Changes::Files { are_unexpected: false, .. });
+        !is_begun && !self.work.avoided.is_empty()
+    }
+
+    pub fn other_commits(&self) -> &[String] {
+        &self.work.other_commits
     }
 
     fn avoid(&mut self, branch: String) {
-        if self.origin.branch.as_ref() != Some(&branch) && !self.avoids(&branch) {
+        if !self.work.avoided.contains(&branch) {
             self.work.avoided.push(branch);
         }
     }
@@ -189,32 +209,63 @@ impl Plan {
         });
         self.movable_version().is_some_and(|version| !is_placed || !version.is_approved())
     }
-}
 
-impl Ledger {
+    /// Whether its work was thrown away, and another plan's work has changed half of its files.
+    fn is_replaced_by(&self, other_paths: &[String]) -> bool {
+        let Changes::Files { paths, .. } = &self.work.changes else { return false };
+        let own: Vec<_> = paths.iter().filter(|path| !is_shared(path)).collect();
+        let shared = own.iter().filter(|path| other_paths.contains(path)).count();
+        let is_waiting = self.movable_version().is_some();
+        is_waiting && self.work.are_changes_missing && shared > 0 && 2 * shared >= own.len()
+    }
+
+    /// The user has given up what is not posted of it.
+    pub(super) fn abandon(&mut self) {
+        for item in self.items.iter_mut().rev() {
+            if item.is_version() && item.is_posted() {
+                break;
+            }
+            item.take_sign(Sign::Withdrawn);
+        }
+        self.work = WorkLog::default();
+    }
+
     /// Takes what routing saw of a turn. `is_final` takes the turn off the list.
     pub fn observe(&mut self, turn: &Turn, observation: Observation, is_final: bool) {
-        let Some((index, position)) = self.locate(&turn.version) else { return };
-        let plan = &mut self.plans[index];
+        let Some(position) = self.position(&turn.version) else { return };
         let is_this = |it: &Turn| it.session == turn.session && it.start == turn.start;
-        if !plan.work.turns.iter().any(is_this) {
+        if !self.work.turns.iter().any(is_this) {
             return;
         }
         if is_final {
-            plan.work.turns.retain(|it| !is_this(it));
+            self.work.turns.retain(|it| !is_this(it));
         }
         match observation {
             Observation::Inconclusive => {}
-            Observation::OtherWork(branch) => plan.avoid(branch),
+            Observation::OtherWork(branch) => self.avoid(branch),
             Observation::Changed(changes) => {
                 if matches!(changes, Changes::Files { are_unexpected: false, .. }) {
-                    plan.items[position].take_sign(Sign::CarriedOut);
-                    plan.work.are_changes_missing = false;
-                    plan.active_at = plan.active_at.max(turn.start.since);
+                    self.items[position].take_sign(Sign::CarriedOut);
+                    self.work.are_changes_missing = false;
+                    self.active_at = self.active_at.max(turn.start.since);
                 }
-                plan.work.add(changes);
+                self.work.add(changes);
             }
         }
+    }
+}
+
+impl Ledger {
+    /// Hands what routing saw of a turn to the turn's plan.
+    pub fn observe(&mut self, turn: &Turn, observation: Observation, is_final: bool) {
+        let Some((index, _)) = self.locate(&turn.version) else { return };
+        if let Observation::Changed(Changes::Files { paths, are_unexpected: false, .. }) =
+            &observation
+        {
+            let others = self.plans.iter_mut().filter(|plan| !plan.contains(&turn.version));
+            others.filter(|plan| plan.is_replaced_by(paths)).for_each(Plan::abandon);
+        }
+        self.plans[index].observe(turn, observation, is_final);
     }
 
     /// Keeps what routing found out about a version's work on the way.
@@ -223,7 +274,8 @@ impl Ledger {
         let plan = &mut self.plans[index];
         plan.work.are_changes_missing = notes.are_changes_missing;
         plan.active_at = plan.active_at.max(notes.last_commit.unwrap_or(plan.active_at));
-        notes.other_work.into_iter().for_each(|branch| plan.avoid(branch));
+        notes.other_branches.into_iter().for_each(|branch| plan.avoid(branch));
+        plan.work.other_commits.extend(notes.other_commits);
     }
 
     /// The branch of an item's plan was pushed at this time.

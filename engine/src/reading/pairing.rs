@@ -6,8 +6,11 @@
 mod files;
 mod wording;
 
+use std::collections::BTreeSet;
+
 use self::files::{ChangedFiles, NamedFiles, Overlap};
 use self::wording::{BranchWords, PlanWords};
+use super::paths::split_extension;
 use super::words::{terms, title};
 
 /// The least score of a pair.
@@ -60,6 +63,22 @@ pub fn echoes(plan: &str, text: &str) -> bool {
     let text = terms(text);
     let shared = title.intersection(&text).count();
     shared > 0 && (3 * shared >= title.len() || 2 * shared >= text.len())
+}
+
+/// Whether commits' subjects tell of some work, and neither they nor the `names` of their files and
+/// branch share a word with the plan. "wip" tells of none.
+pub fn are_foreign<'a>(
+    plan: &str,
+    subjects: impl Iterator<Item = &'a str>,
+    names: impl Iterator<Item = &'a str>,
+) -> bool {
+    let said: BTreeSet<_> = subjects.flat_map(terms).collect();
+    if said.is_empty() {
+        return false;
+    }
+    let planned = terms(plan);
+    let mut named = names.flat_map(|name| terms(split_extension(name).0));
+    said.is_disjoint(&planned) && !named.any(|term| planned.contains(&term))
 }
 
 fn score(overlap: Overlap, plan: &PlanWords, branch: &BranchWords) -> f64 {

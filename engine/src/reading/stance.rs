@@ -54,6 +54,39 @@ pub fn stance(prompt: &str, plan: &str) -> Stance {
     if asks_for_other_work(&clauses, plan, &topic) { Stance::Objects } else { Stance::Allows }
 }
 
+/// What a prompt speaks of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// It names the plan or its topic, or says to go ahead.
+    Plan,
+    /// It is a yes, or too short to tell.
+    Unknown,
+    /// It speaks of things that the plan does not, as a bug report would.
+    Other,
+}
+
+/// A yes in unforeseen words has fewer telling words than this.
+const TERMS_OF_A_SUBJECT: usize = 4;
+
+/// Reads what a prompt speaks of, in a session with this plan.
+pub fn subject(prompt: &str, plan: &str) -> Subject {
+    let clauses = clauses::typed(prompt, plan);
+    let topic = terms(&title(plan));
+    let said = &terms(&clauses.join(" ")) - &terms(ROUTINE);
+    let referent = Referent { topic: &topic, it_is_the_plan: true };
+    let is_about_it =
+        |clause: &String| PLAN.occur_in(clause) || referent.goes_ahead(FILLERS.skip(clause));
+    if clauses.iter().any(is_about_it) || !said.is_disjoint(&topic) {
+        return Subject::Plan;
+    }
+    let is_yes = clauses.iter().any(|clause| YES.start(clause) || PARTS.occur_in(clause));
+    let is_mostly_new = 2 * said.intersection(&terms(plan)).count() < said.len();
+    if !is_yes && said.len() >= TERMS_OF_A_SUBJECT && is_mostly_new {
+        return Subject::Other;
+    }
+    Subject::Unknown
+}
+
 /// The words by which a clause can refer to the plan.
 struct Referent<'a> {
     /// The terms of the plan's title.

@@ -67,7 +67,8 @@ impl<'a> Branches<'a> {
                 is_trunk,
                 is_local: tips.local.is_some(),
                 commits,
-                is_push_recorded: graph.records_pushes || !remote_tips.is_empty(),
+                is_push_recorded: (graph.records_pushes && !tips.is_pushed_to_url)
+                    || !remote_tips.is_empty(),
                 pushed: graph.reachable(remote_tips),
             });
         }

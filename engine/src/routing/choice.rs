@@ -12,7 +12,7 @@ use super::evidence::{Evidence, Fate};
 use super::matching::Segment;
 use crate::git::graph::Commit;
 use crate::ledger::{Binding, Clue, Progress, Route, WorkNotes};
-use crate::reading::{Mentions, paths};
+use crate::reading::{Mentions, are_foreign, paths};
 use files::Search;
 
 /// Of a stack, so many branches are tried for a pull request.
@@ -71,7 +71,7 @@ fn by_session(
     search: Option<&Search>,
     branches: &Branches,
 ) -> Option<Binding> {
-    if evidence.is_pinned {
+    if evidence.is_pinned || evidence.is_set_aside {
         return None;
     }
     let mut visited =
@@ -103,10 +103,21 @@ fn progress_on_visited(
     }
     let mentions = Mentions::of(evidence.text);
     let is_named = |path: &String| !paths::is_shared(path) && mentions.names(path);
-    if mentions.is_telling() && files.peek().is_some() && !files.any(is_named) {
-        return None;
+    if files.peek().is_some() && !files.any(is_named) {
+        let speaks_against =
+            mentions.is_telling() || is_foreign(evidence.text, &commits, Some(branch.name));
+        if speaks_against {
+            return None;
+        }
     }
     Some(branch.progress(&commits, commits.iter().any(|commit| branch.is_pushed(commit))))
+}
+
+/// Whether commits tell of other work than the plan's.
+fn is_foreign(plan: &str, commits: &[&Commit], branch: Option<&str>) -> bool {
+    let subjects = commits.iter().map(|commit| commit.subject.as_str());
+    let files = commits.iter().flat_map(|commit| &commit.files).map(String::as_str);
+    are_foreign(plan, subjects, files.chain(branch))
 }
 
 /// It stays where it was made.

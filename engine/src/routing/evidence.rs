@@ -1,10 +1,13 @@
 //! Asks git for all that bears on one plan's place.
 
+mod work;
+
 use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use jiff::Timestamp;
 
+pub use self::work::Work;
 use super::branches::Branches;
 use super::matching::Segment;
 use super::renames::current_name;
@@ -13,8 +16,8 @@ use crate::Result;
 use crate::git::Repo;
 use crate::git::graph::Commit;
 use crate::git::reflogs::Reflogs;
-use crate::git::status::{DirtyFile, Stash};
-use crate::ledger::{Binding, Changes, GitLocation, Plan};
+use crate::git::status::Stash;
+use crate::ledger::{Binding, GitLocation, Plan};
 use crate::reading::{Mentions, echoes, paths};
 
 /// All that the choice of a plan's place goes by, apart from the branches' commits.
@@ -34,6 +37,8 @@ pub struct Evidence<'a> {
     pub visited: Vec<String>,
     /// The branches that are known to be for other work.
     pub avoided: Vec<&'a str>,
+    /// Its session has done other work, and not begun this.
+    pub is_set_aside: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,21 +46,6 @@ pub enum Fate {
     Kept,
     Deleted,
     Reused,
-}
-
-/// The files that changed while the plan was carried out, and where they are if not in a commit.
-#[derive(Debug)]
-pub struct Work<'a> {
-    pub paths: &'a [String],
-    pub began: &'a GitLocation,
-    pub are_unexpected: bool,
-    pub were_missing: bool,
-    pub dirty: Vec<&'a DirtyFile>,
-    /// The branch that is checked out where they are dirty.
-    pub dirty_on: Option<&'a str>,
-    pub stashes: Vec<&'a Stash>,
-    /// By commit: those of the files that were amended into an older commit.
-    pub amended: HashMap<&'a str, Vec<String>>,
 }
 
 pub struct Gatherer<'a> {
@@ -91,61 +81,8 @@ impl<'a> Gatherer<'a> {
             matched,
             visited: self.visited(plan)?,
             avoided: names.filter(|name| plan.avoids(name)).collect(),
+            is_set_aside: plan.is_set_aside(),
         })
-    }
-
-    fn work(&'a self, plan: &'a Plan) -> Result<Option<Work<'a>>> {
-        let Changes::Files { paths, began, are_unexpected } = plan.changes() else {
-            return Ok(None);
-        };
-        let is_work = |path: &String| paths.binary_search(path).is_ok();
-        let tree = self.trees.get(began.work_tree.as_deref());
-        let dirty = tree.into_iter().flat_map(|tree| &tree.dirty).filter(|it| is_work(&it.path));
-        let stashes = self
-            .stashes
-            .get_or_init(|| self.repo.stashes(self.since))
-            .as_ref()
-            .map_err(Clone::clone)?;
-        let has_work = |stash: &&Stash| {
-            stash.made >= began.since.as_second() && stash.paths.iter().any(is_work)
-        };
-        Ok(Some(Work {
-            paths,
-            began,
-            are_unexpected: *are_unexpected,
-            were_missing: plan.are_changes_missing(),
-            dirty: dirty.collect(),
-            dirty_on: tree.and_then(|tree| tree.branch.as_deref()),
-            stashes: stashes.iter().filter(has_work).collect(),
-            amended: self.amended(plan, began, &is_work)?,
-        }))
-    }
-
-    /// A rebase also rewrites commits that touch the work's files, but leaves the files as they were.
-    fn amended(
-        &self,
-        plan: &Plan,
-        began: &'a GitLocation,
-        is_work: &dyn Fn(&String) -> bool,
-    ) -> Result<HashMap<&'a str, Vec<String>>> {
-        let mut amended = HashMap::new();
-        let Some(start) = &began.commit else { return Ok(amended) };
-        let since = self.branches.since(began);
-        for branch in &self.branches.all {
-            let is_own_branch =
-                [began, plan.origin()].iter().any(|it| it.branch.as_deref() == Some(branch.name));
-            for commit in branch.commits.iter().filter(|commit| since.is_rewritten(commit)) {
-                // Jujutsu amends a commit on top of a detached HEAD.
-                let is_on_top = began.branch.is_none() && commit.parents.contains(start);
-                if (is_own_branch || is_on_top) && commit.files.iter().any(is_work) {
-                    let mut changed =
-                        self.repo.changed_between(start, &commit.id).unwrap_or_default();
-                    changed.retain(|path| is_work(path) && commit.files.contains(path));
-                    amended.insert(commit.id.as_str(), changed);
-                }
-            }
-        }
-        Ok(amended)
     }
 
     fn visited(&self, plan: &'a Plan) -> Result<Vec<String>> {

@@ -1,51 +1,23 @@
-//! Finds the files that changed during a turn, and judges whether they are a plan's work.
-//!
-//! No snapshot is taken before a turn. A file changed in it if it is uncommitted and its
-//! modification time lies in the turn, or if the turn committed it.
+//! Judges whether the files that changed during a turn are a plan's work.
+
+mod changes;
 
 use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
 
+use self::changes::{Batch, TurnChanges};
 use super::Finding;
 use super::branches::Branches;
-use super::work_trees::{WorkTree, WorkTrees, is_own, is_within};
-use crate::file;
+use super::work_trees::WorkTrees;
 use crate::git::graph::Commit;
-use crate::git::reflogs::Reflogs;
 use crate::ledger::{Changes, GitLocation, Observation, Plan, Purpose, Turn, TurnEnd};
-use crate::reading::{Mentions, echoes, paths};
+use crate::reading::{Mentions, are_foreign, echoes, paths};
 
 /// A turn that has not ended by then was interrupted, and its agent has quit.
 const LONGEST_TURN: SignedDuration = SignedDuration::from_hours(6);
-/// A commit this soon after a turn can have taken the turn's files away before they were seen.
-const RACE_SECONDS: i64 = 5;
 
-/// Files that changed in one place.
-#[derive(Debug, Default)]
-struct Batch {
-    paths: BTreeSet<String>,
-    is_committed: bool,
-    /// The names of its branches and the subjects of its commits.
-    labels: Vec<String>,
-    work_tree: Option<String>,
-    /// The branch that its work tree has checked out.
-    branch: Option<String>,
-}
-
-/// What happened during a turn.
-#[derive(Debug, Default)]
-struct Seen {
-    /// In the session's own work trees.
-    own: Vec<Batch>,
-    /// In work trees that it may have made, or reached into.
-    nearby: Vec<Batch>,
-    /// In commits that may as well be another session's, or the user's by hand.
-    unattributed: Vec<Batch>,
-    /// One of those was made before the turn's end.
-    has_stray_commit: bool,
-}
-
+/// Looks at the plans' turns in order, since each is judged by what the earlier ones did.
 pub fn observe(
     plans: &[&Plan],
     trees: &WorkTrees,
@@ -53,198 +25,212 @@ pub fn observe(
     now: Timestamp,
 ) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for plan in plans {
-        for turn in plan.turns() {
+    for &stored in plans.iter().filter(|plan| !plan.turns().is_empty()) {
+        let others: Vec<_> =
+            plans.iter().copied().filter(|other| !std::ptr::eq(*other, stored)).collect();
+        let mut plan = stored.clone();
+        for turn in stored.turns() {
             let is_abandoned =
                 turn.end == TurnEnd::Open && now.duration_since(turn.start.since) > LONGEST_TURN;
-            let observation = match is_abandoned {
-                true => Observation::Inconclusive,
-                false => judge(plan, turn, look(turn, trees, branches), plans),
+            let observation = match Judge::new(&plan, turn, &others, branches) {
+                Some(judge) if !is_abandoned => judge.observe(trees),
+                _ => Observation::Inconclusive,
             };
             let is_final = is_abandoned || turn.end != TurnEnd::Open;
+            plan.observe(turn, observation.clone(), is_final);
             findings.push(Finding::Turn { turn: turn.clone(), observation, is_final });
         }
     }
     findings
 }
 
-fn look(turn: &Turn, trees: &WorkTrees, branches: &Branches) -> Seen {
-    let graph = branches.graph;
-    let since = branches.since(&turn.start);
-    let end = turn.end_location();
-    let last_second = end.map_or(i64::MAX, |end| end.since.as_second());
-    let is_before_end =
-        |commit: &Commit| end.is_none_or(|end| commit.is_before(end.since) == Some(true));
-    let at_end = graph.reachable(end.and_then(|end| end.commit.as_deref()));
-    // The user's merged pull requests arrive by a pull, and are no work of this turn.
-    let is_candidate = |commit: &&Commit| since.is_new(commit) && commit.is_made_here;
-    let mut commits: Vec<_> = graph.commits.values().filter(is_candidate).collect();
+/// One turn of a session, with the plan that the session had.
+struct Judge<'a> {
+    plan: &'a Plan,
+    text: &'a str,
+    mentions: Mentions,
+    is_approved: bool,
+    turn: &'a Turn,
+    other_plans: &'a [&'a Plan],
+    branches: &'a Branches<'a>,
+}
 
-    let mut seen = Seen::default();
-    for tree in &trees.scanned {
-        let is_own = is_own(&tree.repo, turn);
-        if !is_own && !trees.is_within_reach(&tree.repo, turn) {
-            continue;
+impl<'a> Judge<'a> {
+    fn new(
+        plan: &'a Plan,
+        turn: &'a Turn,
+        other_plans: &'a [&'a Plan],
+        branches: &'a Branches<'a>,
+    ) -> Option<Self> {
+        let version = plan.items().iter().find(|item| item.id() == turn.version)?;
+        let text = version.text()?;
+        let mentions = Mentions::of(text);
+        let is_approved = version.is_approved();
+        Some(Self { plan, text, mentions, is_approved, turn, other_plans, branches })
+    }
+
+    fn observe(&self, trees: &WorkTrees) -> Observation {
+        let changes = TurnChanges::find(self.turn, &self.mentions, trees, self.branches);
+        if self.turn.purpose == Purpose::OtherWork {
+            return if changes.own.is_empty() {
+                Observation::Inconclusive
+            } else {
+                self.other_work()
+            };
         }
-        let at_head = graph.reachable(tree.head.as_deref());
-        let mut batches = vec![uncommitted(tree, turn)];
-        commits.retain(|commit| {
-            let is_checked_out = at_head.contains(commit.id.as_str());
-            let is_in_turn = at_end.contains(commit.id.as_str())
-                || (is_before_end(commit)
-                    && (is_checked_out || Reflogs::has_head_been_at(&tree.repo, &commit.id)));
-            if is_checked_out || is_in_turn {
-                batches.push(committed(tree, turn, commit, is_checked_out, is_in_turn));
+        let is_accepting = self.turn.purpose == Purpose::Accepting;
+        if changes.is_idle() && is_accepting && matches!(self.turn.end, TurnEnd::Ended(_)) {
+            let has_echo = changes.unattributed.iter().any(|batch| self.is_echoed(batch));
+            if !has_echo {
+                return Observation::Changed(Changes::Nothing);
             }
-            !is_checked_out && !is_in_turn
-        });
-        batches.retain(|batch| !batch.paths.is_empty());
-        if is_own { &mut seen.own } else { &mut seen.nearby }.extend(batches);
-    }
-    let is_one_tree = seen.nearby.windows(2).all(|pair| pair[0].work_tree == pair[1].work_tree);
-    if trees.is_at_bare_top(turn) && is_one_tree {
-        seen.own.append(&mut seen.nearby);
-    }
-    for commit in
-        commits.into_iter().filter(|it| it.authored <= last_second.saturating_add(RACE_SECONDS))
-    {
-        seen.has_stray_commit |= is_before_end(commit);
-        let holders =
-            branches.all.iter().filter(|it| it.commits.iter().any(|own| own.id == commit.id));
-        seen.unattributed.push(Batch {
-            paths: commit.files.iter().cloned().collect(),
-            is_committed: true,
-            labels: holders.map(|it| it.name.to_owned()).chain([commit.subject.clone()]).collect(),
-            work_tree: turn.start.work_tree.clone(),
-            branch: None,
-        });
-    }
-    seen
-}
+        }
+        let batches = self.attribute(changes);
+        let Some(first) = batches.first() else { return Observation::Inconclusive };
+        let began = GitLocation { work_tree: first.work_tree.clone(), ..self.turn.start.clone() };
+        let mut paths: BTreeSet<_> = batches.iter().flat_map(|it| &it.paths).collect();
 
-fn uncommitted(tree: &WorkTree, turn: &Turn) -> Batch {
-    let dirty =
-        tree.dirty.iter().filter(|file| file.changed_at.is_some_and(|at| is_within(at, turn)));
-    // Agents and editors keep files of their own in hidden folders.
-    let is_tools =
-        |path: &str| path.starts_with('.') && path.contains('/') && !path.starts_with(".git");
-    let dirty = dirty.filter(|file| !(file.is_untracked && is_tools(&file.path)));
-    Batch { paths: dirty.map(|file| file.path.clone()).collect(), ..Batch::of(tree) }
-}
+        let is_expected = match self.plan.changes() {
+            Changes::Files { paths: earlier, began, are_unexpected: false } => {
+                // Once the work has a commit, the session's next task must not pass for more of it.
+                if !is_accepting && self.was_committed_before(earlier, began) {
+                    paths.retain(|path| earlier.contains(path));
+                }
+                let is_known = |path: &&String| !paths::is_shared(path) && earlier.contains(path);
+                let goes_on =
+                    paths.iter().any(is_known) || batches.iter().any(|it| self.is_named(it));
+                goes_on && !paths.is_empty()
+            }
+            _ if self.needs_proof() && !self.is_proven(&batches) => return self.other_work(),
+            _ => self.begins_the_work(&batches),
+        };
+        if !is_expected && !is_accepting {
+            return Observation::Inconclusive;
+        }
+        let paths = paths.into_iter().cloned().collect();
+        Observation::Changed(Changes::Files { paths, began, are_unexpected: !is_expected })
+    }
 
-/// A commit's files that changed in the turn. The commit itself may have come later.
-fn committed(
-    tree: &WorkTree,
-    turn: &Turn,
-    commit: &Commit,
-    is_checked_out: bool,
-    is_in_turn: bool,
-) -> Batch {
-    let has_changed = |path: &&String| match file::modified(&tree.repo.root.join(path)) {
-        Some(at) if is_checked_out && at < turn.start.since => false,
-        Some(at) if is_checked_out && is_within(at, turn) => true,
-        _ => is_in_turn,
-    };
-    let mut batch = Batch::of(tree);
-    batch.paths = commit.files.iter().filter(has_changed).cloned().collect();
-    batch.is_committed = true;
-    batch.labels.push(commit.subject.clone());
-    batch
+    /// The changes that can be put down to the session.
+    fn attribute(&self, changes: TurnChanges) -> Vec<Batch> {
+        let fits = |batch: &Batch| self.is_named(batch) || self.is_echoed(batch);
+        // Without a proper end, the user may have been editing by hand, or the agent still planning.
+        let is_the_agents = match &self.turn.end {
+            TurnEnd::Ended(_) => true,
+            TurnEnd::Interrupted(end) => self.is_approved && end.is_at(&self.turn.start),
+            TurnEnd::Open => false,
+        };
+        let mut batches = changes.own;
+        if !is_the_agents {
+            batches.retain(|batch| {
+                let can_count = batch.subject.is_some() || self.is_approved;
+                (can_count && fits(batch)) || self.is_committed_where_accepted(batch)
+            });
+        }
+        // An agent may first commit what is left of the last task, and then branch.
+        if batches.iter().any(|batch| !batch.is_left_behind) {
+            batches.retain(|batch| !batch.is_left_behind || fits(batch));
+        }
+        if batches.is_empty() && (is_the_agents || self.is_approved) {
+            batches.extend(changes.nearby.into_iter().filter(fits));
+            batches.extend(changes.unattributed.into_iter().filter(|batch| self.is_echoed(batch)));
+        }
+        batches
+    }
+
+    /// The user may quit in the middle of the work, and commit it on the same branch.
+    fn is_committed_where_accepted(&self, batch: &Batch) -> bool {
+        self.turn.purpose == Purpose::Accepting
+            && !self.mentions.is_telling()
+            && batch.subject.is_some()
+            && self.turn.start.branch.as_ref().is_some_and(|it| batch.branches.contains(it))
+            && !self.are_foreign(std::slice::from_ref(batch))
+    }
+
+    fn other_work(&self) -> Observation {
+        let Some(end) = self.turn.end_location() else { return Observation::Inconclusive };
+        // A side job on the branch where the work is under way does not make that another's.
+        let is_under_way =
+            matches!(self.plan.changes(), Changes::Files { are_unexpected: false, .. });
+        if is_under_way && end.is_at(&self.turn.start) {
+            return Observation::Inconclusive;
+        }
+        Observation::OtherWork(end.branch.clone().unwrap_or_else(|| "HEAD".into()))
+    }
+
+    /// Whether the turn is more likely about something else. After a side job, "still broken" is.
+    fn needs_proof(&self) -> bool {
+        match self.turn.purpose {
+            Purpose::Accepting | Purpose::Resuming => false,
+            Purpose::GoingOn => self.plan.is_set_aside(),
+            Purpose::Unrelated | Purpose::OtherWork => true,
+        }
+    }
+
+    /// A side job may well touch one of the plan's files, but hardly two.
+    fn is_proven(&self, batches: &[Batch]) -> bool {
+        let named: BTreeSet<_> =
+            batches.iter().flat_map(|it| it.named_by(&self.mentions)).collect();
+        named.len() >= self.mentions.count().clamp(1, 2)
+            || batches.iter().any(|batch| self.is_echoed(batch))
+    }
+
+    /// Whether nothing speaks against these being the plan's first changes.
+    fn begins_the_work(&self, batches: &[Batch]) -> bool {
+        if batches.iter().any(|batch| self.is_named(batch) || self.is_echoed(batch)) {
+            return true;
+        }
+        let mut branches = batches.iter().flat_map(|batch| &batch.branches);
+        let speaks_against = self.mentions.is_telling()
+            || branches.any(|branch| self.plan.avoids(branch))
+            || (self.turn.purpose == Purpose::GoingOn && self.are_foreign(batches))
+            || self.other_plans.iter().any(|other| is_awaited_by(other, batches));
+        !speaks_against
+    }
+
+    fn was_committed_before(&self, paths: &[String], began: &GitLocation) -> bool {
+        let since_work = self.branches.since(began);
+        let since_turn = self.branches.since(&self.turn.start);
+        let has_work = |commit: &Commit| {
+            commit.files.iter().any(|path| !paths::is_shared(path) && paths.contains(path))
+        };
+        let mut commits = self.branches.all.iter().flat_map(|branch| &branch.commits);
+        commits.any(|it| since_work.is_new(it) && !since_turn.is_new(it) && has_work(it))
+    }
+
+    fn is_named(&self, batch: &Batch) -> bool {
+        batch.named_by(&self.mentions).next().is_some()
+    }
+
+    /// Whether its subject or branch repeats the plan's title, and its files allow that.
+    fn is_echoed(&self, batch: &Batch) -> bool {
+        let mut labels = batch.subject.iter().chain(&batch.branches);
+        (!self.mentions.is_telling() || self.is_named(batch))
+            && labels.any(|label| echoes(self.text, label))
+    }
+
+    fn are_foreign(&self, batches: &[Batch]) -> bool {
+        let subjects = batches.iter().filter_map(|batch| batch.subject.as_deref());
+        let names = batches.iter().flat_map(|batch| batch.branches.iter().chain(&batch.paths));
+        are_foreign(self.text, subjects, names.map(String::as_str))
+    }
 }
 
 impl Batch {
-    fn of(tree: &WorkTree) -> Self {
-        Self {
-            labels: tree.branch.iter().cloned().collect(),
-            work_tree: tree.id.clone(),
-            branch: tree.branch.clone(),
-            ..Self::default()
-        }
-    }
-
-    fn is_named_by(&self, mentions: &Mentions) -> bool {
-        // Any work may touch a README or a lock file, so those count only if no other is named.
+    /// Any work may touch a README or a lock file, so those count only if no other is named.
+    fn named_by<'a>(&'a self, mentions: &Mentions) -> impl Iterator<Item = &'a String> {
         let counts = |path: &&String| !paths::is_shared(path) || !mentions.is_telling();
-        self.paths.iter().filter(counts).any(|path| mentions.names(path))
+        self.paths.iter().filter(counts).filter(|path| mentions.names(path))
     }
 }
 
-fn judge(plan: &Plan, turn: &Turn, seen: Seen, all_plans: &[&Plan]) -> Observation {
-    let Some(version) = plan.items().iter().find(|item| item.id() == turn.version) else {
-        return Observation::Inconclusive;
-    };
-    let Some(text) = version.text() else { return Observation::Inconclusive };
-    let end = turn.end_location();
-    if turn.purpose == Purpose::OtherWork {
-        let branch = end.and_then(|end| end.branch.clone());
-        return match branch {
-            Some(branch) if !seen.own.is_empty() => Observation::OtherWork(branch),
-            _ => Observation::Inconclusive,
-        };
+/// Whether a plan that is not begun names these files. A session may carry out an earlier plan.
+fn is_awaited_by(plan: &Plan, batches: &[Batch]) -> bool {
+    if matches!(plan.changes(), Changes::Files { .. }) {
+        return false;
     }
-
+    let approved = plan.latest().filter(|version| version.is_approved());
+    let Some(text) = approved.and_then(|version| version.text()) else { return false };
     let mentions = Mentions::of(text);
-    let is_named = |batch: &Batch| batch.is_named_by(&mentions);
-    let is_echoed = |batch: &Batch| {
-        (!mentions.is_telling() || is_named(batch))
-            && batch.labels.iter().any(|label| echoes(text, label))
-    };
-    // Without a proper end, the user may have been editing by hand, or the agent still planning.
-    let is_the_agents = match &turn.end {
-        TurnEnd::Ended(_) => true,
-        TurnEnd::Interrupted(end) => version.is_approved() && end.is_at(&turn.start),
-        TurnEnd::Open => false,
-    };
-    let is_idle = seen.own.is_empty() && seen.nearby.is_empty() && !seen.has_stray_commit;
-    let mut batches = seen.own;
-    if !is_the_agents {
-        batches.retain(|it| {
-            (it.is_committed || version.is_approved()) && (is_named(it) || is_echoed(it))
-        });
-    }
-    if batches.is_empty() && (is_the_agents || version.is_approved()) {
-        batches.extend(seen.nearby.into_iter().filter(|it| is_named(it) || is_echoed(it)));
-        batches.extend(seen.unattributed.into_iter().filter(is_echoed));
-    }
-    let Some(first) = batches.first() else {
-        let has_ended_idle = is_idle && matches!(turn.end, TurnEnd::Ended(_));
-        return match turn.purpose {
-            Purpose::Accepting if has_ended_idle => Observation::Changed(Changes::Nothing),
-            _ => Observation::Inconclusive,
-        };
-    };
-
-    let paths: BTreeSet<_> = batches.iter().flat_map(|batch| batch.paths.iter().cloned()).collect();
-    let is_expected = match plan.changes() {
-        _ if batches.iter().any(is_named) => true,
-        Changes::Files { paths: earlier, are_unexpected: false, .. } => {
-            earlier.iter().any(|path| !paths::is_shared(path) && paths.contains(path))
-        }
-        _ if mentions.is_telling() => false,
-        _ if batches.iter().any(is_echoed) => true,
-        _ => {
-            let is_avoided = first.branch.as_deref().is_some_and(|branch| plan.avoids(branch));
-            !is_avoided && !is_another_plans(&batches, plan, all_plans)
-        }
-    };
-    if !is_expected && turn.purpose != Purpose::Accepting {
-        return Observation::Inconclusive;
-    }
-    Observation::Changed(Changes::Files {
-        paths: paths.into_iter().collect(),
-        began: GitLocation { work_tree: first.work_tree.clone(), ..turn.start.clone() },
-        are_unexpected: !is_expected,
-    })
-}
-
-/// Whether another waiting plan names these files. A session may carry out an earlier plan.
-fn is_another_plans(batches: &[Batch], plan: &Plan, all_plans: &[&Plan]) -> bool {
-    let others = all_plans.iter().filter(|other| !std::ptr::eq(**other, plan));
-    let unbegun = others.filter(|other| !matches!(other.changes(), Changes::Files { .. }));
-    let mut texts =
-        unbegun.filter_map(|other| other.latest().filter(|it| it.is_approved())?.text());
-    texts.any(|text| {
-        let mentions = Mentions::of(text);
-        batches.iter().any(|batch| batch.is_named_by(&mentions))
-    })
+    batches.iter().any(|batch| batch.named_by(&mentions).next().is_some())
 }

@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use crate::git::reflogs::Reflogs;
 use crate::host::steps::{StepMaker, is_private_prompt};
 use crate::ledger::{Attention, Ledger, Prompt, SessionSteps, Step, StepKind, TurnEnd};
-use crate::reading::{Stance, stance};
+use crate::reading::{Stance, Subject, stance, subject};
 use crate::store::Store;
 use crate::store::cache::HookCache;
 use crate::{Engine, Error, Event, EventKind, Finding, Found, Result, Session, routing};
@@ -53,7 +53,7 @@ impl Call<'_> {
         let mut prompt = Prompt { quoted: quoted.map(str::to_owned), ..Prompt::default() };
         if let Some(text) = self.prompt() {
             let ledger = store.read()?;
-            prompt.stance = self.stance(text, &prompt, &ledger);
+            self.read_prompt(text, &ledger, &mut prompt);
             // A prompt is stored only as an answer, so it must not lie in the inbox otherwise.
             let has_question = findings.iter().any(|it| matches!(it.found, Found::Question { .. }));
             if !has_question && !ledger.expects_answer(&key) {
@@ -113,16 +113,18 @@ impl Call<'_> {
         branch.is_none_or(|branch| branches.contains(&branch))
     }
 
-    /// What a prompt says about the plan that it quotes, or else about its session's.
-    fn stance(&self, text: &str, prompt: &Prompt, ledger: &Ledger) -> Stance {
+    /// Notes what a prompt says about the plan that it quotes, or else about its session's.
+    fn read_prompt(&self, text: &str, ledger: &Ledger, prompt: &mut Prompt) {
         if self.has_event(|event| matches!(event.kind, EventKind::Accept { .. })) {
-            return Stance::Allows;
+            return;
         }
         let version = match &prompt.quoted {
             Some(id) => ledger.item(id).map(|(_, version)| version),
             None => ledger.proposed_by(&self.session.key()),
         };
-        version.and_then(|it| it.text()).map_or(Stance::Allows, |plan| stance(text, plan))
+        let Some(plan) = version.and_then(|version| version.text()) else { return };
+        prompt.stance = stance(text, plan);
+        prompt.subject = if prompt.quoted.is_some() { Subject::Plan } else { subject(text, plan) };
     }
 
     fn steps(

@@ -8,12 +8,12 @@ use crate::Redacted;
 use crate::ledger::{
     GitLocation, Prompt, Proposal, RedactedInput, SessionSteps, Sign, Step, StepKind,
 };
-use crate::reading::Stance;
+use crate::reading::{Stance, Subject};
 
 stored_as! {
     SessionSteps => StoredSteps, Step => StoredStep, StepKind => StoredKind, Sign => StoredSign,
     Proposal => StoredProposal, Prompt => StoredPrompt, Stance => StoredStance,
-    RedactedInput => StoredInput,
+    RedactedInput => StoredInput, Subject => StoredSubject,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -78,6 +78,7 @@ enum StoredSign {
 #[serde(remote = "Prompt")]
 struct StoredPrompt {
     stance: Stance,
+    subject: Subject,
     quoted: Option<String>,
 }
 
@@ -87,6 +88,14 @@ enum StoredStance {
     Allows,
     Objects,
     Abandons,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Subject", rename_all = "snake_case")]
+enum StoredSubject {
+    Plan,
+    Unknown,
+    Other,
 }
 
 #[derive(Serialize, Deserialize)]

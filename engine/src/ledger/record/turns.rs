@@ -7,7 +7,7 @@ use crate::ledger::placement::GitLocation;
 use crate::ledger::step::Prompt;
 use crate::ledger::verdict::Sign;
 use crate::ledger::work::{Changes, Purpose, Turn, TurnEnd};
-use crate::reading::Stance;
+use crate::reading::{Stance, Subject};
 
 impl Recorder<'_> {
     pub(super) fn begin_turn(&mut self, moment: &mut Moment, prompt: &Prompt) {
@@ -16,7 +16,8 @@ impl Recorder<'_> {
             moment.session.is_planning = false;
         }
         moment.session.is_in_turn = true;
-        if *prompt == Prompt::default() && self.has_turn_just_begun(moment) {
+        let is_plain = prompt.stance == Stance::Allows && prompt.quoted.is_none();
+        if is_plain && self.has_turn_just_begun(moment) {
             return;
         }
         self.interrupt_turn(moment);
@@ -32,10 +33,17 @@ impl Recorder<'_> {
         moment.session.is_on_other_work = prompt.stance != Stance::Allows;
         let start = moment.step.location.clone();
         match prompt.stance {
-            Stance::Abandons => self.abandon(slot),
+            Stance::Abandons => self.ledger.plans[slot.plan].abandon(),
             _ if moment.step.plan_mode => {}
             Stance::Objects => self.note_turn(moment, slot, Purpose::OtherWork, start),
-            Stance::Allows => self.note_turn(moment, slot, Purpose::GoingOn, start),
+            Stance::Allows => {
+                let purpose = match prompt.subject {
+                    Subject::Plan => Purpose::Resuming,
+                    Subject::Unknown => Purpose::GoingOn,
+                    Subject::Other => Purpose::Unrelated,
+                };
+                self.note_turn(moment, slot, purpose, start);
+            }
         }
     }
 
@@ -116,16 +124,5 @@ impl Recorder<'_> {
             let session = moment.steps.session.clone();
             plan.work.begin_turn(Turn { session, version, purpose, start, end: TurnEnd::Open });
         }
-    }
-
-    fn abandon(&mut self, slot: Slot) {
-        let plan = &mut self.ledger.plans[slot.plan];
-        for item in plan.items.iter_mut().rev() {
-            if item.is_version() && item.is_posted() {
-                break;
-            }
-            item.take_sign(Sign::Withdrawn);
-        }
-        plan.work = Default::default();
     }
 }

@@ -1,6 +1,6 @@
 //! The choice on made-up evidence. The tests of the binary cover how it is gathered from git.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::*;
 use crate::git::graph::Graph;
@@ -72,6 +72,8 @@ impl World {
             dirty_on: Some("main"),
             stashes: Vec::new(),
             amended: HashMap::new(),
+            copies: HashSet::new(),
+            other_commits: &[],
         };
         let evidence = Evidence {
             text: PLAN,
@@ -83,6 +85,7 @@ impl World {
             matched: None,
             visited: self.visited.clone(),
             avoided: Vec::new(),
+            is_set_aside: false,
         };
         match choose(&evidence, &Branches::of(&self.graph)).0 {
             Binding::Bound(it) => {
@@ -94,8 +97,10 @@ impl World {
 }
 
 #[test]
-fn it_takes_half_of_the_files_and_a_lock_file_is_none() {
-    let world = World::new().branch("topic", "old", &["a.rs", "Cargo.lock"], false);
+fn it_takes_half_of_the_files_or_all_that_are_left_and_a_lock_file_is_none() {
+    let mut world = World::new().branch("topic", "old", &["a.rs", "Cargo.lock"], false);
+    assert_eq!(world.choose(&["a.rs", "b.rs", "c.rs"]), "Files [topic] Committed");
+    world.dirty.push(DirtyFile { path: "b.rs".into(), is_untracked: false, changed_at: None });
     assert_eq!(world.choose(&["a.rs", "b.rs"]), "Files [topic] Committed");
     assert_eq!(world.choose(&["a.rs", "b.rs", "c.rs"]), "Origin [] NoCommit");
     assert_eq!(world.choose(&["Cargo.lock", "b.rs"]), "Origin [] NoCommit");

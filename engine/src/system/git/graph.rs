@@ -59,6 +59,8 @@ pub struct Tips {
     pub remote: BTreeMap<String, String>,
     /// The remote and the branch that it tracks.
     pub upstream: Option<(String, String)>,
+    /// Its pushes go to a URL, as after `gh pr checkout`, and so leave no trace.
+    pub is_pushed_to_url: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -74,24 +76,35 @@ pub struct Graph {
 impl Graph {
     /// Reads the branches, and their commits from `since` on. `heads` are detached ones.
     pub fn read(repo: &Repo, since: Timestamp, heads: &[String]) -> Result<Self> {
-        let config = repo.git(&["config", "--null", "--list"])?;
-        let mut settings = config.split('\0').filter_map(|entry| entry.split_once('\n'));
-        let records_pushes = settings.any(|(key, value)| {
-            key.starts_with("remote.")
-                && key.ends_with(".fetch")
-                && value.contains("refs/heads/*:refs/remotes/")
-        });
         let mut graph = Self {
             branches: read_branches(repo)?,
             commits: read_commits(repo, since, heads)?,
             default_branches: repo.default_branches(),
-            records_pushes,
+            records_pushes: false,
         };
+        graph.read_config(repo)?;
         graph.read_files(repo)?;
         for commit in graph.commits.values_mut().filter(|commit| commit.is_own) {
             commit.read_file_time(repo);
         }
         Ok(graph)
+    }
+
+    fn read_config(&mut self, repo: &Repo) -> Result<()> {
+        let config = repo.git(&["config", "--null", "--list"])?;
+        for (key, value) in config.split('\0').filter_map(|entry| entry.split_once('\n')) {
+            let Some((section, rest)) = key.split_once('.') else { continue };
+            match (section, rest.rsplit_once('.')) {
+                ("remote", Some((_, "fetch"))) => {
+                    self.records_pushes |= value.contains("refs/heads/*:refs/remotes/");
+                }
+                ("branch", Some((name, "remote" | "pushremote"))) if value.contains(':') => {
+                    self.branches.entry(name.to_owned()).or_default().is_pushed_to_url = true;
+                }
+                _ => {}
+            }
+        }
+        Ok(())
     }
 
     fn read_files(&mut self, repo: &Repo) -> Result<()> {
@@ -136,6 +149,10 @@ impl Graph {
 }
 
 impl Repo {
+    pub fn has_jujutsu(&self) -> bool {
+        self.root.join(".jj").exists()
+    }
+
     /// The files that a tip's commits change, apart from the commits of the `bases`.
     pub fn files_beyond(&self, tip: &str, bases: &[&str]) -> Result<Vec<String>> {
         let mut args = PLAIN_LOG.to_vec();
@@ -147,6 +164,13 @@ impl Repo {
             "--format=",
         ]);
         self.paths(&[&args[..], &[tip, "--not"], bases, &["--"]].concat())
+    }
+
+    /// When a tip's newest commits were authored, in seconds.
+    pub fn author_times(&self, tip: &str) -> Result<Vec<i64>> {
+        let args = ["--ignore-missing", "--max-count=50", "--format=%at", tip, "--"];
+        let times = self.git(&[&PLAIN_LOG[..], &args].concat())?;
+        Ok(times.split('\0').filter_map(|time| time.parse().ok()).collect())
     }
 
     /// The ids of a tip's newest commits that the `bases` lack.
@@ -232,7 +256,7 @@ impl Identity {
             identity.addresses.extend(rest.split_once('>').map(|(address, _)| address.to_owned()));
         }
         // Jujutsu keeps an identity of its own.
-        if repo.root.join(".jj").exists() {
+        if repo.has_jujutsu() {
             let mut jj = Command::new("jj");
             jj.args(["config", "get", "user.email"]).current_dir(&repo.root);
             if let Ok(output) = process::run(&mut jj, Vec::new(), PATIENCE) {

@@ -25,6 +25,8 @@ pub struct Stash {
     /// In seconds.
     pub made: i64,
     pub paths: Vec<String>,
+    /// The commit with its tracked files, and any with its untracked ones.
+    pub commits: Vec<String>,
 }
 
 impl Repo {
@@ -54,17 +56,36 @@ impl Repo {
                 continue;
             };
             let mut paths = self.changed_between(base, stash)?;
+            let mut commits = vec![stash.to_string()];
             // The third parent holds the untracked files.
             if let [_, untracked] = rest {
                 paths.extend(self.paths(&["ls-tree", "-r", "-z", "--name-only", untracked])?);
+                commits.push(untracked.to_string());
             }
-            stashes.push(Stash { made, paths });
+            stashes.push(Stash { made, paths, commits });
         }
         Ok(stashes)
     }
 
     pub fn changed_between(&self, from: &str, to: &str) -> Result<Vec<String>> {
         self.paths(&["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to])
+    }
+
+    /// The ids of these files' contents in a commit.
+    pub fn blobs_in(&self, commit: &str, paths: &[&String]) -> Result<Vec<String>> {
+        let mut args = vec!["--literal-pathspecs", "ls-tree", "-z", commit, "--"];
+        args.extend(paths.iter().map(|path| path.as_str()));
+        // Each entry is `MODE TYPE ID\tPATH`.
+        let id = |entry: &String| entry.split([' ', '\t']).nth(2).map(str::to_owned);
+        Ok(self.paths(&args)?.iter().filter_map(id).collect())
+    }
+
+    /// The ids that these files' contents in the work tree would have in a commit.
+    pub fn blobs_of_files(&self, paths: &[&String]) -> Result<Vec<String>> {
+        let files = paths.iter().filter(|path| self.root.join(path).is_file());
+        let mut args = vec!["hash-object", "--"];
+        args.extend(files.map(|path| path.as_str()));
+        Ok(self.git(&args)?.lines().map(str::to_owned).collect())
     }
 
     /// Runs a git command that prints paths, each with a NUL after it.
