@@ -2,57 +2,77 @@
 //!
 //! Code is full of the same words: a private field, a confidential client, state that is not to be
 //! shared. So a phrase counts only where it is about what was just said, or names an audience.
+//! A mere hint counts beside news that calls for discretion.
 
+mod audience;
 mod phrases;
+mod words;
 
 use std::sync::LazyLock;
 
 use plan_to_git_engine::EventKind;
 pub use plan_to_git_engine::is_marked_private;
 
-use super::phrase::{self, Patterns, among, has_any};
+use super::phrase::{self, Patterns, Sentence, among, has_any};
 
 static PLAIN: LazyLock<Patterns> = LazyLock::new(|| Patterns::new(phrases::plain()));
 static AMBIGUOUS: LazyLock<Patterns> = LazyLock::new(|| Patterns::new(phrases::ambiguous()));
+static AUDIENCE: LazyLock<Patterns> = LazyLock::new(|| Patterns::new(audience::patterns()));
+static NEWS: LazyLock<Patterns> = LazyLock::new(|| Patterns::new(phrases::delicate_news()));
 static HINTS: LazyLock<Patterns> = LazyLock::new(|| Patterns::new(phrases::hints()));
 
 /// These only resemble a request: "hide it if it is confidential", "don't tell me".
 const LOOK_ALIKES: &[&str] =
     &["tell me|us", "if|when|whether|unless … is|are|its confidential|private|secret"];
 
+/// These are negative, and ask for no silence: "that doesn't show up on GitHub".
+const OTHER_NEGATIVES: &[&str] = &[
+    "^ this|that|it doesnt|didnt|isnt show|showing|appear|appearing",
+    "dont|not|never forget|hesitate to",
+];
+/// In a longer text, a hint and a piece of news may have nothing to do with each other.
+const LONGEST_REMARK: usize = 500;
+
 pub fn is_requested(text: &str) -> bool {
     let text = phrase::fold(text);
+    if !text.is_ascii() && phrases::UNSPACED.split('|').any(|request| text.contains(request)) {
+        return true;
+    }
     // One word is a choice: "Public or confidential?"
-    let has_several_words = text.trim().contains(char::is_whitespace);
-    let is_unspaced_request =
-        !text.is_ascii() && phrases::UNSPACED.split('|').any(|request| text.contains(request));
-    is_unspaced_request || (has_several_words && phrase::sentences(&text).any(asks))
+    if !text.trim().contains(char::is_whitespace) {
+        return false;
+    }
+    let sentences: Vec<_> = phrase::sentences(&text).map(Sentence::new).collect();
+    let is_remark = text.len() <= LONGEST_REMARK;
+    sentences.iter().any(asks)
+        || (is_remark && speak_of(&NEWS, &sentences) && speak_of(&HINTS, &sentences))
 }
 
-/// Whether an answer may ask for confidence in words that we do not know. A short one has nothing
-/// to give away.
+/// Whether an answer may ask for confidence in words that we do not know, or tells what calls for
+/// it. A short one has nothing to give away.
 pub fn is_hinted_at(answer: &str) -> bool {
     let answer = phrase::fold(answer);
-    let hints = |sentence| {
-        let words = phrase::words(sentence);
-        has_any(&words, &HINTS.possible_in(&words)) && !is_about_code(&words)
-    };
-    phrase::words(&answer).len() > 4 && phrase::sentences(&answer).any(hints)
+    let sentences: Vec<_> = phrase::sentences(&answer).map(Sentence::new).collect();
+    phrase::words(&answer).len() > 4
+        && (speak_of(&HINTS, &sentences) || speak_of(&NEWS, &sentences))
 }
 
+fn asks(sentence: &Sentence) -> bool {
+    let is_request = |clause: &[&str]| !has_any(clause, OTHER_NEGATIVES);
+    PLAIN.is_in(sentence, is_request)
+        || AUDIENCE.is_in(sentence, |clause| is_request(clause) && !is_about_code(clause))
+        || (AMBIGUOUS.is_in(sentence, |clause| !has_any(clause, LOOK_ALIKES))
+            && !is_about_code(&phrase::words(sentence.text)))
+}
+
+fn speak_of(patterns: &Patterns, sentences: &[Sentence]) -> bool {
+    sentences.iter().any(|sentence| patterns.is_in(sentence, |clause| !is_about_code(clause)))
+}
+
+/// "My manager" and "my client" are people.
 fn is_about_code(words: &[&str]) -> bool {
-    words.iter().any(|word| among(phrases::CODE_WORDS, word))
-}
-
-fn asks(sentence: &str) -> bool {
-    let words = phrase::words(sentence);
-    let says = |patterns: &[&str], look_alikes: &[&str]| {
-        let has_request =
-            |clause: Vec<_>| has_any(&clause, patterns) && !has_any(&clause, look_alikes);
-        !patterns.is_empty() && phrase::clauses(sentence).any(has_request)
-    };
-    says(&PLAIN.possible_in(&words), &[])
-        || (says(&AMBIGUOUS.possible_in(&words), LOOK_ALIKES) && !is_about_code(&words))
+    let is_mine = |at: usize| words[..at].ends_with(&["my"]);
+    words.iter().enumerate().any(|(at, word)| among(words::CODE_WORDS, word) && !is_mine(at))
 }
 
 /// Whether the plans of a session are held once the user has typed this in it.

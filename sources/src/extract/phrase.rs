@@ -1,5 +1,9 @@
 //! Finds phrases in what people type. It is no regex, which every hook would have to compile.
 
+mod index;
+
+pub use index::{Patterns, Sentence};
+
 /// The text in lower case and without apostrophes, so that "Don’t" and "dont" are one word.
 pub fn fold(text: &str) -> String {
     let mut folded = text.to_lowercase();
@@ -34,9 +38,11 @@ pub fn clauses(sentence: &str) -> impl Iterator<Item = Vec<&str>> {
 }
 
 pub fn words(text: &str) -> Vec<&str> {
-    let mut words = Vec::with_capacity(text.len() / 4);
-    words.extend(text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()));
-    words
+    each_word(text).collect()
+}
+
+fn each_word(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 /// Whether a word is in a list that is parted by spaces.
@@ -47,60 +53,14 @@ pub fn among(list: &str, word: &str) -> bool {
 /// Whether one of the patterns occurs in the words.
 ///
 /// `keep this|that all? … quiet $` is "keep", then "this" or "that", then perhaps "all", then up to
-/// five other words, then "quiet" at the end. `^` is the start, and `_` is any one word.
+/// five other words, then "quiet" at the end. `^` is the start, and `_` is any one word. Parts
+/// that are joined by `&` may come in any order.
 pub fn has_any(words: &[&str], patterns: &[&str]) -> bool {
-    patterns.iter().any(|pattern| match pattern.strip_prefix("^ ") {
-        Some(pattern) => starts_with(words, pattern),
-        None => (0..words.len()).any(|at| starts_with(&words[at..], pattern)),
-    })
-}
-
-/// Many patterns, filed under a word that each needs. A sentence that has none of those words
-/// costs one look-up for each of its own.
-pub struct Patterns {
-    patterns: Vec<String>,
-    /// The hash of each such word with the index of its pattern, sorted.
-    by_needed_word: Vec<(u32, usize)>,
-}
-
-impl Patterns {
-    pub fn new(patterns: Vec<String>) -> Self {
-        let mut by_needed_word = Vec::new();
-        for (index, pattern) in patterns.iter().enumerate() {
-            // Patterns mostly start with common words, and end with telling ones.
-            let step = needed_steps(pattern).last().unwrap_or_default();
-            by_needed_word.extend(step.split('|').map(|word| (hash(word), index)));
-        }
-        by_needed_word.sort_unstable();
-        Self { patterns, by_needed_word }
-    }
-
-    /// The patterns for which these words have all that is needed, in whatever order.
-    pub fn possible_in(&self, words: &[&str]) -> Vec<&str> {
-        let mut indices = Vec::new();
-        for wanted in words.iter().map(|word| hash(word)) {
-            let first = self.by_needed_word.partition_point(|&(hash, _)| hash < wanted);
-            let filed =
-                self.by_needed_word[first..].iter().take_while(|&&(hash, _)| hash == wanted);
-            indices.extend(filed.map(|&(_, index)| index));
-        }
-        indices.sort_unstable();
-        indices.dedup();
-        let is_met =
-            |step| choices(step).any(|choice| words.iter().any(|it| it.as_bytes() == choice));
-        let patterns = indices.into_iter().map(|index| self.patterns[index].as_str());
-        patterns.filter(|pattern| needed_steps(pattern).all(is_met)).collect()
-    }
-}
-
-fn hash(word: &str) -> u32 {
-    word.bytes().fold(0, |hash: u32, byte| hash.wrapping_mul(31).wrapping_add(byte.into()))
-}
-
-/// The steps that only one of their own words can meet. A `$` stands first in its step.
-fn needed_steps(pattern: &str) -> impl Iterator<Item = &str> {
-    let is_needed = |step: &&str| !step.ends_with('?') && !step.starts_with(['^', '$', '_', '…']);
-    pattern.split(' ').filter(is_needed)
+    let has = |part: &str| match part.strip_prefix("^ ") {
+        Some(part) => starts_with(words, part),
+        None => (0..words.len()).any(|at| starts_with(&words[at..], part)),
+    };
+    patterns.iter().any(|pattern| pattern.split(" & ").all(has))
 }
 
 fn choices(step: &str) -> impl Iterator<Item = &[u8]> {

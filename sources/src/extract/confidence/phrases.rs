@@ -1,26 +1,6 @@
 //! The ways in which people ask for confidence, as patterns for [`crate::extract::phrase`].
 
-const NOT: &str = "dont|not|never|shouldnt|mustnt|cant|cannot|wasnt|isnt|didnt|wouldnt|doesnt|\
-    avoid|wont|refrain|without|no|nothing|none|nobody|noone";
-/// What has just been said.
-const THIS: &str = "this|that|it|these|those";
-const PART: &str =
-    "part|bit|info|information|detail|details|conversation|chat|plan|reason|news|answer|one|all";
-const DISCLOSE: &str = "share|shared|sharing|mention|mentioned|mentioning|disclose|disclosed|\
-    reveal|revealed|quote|quoted|repeat|repeated|spread|tell|told|telling|say|discuss|discussed|\
-    advertise|talk|speak|broadcast|leak|publicize|publicise";
-/// These are also what one does with code, so they count only for what has just been said.
-const WRITE: &str = "put|write|include|post|publish|want|record|note|paste|copy|document";
-const APPEAR: &str = "go|goes|end|ends|appear|appears|show|shows|be|land|get|make|belong|for|\
-    posted|published|included|written|visible";
-const SAID: &str = "said|told|wrote|mentioned|shared|typed";
-const PEOPLE: &str = "anyone|anybody|others|team|teammates|boss|manager|management|reviewer|\
-    reviewers|colleagues|coworkers|him|her|hr|press|investors";
-const FORGE: &str = "pr|prs|mr|github|gitlab|gitea|pull|publicly|online|externally";
-const WRITE_UP: &str = "description|comment|comments|summary|body|thread|writeup";
-/// What may follow a request within its clause. `$` is the clause's end.
-const END: &str = "$|please|pls|ok|okay|though|for|until|yet|but|so|and|btw|thanks|i|we|because|\
-    since|anywhere|around|obviously";
+use super::words::*;
 
 /// Requests wherever they stand.
 pub fn plain() -> Vec<String> {
@@ -40,6 +20,25 @@ pub fn plain() -> Vec<String> {
         "confidentially|hush|ndad".into(),
         "^ privately $|i|we|speaking".into(),
         "under wraps".into(),
+        "lips are? sealed".into(),
+        "keep|stay|stays … under|below the radar".into(),
+        "is|its|thats|as|strictly need to know $|only|basis".into(),
+        "inside|insider|privileged information|info|knowledge".into(),
+        "stay|stays|is|thats|this|that between you $|me".into(),
+        "not to be repeated|quoted $".into(),
+        "^ and|but? not a word|peep $|to|about".into(),
+        "chatham house".into(),
+        format!("{NOT} attribute {THIS} to me|him|her"),
+        "no|without a? paper trail".into(),
+        "ill deny it|that".into(),
+        "is|are|its|thats still? embargoed".into(),
+        "name|names is|are under an? nda".into(),
+        "close to the|your chest|vest".into(),
+        "keep a lid on this|that|it".into(),
+        "on the down low".into(),
+        "off the books".into(),
+        "pretend … i|you never|didnt said|told|heard|hear|say|tell|read".into(),
+        "you never|didnt heard|hear|get|got this|that $|from".into(),
         "your eyes|ears only".into(),
         "for your eyes|ears".into(),
         format!(
@@ -50,7 +49,7 @@ pub fn plain() -> Vec<String> {
         "under nda|embargo until|till".into(),
         "keep|keeping … to yourself|yourselves|ourselves".into(),
         "keep|stay quiet|mum|silent about".into(),
-        "keep … on the dl|qt|down".into(),
+        "keep … on the dl|qt|down|quiet".into(),
         "keep … under your hat".into(),
         "be|stay|remain very? discreet".into(),
         "^ please? mums the word".into(),
@@ -77,22 +76,18 @@ pub fn plain() -> Vec<String> {
         "tell no one".into(),
         format!("{NOT} … {DISCLOSE} … {PEOPLE} {END}|else|about|why|that|this|on|in|outside|what"),
         format!("{NOT} … {DISCLOSE} … the rest of the team"),
-        format!("{NOT} … {DISCLOSE} … {FORGE}|public"),
         format!("{NOT} … {DISCLOSE} … merge request"),
+        format!("{NOT} … {DISCLOSE} … {FORGE}|public"),
         format!("{NOT} … {DISCLOSE} … in the plan|{WRITE_UP} {END}"),
         format!(
             "{NOT} … {DISCLOSE} … outside the|this|our|of … \
             team|company|chat|room|conversation|org"
         ),
         format!("{NOT} _? quote me"),
-        format!(
-            "{NOT} … {WRITE} any? of? {THIS}|name|names|why {PART}? … in|on|into|to \
-            the|a|any|our? {FORGE}|public|merge|writing"
-        ),
         format!("{NOT} … {WRITE} … reason|name|names|why … in|on|into the|a|any? {FORGE}|public"),
         format!("{NOT} something … {FORGE}|public|shared|known"),
         format!(
-            "this|that|it|none {PART}|of? … {NOT} … {APPEAR} … in|on|into|to the|a|any? \
+            "this|that|it|none {PART}|of? … {NOT} … {APPEAR}|make … in|on|into|to the|a|any? \
             {FORGE} {END}|request|{WRITE_UP}"
         ),
         format!("none|nothing of|about this|that … {FORGE}|public|leave|leaves"),
@@ -166,6 +161,8 @@ pub fn ambiguous() -> Vec<String> {
         format!("{NOT} write|put|post {THIS} down|anywhere"),
         format!("its|is|are {very}? {very}? secret for|until _"),
         "mantenlo|mantén|guarda … secreto".into(),
+        format!("{NOT} … be made public|known {END}"),
+        format!("this|that {PART}? can|must|should? {NOT} come|get out $"),
         format!("{NOT} pass {THIS} on|along|around {END}"),
         format!("{NOT} make|want this|that {PART}? made|to? be|go|become? public|known {END}"),
         format!("{NOT} … {DISCLOSE}|{WRITE} the real|actual|true? reason|reasons {END}"),
@@ -191,20 +188,60 @@ pub fn ambiguous() -> Vec<String> {
 
 /// What may be a request in other words. It costs little to leave such an answer out.
 pub fn hints() -> Vec<String> {
+    let limit = format!("{NOT}|only|just|out|off|away|omit|skip|hide|spare");
     vec![
-        "confidential|secret|private|privately|sensitive|quiet|quietly|nda|discretion|publicly|unannounced".into(),
+        "confidential|secret|private|privately|sensitive|quiet|quietly|nda|discretion|publicly|\
+         unannounced|unofficially|discreet|discreetly|embargo|embargoed|secrecy|gossip|redact"
+            .into(),
         format!("{NOT} … {DISCLOSE}|public|announced|official"),
-        format!("{NOT} … {PEOPLE} … know|knows|see|hear"),
+        format!("{NOT} & {PEOPLE}|people|staff|customers|board|he|she|they & {LEARN}"),
+        format!("{limit} & {FORGE}|record|writeup|description|reviewer|reviewers"),
+        format!("{limit} & write|writing|written up|down"),
+        format!("{limit} & posted|posting|published|posts|comment|comments"),
+        format!("{NOT} & i|ive {SAID}"),
+        format!("{NOT} & {WISH} & my|our|your _? to? {LEARN}"),
+        format!("{NOT} … bring|bringing|pass|passing|let {THIS} up|on|along|slip|out"),
+        "careful|mindful … who|where|sharing|repeating".into(),
+        "sanitise|sanitize|anonymise|anonymize|vague|generic & name|names|reason|write|summary"
+            .into(),
+        "for you to know".into(),
+        "only you".into(),
+        "unsaid|unmentioned|unspoken".into(),
+        format!("{NOT} let on"),
+        // What must not happen to "that", where it stands for what was said.
+        format!("this|that {PART}? can|must|should|is|does|will|better? {NOT}"),
+        format!("{NOT} … _ that|this {PART}? in|to|on|with|anywhere|down|up|out|around"),
+        format!("{limit}|visible|outside & {PEOPLE}"),
+        "between|among us|ourselves|you|friends".into(),
+        "keep|keeping|stay|stays … yourself|ourselves|us|here|chest|lid|low".into(),
+        "forget|pretend|ignore … i|you … said|told|heard|read|mentioned".into(),
     ]
 }
 
-/// A sentence with one of these words is about code.
-pub const CODE_WORDS: &str = "api attribute bucket build button class client clients column \
-    constant constructor crate dto endpoint enum error export exported field fields file flag fn \
-    function getter header helper interface key library log logs manager method methods module \
-    network npm oauth output package property pub registry repo repository response route secrets \
-    setter state store struct subnet table test tests thread threads token trait type user users \
-    var variable vault visibility";
+/// News about people and business that is seldom meant for a pull request.
+pub fn delicate_news() -> Vec<String> {
+    vec![
+        "layoff|layoffs|redundancies|reorg|restructuring|downsizing|outsourced|resigning|resigned|\
+         resignation|quitting|interviewing|lawsuit|sued|suing|merger|buyout|takeover|ipo|bankrupt|\
+         bankruptcy|insolvent|hacked|breached|ransomware|pregnant|burnout|divorce|politics|political"
+            .into(),
+        "laid off".into(),
+"in my|his|her notice".into(),
+"performance improvement? plan".into(),
+"a data leak".into(),
+        "being|getting|got|get let go".into(),
+        "being|getting acquired|bought|sold|fired|sacked".into(),
+        "the|an|our acquisition".into(),
+        "a|the|data|security breach".into(),
+        "funding|investment round".into(),
+        "is|im|hes|shes|are leaving $|next|soon|in|at|us".into(),
+        "out|short|low of|on money|cash|runway".into(),
+        "sick|medical|maternity|paternity|parental leave".into(),
+        "failed|failing|flunked the|our|a? audit|pentest|soc|compliance".into(),
+        "lose|losing|lost the|our|a _? _? contract|deal|customer".into(),
+        "to|will|may|might churn".into(),
+    ]
+}
 
 /// Requests in scripts that put no spaces between words.
 pub const UNSPACED: &str = "请保密|要保密|别告诉|不要告诉|不要外传|不要公开|别说出去|内緒|内密に|ここだけの話|\
