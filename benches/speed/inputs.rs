@@ -1,17 +1,26 @@
 //! Makes plans and transcripts in the shapes that the real agents write.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{BufWriter, Result, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 pub const REMOTE: &str = "https://github.com/acme/shop.git";
 const TIME: &str = "2026-01-05T10:00:00.000Z";
 const WORDS: &str = "the a to of and in for with when each add move check return keep request \
     handler cache token session user config retry queue index column migration test error limit \
     key value worker timeout `src/auth/session.rs` `Config::load` password route schema field";
+
+/// A JSON object with its keys in the order given, where `json!` would sort them. The agents write
+/// a record's type and ids before its bulk. Each value is JSON already.
+macro_rules! object {
+    ($($key:literal: $value:expr),* $(,)?) => {
+        format!("{{{}}}", [$(format!("\"{}\":{}", $key, $value)),*].join(","))
+    };
+}
 
 /// Seeded, so that every run reads the same bytes.
 pub struct Writer {
@@ -78,11 +87,11 @@ impl Transcript<'_> {
         let mut writer = Writer::new(self.id as u64);
         if self.agent == Agent::Codex {
             let git = json!({"branch": "feature", "repository_url": self.remote});
-            let meta = json!({
-                "id": format!("s{}", self.id), "cwd": self.cwd, "source": "cli", "git": git,
-                "base_instructions": {"text": writer.prose(20_000)},
-            });
-            file.write_all(codex_line("session_meta", "", meta).as_bytes())?;
+            let meta = object! {
+                "id": json!(format!("s{}", self.id)), "cwd": json!(self.cwd), "source": json!("cli"),
+                "base_instructions": json!({"text": writer.prose(20_000)}), "git": git,
+            };
+            file.write_all(codex_line("session_meta", meta).as_bytes())?;
         }
         if self.agent == Agent::Copilot {
             let context = json!({"context": {"cwd": self.cwd, "branch": "feature"}});
@@ -93,7 +102,10 @@ impl Transcript<'_> {
         let plan = writer.tagged_plan(5000);
         file.write_all(self.turn(&mut writer, &plan, self.image).as_bytes())?;
         let reply = writer.prose(1000);
-        let turn = self.turn(&mut writer, &reply, 0);
+        let mut turn = self.turn(&mut writer, &reply, 0);
+        if self.agent == Agent::Codex {
+            turn.insert_str(0, &codex_turn_end());
+        }
         let turns = self.bytes / turn.len();
         (1..turns).try_for_each(|_| file.write_all(turn.as_bytes()))?;
         file.flush()?;
@@ -104,7 +116,7 @@ impl Transcript<'_> {
         let outputs = [2000, 3000, 4000, 6000].map(|bytes| writer.prose(bytes));
         let (prompt, image) = (writer.prose(200), "A".repeat(image));
         match self.agent {
-            Agent::Codex => codex_turn(writer, &prompt, &image, &outputs, reply),
+            Agent::Codex => codex_turn(writer, self.cwd, &prompt, &image, &outputs, reply),
             Agent::Claude => self.claude_turn(writer, &prompt, &image, &outputs, reply),
             Agent::Copilot => copilot_turn(writer, &prompt, &outputs, reply),
         }
@@ -118,75 +130,87 @@ impl Transcript<'_> {
         outputs: &[String],
         reply: &str,
     ) -> String {
-        let mut line = |role: &str, content: Value, result: Value| {
-            let message = json!({"role": role, "content": content});
-            let rest = json!({
-                "uuid": format!("{}-{}", self.id, writer.below(1 << 30)), "timestamp": TIME, "cwd": self.cwd,
-                "sessionId": format!("s{}", self.id), "gitBranch": "feature", "toolUseResult": result,
-            });
-            let rest = &rest.to_string()[1..];
-            format!(
-                "{{\"parentUuid\":null,\"isSidechain\":false,\"type\":\"{role}\",\"message\":{message},{rest}\n"
-            )
+        let mut line = |role: &str, content: String, output: Option<&str>| {
+            let record = object! {
+                "parentUuid": "null", "isSidechain": false, "type": json!(role),
+                "message": object! {"role": json!(role), "content": content},
+                "uuid": json!(format!("{}-{}", self.id, writer.below(1 << 30))),
+                "timestamp": json!(TIME),
+                "toolUseResult": json!(output.map(|output| json!({"stdout": output}))),
+                "cwd": json!(self.cwd), "sessionId": json!(format!("s{}", self.id)),
+                "gitBranch": json!("feature"),
+            };
+            record + "\n"
         };
-        let typed =
-            json!([{"type": "text", "text": prompt}, {"type": "image", "source": {"data": image}}]);
-        let mut turn =
-            line("user", if image.is_empty() { json!(prompt) } else { typed }, Value::Null);
+        let text = |text: &str| object! {"type": json!("text"), "text": json!(text)};
+        let picture = object! {"type": json!("image"), "source": json!({"data": image})};
+        let typed = match image {
+            "" => json!(prompt).to_string(),
+            _ => format!("[{},{picture}]", text(prompt)),
+        };
+        let mut turn = line("user", typed, None);
         for output in outputs {
-            let call = json!([{"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "ls"}}]);
-            turn += &line("assistant", call, Value::Null);
-            let result = json!([{"type": "tool_result", "tool_use_id": "t", "content": output}]);
-            turn += &line("user", result, json!({"stdout": output}));
+            let call = object! {
+                "type": json!("tool_use"), "id": json!("t"), "name": json!("Bash"),
+                "input": json!({"command": "ls"}),
+            };
+            let result = object! {
+                "tool_use_id": json!("t"), "type": json!("tool_result"), "content": json!(output),
+            };
+            turn += &line("assistant", format!("[{call}]"), None);
+            turn += &line("user", format!("[{result}]"), Some(output));
         }
-        turn + &line("assistant", json!([{"type": "text", "text": reply}]), Value::Null)
+        turn + &line("assistant", format!("[{}]", text(reply)), None)
     }
 }
 
 fn codex_turn(
     writer: &mut Writer,
+    cwd: &Path,
     prompt: &str,
     image: &str,
     outputs: &[String],
     reply: &str,
 ) -> String {
-    let item = |kind, payload| codex_line("response_item", kind, payload);
-    let event = |kind, payload| codex_line("event_msg", kind, payload);
+    let item = |payload| codex_line("response_item", payload);
+    let event = |payload| codex_line("event_msg", payload);
+    let message = |role: &str, content| {
+        item(object! {"type": json!("message"), "role": json!(role), "content": content})
+    };
     // Codex's instructions hold an example block, which a search for the tag also finds.
     let instructions = writer.prose(4000) + "<proposed_plan>\nexample\n</proposed_plan>";
+    let mode = json!({"mode": "default", "settings": {"developer_instructions": instructions}});
     let typed = json!([{"type": "input_text", "text": prompt}, {"type": "input_image", "image_url": image}]);
-    let mut turn =
-        event("task_started", json!({"turn_id": "t", "collaboration_mode_kind": "default"}));
-    turn += &codex_line(
-        "turn_context",
-        "",
-        json!({"turn_id": "t", "developer_instructions": instructions}),
-    );
-    turn += &item("message", json!({"role": "user", "content": typed}));
+    let mut turn = event(object! {
+        "type": json!("task_started"), "turn_id": json!("t"),
+        "collaboration_mode_kind": json!("default"),
+    });
+    let context = object! {"turn_id": json!("t"), "cwd": json!(cwd), "collaboration_mode": mode};
+    turn += &codex_line("turn_context", context);
+    turn += &message("user", typed);
     for output in outputs {
-        turn += &item(
-            "function_call",
-            json!({"name": "exec_command", "call_id": "c", "arguments": "{}"}),
-        );
-        turn += &event(
-            "item_completed",
-            json!({"item": {"type": "CommandExecution", "stdout": output}}),
-        );
-        turn += &item("function_call_output", json!({"call_id": "c", "output": output}));
-        turn += &event("token_count", json!({"info": writer.prose(500)}));
+        let execution = object! {"type": json!("CommandExecution"), "stdout": json!(output)};
+        turn += &item(object! {
+            "type": json!("function_call"), "name": json!("exec_command"),
+            "arguments": json!("{}"), "call_id": json!("c"),
+        });
+        turn += &event(object! {"type": json!("item_completed"), "item": execution});
+        turn += &item(object! {
+            "type": json!("function_call_output"), "call_id": json!("c"), "output": json!(output),
+        });
+        turn += &event(object! {"type": json!("token_count"), "info": json!(writer.prose(500))});
     }
-    turn += &item(
-        "message",
-        json!({"role": "assistant", "content": [{"type": "output_text", "text": reply}]}),
-    );
-    turn
+    turn + &message("assistant", json!([{"type": "output_text", "text": reply}]))
 }
 
-/// Codex writes each `type` first, where `json!` would sort it last.
-fn codex_line(record: &str, kind: &str, payload: Value) -> String {
-    let kind = if kind.is_empty() { String::new() } else { format!("\"type\":\"{kind}\",") };
-    let payload = &payload.to_string()[1..];
-    format!("{{\"timestamp\":\"{TIME}\",\"type\":\"{record}\",\"payload\":{{{kind}{payload}}}\n")
+/// Codex writes this after its Stop hook, so a turn lacks it until the next one starts.
+fn codex_turn_end() -> String {
+    codex_line("event_msg", object! {"type": json!("task_complete"), "turn_id": json!("t")})
+}
+
+fn codex_line(record: &str, payload: String) -> String {
+    let line = object! {"timestamp": json!(TIME), "type": json!(record), "payload": payload};
+    line + "\n"
 }
 
 fn copilot_turn(writer: &mut Writer, prompt: &str, outputs: &[String], reply: &str) -> String {
@@ -200,10 +224,14 @@ fn copilot_turn(writer: &mut Writer, prompt: &str, outputs: &[String], reply: &s
     let typed = json!({"content": prompt, "transformedContent": writer.prose(500)});
     let mut turn = copilot_line("user.message", typed);
     for output in outputs {
-        let call = json!({"toolCallId": "c", "toolName": "bash", "arguments": {"command": "ls"}});
+        let call = object! {
+            "toolCallId": json!("c"), "toolName": json!("bash"),
+            "arguments": json!({"command": "ls"}),
+        };
         let result = json!({"content": output, "detailedContent": output});
-        let outcome = json!({"toolCallId": "c", "success": true, "result": result});
-        let records = copilot_line("assistant.message", json!({"toolRequests": [call]}))
+        let outcome = object! {"toolCallId": json!("c"), "success": true, "result": result};
+        let requests = object! {"content": json!(""), "toolRequests": format!("[{call}]")};
+        let records = copilot_line("assistant.message", requests)
             + &copilot_line("tool.execution_start", call)
             + &copilot_line("tool.execution_complete", outcome);
         turn += &step(records, writer.prose(800));
@@ -212,8 +240,8 @@ fn copilot_turn(writer: &mut Writer, prompt: &str, outputs: &[String], reply: &s
     turn + &step(reply, writer.prose(800))
 }
 
-/// Copilot CLI writes `type` first too, and gives each record an id of its own.
-pub fn copilot_line(kind: &str, data: Value) -> String {
+/// Copilot CLI writes `type` first, and gives each record an id of its own.
+pub fn copilot_line(kind: &str, data: impl Display) -> String {
     static RECORDS: AtomicUsize = AtomicUsize::new(0);
     let id = RECORDS.fetch_add(1, Ordering::Relaxed);
     format!(
