@@ -13,6 +13,7 @@
 
 mod archive;
 mod control;
+mod deletion;
 pub mod format;
 mod hold;
 mod item;

@@ -213,3 +213,26 @@ fn a_plan_that_shared_the_comment_still_ends_with_its_latest_version() {
     assert!(first.body.contains(HOURLY) && last.body.contains("daily"));
     assert!(last.body.contains(&format!("issuecomment-{}", first.id)), "{}", last.body);
 }
+
+#[test]
+fn what_shared_a_comment_that_the_user_has_deleted_is_not_posted_again() {
+    let shop = with_shared_comment();
+    shop.hub.delete_comment(shop.hub.comments()[0].id);
+    assert!(run_on(&shop, "retract", "Audit logins").contains("No comment was left"));
+    assert_eq!(counts(&shop), [0, 0, 0]);
+    assert!(!shop.run("show").ok().contains("queued"));
+}
+
+#[test]
+fn a_plan_that_is_owed_to_a_vanished_pull_request_keeps_no_other_back() {
+    let shop = on_open_pull_request();
+    shop.propose("s", CACHE);
+    shop.hub.remove_pr(1);
+    let second = shop.hub.add_pr("topic");
+    let edit = format!("edit {}", shop.id_of("Cache prices"));
+    shop.with("EDITOR", "sed -i /LRU/d").run(&edit).failed();
+    shop.propose("t", AUDIT);
+    assert_eq!(shop.posted(YEARLY), [second]);
+    run_on(&shop, "sync", "Cache prices");
+    assert_eq!(shop.posted(HOURLY), [second]);
+}

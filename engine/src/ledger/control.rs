@@ -57,10 +57,12 @@ impl Ledger {
         }
         version.take_sign(Sign::Released);
         version.holds.clear();
+        version.cancel_owed();
         let is_pinned = version.is_pinned();
         let end = plan.end_of_work(position);
         for decision in plan.items[..end].iter_mut().filter(|item| !item.is_version()) {
             decision.holds.retain(|hold| *hold == Hold::Retracted);
+            decision.cancel_owed();
         }
         if is_pinned {
             return Ok(());

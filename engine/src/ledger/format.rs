@@ -240,6 +240,7 @@ enum StoredPublicationState {
     Begun,
     Posted,
     Retracting,
+    Displaced,
     Replacing,
     Owed,
 }

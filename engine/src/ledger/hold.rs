@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::Ledger;
 use super::item::{Item, Occasion};
-use super::outbox::PublicationState;
 use super::placement::GitLocation;
 use super::plan::Plan;
 use super::verdict::Sign;
@@ -89,11 +88,9 @@ impl Ledger {
     pub fn hold(&mut self, ids: &[String], hold: Hold) {
         for item in self.with_unsent_revisions(ids) {
             item.add_hold(hold);
-            // What is owed to a target goes there whatever holds it has.
-            for publication in &mut item.publications {
-                if publication.state == PublicationState::Owed && hold == Hold::User {
-                    publication.state = PublicationState::Begun;
-                }
+            // What is owed to a target would go there whatever holds it has.
+            if hold == Hold::User {
+                item.cancel_owed();
             }
         }
     }

@@ -3,7 +3,6 @@
 use jiff::Timestamp;
 
 use super::Ledger;
-use super::hold::Hold;
 use super::item::Item;
 use super::placement::{Binding, Clue, GitLocation};
 use crate::Receipt;
@@ -32,6 +31,9 @@ pub enum PublicationState {
     Posted,
     /// Its messages are to be deleted.
     Retracting,
+    /// Its messages are to be deleted for another item's sake, and no deletion has been tried. It
+    /// is owed afterwards, unless the user turns out to have deleted them first.
+    Displaced,
     /// Its messages are to be deleted, and then it is owed.
     Replacing,
     /// It is to be posted at this very target.
@@ -87,7 +89,8 @@ impl Publication {
 
     /// Whether its messages are to be deleted.
     pub fn is_doomed(&self) -> bool {
-        matches!(self.state, PublicationState::Retracting | PublicationState::Replacing)
+        use PublicationState::*;
+        matches!(self.state, Retracting | Displaced | Replacing)
     }
 
     /// Whether any of it is at its target, or may be.
@@ -133,9 +136,18 @@ impl Item {
         let pins = |it: &Publication| match it.state {
             PublicationState::Begun => it.may_be_out(),
             PublicationState::Retracting => false,
-            PublicationState::Posted | PublicationState::Replacing | PublicationState::Owed => true,
+            _ => true,
         };
         self.publications.iter().any(|it| !it.target.is_empty() && pins(it))
+    }
+
+    /// It is no longer owed to any target in particular, and goes where its plan does.
+    pub(super) fn cancel_owed(&mut self) {
+        for publication in &mut self.publications {
+            if publication.state == PublicationState::Owed {
+                publication.state = PublicationState::Begun;
+            }
+        }
     }
 
     fn publication(&mut self, sink: &str, target: &str) -> &mut Publication {
@@ -222,57 +234,6 @@ impl Ledger {
                         publication.state = PublicationState::Owed;
                     }
                 }
-            }
-        }
-    }
-
-    /// The messages of these items at a target are gone. What else the `deleted` ones held is
-    /// posted again.
-    pub fn record_deletion(
-        &mut self,
-        ids: &[String],
-        sink: &str,
-        target: &str,
-        deleted: &[Receipt],
-    ) {
-        let was_hit = |publication: &Publication| {
-            let has_key = |receipt: &Receipt| {
-                receipt.keys.iter().flatten().any(|key| publication.keys.contains(key))
-            };
-            publication.is_posted() && deleted.iter().any(has_key)
-        };
-        for item in self.items_mut() {
-            let can_return = item.text().is_some() && !item.holds.contains(&Hold::Retracted);
-            let is_meant = ids.contains(&item.id);
-            item.publications.retain_mut(|publication| {
-                if publication.sink != sink || publication.target != target {
-                    return true;
-                }
-                if !is_meant || !publication.is_doomed() {
-                    if was_hit(publication) {
-                        publication.state = PublicationState::Replacing;
-                    }
-                    return true;
-                }
-                let is_owed = publication.state == PublicationState::Replacing && can_return;
-                publication.state = PublicationState::Owed;
-                publication.messages.clear();
-                publication.keys.clear();
-                publication.in_doubt_since = None;
-                is_owed
-            });
-        }
-    }
-
-    /// The sink cannot delete the messages of these items at a target, so they stay as they are.
-    pub fn give_up_deletion(&mut self, ids: &[String], sink: &str, target: &str) {
-        let is_there = |it: &Publication| it.sink == sink && it.target == target;
-        for item in self.items_mut().filter(|item| ids.contains(&item.id)) {
-            item.publications
-                .retain(|it| !is_there(it) || it.state != PublicationState::Retracting);
-            for kept in item.publications.iter_mut().filter(|it| is_there(it) && it.is_doomed()) {
-                kept.state = PublicationState::Posted;
-                kept.in_doubt_since = None;
             }
         }
     }

@@ -89,10 +89,15 @@ impl BranchDelivery<'_> {
         if let Ok(Ok(destination)) = &found {
             owed_to.remove(destination.target.as_str());
         }
+        // A target that takes no more comments must not keep the others back.
+        let mut repaid = Ok(());
         for target in owed_to {
             let destination =
                 Destination { target: target.to_owned(), is_the_branchs: false, pull: None };
-            self.send_all(&destination, outcomes)?;
+            match self.send_all(&destination, outcomes) {
+                Err(failure) if failure.retry_at.is_some() => return Err(failure),
+                sent => repaid = repaid.and(sent),
+            }
         }
         match found {
             Ok(Ok(destination)) => self.send_all(&destination, outcomes)?,
@@ -100,7 +105,7 @@ impl BranchDelivery<'_> {
             Err(failure) if has_news => return Err(failure),
             _ => {}
         }
-        Ok(())
+        repaid
     }
 
     /// The branch's target, or the outcome that says why it has none.

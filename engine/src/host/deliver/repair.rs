@@ -35,16 +35,18 @@ impl BranchDelivery<'_> {
                 list.dedup();
             }
             let ids: Vec<_> = doomed.into_iter().map(|(id, _)| id).collect();
+            let deletion =
+                self.update(|ledger| ledger.begin_deletion(ids, self.name(), &target))?;
             let deleted = match self.sink.retract(&retraction) {
                 // Trying again would not help, and would keep the plan's later versions back.
                 Err(failure) if failure.error == cannot_retract() => {
-                    self.update(|ledger| ledger.give_up_deletion(&ids, self.name(), &target))?;
+                    self.update(|ledger| ledger.give_up_deletion(&deletion))?;
                     outcomes.push(Outcome::CannotDelete);
                     continue;
                 }
                 deleted => deleted?,
             };
-            self.update(|ledger| ledger.record_deletion(&ids, self.name(), &target, &deleted))?;
+            self.update(|ledger| ledger.record_deletion(&deletion, &deleted))?;
             outcomes.push(Outcome::Deleted(target, deleted));
         }
         Ok(())

@@ -45,7 +45,12 @@ impl Ledger {
     /// Has these items' messages deleted and posted anew, because their text has changed.
     pub(super) fn replace_messages(&mut self, ids: &[String]) -> Leftovers {
         for item in self.items_mut().filter(|item| ids.contains(&item.id)) {
-            item.publications.iter_mut().for_each(mark_for_replacement);
+            let publications = item.publications.iter_mut();
+            for publication in publications.filter(|it| it.may_be_out() && can_be_deleted(it)) {
+                if publication.state != PublicationState::Retracting {
+                    publication.state = PublicationState::Replacing;
+                }
+            }
         }
         self.spread_deletion(ids);
         let beyond_reach = self.beyond_reach(ids);
@@ -101,14 +106,14 @@ impl Ledger {
         companions
     }
 
-    /// Marks for replacement all that has to go with these items' messages. A version that is
+    /// Displaces all that has to go with these items' messages. A version that is
     /// posted again takes its revisions along, so that the latest is still the last.
     fn spread_deletion(&mut self, ids: &[String]) {
         let mut done = BTreeSet::new();
         let mut next = BTreeSet::from_iter(ids.iter().cloned());
         while !next.is_empty() {
-            self.replace_what_follows(&next);
-            self.replace_what_shares_a_message();
+            self.displace_what_follows(&next);
+            self.displace_what_shares_a_message();
             done.append(&mut next);
             let versions = self.plans.iter().flat_map(|plan| plan.versions());
             let returning = versions.filter(|it| it.text().is_some() && is_replaced(it));
@@ -117,7 +122,7 @@ impl Ledger {
     }
 
     /// Later versions quote a version in their diff, and later decisions bear its title.
-    fn replace_what_follows(&mut self, ids: &BTreeSet<String>) {
+    fn displace_what_follows(&mut self, ids: &BTreeSet<String>) {
         for plan in &mut self.plans {
             let named = plan.versions().filter(|version| ids.contains(&version.id));
             let quoted: Vec<_> = named.flat_map(|it| &it.publications).cloned().collect();
@@ -128,34 +133,34 @@ impl Ledger {
                     it.is_doomed() && publication.is_at(&it.sink, &it.target) && is_later
                 };
                 if quoted.iter().any(quotes) {
-                    mark_for_replacement(publication);
+                    displace(publication);
                 }
             }
         }
     }
 
-    fn replace_what_shares_a_message(&mut self) {
+    fn displace_what_shares_a_message(&mut self) {
         let all = self.items().flat_map(|(_, item)| &item.publications);
         let doomed: Vec<_> = all.filter(|it| it.is_doomed()).cloned().collect();
         for publication in self.items_mut().flat_map(|item| &mut item.publications) {
             if doomed.iter().any(|doomed| share_a_message(publication, doomed)) {
-                mark_for_replacement(publication);
+                displace(publication);
             }
         }
     }
 }
 
 fn is_replaced(item: &Item) -> bool {
-    item.publications.iter().any(|it| it.state == PublicationState::Replacing)
+    item.publications.iter().any(|it| it.is_doomed() && it.state != PublicationState::Retracting)
 }
 
 fn can_be_deleted(publication: &Publication) -> bool {
     !publication.target.is_empty() || publication.messages.iter().any(|it| it.id.is_some())
 }
 
-fn mark_for_replacement(publication: &mut Publication) {
+fn displace(publication: &mut Publication) {
     if publication.may_be_out() && can_be_deleted(publication) && !publication.is_doomed() {
-        publication.state = PublicationState::Replacing;
+        publication.state = PublicationState::Displaced;
     }
 }
 
