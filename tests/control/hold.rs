@@ -211,12 +211,14 @@ fn a_held_branch_gets_no_plan_from_lower_in_its_stack() {
     Codex::new(&shop, 1).draft(CACHE).accept(editing(CACHE_FILES));
     shop.commit_all("Cache prices");
     shop.git("checkout -b upper");
-    shop.run("hold").ok();
     shop.edit(&["README.md"]);
     shop.commit_all("Say so");
-    shop.publish("upper");
+    shop.run("hold").ok();
+    let upper = shop.publish("upper");
     assert_eq!(shop.posted(HOURLY), [0; 0]);
     assert_eq!(shop.plan("Cache prices")["state"], "held");
+    shop.run("hold --off").ok();
+    assert_eq!(shop.posted(HOURLY), [upper]);
 }
 
 #[test]
