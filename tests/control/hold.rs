@@ -210,11 +210,12 @@ fn a_held_branch_gets_no_plan_from_lower_in_its_stack() {
     shop.git("checkout -b lower");
     Codex::new(&shop, 1).draft(CACHE).accept(editing(CACHE_FILES));
     shop.commit_all("Cache prices");
+    shop.push();
     shop.git("checkout -b upper");
     shop.edit(&["README.md"]);
     shop.commit_all("Say so");
-    shop.run("hold").ok();
     let upper = shop.publish("upper");
+    shop.run("hold").ok();
     assert_eq!(shop.posted(HOURLY), [0; 0]);
     assert_eq!(shop.plan("Cache prices")["state"], "held");
     shop.run("hold --off").ok();

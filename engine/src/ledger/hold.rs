@@ -116,8 +116,13 @@ impl Ledger {
 
     pub fn lift_branch_hold(&mut self, here: &GitLocation) {
         self.held_branches.retain(|held| !held.is_at(here));
-        let plans = self.plans.iter_mut().filter(|plan| plan.may_go_to(here));
-        plans.flat_map(|plan| &mut plan.items).for_each(Item::lift_light_holds);
+        for index in 0..self.plans.len() {
+            if self.plans[index].may_go_to(here) {
+                self.plans[index].items.iter_mut().for_each(Item::lift_light_holds);
+                // Another branch of its stack may still be held.
+                self.apply_branch_hold(index);
+            }
+        }
     }
 
     /// Holds all that is not posted, since a copy of the ledger cannot know what has been.
