@@ -1,6 +1,8 @@
 //! What must not draw a plan to a pull request.
 
 use super::*;
+use crate::common::Run;
+use crate::common::hub::{Fault, Op};
 
 #[test]
 fn other_peoples_commits_are_never_its_work() {
@@ -35,6 +37,27 @@ fn of_a_stack_the_first_pull_request_with_the_work_gets_it() {
         }
         assert_eq!(shop.posted(HOURLY), [pr]);
     }
+}
+
+#[test]
+fn the_lower_branch_of_a_stack_may_be_pushed_while_the_forge_is_asked() {
+    let shop = Workshop::inline();
+    carry_out(&shop, VAGUE, CACHE_FILES);
+    shop.git("checkout -b lower");
+    shop.commit_all("wip");
+    shop.git("checkout -b upper");
+    shop.edit(&["src/mail.rs"]);
+    shop.commit_all("more");
+    shop.push();
+    shop.hub.add_fault(Op::FindPr, Fault::Stall);
+    let delivery = shop.start("deliver", "");
+    shop.hub.wait_for_faults();
+    shop.git_with_remote("push origin lower");
+    let lower = shop.hub.add_pr("lower");
+    shop.hub.add(Pr { base: "lower", ..Pr::new("upper") });
+    shop.hub.release();
+    Run::finish(delivery).ok();
+    assert_eq!(shop.posted(HOURLY), [lower]);
 }
 
 #[test]

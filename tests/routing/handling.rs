@@ -75,6 +75,27 @@ fn it_may_be_amended_into_an_older_commit_on_another_branch() {
 }
 
 #[test]
+fn its_commit_may_outlive_its_branch() {
+    for is_seen_missing in [false, true] {
+        let shop = Workshop::inline();
+        shop.git("checkout -b draft");
+        carry_out(&shop, VAGUE, &["src/prices.rs"]);
+        shop.commit_all("wip");
+        shop.settle();
+        let commit = shop.git("rev-parse HEAD");
+        shop.git("checkout main");
+        shop.git("branch -D draft");
+        if is_seen_missing {
+            shop.settle();
+        }
+        shop.git("checkout -b topic");
+        shop.git(&format!("cherry-pick {commit}"));
+        let pr = shop.publish("topic");
+        assert_eq!(shop.posted(HOURLY), [pr]);
+    }
+}
+
+#[test]
 fn the_agent_may_be_quit_in_the_middle_of_it() {
     for (subject, is_the_work) in [("wip", true), ("Mend the footer", false)] {
         let shop = Workshop::inline();

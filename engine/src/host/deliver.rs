@@ -52,6 +52,7 @@ pub struct DeliveryRequest {
     items: Option<BTreeSet<String>>,
     number: Option<u64>,
     dry_run: bool,
+    made_at: Timestamp,
 }
 
 /// Who wants a delivery.
@@ -93,7 +94,8 @@ impl Trigger {
 
 impl DeliveryRequest {
     pub(crate) fn new(trigger: Trigger, items: Option<Vec<String>>) -> Self {
-        Self { trigger, items: items.map(BTreeSet::from_iter), number: None, dry_run: false }
+        let items = items.map(BTreeSet::from_iter);
+        Self { trigger, items, number: None, dry_run: false, made_at: Timestamp::now() }
     }
 
     fn covers(&self, plan: &Plan) -> bool {

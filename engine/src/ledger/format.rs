@@ -310,6 +310,7 @@ struct StoredWorkLog {
     #[serde(default)]
     other_commits: Vec<String>,
     are_changes_missing: bool,
+    last_commit: Option<Timestamp>,
     is_origin_deleted: bool,
 }
 

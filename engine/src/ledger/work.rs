@@ -27,6 +27,8 @@ pub struct WorkLog {
     pub(super) other_commits: Vec<String>,
     /// When last looked for, its changes were neither committed, stashed nor in their work tree.
     pub(super) are_changes_missing: bool,
+    /// When the last commit with its work was authored. A rebase or a cherry-pick keeps that time.
+    pub(super) last_commit: Option<Timestamp>,
     pub(super) is_origin_deleted: bool,
 }
 
@@ -182,6 +184,10 @@ impl Plan {
         !is_begun && !self.work.avoided.is_empty()
     }
 
+    pub fn last_commit(&self) -> Option<Timestamp> {
+        self.work.last_commit
+    }
+
     pub fn other_commits(&self) -> &[String] {
         &self.work.other_commits
     }
@@ -273,7 +279,10 @@ impl Ledger {
         let Some((index, _)) = self.locate(version) else { return };
         let plan = &mut self.plans[index];
         plan.work.are_changes_missing = notes.are_changes_missing;
-        plan.active_at = plan.active_at.max(notes.last_commit.unwrap_or(plan.active_at));
+        if let Some(at) = notes.last_commit {
+            plan.work.last_commit = Some(at);
+            plan.active_at = plan.active_at.max(at);
+        }
         notes.other_branches.into_iter().for_each(|branch| plan.avoid(branch));
         plan.work.other_commits.extend(notes.other_commits);
     }

@@ -79,9 +79,12 @@ pub fn subject(prompt: &str, plan: &str) -> Subject {
     if clauses.iter().any(is_about_it) || !said.is_disjoint(&topic) {
         return Subject::Plan;
     }
-    let is_yes = clauses.iter().any(|clause| YES.start(clause) || PARTS.occur_in(clause));
+    let agrees =
+        |clause: &String| YES.start(clause) || PRAISE.start(clause) || PARTS.occur_in(clause);
+    // In other scripts too few of the everyday words are known to count the telling ones.
+    let telling = said.iter().filter(|term| term.is_ascii()).count();
     let is_mostly_new = 2 * said.intersection(&terms(plan)).count() < said.len();
-    if !is_yes && said.len() >= TERMS_OF_A_SUBJECT && is_mostly_new {
+    if telling >= TERMS_OF_A_SUBJECT && is_mostly_new && !clauses.iter().any(agrees) {
         return Subject::Other;
     }
     Subject::Unknown

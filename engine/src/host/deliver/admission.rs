@@ -63,6 +63,11 @@ impl BranchDelivery<'_> {
         if self.request().trigger.is_attended() {
             return Ok(true);
         }
+        if self.has_base_just_moved(pull)? {
+            let why = format!("the base of {} has just been pushed", pull.url);
+            outcomes.push(Outcome::Absent(Error::new(why)));
+            return Ok(false);
+        }
         let is_elsewhere = |version: &Item| {
             version.is_pinned() && version.posted_at(self.name(), &pull.url).is_none()
         };
@@ -82,6 +87,14 @@ impl BranchDelivery<'_> {
             return Ok(false);
         }
         Ok(true)
+    }
+
+    /// A stack is pushed branch by branch. If the base came after routing, it may hold the work.
+    fn has_base_just_moved(&self, pull: &PullRequest) -> Result<bool> {
+        let repo = self.parent.delivery.engine.repo()?;
+        let base = pull.base.as_deref().filter(|base| !is_trunk(base, &repo.default_branches()));
+        let pushed_at = base.and_then(|base| repo.last_push(base));
+        Ok(pushed_at.is_some_and(|at| at >= self.request().made_at))
     }
 
     /// A pull request into a lower branch of the stack does not show that branch's work.

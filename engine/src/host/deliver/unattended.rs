@@ -38,6 +38,7 @@ impl Engine {
         if routing.is_none() {
             return Ok(Vec::new());
         }
+        let request = DeliveryRequest::new(trigger, None);
         let routed =
             if self.config.disabled_by.is_some() { store.read() } else { self.route(&store) };
         drop(routing);
@@ -61,7 +62,6 @@ impl Engine {
             schedule.has_failed = false;
             may_ask = self.take_look_up(schedule, trigger);
         })?;
-        let request = DeliveryRequest::new(trigger, None);
         let delivery = Delivery::new(self, &store, &request);
         let reports = delivery.run(if may_ask { &sinks } else { &[] }, &ledger);
         if let Ok(reports) = &reports

@@ -1,4 +1,4 @@
-use super::{Stance, stance};
+use super::{Stance, Subject, stance, subject};
 
 const PLAN: &str = "# Cache prices\n\n1. Add an LRU map in `src/cache.rs`.\n\
     2. Evict entries after 7 days, but not yet on a change.\n3. Count hits and misses.";
@@ -7,6 +7,21 @@ fn assert_all(expected: Stance, prompts: &[&str]) {
     let misread = prompts.iter().map(|prompt| (prompt, stance(prompt, PLAN)));
     let misread: Vec<_> = misread.filter(|(_, stance)| *stance != expected).collect();
     assert!(misread.is_empty(), "{misread:#?}");
+}
+
+#[test]
+fn only_a_prompt_with_a_topic_of_its_own_has_another_subject() {
+    for (prompt, expected) in [
+        ("Good, back to the plan.", Subject::Plan),
+        ("Now the price cache", Subject::Plan),
+        ("continue", Subject::Plan),
+        ("Still wrong.", Subject::Unknown),
+        ("Excellent, that sounds reasonable to me, knock yourself out", Subject::Unknown),
+        ("好的，就按这个方案执行吧", Subject::Unknown),
+        ("Customers get a 500 from the mailer since this morning", Subject::Other),
+    ] {
+        assert_eq!(subject(prompt, PLAN), expected, "{prompt}");
+    }
 }
 
 #[test]

@@ -159,6 +159,11 @@ pub const YES: Phrases = Phrases(
     "yes, yeah, yep, yup, sure, lgtm, looks good, sounds good, approved, agreed, perfect, ja, \
     oui, sí, sim, да",
 );
+/// Openings that are friendly to the plan, though they are no yes.
+pub const PRAISE: Phrases = Phrases(
+    "ok, okay, alright, all right, fine, good, great, nice, cool, excellent, awesome, brilliant, \
+    sounds, that sounds, that looks, that works, makes sense, i like, love it",
+);
 /// Signs that a request comes on top of the plan.
 pub const BESIDES: Phrases = Phrases("also, too, as well, while youre at it");
 

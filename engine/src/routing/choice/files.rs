@@ -177,7 +177,13 @@ impl<'a> Search<'a> {
 
     /// Whether there is a sign that these commits change the work's files for another reason.
     fn is_suspect(&self, commits: &[&Commit], branch: Option<&str>) -> bool {
-        if self.work.were_missing || branch.is_some_and(|it| self.evidence.avoided.contains(&it)) {
+        if branch.is_some_and(|name| self.evidence.avoided.contains(&name)) {
+            return true;
+        }
+        if commits.iter().any(|commit| Some(commit.authored) == self.work.last_commit) {
+            return false;
+        }
+        if self.work.were_missing {
             return true;
         }
         // Work may be thrown away, and its files changed again, between two looks at git.

@@ -68,6 +68,7 @@ impl World {
             began: &origin,
             are_unexpected: false,
             were_missing: false,
+            last_commit: None,
             dirty: self.dirty.iter().collect(),
             dirty_on: Some("main"),
             stashes: Vec::new(),

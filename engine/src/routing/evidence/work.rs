@@ -19,6 +19,8 @@ pub struct Work<'a> {
     pub are_unexpected: bool,
     /// They seem to have been thrown away.
     pub were_missing: bool,
+    /// When their last known commit was authored, in seconds.
+    pub last_commit: Option<i64>,
     pub dirty: Vec<&'a DirtyFile>,
     /// The branch that is checked out where they are dirty.
     pub dirty_on: Option<&'a str>,
@@ -56,6 +58,7 @@ impl<'a> Gatherer<'a> {
             began,
             are_unexpected: *are_unexpected,
             were_missing: plan.are_changes_missing() || is_deleted_with_its_branch(plan),
+            last_commit: plan.last_commit().map(|at| at.as_second()),
             dirty: dirty.collect(),
             dirty_on: tree.and_then(|tree| tree.branch.as_deref()),
             stashes: stashes.iter().filter(has_work).collect(),
