@@ -26,7 +26,7 @@ use self::disk::Staged;
 use self::load::{Loaded, Source};
 use self::lock::Lock;
 use crate::git::Repo;
-use crate::ledger::{Ledger, Plan, SessionSteps, format};
+use crate::ledger::{Ledger, Plan, SessionSteps, format, short_id};
 use crate::{Cause, Error, Result};
 
 const FILE: &str = ".agent-plan.json";
@@ -102,6 +102,21 @@ impl Store {
     /// Like [`Self::update`], for a command that may mean an archived plan.
     pub fn update_whole<T>(&self, change: impl FnOnce(&mut Ledger) -> Result<T>) -> Result<T> {
         Ok(self.change(Archiving::Whole(Timestamp::now()), change)?.0)
+    }
+
+    /// Like [`Self::update_whole`], but leaves the archive alone if the ids that the user has typed
+    /// are all live. Not for removing text, of which the archive may hold a copy.
+    pub fn update_named<T>(
+        &self,
+        prefixes: &[String],
+        change: impl FnOnce(&mut Ledger) -> Result<T>,
+    ) -> Result<T> {
+        let live = self.read()?;
+        // Less than a whole short id may also start that of an archived item.
+        let is_live = |prefix: &String| {
+            live.find(prefix).is_ok_and(|(_, item)| prefix.len() >= short_id(item.id()).len())
+        };
+        if prefixes.iter().all(is_live) { self.update(change) } else { self.update_whole(change) }
     }
 
     /// Makes a change, moves finished plans to the archive, and returns the live ones.

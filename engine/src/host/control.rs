@@ -12,7 +12,7 @@ pub use self::add::{Added, MAX_FILE_MIB};
 use super::deliver::{DeliveryRequest, Outcome, Report, Trigger};
 use super::view::{Forge, Listed, Lister};
 use crate::config::Delivery;
-use crate::ledger::{Hold, Item, Ledger, Leftovers, Publication, short_id};
+use crate::ledger::{Hold, Item, Ledger, Leftovers, Plan, Publication, short_id};
 use crate::{Engine, Error, Result, routing};
 
 /// What `retract` or `edit` has done.
@@ -44,7 +44,7 @@ impl Engine {
             let _ = self.route(&store);
         }
         let here = routing::here(self.repo()?, Timestamp::now());
-        let ids = store.update_whole(|ledger| {
+        let named = store.update_named(prefixes, |ledger| {
             let ids = ledger.resolve(prefixes)?;
             match (ids.is_empty(), is_off) {
                 (true, false) => ledger.hold_branch(&here),
@@ -56,9 +56,9 @@ impl Engine {
                     }
                 }
             }
-            Ok(ids)
+            Ok(with_plans(ledger, &ids))
         })?;
-        let items = self.list_ids(&store.read_whole()?, &ids)?;
+        let items = self.list_named(&named)?;
         if is_off {
             self.resume_delivery()?;
         }
@@ -72,11 +72,12 @@ impl Engine {
 
     /// Deletes every comment that holds these items' text, and posts again what shared them.
     pub fn retract(&self, prefixes: &[String]) -> Result<Takedown> {
-        let store = self.store()?;
-        let before = store.read_whole()?;
-        let ids = before.resolve(prefixes)?;
-        let leftovers = store.update_whole(|ledger| Ok(ledger.retract(&ids)))?;
-        Ok(Takedown { items: self.list_ids(&before, &ids)?, ..self.take_down(leftovers)? })
+        let (before, leftovers) = self.store()?.update_whole(|ledger| {
+            let ids = ledger.resolve(prefixes)?;
+            let before = with_plans(ledger, &ids);
+            Ok((before, ledger.retract(&ids)))
+        })?;
+        Ok(Takedown { items: self.list_named(&before)?, ..self.take_down(leftovers)? })
     }
 
     /// Deletes the messages that the ledger has marked. That must not wait for git or for a broken
@@ -99,15 +100,15 @@ impl Engine {
     /// Forgets items for good, all or none. Returns them as they stood before.
     pub fn drop_items(&self, prefixes: &[String]) -> Result<Vec<Listed>> {
         let store = self.store()?;
-        let before = store.read_whole()?;
-        let ids = before.resolve(prefixes)?;
-        store.update_whole(|ledger| {
+        let before = store.update_whole(|ledger| {
+            let ids = ledger.resolve(prefixes)?;
+            let before = with_plans(ledger, &ids);
             ledger.drop_items(&ids);
-            Ok(())
+            Ok(before)
         })?;
         store.discard_traces()?;
         store.discard_drafts()?;
-        self.list_ids(&before, &ids)
+        self.list_named(&before)
     }
 
     /// Removes all stored text. The record of what was sent stays.
@@ -127,12 +128,17 @@ impl Engine {
         Ok(cleared)
     }
 
-    fn list_ids(&self, ledger: &Ledger, ids: &[String]) -> Result<Vec<Listed>> {
+    fn list_named(&self, named: &[(Plan, Item)]) -> Result<Vec<Listed>> {
         let here = routing::here(self.repo()?, Timestamp::now());
         let lister = Lister::new(self, &here, Forge::Leave);
-        let items = ids.iter().filter_map(|id| ledger.item(id));
-        Ok(items.map(|(plan, item)| lister.listed(plan, item, false)).collect())
+        Ok(named.iter().map(|(plan, item)| lister.listed(plan, item, false)).collect())
     }
+}
+
+/// Copies of these items, to be listed once the lock is free, since that runs the redactors.
+fn with_plans(ledger: &Ledger, ids: &[String]) -> Vec<(Plan, Item)> {
+    let items = ids.iter().filter_map(|id| ledger.item(id));
+    items.map(|(plan, item)| (plan.clone(), item.clone())).collect()
 }
 
 /// A failure for each sink that still has a message to delete, and has not said why.

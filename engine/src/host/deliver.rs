@@ -157,7 +157,7 @@ impl Engine {
         let mut ledger = self.route(&store)?;
         if !options.ids.is_empty() {
             request.trigger = Trigger::SyncItems;
-            let ids = store.update_whole(|ledger| {
+            let ids = store.update_named(&options.ids, |ledger| {
                 let ids = ledger.resolve(&options.ids)?;
                 ids.iter().try_for_each(|id| ledger.release(id, &here)).map(|()| ids)
             })?;

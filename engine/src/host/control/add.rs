@@ -4,6 +4,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
+use super::with_plans;
 use crate::config::Delivery;
 use crate::hash::hash;
 use crate::host::deliver::{DeliveryRequest, Report, Trigger};
@@ -62,7 +63,7 @@ impl Engine {
         let ledger = store.read()?;
         let stored = ids.first().and_then(|id| ledger.item(id));
         Ok(Added {
-            item: self.list_ids(&ledger, &ids)?.pop(),
+            item: self.list_named(&with_plans(&ledger, &ids))?.pop(),
             is_new,
             is_revision: stored.is_some_and(|(plan, _)| plan.versions().count() > 1),
             is_dropped: stored.is_some_and(|(_, version)| version.is_dropped()),

@@ -4,8 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use super::Takedown;
 use super::add::text_of;
+use super::{Takedown, with_plans};
 use crate::host::steps::tidy;
 use crate::ledger::{Hold, Item, Ledger, short_id};
 use crate::store::Store;
@@ -23,7 +23,7 @@ impl Engine {
         self.config.blocker().map_or(Ok(()), Err)?;
         let store = self.store()?;
         // A delivery must not take the original while the editor is open.
-        let item = store.update_whole(|ledger| {
+        let item = store.update_named(&[prefix.to_owned()], |ledger| {
             let item = editable(ledger, prefix)?.clone();
             ledger.hold(&[item.id().to_owned()], Hold::Editing);
             Ok(item)
@@ -34,18 +34,19 @@ impl Engine {
             Err(error) if !item.is_posted() => return Err(stays_held(error, &item)),
             change => change,
         };
-        let leftovers = store.update_whole(|ledger| {
+        let edited = store.update_whole(|ledger| {
             ledger.lift_hold(&ids, Hold::Editing);
             let Ok(Some((question, text))) = change.clone() else { return Ok(None) };
-            Ok(Some(ledger.edit(item.id(), question, text)))
+            let leftovers = ledger.edit(item.id(), question, text);
+            Ok(Some((with_plans(ledger, &ids), leftovers)))
         })?;
-        let Some(leftovers) = leftovers else {
+        let Some((after, leftovers)) = edited else {
             self.resume_delivery()?;
             return change.map(|_| None);
         };
         store.discard_traces()?;
         let takedown = self.take_down(leftovers)?;
-        Ok(Some(Takedown { items: self.list_ids(&store.read_whole()?, &ids)?, ..takedown }))
+        Ok(Some(Takedown { items: self.list_named(&after)?, ..takedown }))
     }
 
     /// `None` if the user leaves the item as it is.
