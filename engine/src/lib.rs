@@ -5,6 +5,7 @@
 //! ```
 //!
 //! It names no agent and no forge, and does not print.
+#![deny(missing_docs)]
 
 mod api;
 mod config;

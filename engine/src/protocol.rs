@@ -45,15 +45,25 @@ pub enum Call {
     /// To every plugin. Answer with `role` and `summary`, and as a sink perhaps with `calls`.
     Describe,
     /// To a source, with the hook's payload. Answer with `session`, or leave it out.
-    Read { payload: Value },
+    Read {
+        /// What the agent wrote to the hook.
+        payload: Value,
+    },
     /// To a source, on `import`. Answer with `sessions`, each with its `cwd`.
     History,
     /// To an extractor. Answer with `findings`.
-    Extract { events: Vec<Event> },
+    Extract {
+        /// Oldest first.
+        events: Vec<Event>,
+    },
     /// To a redactor. Answer with `spans`.
-    Redact { text: String },
+    Redact {
+        /// The text to search.
+        text: String,
+    },
     /// To a sink. Answer with `receipt`, which may be empty.
     Send {
+        /// What to publish.
         update: Update,
         /// The number that the user gave with `--pr`.
         pr: Option<u64>,
@@ -68,7 +78,12 @@ pub enum Call {
         unattended: bool,
     },
     /// To a sink that names it in `calls`. Answer with `receipts`, for the entries that are there.
-    Find { target: String, keys: Vec<String> },
+    Find {
+        /// Where to look.
+        target: String,
+        /// The keys of the entries to look for.
+        keys: Vec<String>,
+    },
     /// To a sink that names it in `calls`. Answer with `receipts`, for the messages deleted.
     Retract(Retraction),
 }
@@ -141,9 +156,17 @@ pub struct Span {
 #[serde(untagged, expecting = "a span needs `start` and `end`, or `text`")]
 pub enum Extent {
     /// Offsets in UTF-8 bytes, not in characters. `end` is the first byte that stays.
-    Bytes { start: usize, end: usize },
+    Bytes {
+        /// The offset of its first byte.
+        start: usize,
+        /// The offset just past its last byte.
+        end: usize,
+    },
     /// Every occurrence of this text.
-    Text { text: String },
+    Text {
+        /// The text itself.
+        text: String,
+    },
 }
 
 /// The JSON Schema of both messages.

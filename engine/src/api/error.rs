@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// A result whose error is ours by default.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Something that went wrong, told for the person who has to mend it.
@@ -18,10 +19,12 @@ pub struct Error {
 }
 
 impl Error {
+    /// An error with this cause and no remedy.
     pub fn new(message: impl Into<String>) -> Self {
         Self { message: message.into(), hint: None }
     }
 
+    /// Adds the remedy.
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
     }

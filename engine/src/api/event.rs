@@ -33,14 +33,16 @@ impl Session {
     }
 }
 
+/// One thing that happened in a session.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Event {
+    /// What it was.
     #[serde(flatten)]
     pub kind: EventKind,
     /// Whether the agent was in its planning mode.
     #[serde(default)]
     pub plan_mode: bool,
-    /// History only: when it happened, in RFC 3339.
+    /// When it happened, in RFC 3339. A hook needs it only for an acceptance that it reports late.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub at: Option<Timestamp>,
@@ -61,16 +63,25 @@ impl From<EventKind> for Event {
     }
 }
 
+/// The things that can happen in a session.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum EventKind {
     /// The user typed this. It is kept only as the answer to an open question.
-    Prompt { text: String },
+    Prompt {
+        /// Without anything that the client has added.
+        text: String,
+    },
     /// The main agent said this to the user.
-    Reply { text: String },
+    Reply {
+        /// The message in Markdown.
+        text: String,
+    },
     /// The user answered through the agent's question tool.
     Answer {
+        /// As the user saw it.
         question: String,
+        /// What the user chose or typed.
         answer: String,
         /// The agent marked the answer as secret, so it is never stored.
         #[serde(default)]
@@ -78,18 +89,22 @@ pub enum EventKind {
     },
     /// The agent presented a plan through its own planning tool.
     Plan {
+        /// The plan in Markdown.
         text: String,
+        /// What the user has made of it so far.
         #[serde(default)]
         status: Status,
     },
     /// The user accepted a plan that is already known: the one with this text, or else the
     /// session's last. The text itself is never stored.
     Accept {
+        /// The accepted plan, if the agent repeats it.
         #[serde(default)]
         text: Option<String>,
     },
     /// The agent handed back to the user.
     TurnEnd {
+        /// The agent called a tool in this turn.
         #[serde(default)]
         used_tools: bool,
     },
@@ -99,12 +114,12 @@ pub enum EventKind {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
-    /// An approval dialog is open. Not posted yet.
+    /// An approval dialog is open, or was dismissed. Not posted yet.
     Pending,
-    /// No verdict is known or awaited. Posted.
+    /// No verdict is known or awaited. In plan mode it is a draft; otherwise it is posted.
     #[default]
     Proposed,
-    /// Posted, and said to be accepted.
+    /// Posted, and said to be accepted. From plan mode, it waits for its work to be pushed.
     Accepted,
     /// Never posted.
     Rejected,

@@ -14,6 +14,7 @@ use crate::{Cause, Env, Error, Extractor, Redactor, Remotes, Result, Sink, Sourc
 
 /// What every plugin has, whatever its role.
 pub trait Plugin: Sized + 'static {
+    /// Its name in `plugins.toml` and on the command line.
     const NAME: &str;
     /// One line for `plan-to-git plugins`.
     const SUMMARY: &str;
@@ -45,6 +46,7 @@ pub struct NoSettings {}
 /// Where a plugin finds itself.
 #[derive(Clone, Debug, Default)]
 pub struct Context {
+    /// The process's variables and folders.
     pub env: Env,
     /// The root of the current work tree, or `None` outside a repository.
     pub root: Option<PathBuf>,
@@ -70,29 +72,38 @@ impl Context {
 /// One line of `doctor`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Check {
+    /// Whether all is well.
     pub health: Health,
+    /// What was found.
     pub message: String,
+    /// What to do about it.
     pub remedy: Option<String>,
 }
 
+/// How a check has turned out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Health {
+    /// All is well.
     Ok,
     /// Worth knowing, though nothing is broken.
     Note,
+    /// Something keeps plans from their pull request.
     Failed,
 }
 
 impl Check {
+    /// A check that has passed.
     pub fn ok(message: impl Into<String>) -> Self {
         Self { health: Health::Ok, message: message.into(), remedy: None }
     }
 
+    /// Something worth knowing that is no failure.
     pub fn note(error: Error) -> Self {
         Self { health: Health::Note, message: error.message, remedy: error.hint }
     }
 
+    /// A check that has failed, with its remedy.
     pub fn failed(error: Error) -> Self {
         Self { health: Health::Failed, ..Self::note(error) }
     }
@@ -101,15 +112,21 @@ impl Check {
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
+/// The four parts that a plugin can play.
 #[serde(rename_all = "snake_case")]
 pub enum Role {
+    /// Turns an agent's payloads and history into events.
     Source,
+    /// Finds plans and decisions in events.
     Extractor,
+    /// Finds what must not be stored or posted.
     Redactor,
+    /// Publishes updates.
     Sink,
 }
 
 impl Role {
+    /// In the order of the pipeline.
     pub const ALL: [Self; 4] = [Self::Source, Self::Extractor, Self::Redactor, Self::Sink];
 
     /// The role's table, and its list under `[pipeline]`, in `plugins.toml`.
@@ -147,8 +164,11 @@ pub(crate) type SettingsError = serde_path_to_error::Error<serde_json::Error>;
 
 /// A compiled-in plugin with its type erased. [`register!`](crate::register) makes one.
 pub struct Descriptor {
+    /// The part that it plays.
     pub role: Role,
+    /// Its [`Plugin::NAME`].
     pub name: &'static str,
+    /// Its [`Plugin::SUMMARY`].
     pub summary: &'static str,
     pub(crate) prints: bool,
     pub(crate) build: fn(&Value, &Context) -> Result<Instance>,
@@ -161,18 +181,22 @@ pub struct Descriptor {
 inventory::collect!(Descriptor);
 
 impl Descriptor {
+    /// Describes a source.
     pub const fn source<P: Plugin + Source>() -> Self {
         Self::new::<P>(Role::Source, |s, c| Ok(Instance::Source(build::<P>(s, c)?)))
     }
 
+    /// Describes an extractor.
     pub const fn extractor<P: Plugin + Extractor>() -> Self {
         Self::new::<P>(Role::Extractor, |s, c| Ok(Instance::Extractor(build::<P>(s, c)?)))
     }
 
+    /// Describes a redactor.
     pub const fn redactor<P: Plugin + Redactor>() -> Self {
         Self::new::<P>(Role::Redactor, |s, c| Ok(Instance::Redactor(build::<P>(s, c)?)))
     }
 
+    /// Describes a sink.
     pub const fn sink<P: Plugin + Sink>() -> Self {
         Self::new::<P>(Role::Sink, |s, c| Ok(Instance::Sink(build::<P>(s, c)?)))
     }

@@ -10,6 +10,7 @@ use crate::Redacted;
 pub struct Update {
     /// The place that the sink chose, or an empty string.
     pub target: String,
+    /// One for each plan.
     pub entries: Vec<Entry>,
 }
 
@@ -22,10 +23,13 @@ pub struct Entry {
     /// attempts left behind. Never publish one: it would let a reader test guesses.
     #[serde(skip)]
     pub earlier_keys: Vec<String>,
+    /// The agent's name, as a comment shows it.
     pub agent: Redacted,
+    /// Absent on a detached HEAD.
     pub branch: Option<Redacted>,
     /// The commit that was checked out when the plan was made, in full.
     pub commit: Option<String>,
+    /// Oldest first.
     pub decisions: Vec<Decision>,
     /// Absent when the decisions led to the `previous` plan, unchanged, or to none yet.
     pub plan: Option<Plan>,
@@ -60,6 +64,7 @@ pub struct ChangedFile {
     pub removed: usize,
 }
 
+/// One version of a plan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Plan {
     /// The plan's opening heading, or else the start of its first line.
@@ -72,9 +77,12 @@ pub struct Plan {
     pub accepted: bool,
 }
 
+/// A question of the agent's, with the user's answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Decision {
+    /// What the agent asked.
     pub question: Redacted,
+    /// What the user answered.
     pub answer: Redacted,
     /// It was made while the plan was being carried out, rather than before.
     #[serde(default)]
@@ -84,7 +92,9 @@ pub struct Decision {
 /// A version of a plan that has been published.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Posted {
+    /// Its number, from 1.
     pub revision: usize,
+    /// The address of its first message.
     pub url: Option<String>,
     /// Absent after `clear` or `drop`.
     pub text: Option<Redacted>,

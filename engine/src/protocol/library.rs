@@ -16,6 +16,7 @@ use libloading::Library;
 use super::{Response, VERSION, serve};
 use crate::{Descriptor, Error, Result};
 
+/// The version of the interface that a plugin library exports.
 pub const ABI: u32 = 1;
 
 /// The subcommand in which our own binary, as a child process, runs [`host`].
