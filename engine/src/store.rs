@@ -244,8 +244,7 @@ impl Store {
         }
     }
 
-    /// Both files are whole before either is put in place. Only the state is waited for: the copy
-    /// is for stray edits, not for a power cut.
+    /// Only the state is written with care: the copy is for stray edits, not for a power cut.
     fn write_state(&self, bytes: &[u8], loaded: &Loaded) -> io::Result<()> {
         self.repo.note_main_root().map_err(io::Error::other)?;
         if loaded.source == Source::Copy && !loaded.bytes.is_empty() {
@@ -253,13 +252,12 @@ impl Store {
         }
         let state = Staged::new(&self.path, bytes)?;
         state.sync()?;
-        let copy = Staged::new(&self.copy_path(), bytes)?;
         if loaded.source == Source::WorkTree {
             self.begin_takeover()?;
         }
         state.commit()?;
         disk::sync_folder_of(&self.path)?;
-        copy.commit()
+        disk::overwrite_or_remove(&self.copy_path(), bytes)
     }
 
     fn scratch(&self) -> Option<MutexGuard<'_, Scratch>> {

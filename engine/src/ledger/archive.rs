@@ -22,7 +22,7 @@ const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// One sorted line for each archived item that must not come back: `IDENTITY` alone, or
 /// `IDENTITY KEY MESSAGE-ID SINK` for each sink that has it.
 #[derive(Clone, Debug, Default)]
-pub struct Index(pub(super) Vec<String>);
+pub struct Index(pub(super) Arc<Vec<String>>);
 
 impl Index {
     pub(super) fn has_identity(&self, identity: &str) -> bool {

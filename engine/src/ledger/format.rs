@@ -7,6 +7,7 @@ mod format_1;
 mod inbox;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -120,7 +121,7 @@ struct StoredLedger {
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Index")]
-struct StoredIndex(Vec<String>);
+struct StoredIndex(Arc<Vec<String>>);
 
 #[derive(Serialize, Deserialize)]
 #[serde(remote = "Plan")]

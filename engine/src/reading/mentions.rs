@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use percent_encoding::percent_decode_str;
 
-use super::paths::{file_name, is_listed, split_extension, tails, without_position};
+use super::paths::{file_name, is_listed, is_shared, split_extension, tails, without_position};
 use super::words::is_unspaced;
 
 const MAX_PATH_BYTES: usize = 300;
@@ -78,15 +78,9 @@ impl Mentions {
         mentions
     }
 
-    /// Whether the plan names nothing that is surely a file or a folder.
-    #[cfg(test)]
-    pub fn is_empty(&self) -> bool {
-        self.certain.is_empty()
-    }
-
     /// Whether it surely names a file or folder that not any work would touch, as it would a README.
     pub fn is_telling(&self) -> bool {
-        self.certain.iter().any(|path| !super::paths::is_shared(path))
+        self.certain.iter().any(|path| !is_shared(path))
     }
 
     /// Whether the plan names this path, which is from the repository's root, or a folder above it.

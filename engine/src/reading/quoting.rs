@@ -16,7 +16,11 @@ const PHRASES_IN_A_PART: usize = 5;
 /// A few short phrases from across a plan, by which [`quotes`] knows it.
 pub fn phrases(plan: &str) -> Vec<String> {
     let mut phrases = Vec::new();
-    for stretch in body(plan).lines().flat_map(surviving_stretches) {
+    let stretches = body(plan).lines().flat_map(surviving_stretches);
+    let stretches: Vec<_> = stretches.filter(|it| it.len() >= MIN_PHRASE_BYTES).collect();
+    // A hook does this for each waiting plan, so of a long one only a sample is read.
+    let step = (stretches.len() / (2 * MAX_PHRASES)).max(1);
+    for stretch in stretches.into_iter().step_by(step) {
         let letters = letters(stretch);
         let mut rest = letters.as_str();
         while rest.len() >= MIN_PHRASE_BYTES {
@@ -83,6 +87,11 @@ fn surviving_stretches(line: &str) -> impl Iterator<Item = &str> {
 
 /// The letters and digits of a text, in lower case.
 pub(super) fn letters(text: &str) -> String {
+    if text.is_ascii() {
+        let mut letters = text.to_ascii_lowercase();
+        letters.retain(|c| c.is_ascii_alphanumeric());
+        return letters;
+    }
     text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::Store;
+use super::{Store, disk};
 use crate::hash::hash;
 use crate::ledger::{Attention, Ledger};
 use crate::{file, reading};
@@ -85,11 +85,9 @@ impl Store {
 
     pub(super) fn save_cache(&self, ledger: &Ledger) {
         let cache = HookCache::of(ledger, self.stamp().unwrap_or_default());
-        let saved = serde_json::to_vec(&cache).map(|json| file::replace(&self.cache_path(), &json));
-        if !matches!(saved, Ok(Ok(()))) {
-            // Without it hooks are slower but no less right. The old one may quote a dropped plan.
-            let _ = fs::remove_file(self.cache_path());
-        }
+        // Without it, hooks are slower but no less right.
+        let json = serde_json::to_vec(&cache).unwrap_or_default();
+        let _ = disk::overwrite_or_remove(&self.cache_path(), &json);
     }
 
     fn cache_path(&self) -> PathBuf {

@@ -32,6 +32,17 @@ pub fn private() -> OpenOptions {
     options
 }
 
+/// Writes over a file that we can do without, which costs a tenth of replacing it. A reader may
+/// see it half written. If that fails it is removed, since it may hold text that has to go.
+pub fn overwrite_or_remove(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let overwrite = || {
+        let mut file = private().write(true).create(true).truncate(false).open(path)?;
+        file.write_all(bytes)?;
+        file.set_len(bytes.len() as u64)
+    };
+    overwrite().or_else(|_| remove(path))
+}
+
 /// A file written beside the one that it is to replace. Dropped, it is removed.
 pub struct Staged {
     file: File,

@@ -23,7 +23,7 @@ fn a_file_is_named_however_it_is_written() {
         let mentions = Mentions::of(plan);
         assert!(mentions.names("src/shop/cache.rs"), "{plan}");
         assert!(!mentions.names("web/shop.ts"), "{plan}");
-        assert!(!mentions.is_empty(), "{plan}");
+        assert!(mentions.count() > 0, "{plan}");
     }
 }
 
@@ -72,7 +72,7 @@ fn what_only_looks_like_a_file_is_none() {
         "",
     ] {
         let mentions = Mentions::of(plan);
-        assert!(mentions.is_empty(), "{plan}: {mentions:?}");
+        assert_eq!(mentions.count(), 0, "{plan}: {mentions:?}");
         assert!(!mentions.names("a/cache.rs") && !mentions.names("lib/node.js"), "{plan}");
     }
 }
