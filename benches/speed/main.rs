@@ -18,6 +18,9 @@ use stopwatch::{Scene, compare};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+/// Prints some rows of the table, at a scale.
+type Group = fn(usize) -> Result;
+
 const MB: usize = 1_000_000;
 const MANUAL: &str = "pipeline.delivery = 'manual'";
 const PRINTING: &str = "pipeline.sinks = ['stdout']";
@@ -27,7 +30,7 @@ fn main() -> Result {
     let scale = std::env::var("SCALE").map_or(Ok(1), |scale| scale.parse())?;
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     println!("| Case | Ours, ms | Baseline, ms | Ratio |\n|---|--:|--:|--:|");
-    let groups: [(&str, fn(usize) -> Result); 9] = [
+    let groups: [(&str, Group); 9] = [
         ("hook", hooks::beside_stored_plans),
         ("repository", hooks::in_large_repositories),
         ("watcher", hooks::look_ups),

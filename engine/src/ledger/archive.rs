@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 
@@ -40,15 +41,16 @@ impl Index {
     }
 
     fn add(&mut self, plans: &[Plan]) {
+        let lines = Arc::make_mut(&mut self.0);
         for item in plans.iter().flat_map(|plan| &plan.items) {
             let posted = item.publications.iter().filter(|it| it.is_posted());
-            self.0.extend(posted.map(|publication| line(item, publication)));
+            lines.extend(posted.map(|publication| line(item, publication)));
             if !item.is_posted() && item.is_kept_back() {
-                self.0.push(item.identity.clone());
+                lines.push(item.identity.clone());
             }
         }
-        self.0.sort();
-        self.0.dedup();
+        lines.sort();
+        lines.dedup();
     }
 }
 
@@ -112,7 +114,8 @@ impl Ledger {
         self.fill_in_targets();
         let items = self.plans.iter().flat_map(|plan| &plan.items);
         let identities: HashSet<_> = items.map(|item| item.identity.as_str()).collect();
-        self.archived.0.retain(|line| !identities.contains(line.split(' ').next().unwrap_or(line)));
+        Arc::make_mut(&mut self.archived.0)
+            .retain(|line| !identities.contains(line.split(' ').next().unwrap_or(line)));
     }
 
     /// The index names no target, so an item that was found there has none. It takes that of the
