@@ -42,19 +42,23 @@ pub fn is_requested(text: &str) -> bool {
     if !text.trim().contains(char::is_whitespace) {
         return false;
     }
-    let sentences: Vec<_> = phrase::sentences(&text).map(Sentence::new).collect();
     let is_remark = text.len() <= LONGEST_REMARK;
-    sentences.iter().any(asks)
-        || (is_remark && speak_of(&NEWS, &sentences) && speak_of(&HINTS, &sentences))
+    let mut has_news = false;
+    for sentence in phrase::sentences(&text).map(Sentence::new) {
+        if asks(&sentence) {
+            return true;
+        }
+        has_news |= is_remark && speaks_of(&NEWS, &sentence);
+    }
+    has_news && phrase::sentences(&text).any(|it| speaks_of(&HINTS, &Sentence::new(it)))
 }
 
 /// Whether an answer may ask for confidence in words that we do not know, or tells what calls for
 /// it. A short one has nothing to give away.
 pub fn is_hinted_at(answer: &str) -> bool {
     let answer = phrase::fold(answer);
-    let sentences: Vec<_> = phrase::sentences(&answer).map(Sentence::new).collect();
-    phrase::words(&answer).len() > 4
-        && (speak_of(&HINTS, &sentences) || speak_of(&NEWS, &sentences))
+    let hints = |sentence| speaks_of(&HINTS, &sentence) || speaks_of(&NEWS, &sentence);
+    phrase::words(&answer).len() > 4 && phrase::sentences(&answer).map(Sentence::new).any(hints)
 }
 
 fn asks(sentence: &Sentence) -> bool {
@@ -65,8 +69,8 @@ fn asks(sentence: &Sentence) -> bool {
             && !is_about_code(&phrase::words(sentence.text)))
 }
 
-fn speak_of(patterns: &Patterns, sentences: &[Sentence]) -> bool {
-    sentences.iter().any(|sentence| patterns.is_in(sentence, |clause| !is_about_code(clause)))
+fn speaks_of(patterns: &Patterns, sentence: &Sentence) -> bool {
+    patterns.is_in(sentence, |clause| !is_about_code(clause))
 }
 
 /// "My manager" and "my client" are people.

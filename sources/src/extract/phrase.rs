@@ -15,9 +15,10 @@ pub fn fold(text: &str) -> String {
 
 /// The sentences, each with the mark that ends it. The dot in `main.rs` ends none.
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let is_mark = |c| matches!(c, '.' | '!' | '?' | '\n' | '。' | '！' | '？' | '؟');
     let mut rest = text;
     std::iter::from_fn(move || {
-        let mut marks = rest.match_indices(['.', '!', '?', '\n', '。', '！', '？', '؟']);
+        let mut marks = rest.match_indices(is_mark);
         let end = marks.find_map(|(at, mark)| {
             let end = at + mark.len();
             let is_inside_word = matches!(mark, "." | "!" | "?")
