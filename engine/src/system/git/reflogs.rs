@@ -139,11 +139,19 @@ pub struct Reflogs {
     all: OnceCell<Vec<Rc<Branch>>>,
     branches: RefCell<HashMap<String, Option<Rc<Branch>>>>,
     heads: RefCell<HashMap<Option<String>, Rc<[LogEntry]>>>,
+    /// The branch that each work tree is on.
+    checked_out: RefCell<HashMap<Option<String>, Option<String>>>,
 }
 
 impl Reflogs {
     pub fn new(repo: Repo) -> Self {
-        Self { repo, all: OnceCell::new(), branches: RefCell::default(), heads: RefCell::default() }
+        Self {
+            repo,
+            all: OnceCell::new(),
+            branches: RefCell::default(),
+            heads: RefCell::default(),
+            checked_out: RefCell::default(),
+        }
     }
 
     pub fn branch(&self, name: &str) -> Option<Rc<Branch>> {
@@ -206,6 +214,11 @@ impl Reflogs {
         self.heads.borrow_mut().entry(work_tree.map(str::to_owned)).or_insert_with(read).clone()
     }
 
+    fn checked_out(&self, tree: &Repo) -> Option<String> {
+        let mut known = self.checked_out.borrow_mut();
+        known.entry(tree.work_tree_id()).or_insert_with(|| tree.branch()).clone()
+    }
+
     /// What a work tree had checked out at a given time. `None` if its reflog starts later.
     /// `recorded` settles a checkout within the same second.
     pub fn head_at(&self, tree: &Repo, at: Timestamp, recorded: Option<&str>) -> Option<Past> {
@@ -222,7 +235,7 @@ impl Reflogs {
         let next = log[split..].iter().find_map(|entry| Some((entry.switch()?.0, entry.at)));
         let (name, named_at) = match next {
             Some((left, until)) => ((!is_hash(left)).then(|| left.to_owned()), until.max(at)),
-            None => (tree.branch(), Timestamp::now()),
+            None => (self.checked_out(tree), Timestamp::now()),
         };
         let Some(name) = name else { return Some(Past::Detached { commit }) };
         Some(match self.known_as(&name, named_at) {
