@@ -116,17 +116,33 @@ impl<R: Read> Forward<R> {
             self.lent = end + 1;
             return Ok(Some(Line::new(&self.reader.buffer()[..end], false, false)));
         }
+        self.read_straddling().map(Some)
+    }
+
+    fn read_straddling(&mut self) -> io::Result<Line<'_>> {
         let line = &mut self.straddling;
         line.clear();
-        self.reader.by_ref().take(LINE_LIMIT as u64 + 1).read_until(b'\n', line)?;
-        let ended = line.ends_with(b"\n");
-        let overlong = !ended && line.len() > LINE_LIMIT;
+        let mut length = 0;
+        let ended = loop {
+            let chunk = self.reader.fill_buf()?;
+            let end = memchr(b'\n', chunk);
+            let part = &chunk[..end.unwrap_or(chunk.len())];
+            length += part.len();
+            if length <= LINE_LIMIT {
+                line.extend_from_slice(part);
+            }
+            let used = end.map_or(chunk.len(), |end| end + 1);
+            self.reader.consume(used);
+            if end.is_some() || used == 0 {
+                break end.is_some();
+            }
+        };
+        let overlong = length > LINE_LIMIT;
         if overlong {
             line.truncate(CHUNK);
             line.shrink_to_fit();
-            self.reader.skip_until(b'\n')?;
         }
-        Ok(Some(Line::new(line, overlong, !ended && !overlong)))
+        Ok(Line::new(line, overlong, !ended && !overlong))
     }
 }
 

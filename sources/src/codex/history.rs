@@ -153,6 +153,7 @@ impl<'a> Thread<'a> {
         let header = loop {
             match lines.next_line()? {
                 Some(line) if line.bytes.is_empty() => {}
+                Some(line) if self.starts_elsewhere(Record::new(line)) => return Ok(()),
                 Some(line) => break Header::parse(Record::new(line))?,
                 None => return Ok(()),
             }
@@ -172,6 +173,16 @@ impl<'a> Thread<'a> {
             0 => Ok(()),
             more => Err(Error::new(format!("{more} more damaged lines"))),
         }
+    }
+
+    /// Dismisses another repository's thread without parsing the instructions in its header.
+    fn starts_elsewhere(&self, header: Record) -> bool {
+        if self.session.is_some() || header.kind != Kind::Header {
+            return false;
+        }
+        let [cwd, git] = header.payload.get_each(["cwd", "git"]);
+        let remote = git.get("repository_url").text();
+        cwd.text().is_some_and(|cwd| !self.import.owns(cwd.as_ref(), remote.as_deref()))
     }
 
     /// Starts on a file and returns the thread's id, unless the file is of no interest.
