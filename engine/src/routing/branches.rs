@@ -52,25 +52,7 @@ impl<'a> Branches<'a> {
                 let id = commit.id.as_str();
                 !landed.contains(id) && (is_trunk || !on_other_trunks.contains(id))
             };
-            let remote_tips: Vec<_> = remote_tips(graph, name, tips).collect();
-            let mut seen = HashSet::new();
-            let lines = tips.local.as_deref().into_iter().chain(remote_tips.iter().copied());
-            let commits = lines.flat_map(|tip| graph.first_parents(tip).take_while(is_its_own));
-            let mut commits: Vec<_> = commits.filter(|commit| seen.insert(&commit.id)).collect();
-            if commits.is_empty() {
-                continue;
-            }
-            commits.reverse();
-            commits.sort_by_key(|commit| commit.committed);
-            all.push(Branch {
-                name,
-                is_trunk,
-                is_local: tips.local.is_some(),
-                commits,
-                is_push_recorded: (graph.records_pushes && !tips.is_pushed_to_url)
-                    || !remote_tips.is_empty(),
-                pushed: graph.reachable(remote_tips),
-            });
+            all.extend(Branch::read(graph, name, tips, is_its_own));
         }
         let mut landed: Vec<_> =
             landed.into_iter().filter_map(|id| graph.commits.get(id)).collect();
@@ -123,7 +105,38 @@ impl Since<'_> {
     }
 }
 
-impl Branch<'_> {
+impl<'a> Branch<'a> {
+    /// `None` if it has no recent commit of its own.
+    fn read(
+        graph: &'a Graph,
+        name: &'a str,
+        tips: &'a Tips,
+        is_its_own: impl Fn(&&Commit) -> bool,
+    ) -> Option<Self> {
+        let remote_tips: Vec<_> = remote_tips(graph, name, tips).collect();
+        let mut seen = HashSet::new();
+        let mut commits = Vec::new();
+        for tip in tips.local.as_deref().iter().chain(&remote_tips) {
+            let line = graph.first_parents(tip).take_while(&is_its_own);
+            commits.extend(line.filter(|commit| seen.insert(&commit.id)));
+        }
+        if commits.is_empty() {
+            return None;
+        }
+        // Of commits from the same second, a parent stays before its child.
+        commits.reverse();
+        commits.sort_by_key(|commit| commit.committed);
+        let would_leave_trace = graph.records_pushes && !tips.is_pushed_to_url;
+        Some(Self {
+            name,
+            is_trunk: is_trunk(name, &graph.default_branches),
+            is_local: tips.local.is_some(),
+            commits,
+            is_push_recorded: would_leave_trace || !remote_tips.is_empty(),
+            pushed: graph.reachable(remote_tips),
+        })
+    }
+
     pub fn is_pushed(&self, commit: &Commit) -> bool {
         self.pushed.contains(commit.id.as_str())
     }

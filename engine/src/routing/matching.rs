@@ -53,23 +53,20 @@ pub fn match_commits<'a>(
 fn segments<'a>(branches: &Branches<'a>) -> Vec<Segment<'a>> {
     let is_work = |commit: &&Commit| commit.is_own && !commit.files.is_empty();
     // A rebased or cherry-picked commit is the same work as its original.
-    let mut holders: HashMap<(i64, &str, &[String]), Vec<&str>> = HashMap::new();
-    let same_work =
-        |commit: &'a Commit| (commit.authored, commit.subject.as_str(), &commit.files[..]);
-    let all = || {
-        branches.all.iter().flat_map(|it| {
-            it.commits.iter().copied().filter(is_work).map(move |commit| (it.name, commit))
-        })
-    };
-    for (name, commit) in all() {
-        let names = holders.entry(same_work(commit)).or_default();
-        if !names.contains(&name) {
-            names.push(name);
+    let identity = |commit: &'a Commit| (commit.authored, &commit.subject, &commit.files);
+    let mut holders: HashMap<_, Vec<&str>> = HashMap::new();
+    for branch in &branches.all {
+        for commit in branch.commits.iter().copied().filter(is_work) {
+            let names = holders.entry(identity(commit)).or_default();
+            if !names.contains(&branch.name) {
+                names.push(branch.name);
+            }
         }
     }
     let mut by_holders: BTreeMap<&[&str], Vec<&Commit>> = BTreeMap::new();
-    for (_, commit) in all() {
-        let commits = by_holders.entry(&holders[&same_work(commit)]).or_default();
+    let all_commits = branches.all.iter().flat_map(|branch| &branch.commits);
+    for commit in all_commits.copied().filter(is_work) {
+        let commits = by_holders.entry(&holders[&identity(commit)]).or_default();
         if !commits.iter().any(|known| known.id == commit.id) {
             commits.push(commit);
         }

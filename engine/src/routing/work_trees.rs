@@ -26,18 +26,17 @@ impl WorkTrees {
     pub fn scan(repo: &Repo, plans: &[&Plan]) -> Result<Self> {
         let mut trees = Self { scanned: Vec::new(), is_bare: repo.work_tree(None).is_none() };
         for tree in repo.work_trees() {
-            let holds_changes = |plan: &Plan| matches!(plan.changes(), Changes::Files { began, .. } if began.work_tree == tree.work_tree_id());
+            let id = tree.work_tree_id();
+            let holds_changes = |plan: &Plan| match plan.changes() {
+                Changes::Files { began, .. } => began.work_tree == id,
+                Changes::Unseen | Changes::Nothing => false,
+            };
             let has_turn = |turn: &Turn| is_own(&tree, turn) || trees.is_within_reach(&tree, turn);
             if plans.iter().any(|plan| holds_changes(plan) || plan.turns().iter().any(has_turn)) {
                 let dirty = tree.dirty_files()?;
-                let id = tree.work_tree_id();
-                trees.scanned.push(WorkTree {
-                    id,
-                    branch: tree.branch(),
-                    head: tree.commit(),
-                    dirty,
-                    repo: tree,
-                });
+                let branch = tree.branch();
+                let head = tree.commit();
+                trees.scanned.push(WorkTree { repo: tree, id, branch, head, dirty });
             }
         }
         Ok(trees)

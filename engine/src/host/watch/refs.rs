@@ -17,17 +17,20 @@ pub struct RefWatch {
 
 impl RefWatch {
     pub fn new(common_dir: &Path) -> Self {
-        let trees = ["refs/heads", "refs/remotes"].map(|it| WalkDir::new(common_dir.join(it)));
-        let entries = trees
-            .into_iter()
-            .flat_map(|tree| tree.into_iter().filter_entry(|it| it.file_type().is_dir()));
-        let folders = entries.flatten().map(|entry| entry.into_path());
         // `refs` itself changes with the stash, and with the first remote.
-        let others = ["refs", "packed-refs", "reftable"].map(|name| common_dir.join(name));
-        let times = folders.chain(others).map(|path| (file::modified(&path), path));
+        let mut paths = ["refs", "packed-refs", "reftable"].map(|it| common_dir.join(it)).to_vec();
+        for tree in ["refs/heads", "refs/remotes"] {
+            let entries = WalkDir::new(common_dir.join(tree)).into_iter();
+            let folders = entries.filter_entry(|entry| entry.file_type().is_dir());
+            paths.extend(folders.flatten().map(|folder| folder.into_path()));
+        }
+        let with_time = |path: PathBuf| {
+            let time = file::modified(&path);
+            (path, time)
+        };
         Self {
             common_dir: common_dir.to_owned(),
-            times: times.map(|(time, path)| (path, time)).collect(),
+            times: paths.into_iter().map(with_time).collect(),
         }
     }
 

@@ -71,7 +71,7 @@ impl<'a> Gatherer<'a> {
         Ok(Some(work))
     }
 
-    /// The commits of all branches that touch the work's files and pass a test, newest first.
+    /// The commits that touch the work's files and pass a test, newest first.
     fn touching(&self, work: &Work, test: impl Fn(&Commit) -> bool) -> Vec<&'a Commit> {
         let all = self.branches.graph.commits.values();
         let touches = |commit: &Commit| commit.files.iter().any(|path| work.has(path));
