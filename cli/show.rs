@@ -54,8 +54,8 @@ fn summary_of_elsewhere(plans: &[Listed]) -> String {
     if let [plan] = plans {
         let branch = term::branch_name(plan.branch.as_deref());
         let reason = safe(plan.reason.as_deref().unwrap_or_default());
-        let remedy = plan.remedy.as_deref().unwrap_or_default();
-        return format!("{} waits elsewhere, on {branch}: {reason}. {remedy}.", title(plan));
+        let remedy = plan.remedy.as_ref().map(|remedy| format!(" {remedy}.")).unwrap_or_default();
+        return format!("{} waits elsewhere, on {branch}: {reason}.{remedy}", title(plan));
     }
     let branches: BTreeSet<_> = plans.iter().map(|plan| plan.branch.as_deref()).collect();
     let mut named: Vec<_> =

@@ -97,3 +97,13 @@ fn a_failure_that_sync_has_mended_is_not_told_but_the_next_one_is() {
     shop.hub.add_fault(Op::Post, Fault::Unauthorized);
     assert!(told(&shop, &tagged(AUDIT)).unwrap().contains("could not be posted"));
 }
+
+#[test]
+fn show_does_not_offer_to_move_a_plan_away_from_its_work() {
+    let shop = on_topic();
+    Codex::new(&shop, 1).draft(CACHE).accept(editing(CACHE_FILES));
+    shop.commit_all("wip");
+    shop.git("checkout main");
+    let shown = shop.run("show").ok();
+    assert!(shown.ends_with("committed on `topic`, and waits for a push.\n"), "{shown}");
+}

@@ -84,7 +84,9 @@ impl Engine {
             elsewhere = lister.list(versions.filter(is_of_interest), false);
             elsewhere.retain(|listed| is_waiting(listed.state));
             for listed in elsewhere.iter_mut() {
-                listed.remedy = Some(format!("`plan-to-git sync {}` posts it here", listed.id));
+                // A plan that is with its work needs no remedy, least of all a move to this branch.
+                let move_here = format!("`plan-to-git sync {}` posts it here", listed.id);
+                listed.remedy = listed.route.is_none().then_some(move_here);
             }
             lister.list(ledger.items().filter(|(plan, _)| plan.is_at(here)), with_text)
         };
