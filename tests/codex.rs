@@ -83,7 +83,9 @@ fn an_answer_is_stored_once_with_or_without_its_own_hook() {
             codex.ask("Which store?", false, "Redis", "the small one"),
             codex.ask("Which magic word?", true, "Type it", "swordfish"),
         ];
-        payloads.iter().filter(|_| hooked).for_each(|payload| sandbox.hook("codex", payload));
+        if hooked {
+            payloads.iter().for_each(|payload| sandbox.hook("codex", payload));
+        }
         assert_eq!(stored(&sandbox).len(), usize::from(hooked));
         codex.plan("# Cache prices").stop(None);
         assert_eq!(stored(&sandbox), ["Which store? → Redis — the small one", "Cache prices"]);

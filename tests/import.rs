@@ -137,7 +137,8 @@ fn turns_rolled_back_into_a_new_file_are_left_out() {
     let roll_back = |codex: &mut Rollout, part, kept: u64| {
         codex.save();
         codex.name = first.replace(".jsonl", &format!("_{}.jsonl", id(part)));
-        (codex.text, codex.ordinal) = (String::new(), kept);
+        codex.text.clear();
+        codex.ordinal = kept;
         let base = (kept > 0).then(|| json!({"end_ordinal_exclusive": kept}));
         codex.header(json!({"history_base": base}));
     };

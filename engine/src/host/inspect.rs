@@ -39,23 +39,29 @@ impl Engine {
                 let active = active.contains(&name) && self.config.disabled_by.is_none();
                 plugins.push(PluginInfo { role, name: name.to_owned(), origin, summary, active });
             }
-            for privilege in
-                self.config.trust.privileges.iter().filter(|_| !self.config.trust.is_approved)
+            plugins.extend(self.awaiting_trust(role));
+        }
+        plugins
+    }
+
+    /// The commands and libraries that the repository's file names, unless they are approved.
+    fn awaiting_trust(&self, role: Role) -> Vec<PluginInfo> {
+        let mut plugins = Vec::new();
+        if self.config.trust.is_approved {
+            return plugins;
+        }
+        for privilege in &self.config.trust.privileges {
+            if let [table, name, key] = &privilege.path[..]
+                && table == role.table()
+                && (key == "command" || key == "library")
             {
-                if let [table, name, key] = &privilege.path[..]
-                    && table == role.table()
-                    && (key == "command" || key == "library")
-                {
-                    let (origin, summary) =
-                        (privilege.origin.clone(), "awaits `plan-to-git trust`".into());
-                    plugins.push(PluginInfo {
-                        role,
-                        name: name.clone(),
-                        origin,
-                        summary,
-                        active: false,
-                    });
-                }
+                plugins.push(PluginInfo {
+                    role,
+                    name: name.clone(),
+                    origin: privilege.origin.clone(),
+                    summary: "awaits `plan-to-git trust`".into(),
+                    active: false,
+                });
             }
         }
         plugins
@@ -76,10 +82,10 @@ impl Engine {
     /// `input` is a payload for a source, and a text for the other roles.
     pub fn try_plugin(&self, name: &str, input: Option<&[u8]>) -> Result<Value> {
         let all: Vec<_> = Role::ALL.into_iter().flat_map(|role| self.config.known(role)).collect();
-        let (table, name) = name
-            .split_once('.')
-            .filter(|_| !all.contains(&name))
-            .map_or((None, name), |(table, name)| (Some(table), name));
+        let (table, name) = match name.split_once('.') {
+            Some((table, rest)) if !all.contains(&name) => (Some(table), rest),
+            _ => (None, name),
+        };
         let has_it = |role: &Role| {
             table.is_none_or(|it| it == role.table()) && self.config.known(*role).contains(&name)
         };
@@ -104,8 +110,8 @@ impl Engine {
                     .iter()
                     .map(|it| &it.found)
                     .filter(|it| !matches!(it, Found::Answer { .. }));
-                (result["session"], result["found"]) =
-                    (json!(session), json!(kept.collect::<Vec<_>>()));
+                result["found"] = json!(kept.collect::<Vec<_>>());
+                result["session"] = json!(session);
             }
             Instance::Extractor(extractor) => {
                 let events = [

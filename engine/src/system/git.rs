@@ -120,8 +120,8 @@ impl Repo {
 
     /// The name of a linked work tree. The main one has none.
     pub fn work_tree_id(&self) -> Option<String> {
-        let name = self.git_dir.file_name().filter(|_| self.is_linked())?;
-        Some(name.to_string_lossy().into_owned())
+        let name = if self.is_linked() { self.git_dir.file_name() } else { None };
+        name.map(|name| name.to_string_lossy().into_owned())
     }
 
     /// The work tree with this id, if it is still there.

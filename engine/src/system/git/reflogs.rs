@@ -270,7 +270,9 @@ fn read(repo: &Repo, git_dir: &Path, name: &str) -> Vec<LogEntry> {
     let path = git_dir.join("logs").join(name);
     let bytes = fs::read(&path).unwrap_or_default();
     let mut log: Vec<_> = String::from_utf8_lossy(&bytes).lines().filter_map(filed_entry).collect();
-    if let Some(first) = log.first_mut().filter(|_| name != "HEAD") {
+    if name != "HEAD"
+        && let Some(first) = log.first_mut()
+    {
         let created = fs::metadata(&path).and_then(|file| file.created()).ok();
         let created = created.and_then(|time| Timestamp::try_from(time).ok());
         // An entry from the future was dated by hand, or by a clock that has been put right.
