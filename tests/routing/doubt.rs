@@ -61,6 +61,23 @@ fn the_lower_branch_of_a_stack_may_be_pushed_while_the_forge_is_asked() {
 }
 
 #[test]
+fn a_hotfix_may_be_pushed_to_a_visited_branch_while_the_forge_is_asked() {
+    let shop = Workshop::inline();
+    let mut codex = approve(&shop, 1, VAGUE);
+    shop.git("checkout -b footer");
+    codex.turn("Where is the footer?", nothing);
+    shop.hub.add_fault(Op::FindPr, Fault::Stall);
+    let delivery = shop.start("deliver", "");
+    shop.hub.wait_for_faults();
+    shop.edit(&["src/mail.rs"]);
+    shop.commit_all("Fix the footer");
+    shop.publish("footer");
+    shop.hub.release();
+    Run::finish(delivery).ok();
+    shop.assert_stays("Speed up the catalogue", "main", "queued");
+}
+
+#[test]
 fn a_hotfix_of_the_same_file_is_not_the_work_that_lies_in_the_stash() {
     let shop = Workshop::inline();
     carry_out(&shop, VAGUE, &["src/prices.rs"]);

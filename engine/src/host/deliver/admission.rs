@@ -63,8 +63,8 @@ impl BranchDelivery<'_> {
         if self.request().trigger.is_attended() {
             return Ok(true);
         }
-        if self.has_base_just_moved(pull)? {
-            let why = format!("the base of {} has just been pushed", pull.url);
+        if self.is_route_outdated(plan, pull)? {
+            let why = format!("{} has just changed, and is looked at again", pull.url);
             outcomes.push(Outcome::Absent(Error::new(why)));
             return Ok(false);
         }
@@ -89,12 +89,16 @@ impl BranchDelivery<'_> {
         Ok(true)
     }
 
-    /// A stack is pushed branch by branch. If the base came after routing, it may hold the work.
-    fn has_base_just_moved(&self, pull: &PullRequest) -> Result<bool> {
+    /// Whether a push that routing has not seen may change a plan's place. The base of a stack may
+    /// now hold the work, and a branch that its session only visited may turn out to be a hotfix.
+    fn is_route_outdated(&self, plan: &Plan, pull: &PullRequest) -> Result<bool> {
         let repo = self.parent.delivery.engine.repo()?;
+        let is_just_pushed =
+            |branch: &str| repo.last_push(branch).is_some_and(|at| at >= self.request().made_at);
         let base = pull.base.as_deref().filter(|base| !is_trunk(base, &repo.default_branches()));
-        let pushed_at = base.and_then(|base| repo.last_push(base));
-        Ok(pushed_at.is_some_and(|at| at >= self.request().made_at))
+        let is_only_visited = plan.route().is_some_and(|route| route.clue == Clue::Session);
+        Ok(base.is_some_and(is_just_pushed)
+            || (is_only_visited && self.branch.is_some_and(is_just_pushed)))
     }
 
     /// A pull request into a lower branch of the stack does not show that branch's work.
