@@ -24,7 +24,7 @@ use {plan_to_git_redactors as _, plan_to_git_sources as _};
 
 use args::{Cli, Command, SchemaOf};
 use engine::host::deliver::Trigger;
-use engine::host::{Engine, config, hook, search_path, watch};
+use engine::host::{Engine, config, hook, payload, search_path, watch};
 use engine::protocol::{self, library};
 use engine::{Checkout, Env, Error, Result, file};
 
@@ -63,7 +63,7 @@ fn dispatch(command: Command, env: Env) -> Result<ExitCode> {
     match command {
         Command::Hook { source, if_enabled: true, .. } if !Checkout::enables(&env, &source) => {
             // An agent reports a hook that leaves its payload unread as failed.
-            let _ = io::copy(&mut io::stdin().lock(), &mut io::sink());
+            let _ = payload::read_payload(io::stdin().lock());
             Ok(ExitCode::SUCCESS)
         }
         Command::Hook { source, notify, .. } => {

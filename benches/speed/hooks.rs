@@ -14,6 +14,14 @@ const IDLE_RUNS: usize = 201;
 const CAPTURE_RUNS: usize = 21;
 
 pub fn beside_stored_plans(scale: usize) -> Result {
+    let scene = Scene::new()?;
+    scene.run("init --agent codex")?;
+    let args = format!("{HOOK} --notify --if-enabled");
+    let as_installed = || scene.ours(&args, stop("idle", "Done.", None));
+    compare("Idle stop, as `init` writes the hook", IDLE_RUNS, as_installed, || {
+        scene.git_rev_parse()
+    })?;
+
     for plans in [0, 1000 * scale] {
         let scene = stocked(plans)?;
         scene.git("checkout -b quiet")?;
