@@ -49,20 +49,8 @@ pub fn in_large_repositories(scale: usize) -> Result {
     scene.git("commit -m files")?;
     add_branches(&scene, 200)?;
     let setting = format!("{files} files and 200 branches");
+    idle_beside_work(&scene, &setting)?;
     capture(&scene, &setting)?;
-    idle(&scene, &setting)?;
-    let after_a_switch = || {
-        scene.git("commit --allow-empty -m more")?;
-        scene.git("checkout -B switched")?;
-        scene.settle()?;
-        scene.ours(HOOK, stop("idle", "Done.", None))
-    };
-    compare(
-        &format!("Idle stop after a commit and a switch, {setting}"),
-        11,
-        after_a_switch,
-        || scene.git_rev_parse(),
-    )?;
     turn(&scene, &setting)?;
 
     for branches in [20, 2000 * scale] {
@@ -104,6 +92,25 @@ fn idle(scene: &Scene, setting: &str) -> Result {
     )?;
     let stop = stop("idle", "Done.", None);
     compare(&format!("Idle stop, {setting}"), IDLE_RUNS, || scene.ours(HOOK, &stop), git)
+}
+
+/// An accepted plan waits for its work, so the watcher runs and the forge need not be asked.
+fn idle_beside_work(scene: &Scene, setting: &str) -> Result {
+    let accepted = json!({
+        "hook_event_name": "PostToolUse", "session_id": "other", "permission_mode": "default",
+        "transcript_path": scene.home().join(".claude/projects/shop/other.jsonl"),
+        "tool_name": "ExitPlanMode", "tool_response": {"plan": Writer::new(1).plan(5000)},
+    });
+    time(&mut scene.ours("hook --source claude", accepted.to_string())?)?;
+    assert_eq!(scene.stored()?, 1);
+    idle(scene, setting)?;
+    let after_a_switch = || {
+        scene.git("commit --allow-empty -m more")?;
+        scene.git("checkout -B switched")?;
+        scene.ours(HOOK, stop("idle", "Done.", None))
+    };
+    let case = format!("Idle stop after a commit and a switch, {setting}");
+    compare(&case, 21, after_a_switch, || scene.git_rev_parse())
 }
 
 /// Each plan but the first revises the one before it.
