@@ -28,17 +28,19 @@ pub struct SinkDelivery<'a> {
 impl SinkDelivery<'_> {
     pub fn run(&self, ledger: &Ledger) -> Vec<Report> {
         let branches = self.branches(ledger, &HashSet::new());
-        let Some(first) = branches.first().cloned() else { return Vec::new() };
+        if branches.is_empty() {
+            return Vec::new();
+        }
         let mut reports = Vec::new();
-        if let Err(error) = self.run_locked(branches, &mut reports) {
-            reports.push(self.report(first, Outcome::Failed(error)));
+        if let Err(error) = self.run_locked(&branches, &mut reports) {
+            reports.extend(self.failures(branches.into_iter().take(1), &error));
         }
         reports
     }
 
     fn run_locked(
         &self,
-        branches: BTreeSet<Option<String>>,
+        branches: &BTreeSet<Option<String>>,
         reports: &mut Vec<Report>,
     ) -> Result<()> {
         let Delivery { engine, request, .. } = self.delivery;
@@ -57,9 +59,7 @@ impl SinkDelivery<'_> {
         let mut absent = HashSet::new();
         match &self.active.sink {
             Ok(sink) => self.run_branches(sink.as_ref(), &mut absent, reports)?,
-            Err(error) => reports.extend(
-                branches.into_iter().map(|it| self.report(it, Outcome::Failed(error.clone()))),
-            ),
+            Err(error) => reports.extend(self.failures(branches.iter().cloned(), error)),
         }
         if !request.dry_run {
             self.stop_asking(&absent)?;
@@ -76,24 +76,15 @@ impl SinkDelivery<'_> {
         reports: &mut Vec<Report>,
     ) -> Result<()> {
         let mut done = self.left_to_hooks()?;
-        let mut is_first_round = true;
-        loop {
-            let ledger = self.delivery.store.read()?;
-            if is_first_round {
-                match self.rule_out(sink, &ledger, &done) {
-                    Ok(ruled_out) => absent.extend(ruled_out),
-                    Err(error) => {
-                        let branches = &self.branches(&ledger, absent) - &done;
-                        reports.extend(
-                            branches
-                                .into_iter()
-                                .map(|it| self.report(it, Outcome::Failed(error.clone()))),
-                        );
-                        return Ok(());
-                    }
-                }
+        let mut ledger = self.delivery.store.read()?;
+        match self.rule_out(sink, &ledger, &done) {
+            Ok(ruled_out) => absent.extend(ruled_out),
+            Err(error) => {
+                reports.extend(self.failures(&self.branches(&ledger, absent) - &done, &error));
+                return Ok(());
             }
-            is_first_round = false;
+        }
+        loop {
             let branches = &self.branches(&ledger, absent) - &done;
             if branches.is_empty() {
                 return Ok(());
@@ -112,6 +103,7 @@ impl SinkDelivery<'_> {
                 );
                 done.insert(branch);
             }
+            ledger = self.delivery.store.read()?;
         }
     }
 
@@ -179,6 +171,17 @@ impl SinkDelivery<'_> {
             }
             action => action,
         }
+    }
+
+    fn failures(
+        &self,
+        branches: impl IntoIterator<Item = Option<String>>,
+        error: &Error,
+    ) -> Vec<Report> {
+        branches
+            .into_iter()
+            .map(|branch| self.report(branch, Outcome::Failed(error.clone())))
+            .collect()
     }
 
     fn report(&self, branch: Option<String>, mut outcome: Outcome) -> Report {
