@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use plan_to_git_engine::Context;
 
-/// How many entries a hook lists in subfolders, which takes about two milliseconds.
-const NEARBY_ENTRIES: usize = 4_000;
+/// How many entries a hook lists in subfolders, which takes a few milliseconds.
+const NEARBY_ENTRIES: usize = 10_000;
 /// Opening a folder costs about as much as listing this many entries.
 const ENTRIES_PER_FOLDER: usize = 10;
 /// And reading a `.env` file, this many.
