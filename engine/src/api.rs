@@ -6,6 +6,7 @@ pub mod event;
 pub mod extractor;
 pub mod install;
 pub mod plugin;
+pub mod posted;
 pub mod redactor;
 pub mod sink;
 pub mod source;

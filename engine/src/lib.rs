@@ -21,17 +21,21 @@ mod system;
 
 pub use api::env::Env;
 pub use api::error::{Cause, Error, Result};
-pub use api::event::{Event, EventKind, Session, Status, is_marked_private};
+pub use api::event::{Event, EventKind, Session, Status};
 pub use api::extractor::{Extractor, Finding, Found};
 pub use api::install::{Change, Checkout, Edit, Installer, Scope};
 pub use api::plugin::{Check, Context, Descriptor, Health, NoSettings, Plugin, Role};
+pub use api::posted::{PostedDecision, PostedPlan};
 pub use api::redactor::{Redactor, Span};
-pub use api::sink::{Failure, PullRequest, Query, Receipt, Retraction, Sink, Target};
+pub use api::sink::{
+    Failure, Merged, MergedFrom, PullRequest, Query, Receipt, Retraction, Sink, Target,
+};
 pub use api::source::{Import, Source};
 pub use api::update::{ChangedFile, Decision, Entry, Plan, Posted, Update, Work};
 pub use file_link::FileLink;
 #[doc(hidden)]
 pub use inventory;
+pub use reading::is_marked_private;
 pub use redact::{FrontMatter, Redacted, Redaction};
 pub use serde_json::Value;
 pub use system::git::remote::{NamedRemote, Remote, Remotes};

@@ -13,6 +13,7 @@ pub fn brief(events: &[Event]) -> Vec<String> {
             EventKind::Accept { text } => format!("accept {}", text.as_deref().unwrap_or("last")),
             EventKind::TurnEnd { used_tools: true } => "end after tools".to_owned(),
             EventKind::TurnEnd { used_tools: false } => "end".to_owned(),
+            other => format!("{other:?}"),
         };
         let mode = if event.plan_mode { "(plan) " } else { "" };
         let undone = if event.undone { "(undone) " } else { "" };

@@ -42,7 +42,8 @@ pub struct Event {
     /// Whether the agent was in its planning mode.
     #[serde(default)]
     pub plan_mode: bool,
-    /// When it happened, in RFC 3339. A hook needs it only for an acceptance that it reports late.
+    /// When it happened, in RFC 3339. A hook needs it only for an acceptance or an answer that it
+    /// reports late.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
     pub at: Option<Timestamp>,
@@ -66,9 +67,16 @@ impl From<EventKind> for Event {
 /// The things that can happen in a session.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum EventKind {
     /// The user typed this. It is kept only as the answer to an open question.
     Prompt {
+        /// Without anything that the client has added.
+        text: String,
+    },
+    /// The user typed this beside a verdict, or in the middle of a turn. It begins no turn and is
+    /// never stored, but it can keep the session's plans back.
+    Remark {
         /// Without anything that the client has added.
         text: String,
     },
@@ -76,6 +84,13 @@ pub enum EventKind {
     Reply {
         /// The message in Markdown.
         text: String,
+    },
+    /// The agent offered options through its question tool. The answer follows.
+    Question {
+        /// The same text as the answer's `question`.
+        text: String,
+        /// The labels from which the user could choose.
+        options: Vec<String>,
     },
     /// The user answered through the agent's question tool.
     Answer {
@@ -102,6 +117,13 @@ pub enum EventKind {
         #[serde(default)]
         text: Option<String>,
     },
+    /// The agent or one of its subagents wrote, changed or deleted a file.
+    Edit {
+        /// Absolute, or relative to the session's `cwd`.
+        path: PathBuf,
+    },
+    /// The agent has scheduled a prompt for itself, so the next prompt may not be the user's.
+    Scheduled,
     /// The agent handed back to the user.
     TurnEnd {
         /// The agent called a tool in this turn.
@@ -123,13 +145,4 @@ pub enum Status {
     Accepted,
     /// Never posted.
     Rejected,
-}
-
-/// Whether the text has the word `#private`, in any letter case. `this.#privateKey` is code.
-///
-/// The engine holds the plans of a session in which a prompt has it.
-pub fn is_marked_private(text: &str) -> bool {
-    let first_word =
-        |rest| str::split(rest, |c: char| !c.is_ascii_alphanumeric() && c != '_').next();
-    text.split('#').skip(1).filter_map(first_word).any(|word| word.eq_ignore_ascii_case("private"))
 }

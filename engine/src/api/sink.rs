@@ -34,8 +34,14 @@ pub trait Sink: Send + Sync {
         Ok(Target::Ready(String::new()))
     }
 
-    /// Which of these branches may have a target by now, at the cost of one look-up for all.
-    /// The watcher then calls `target` for those alone.
+    /// The user's own pull requests that were merged in the last 30 days and still take a message,
+    /// oldest first. A plan goes there if its work was merged before anybody looked.
+    fn merged(&self, _from: MergedFrom) -> Result<Vec<Merged>, Failure> {
+        Ok(Vec::new())
+    }
+
+    /// Which of these branches may have a target or a merged pull request, at the cost of one
+    /// look-up for all. The watcher then calls `target` and `merged` for those alone.
     fn shortlist(&self, branches: &[String]) -> Result<Vec<String>, Failure> {
         Ok(branches.to_vec())
     }
@@ -44,6 +50,12 @@ pub trait Sink: Send + Sync {
     /// such an entry, in order, with the keys that it bears on. A target that is gone holds none.
     fn find(&self, _target: &str, _keys: &[String]) -> Result<Vec<Receipt>, Failure> {
         Ok(Vec::new())
+    }
+
+    /// Whether somebody has taken a part of a plan's `text` out of the messages with these keys.
+    /// Called after `find` was asked for them. The plan's later versions are then held.
+    fn was_cut(&self, _target: &str, _keys: &[String], _text: &str) -> bool {
+        false
     }
 
     /// Deletes every message that holds any part of these entries, and gives a receipt for each.
@@ -103,8 +115,26 @@ pub struct PullRequest {
     /// Its repository's address, if that is public and the user cannot push to it. Plans are
     /// then held until one `sync` has posted there.
     pub outside_project: Option<String>,
-    /// It is closed or merged. Such a one is given only for [`Query::number`].
+    /// It is closed or merged. `target` gives such a one only for [`Query::number`].
     pub is_closed: bool,
+}
+
+/// Which merged pull requests are wanted.
+#[derive(Clone, Copy, Debug)]
+pub enum MergedFrom<'a> {
+    /// Those from this branch, which may have been deleted since.
+    Branch(&'a str),
+    /// The one whose merge brought this commit to its base branch.
+    Commit(&'a str),
+}
+
+/// A pull request that has been merged.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Merged {
+    /// Its `head` is the last commit of its branch, and not the merge commit.
+    pub pull: PullRequest,
+    /// When it was merged.
+    pub at: Timestamp,
 }
 
 /// The entries to take back from one target.

@@ -1,4 +1,4 @@
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -11,6 +11,20 @@ pub trait Source: Send + Sync {
     ///
     /// After an error the hook stores nothing and exits 1.
     fn read(&self, payload: &Value) -> Result<Option<Session>>;
+
+    /// The file in which the agent records this payload's session. Called while the agent waits.
+    fn transcript(&self, _payload: &Value) -> Option<PathBuf> {
+        None
+    }
+
+    /// Whether the user has typed [`#private`](crate::is_marked_private) anywhere in a transcript,
+    /// or in one that it continues. Called in the background, and before each post. A transcript
+    /// that is gone says no.
+    ///
+    /// After an error the session's plans are not posted.
+    fn is_private(&self, _transcript: &Path) -> Result<bool> {
+        Ok(false)
+    }
 
     /// Called by `import`. Hands each past session to `import`, in any order and from any thread.
     ///
@@ -33,6 +47,12 @@ pub trait Import: Sync {
     /// Whether an extractor could find a plan in a reply whose raw record is `bytes`.
     /// It is a byte search, far cheaper than parsing the record.
     fn wants_reply(&self, bytes: &[u8]) -> bool;
+
+    /// Whether something that the user typed, whose raw record is `bytes`, could keep the session's
+    /// plans back. Other prompts and remarks can be left out.
+    fn wants_prompt(&self, _bytes: &[u8]) -> bool {
+        true
+    }
 
     /// Whether answers to the question tool are imported.
     fn wants_answers(&self) -> bool;

@@ -40,6 +40,14 @@ pub struct Entry {
     /// What the pull request holds. Absent where that is not known.
     #[serde(default)]
     pub work: Option<Work>,
+    /// The address of the plan on the first pull request with its work. This pull request has
+    /// more of that work, and `plan.text` is then only a line with this link.
+    #[serde(default)]
+    pub link: Option<String>,
+    /// The files that hold the plan, from the repository's root, if `work.commit` has them. A sink
+    /// that can link to them need not repeat `plan.text`.
+    #[serde(default)]
+    pub files: Vec<Redacted>,
 }
 
 /// A pull request's work, as far as it bears on one plan.

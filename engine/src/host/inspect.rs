@@ -164,6 +164,8 @@ impl Engine {
             previous: None,
             returns_to: None,
             work: None,
+            link: None,
+            files: Vec::new(),
         };
         Ok(Update { target: String::new(), entries: vec![entry] })
     }

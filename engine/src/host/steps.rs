@@ -146,7 +146,12 @@ fn of_event(event: &Event) -> Option<StepKind> {
 }
 
 pub fn is_private_prompt(event: &Event) -> bool {
-    matches!(&event.kind, EventKind::Prompt { text } if crate::is_marked_private(text))
+    match &event.kind {
+        EventKind::Prompt { text }
+        | EventKind::Remark { text }
+        | EventKind::Answer { answer: text, .. } => crate::is_marked_private(text),
+        _ => false,
+    }
 }
 
 /// One spelling for a text, whichever way it came.

@@ -51,6 +51,8 @@ impl OutgoingEntry {
             previous: previous.map(|it| posted(it, redact)).transpose()?,
             returns_to: returned.map(|it| posted(it, redact)).transpose()?,
             work: None,
+            link: None,
+            files: Vec::new(),
         };
         for item in &due.decisions {
             if let (Some(question), Some(answer)) = (item.question(), item.text()) {
