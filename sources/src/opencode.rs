@@ -15,7 +15,6 @@ use plan_to_git_engine::{
 use serde::Deserialize;
 
 use self::message::{Message, PLAN_AGENT, Part};
-use crate::extract::confidence;
 use crate::install::Setup;
 
 /// Only with `OPENCODE_EXPERIMENTAL_PLAN_MODE`.
@@ -89,11 +88,11 @@ fn prompt(payload: &Value) -> Result<Vec<Event>> {
     let output = &payload["output"];
     let Some(agent) = output["message"]["agent"].as_str() else { return Ok(Vec::new()) };
     let mut text = message::text(&Vec::<Part>::deserialize(&output["parts"]).unwrap_or_default());
-    // A slash command's template is not typed, but its argument may ask for privacy.
-    if payload["command"].is_string() && !confidence::holds_session(&text) {
-        text.clear();
-    }
     let mut events = Vec::new();
+    // A slash command's template is not typed, but its argument may ask for privacy.
+    if payload["command"].is_string() {
+        events.push(EventKind::Remark { text: std::mem::take(&mut text) }.into());
+    }
     if let Some(acceptance) = turn::acceptance(&messages(payload), agent, &text)
         && plan_file(payload)?.is_none()
     {

@@ -53,7 +53,8 @@ fn a_prompt_is_only_what_was_typed() {
     let mut payload = json!({"hook": "chat.message", "output": output});
     assert_eq!(read(payload.clone()).unwrap(), ["(plan) prompt Redis"]);
     payload["command"] = "review".into();
-    assert_eq!(read(payload).unwrap(), ["(plan) prompt "]);
+    let remark = brief(&[EventKind::Remark { text: "Redis".into() }.into()]).remove(0);
+    assert_eq!(read(payload).unwrap(), [&remark, "(plan) prompt "]);
 }
 
 #[test]
