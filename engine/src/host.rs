@@ -13,6 +13,7 @@ pub mod payload;
 pub mod search_path;
 mod sinks;
 mod steps;
+mod switch;
 mod unserved;
 pub mod view;
 pub mod watch;

@@ -39,6 +39,7 @@ pub use reading::is_marked_private;
 pub use redact::{FrontMatter, Redacted, Redaction};
 pub use serde_json::Value;
 pub use system::git::remote::{NamedRemote, Remote, Remotes};
+pub use system::git::trunks::Trunks;
 pub use system::{file, json, process};
 
 use api::plugin;

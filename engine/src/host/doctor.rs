@@ -32,6 +32,7 @@ impl Engine {
             return all;
         }
         add("config", self.check_config());
+        add("hook", Vec::from_iter(self.switched_off().map(Check::failed)));
         let mut is_wired = false;
         for name in self.config.active(Role::Source) {
             let checks = self.check_plugin(Role::Source, name);

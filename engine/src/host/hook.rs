@@ -79,7 +79,7 @@ impl Engine {
     }
 
     fn take(&self, source: &str, mut session: Session, notify: bool) -> Result<Said> {
-        if self.repo.is_none() || self.ignores(source) {
+        if self.repo.is_none() || self.ignores(source) || self.switched_off().is_some() {
             return Ok(Said::default());
         }
         let journal = self.journal()?;

@@ -92,6 +92,7 @@ impl Engine {
         };
 
         let mut problems = Vec::from_iter(self.config.blocker());
+        problems.extend(self.switched_off());
         problems.extend(self.store()?.fault()?);
         problems.extend(snapshot.problem.clone());
         if let Some(failure) = self.journal()?.last_hook_failure().filter(|it| it.at > recently) {

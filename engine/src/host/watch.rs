@@ -20,6 +20,7 @@ pub use self::pace::Pace;
 use self::refs::RefWatch;
 pub(crate) use self::schedule::{Schedule, Wait};
 use super::deliver::{DELIVER_COMMAND, DeliveryRequest, Outcome, Report};
+use super::switch;
 use crate::config::Delivery;
 use crate::git::Repo;
 use crate::store::Store;
@@ -60,7 +61,7 @@ pub fn watch(env: Env, folder: &Path) -> Result<()> {
     let mut watcher = Watcher {
         store: Store::new(&repo),
         journal: Journal(repo.side_dir()),
-        binary: file::stamp(&env.program),
+        signs_to_end: stamped([Some(env.program.clone()), switch::end_of_watchers_file(&env)]),
         program: env.program,
         started_at: Timestamp::now(),
         back_off: 0,
@@ -86,8 +87,8 @@ struct Watcher {
     store: Store,
     journal: Journal,
     program: PathBuf,
-    /// The stamp of the binary when the watcher started.
-    binary: Option<String>,
+    /// The files whose change ends the watcher, each with its stamp at the start.
+    signs_to_end: Vec<(PathBuf, Option<String>)>,
     started_at: Timestamp,
     /// The last pause that followed a delivery without effect, in ticks.
     back_off: u32,
@@ -99,9 +100,11 @@ struct Watcher {
 impl Watcher {
     /// Breaks with true if nothing waits any more, and with false if it has to end all the same.
     fn step(&mut self, has_moved: bool) -> ControlFlow<bool> {
-        let is_orphaned =
-            !lock_path(&self.repo).exists() || file::stamp(&self.program) != self.binary;
-        if is_orphaned {
+        let has_changed = |(path, stamp): &(PathBuf, _)| file::stamp(path) != *stamp;
+        if self.signs_to_end.iter().any(has_changed)
+            || !lock_path(&self.repo).exists()
+            || switch::is_off(&self.repo)
+        {
             return ControlFlow::Break(false);
         }
         let now = Timestamp::now();
@@ -161,6 +164,10 @@ impl Watcher {
     }
 }
 
+fn stamped(paths: [Option<PathBuf>; 2]) -> Vec<(PathBuf, Option<String>)> {
+    paths.into_iter().flatten().map(|path| (path.clone(), file::stamp(&path))).collect()
+}
+
 fn lock_path(repo: &Repo) -> PathBuf {
     repo.side_dir().join("watcher.lock")
 }
@@ -171,6 +178,7 @@ impl Engine {
         self.delivery() == Delivery::Background
             && self.config.pipeline.watch_hours > 0.0
             && self.config.disabled_by.is_none()
+            && self.switched_off().is_none()
             && self.env.var("PLAN_TO_GIT_WATCH") != Some("0")
     }
 

@@ -8,6 +8,7 @@ pub mod graph;
 pub mod reflogs;
 pub mod remote;
 pub mod status;
+pub mod trunks;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -223,13 +224,16 @@ impl Repo {
 
     /// The names that count as the default branch: the remotes' own, or else the usual ones.
     pub fn default_branches(&self) -> Vec<String> {
+        self.trunks().defaults().into_iter().map(str::to_owned).collect()
+    }
+
+    pub fn trunks(&self) -> trunks::Trunks {
         let named = ["origin", "upstream"].iter().filter_map(|remote| {
             let refs = format!("refs/remotes/{remote}/");
             let head = self.symbolic_ref(&self.common_dir, &format!("{refs}HEAD"))?;
             head.strip_prefix(&refs).map(str::to_owned)
         });
-        let named: Vec<_> = named.collect();
-        if named.is_empty() { ["main", "master", "trunk"].map(String::from).into() } else { named }
+        trunks::Trunks::new(named.collect())
     }
 
     /// When this clone last recorded a push or a fetch of a branch. `None` if its files do not say.

@@ -106,11 +106,14 @@ impl Rules {
         if !config.active(Role::Sink).contains(&delivery.name()) {
             return Ok(Some(Error::new("its branch's plugins.toml leaves this sink out")));
         }
-        if config.pipeline.delivery == Delivery::Manual && !delivery.request().trigger.is_attended()
-        {
-            return Ok(Some(
-                Error::new("delivery is manual").hint("`plan-to-git sync` posts it now"),
-            ));
+        if !delivery.request().trigger.is_attended() {
+            if config.pipeline.delivery == Delivery::Manual {
+                let hint = "`plan-to-git sync` posts it now";
+                return Ok(Some(Error::new("delivery is manual").hint(hint)));
+            }
+            if let Some(off) = self.engine.switched_off() {
+                return Ok(Some(off));
+            }
         }
         let repo = self.engine.repo()?;
         let is_checked_out =
