@@ -25,6 +25,7 @@ macro_rules! cases {
 mod concurrency;
 pub mod faults;
 pub mod github;
+pub mod merged;
 mod random;
 pub mod remotes;
 pub mod retract;

@@ -3,6 +3,7 @@
 //! A [`Forge`] supplies its requests, limits and dialect. Choosing the pull request, the holds,
 //! markers, parts and retraction are written once, in the modules below.
 
+mod choice;
 mod client;
 mod head;
 mod lookup;
@@ -11,10 +12,11 @@ mod projects;
 mod response;
 mod rest;
 mod sink;
+mod unread;
 
 use std::time::Duration;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use plan_to_git_engine::{Failure, Remote};
 
 pub use self::client::{Client, Profile};
@@ -88,10 +90,37 @@ pub struct Search<'a> {
 
 #[derive(Clone, Copy)]
 pub enum Wanted<'a> {
-    /// The open ones from branches of these names, in any fork, and those from no branch.
-    From(&'a [String]),
+    /// The open and the recently merged ones from branches of these names, in any fork, and those
+    /// from no branch. A forge may list more.
+    From(&'a [String], RecentMerges),
     /// The one with this number, in any state.
     Number(u64),
+}
+
+/// Which merged pull requests still get a plan.
+#[derive(Clone, Copy)]
+pub struct RecentMerges {
+    pub since: Timestamp,
+    pub only_own: bool,
+}
+
+impl RecentMerges {
+    const MAX_AGE: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+    fn until_now(only_own: bool) -> Self {
+        Self { since: Timestamp::now() - Self::MAX_AGE, only_own }
+    }
+
+    pub fn includes(&self, pull: &Pull) -> bool {
+        let is_recent = pull.merged_at().is_some_and(|at| at >= self.since);
+        is_recent && !pull.is_locked && (pull.is_own || !self.only_own)
+    }
+
+    /// Whether a list that begins with the latest change has none of them after an item that was
+    /// last changed at this time.
+    pub fn end_before(&self, updated_at: Option<Timestamp>) -> bool {
+        updated_at.is_some_and(|at| at < self.since)
+    }
 }
 
 /// What a search has found in one project.
@@ -123,10 +152,40 @@ pub struct Pull {
     pub head: Option<String>,
     pub base: String,
     pub opened_at: Option<Timestamp>,
-    pub is_closed: bool,
+    pub state: State,
     pub is_locked: bool,
     /// The user has opened it.
     pub is_own: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum State {
+    Open,
+    Merged(Timestamp),
+    Closed,
+}
+
+impl State {
+    pub fn new(is_open: bool, merged_at: Option<Timestamp>) -> Self {
+        match merged_at {
+            Some(at) => Self::Merged(at),
+            None if is_open => Self::Open,
+            None => Self::Closed,
+        }
+    }
+}
+
+impl Pull {
+    pub fn is_open(&self) -> bool {
+        self.state == State::Open
+    }
+
+    pub fn merged_at(&self) -> Option<Timestamp> {
+        match self.state {
+            State::Merged(at) => Some(at),
+            State::Open | State::Closed => None,
+        }
+    }
 }
 
 /// Where a pull request is.

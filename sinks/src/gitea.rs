@@ -10,8 +10,8 @@ use serde::Deserialize;
 use crate::comment::Dialect;
 use crate::forge::{
     Client, CommentLink, Description, Forge, ForgeSink, Listing, OwnComment, Pace, Profile,
-    Project, Pull, PullId, Repository, Response, RestForge, Search, User, Viewers, Wanted, encode,
-    survey_in_turn,
+    Project, Pull, PullId, RecentMerges, Repository, Response, RestForge, Search, State, User,
+    Viewers, Wanted, encode, survey_in_turn,
 };
 
 /// tea would read the current repository, and give up on git settings that it does not know.
@@ -86,7 +86,7 @@ impl Forge for Gitea {
         let site = &pull.project.site;
         let path = format!("{}?limit=50", comments_path(pull));
         let Some(comments) = self.list::<ListedComment>(site, &path)? else { return Ok(None) };
-        let viewer = self.viewer(site)?;
+        let viewer = self.viewer(site)?.id;
         let own =
             comments.into_iter().filter(|it| it.user.as_ref().is_some_and(|it| it.id == viewer));
         Ok(Some(own.map(ListedComment::into_own).collect()))
@@ -130,7 +130,6 @@ impl RestForge for Gitea {
         }))
     }
 
-    /// Gitea cannot filter by branch, so all the open ones are listed.
     fn pulls(&self, project: &Project, wanted: Wanted) -> Result<Vec<Pull>, Failure> {
         let site = &project.site;
         let path = format!("{}/pulls", project_path(project));
@@ -138,19 +137,56 @@ impl RestForge for Gitea {
             Wanted::Number(number) => {
                 Vec::from_iter(self.get(site, &format!("{path}/{number}"))?.found()?)
             }
-            Wanted::From(names) => {
-                let path = format!("{path}?state=open&limit=50");
-                let mut open = self.list::<ListedPull>(site, &path)?.unwrap_or_default();
-                open.retain(|pull| pull.branch().is_none_or(|name| names.contains(name)));
-                open
+            Wanted::From(names, merges) => {
+                let mut listed = self.open_and_merged(site, &path, merges)?;
+                listed.retain(|pull| pull.branch().is_none_or(|name| names.contains(name)));
+                listed.retain(|pull| pull.state == "open" || pull.merged_at >= Some(merges.since));
+                listed
             }
         };
         listed.sort_by_key(|pull| std::cmp::Reverse(pull.number));
-        listed.into_iter().map(|it| Ok(it.into_pull(project, self.viewer(site)?))).collect()
+        listed.into_iter().map(|listed| self.pull(project, listed)).collect()
     }
 }
 
 impl Gitea {
+    /// Gitea cannot filter by branch. In a small project one page holds every pull request.
+    fn open_and_merged(
+        &self,
+        site: &str,
+        path: &str,
+        merges: RecentMerges,
+    ) -> Result<Vec<ListedPull>, Failure> {
+        let path = format!("{path}?limit=50");
+        let latest = self.page(site, &format!("{path}&state=all&sort=recentupdate"), 1)?;
+        let Some(latest) = latest else { return Ok(Vec::new()) };
+        let mut listed: Vec<ListedPull> = latest.items;
+        if latest.is_last {
+            return Ok(listed);
+        }
+        let is_old = |pull: &ListedPull| merges.end_before(pull.updated_at);
+        if !listed.last().is_some_and(is_old) {
+            let mut closed = format!("{path}&state=closed&sort=recentupdate");
+            if merges.only_own {
+                closed += &format!("&poster={}", encode(&self.viewer(site)?.username));
+            }
+            listed = self.list_until(site, &closed, is_old)?.unwrap_or_default();
+        }
+        listed.retain(|pull| pull.state != "open");
+        listed.extend(self.list(site, &format!("{path}&state=open"))?.unwrap_or_default());
+        Ok(listed)
+    }
+
+    /// As the head of a merged pull request, Gitea may give what was pushed to its branch since.
+    fn pull(&self, project: &Project, mut listed: ListedPull) -> Result<Pull, Failure> {
+        if listed.merged_at.is_some() && listed.head.reference == listed.head.label {
+            let path = format!("{}/git/refs/pull/{}/head", project_path(project), listed.number);
+            let refs = self.get(&project.site, &path)?.found::<Vec<Reference>>()?;
+            listed.head.sha = refs.into_iter().flatten().next().map(|it| it.object.sha);
+        }
+        Ok(listed.into_pull(project, self.viewer(&project.site)?.id))
+    }
+
     /// The variables' login comes first, as it does for tea.
     fn logins(&self) -> Result<&[Login], Error> {
         let read = || {
@@ -250,16 +286,31 @@ struct ListedPull {
     is_locked: bool,
     user: Option<User>,
     created_at: Option<Timestamp>,
+    updated_at: Option<Timestamp>,
+    merged_at: Option<Timestamp>,
     head: Branch,
     base: Branch,
 }
 
 #[derive(Deserialize)]
 struct Branch {
-    /// Its name. `ref` gives way to `refs/pull/N/head` once the branch is deleted.
+    /// Its name.
     label: String,
+    /// Its name, or `refs/pull/N/head` once the branch is deleted.
+    #[serde(rename = "ref", default)]
+    reference: String,
     sha: Option<String>,
     repo: Option<RepositoryName>,
+}
+
+#[derive(Deserialize)]
+struct Reference {
+    object: Object,
+}
+
+#[derive(Deserialize)]
+struct Object {
+    sha: String,
 }
 
 impl ListedPull {
@@ -276,7 +327,7 @@ impl ListedPull {
             head: self.head.sha.filter(|sha| !sha.is_empty()),
             base: self.base.label,
             opened_at: self.created_at,
-            is_closed: self.state != "open",
+            state: State::new(self.state == "open", self.merged_at),
             is_locked: self.is_locked,
             is_own: self.user.is_some_and(|user| user.id == viewer),
         }

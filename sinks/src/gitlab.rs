@@ -13,8 +13,8 @@ use serde_json::json;
 use crate::comment::Dialect;
 use crate::forge::{
     Client, CommentLink, Description, Forge, ForgeSink, Listing, OwnComment, Pace, Profile,
-    Project, Pull, PullId, Repository, Response, RestForge, Search, User, Viewers, Wanted, encode,
-    survey_in_turn,
+    Project, Pull, PullId, RecentMerges, Repository, Response, RestForge, Search, State, User,
+    Viewers, Wanted, encode, survey_in_turn,
 };
 
 const PUBLIC_HOST: &str = "gitlab.com";
@@ -86,7 +86,7 @@ impl Forge for GitLab {
         let site = &pull.project.site;
         let path = format!("{}?order_by=created_at&sort=asc&per_page=100", notes_path(pull));
         let Some(notes) = self.list::<Note>(site, &path)? else { return Ok(None) };
-        let viewer = self.viewer(site)?;
+        let viewer = self.viewer(site)?.id;
         let own = notes.into_iter().filter(|note| note.author.id == viewer && !note.system);
         Ok(Some(
             own.map(|note| OwnComment { link: link(pull, note.id), body: note.body }).collect(),
@@ -140,21 +140,39 @@ impl RestForge for GitLab {
             Wanted::Number(number) => {
                 Vec::from_iter(self.get(site, &format!("{path}/{number}"))?.found()?)
             }
-            Wanted::From(names) => {
-                let mut path = format!("{path}?state=opened&per_page=100");
-                if let [name] = names {
-                    path += &format!("&source_branch={}", encode(name));
-                }
-                let mut open = self.list::<MergeRequest>(site, &path)?.unwrap_or_default();
-                open.retain(|request| names.contains(&request.source_branch));
-                open
-            }
+            Wanted::From(names, merges) => self.open_and_merged(site, &path, names, merges)?,
         };
-        listed.into_iter().map(|it| Ok(it.into_pull(project, self.viewer(site)?))).collect()
+        listed.into_iter().map(|it| Ok(it.into_pull(project, self.viewer(site)?.id))).collect()
     }
 }
 
 impl GitLab {
+    /// The merge requests from these branches. Usually one page holds those of every state.
+    fn open_and_merged(
+        &self,
+        site: &str,
+        path: &str,
+        names: &[String],
+        merges: RecentMerges,
+    ) -> Result<Vec<MergeRequest>, Failure> {
+        let mut path = format!("{path}?per_page=100");
+        if let [name] = names {
+            path += &format!("&source_branch={}", encode(name));
+        }
+        let all = self.page::<MergeRequest>(site, &format!("{path}&state=all"), 1)?;
+        let Some(all) = all else { return Ok(Vec::new()) };
+        let mut listed = all.items;
+        if !all.is_last {
+            let scope = if merges.only_own { "created_by_me" } else { "all" };
+            let since = encode(&format!("{:.0}", merges.since));
+            let merged = format!("{path}&state=merged&scope={scope}&updated_after={since}");
+            listed = self.list(site, &format!("{path}&state=opened"))?.unwrap_or_default();
+            listed.extend(self.list(site, &merged)?.unwrap_or_default());
+        }
+        listed.retain(|request| names.contains(&request.source_branch));
+        Ok(listed)
+    }
+
     /// The name under which glab knows an address's server: a host, perhaps with a port or a
     /// sub-path.
     fn site(&self, address: &Remote) -> Result<Option<String>, Error> {
@@ -299,6 +317,8 @@ struct MergeRequest {
     discussion_locked: Option<bool>,
     author: Option<User>,
     created_at: Option<Timestamp>,
+    updated_at: Option<Timestamp>,
+    merged_at: Option<Timestamp>,
     source_project_id: Option<u64>,
     source_branch: String,
     target_branch: String,
@@ -307,6 +327,9 @@ struct MergeRequest {
 
 impl MergeRequest {
     fn into_pull(self, project: &Project, viewer: i64) -> Pull {
+        // One that was merged by a push, or imported, may lack the time.
+        let merged_at =
+            if self.state == "merged" { self.merged_at.or(self.updated_at) } else { None };
         Pull {
             id: PullId { project: project.clone(), number: self.iid, url: self.web_url },
             branch: Some(self.source_branch),
@@ -314,7 +337,7 @@ impl MergeRequest {
             head: self.sha,
             base: self.target_branch,
             opened_at: self.created_at,
-            is_closed: self.state != "opened",
+            state: State::new(self.state == "opened", merged_at),
             is_locked: self.discussion_locked == Some(true),
             is_own: self.author.is_some_and(|author| author.id == viewer),
         }

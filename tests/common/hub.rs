@@ -64,6 +64,12 @@ pub struct Pr {
     pub head_commit: Option<String>,
     pub base: &'static str,
     pub opened_at: Timestamp,
+    /// By default, when it was opened. It counts only in the state `MERGED`.
+    pub merged_at: Option<Timestamp>,
+    /// The commits of its branch, oldest first.
+    pub commits: Vec<String>,
+    /// The commits that its merge made on the base, oldest first. The last is its merge commit.
+    pub landed: Vec<String>,
 }
 
 impl Pr {
@@ -80,7 +86,18 @@ impl Pr {
             head_commit: None,
             base: "main",
             opened_at: Timestamp::now(),
+            merged_at: None,
+            commits: Vec::new(),
+            landed: Vec::new(),
         }
+    }
+
+    fn merge_time(&self) -> Option<Timestamp> {
+        (self.state == "MERGED").then(|| self.merged_at.unwrap_or(self.opened_at))
+    }
+
+    fn updated_at(&self) -> Timestamp {
+        self.merge_time().unwrap_or(self.opened_at)
     }
 }
 
@@ -267,6 +284,24 @@ impl Hub {
 
     pub fn edit(&self, number: usize, edit: impl FnOnce(&mut Pr)) {
         edit(&mut self.state().prs[number - 1]);
+    }
+
+    /// Marks a pull request as merged just now, with the head that was last pushed. `landed` are
+    /// the commits that the merge has made on the base, oldest first: a squash or a merge commit,
+    /// or each rebased commit. The test makes those itself, and pushes them afterwards.
+    pub fn merge(&self, pr: usize, landed: &[&str]) {
+        let mut state = self.state();
+        state.read_pushes();
+        let head_commit = state.head_commit(pr).to_owned();
+        let commits = state.commits_of(pr);
+        state.prs[pr - 1] = Pr {
+            state: "MERGED",
+            merged_at: Some(Timestamp::now()),
+            head_commit: Some(head_commit),
+            commits,
+            landed: landed.iter().map(|&commit| commit.to_owned()).collect(),
+            ..state.pr(pr).clone()
+        };
     }
 
     /// Makes a pull request vanish with its comments, as an administrator can.

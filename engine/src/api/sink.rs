@@ -29,6 +29,13 @@ pub trait Sink: Send + Sync {
         None
     }
 
+    /// Whether the sink publishes on commits rather than on pull requests. It gets the plans whose
+    /// work has reached the default branch without one. `target` is then never called, and the
+    /// target of the other calls is the commit's full id.
+    fn takes_commits(&self) -> bool {
+        false
+    }
+
     /// Says where a branch's updates go.
     fn target(&self, _query: &Query) -> Result<Target, Failure> {
         Ok(Target::Ready(String::new()))
@@ -41,7 +48,8 @@ pub trait Sink: Send + Sync {
     }
 
     /// Which of these branches may have a target or a merged pull request, at the cost of one
-    /// look-up for all. The watcher then calls `target` and `merged` for those alone.
+    /// look-up for all. The watcher then calls `target` and `merged` for those alone. The first
+    /// call of each for a branch may be answered from that look-up, and a second one asks again.
     fn shortlist(&self, branches: &[String]) -> Result<Vec<String>, Failure> {
         Ok(branches.to_vec())
     }

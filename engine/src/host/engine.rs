@@ -135,7 +135,8 @@ impl Engine {
         Ok(it)
     }
 
-    pub(crate) fn sink(&self, name: &str) -> Result<Box<dyn Sink>> {
+    /// Builds a sink.
+    pub fn sink(&self, name: &str) -> Result<Box<dyn Sink>> {
         let Instance::Sink(sink) = self.build(Role::Sink, name)? else { unreachable!() };
         Ok(sink)
     }

@@ -14,6 +14,8 @@ use super::response::{RETRY, Response, shortened, unsure};
 
 /// These would point git, or a client's own calls of git, at another repository.
 const GIT_VARIABLES: [&str; 4] = ["GIT_COMMON_DIR", "GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"];
+/// A partial clone would fetch the objects that it lacks. Old git knows only the second variable.
+const OFFLINE_GIT: [(&str, &str); 2] = [("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")];
 const NOT_LOGGED_IN: [&str; 4] = ["auth login", "gh_token", "unauthenticated", "login name"];
 const NO_CONNECTION: [&str; 4] = ["error connecting to", "dial tcp", "dial unix", "x509: "];
 const TOO_OLD: [&str; 4] =
@@ -55,10 +57,8 @@ impl Client {
         let dir = context.root.as_ref().unwrap_or(&context.env.cwd).clone();
         let client = Self { profile, vars: context.env.vars.clone(), dir, limit };
         let client = client.without(&GIT_VARIABLES).without(profile.unset);
-        profile
-            .set
-            .iter()
-            .fold(client.with("NO_COLOR", "1"), |it, (name, value)| it.with(name, value))
+        let set = [("NO_COLOR", "1")].iter().chain(&OFFLINE_GIT).chain(profile.set);
+        set.fold(client, |client, (name, value)| client.with(name, value))
     }
 
     pub fn var(&self, name: &str) -> Option<&str> {
@@ -89,6 +89,17 @@ impl Client {
             }
             Err(run_error) => Err(Error::new(format!("{program} {run_error}")).hint(RETRY)),
         }
+    }
+
+    /// What git printed.
+    pub fn git(&self, args: &[&str], input: &str) -> Result<String, Error> {
+        let output = self.run("git", args, input);
+        let output = output.map_err(|error| Error::new(format!("git {error}")).hint(RETRY))?;
+        if !output.status.success() {
+            let said = shortened(text(&output.stderr).trim());
+            return Err(Error::new(format!("git {} failed: {said}", args[0])).hint(RETRY));
+        }
+        Ok(text(&output.stdout))
     }
 
     /// The first line of `--version`.

@@ -4,13 +4,15 @@
 //! checked out.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 
 use plan_to_git_engine::{Error, Result};
 
 use super::Client;
-use super::projects::{ForgeRemote, UPSTREAM};
+use super::projects::UPSTREAM;
 
 /// What a pull request's head must be to belong to a branch.
+#[derive(Debug, PartialEq)]
 pub struct Head<'a> {
     pub branch: &'a str,
     /// The branch's name on the forge.
@@ -21,47 +23,63 @@ pub struct Head<'a> {
     pub number: Option<u64>,
 }
 
-/// The repository's settings, refs and reflogs, as far as they tell where branches go.
-pub struct Git<'a> {
+/// The repository's settings, refs and reflogs, as far as they tell where some branches go.
+/// Each is read at most once, however many branches there are.
+pub struct Branches<'a> {
     client: &'a Client,
-    remotes: &'a [ForgeRemote],
-    config: String,
-    tips: OnceCell<String>,
+    names: &'a [String],
+    /// The names of the remotes that are on the forge.
+    remotes: Vec<&'a str>,
+    settings: HashMap<String, String>,
+    refs: OnceCell<Result<Refs>>,
+    reflogs: OnceCell<Result<Reflogs>>,
 }
 
-impl<'a> Git<'a> {
-    pub fn new(client: &'a Client, remotes: &'a [ForgeRemote]) -> Result<Self> {
-        let config = client.ask("git", &["config", "--null", "--list"])?;
-        // Every repository has some, and without them a branch could be taken for another.
-        if config.is_empty() {
-            let error = Error::new("git cannot read the repository's settings");
-            return Err(error.hint("`git config --list` says why"));
-        }
-        Ok(Self { client, remotes, config, tips: OnceCell::new() })
+/// What each branch points at: a commit, or for a remote's `HEAD` another ref.
+type Refs = HashMap<String, String>;
+/// For a local branch, the commits that were made on it. For a remote's, those pushed from here.
+type Reflogs = HashMap<String, Vec<String>>;
+
+impl<'a> Branches<'a> {
+    pub fn read(client: &'a Client, remotes: Vec<&'a str>, names: &'a [String]) -> Result<Self> {
+        let config = client.git(&["config", "--null", "--list"], "")?;
+        let settings = config.split('\0').filter_map(|entry| entry.split_once('\n'));
+        let settings = settings.map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
+        Ok(Self {
+            client,
+            names,
+            remotes,
+            settings,
+            refs: OnceCell::new(),
+            reflogs: OnceCell::new(),
+        })
     }
 
     pub fn setting(&self, key: &str) -> Option<&str> {
-        self.config.rsplit('\0').find_map(|entry| entry.strip_prefix(key)?.strip_prefix('\n'))
+        self.settings.get(key).map(String::as_str)
     }
 
-    pub fn head<'s>(&'s self, branch: &'s str) -> Result<Head<'s>> {
-        let setting = |name: &str| self.setting(&format!("branch.{branch}.{name}"));
-        let tracked = setting("remote");
-        let merge = setting("merge").unwrap_or_default();
-        if let (Some(remote), Some(number)) = (tracked, pull_number(merge)) {
+    pub fn heads(&self) -> Result<Vec<Head<'_>>> {
+        self.names.iter().map(|name| self.head(name)).collect()
+    }
+
+    /// Whether a local branch is at this commit. If git fails, it is not known to be.
+    pub fn is_at(&self, branch: &str, commit: &str) -> bool {
+        let tip = self.refs().ok().and_then(|refs| refs.get(&format!("refs/heads/{branch}")));
+        tip.is_some_and(|tip| tip == commit)
+    }
+
+    fn head<'s>(&'s self, branch: &'s str) -> Result<Head<'s>> {
+        let tracked = self.tracked(branch);
+        if let Some((remote, merge)) = tracked
+            && let Some(number) = pull_number(merge)
+        {
             return Ok(Head { branch, name: branch, remotes: vec![remote], number: Some(number) });
         }
-        let sole_remote = match self.remotes {
-            [only] if tracked.is_none_or(|name| name == only.name) => Some(only.name.as_str()),
-            _ => None,
-        };
-        let remotes =
-            match setting("pushremote").or(self.setting("remote.pushdefault")).or(sole_remote) {
-                Some(remote) => vec![remote],
-                None => self.pushed_to(branch)?,
-            };
+        let remotes = self.push_remotes(branch)?;
         let mut head = Head { branch, name: branch, remotes, number: None };
-        if let (Some(remote), Some(name)) = (tracked, merge.strip_prefix("refs/heads/"))
+        if let Some((remote, merge)) = tracked
+            && let Some(name) = merge.strip_prefix("refs/heads/")
             && head.remotes.iter().all(|&pushed| pushed == remote)
             && (name == branch || self.is_pushed_as(branch, remote, name)?)
         {
@@ -69,7 +87,7 @@ impl<'a> Git<'a> {
             head.remotes = vec![remote];
         }
         if head.remotes.is_empty() {
-            head.remotes = self.remotes.iter().map(|remote| &*remote.name).collect();
+            head.remotes = self.remotes.clone();
             if head.remotes.len() > 1 {
                 head.remotes.retain(|&remote| remote != UPSTREAM);
             }
@@ -77,23 +95,25 @@ impl<'a> Git<'a> {
         Ok(head)
     }
 
-    /// Whether a local branch is at this commit. If git fails, it is not known to be.
-    pub fn is_at(&self, branch: &str, commit: &str) -> bool {
-        let list = ["for-each-ref", "--format=%(objectname) %(refname)", "refs/heads"];
-        let tips = self.tips.get_or_init(|| self.client.ask("git", &list).unwrap_or_default());
-        let wanted = format!("{commit} refs/heads/{branch}");
-        tips.lines().any(|line| line == wanted)
+    /// The remote that a branch tracks, and the ref there.
+    fn tracked(&self, branch: &str) -> Option<(&str, &str)> {
+        let merge = self.setting(&format!("branch.{branch}.merge")).unwrap_or_default();
+        Some((self.setting(&format!("branch.{branch}.remote"))?, merge))
     }
 
-    /// The remotes to which this clone has pushed a branch of that name.
-    fn pushed_to(&self, name: &str) -> Result<Vec<&str>> {
-        let mut remotes = Vec::new();
-        for remote in self.remotes {
-            if !self.pushes(&remote.name, name)?.is_empty() {
-                remotes.push(remote.name.as_str());
-            }
+    /// The remote to which git would push a branch, or else those to which it has pushed it.
+    fn push_remotes(&self, branch: &str) -> Result<Vec<&str>> {
+        let only_remote = match self.remotes[..] {
+            [only] if self.tracked(branch).is_none_or(|(remote, _)| remote == only) => Some(only),
+            _ => None,
+        };
+        let configured = self.setting(&format!("branch.{branch}.pushremote"));
+        if let Some(remote) = configured.or(self.setting("remote.pushdefault")).or(only_remote) {
+            return Ok(vec![remote]);
         }
-        Ok(remotes)
+        let reflogs = self.reflogs()?;
+        let has_pushed = |remote: &&str| reflogs.contains_key(&remote_ref(remote, branch));
+        Ok(self.remotes.iter().copied().filter(has_pushed).collect())
     }
 
     /// Whether `branch` is pushed as `other`, rather than merely started from it.
@@ -101,34 +121,78 @@ impl<'a> Git<'a> {
         if ["main", "master"].contains(&other) {
             return Ok(false);
         }
-        let git = |args: &[&str]| self.client.ask("git", args);
-        let exists = |name: &str| Ok(!git(&["rev-parse", "--quiet", "--verify", name])?.is_empty());
-        let default = git(&["symbolic-ref", &format!("refs/remotes/{remote}/HEAD")])?;
-        if default == format!("refs/remotes/{remote}/{other}")
-            || exists(&format!("refs/heads/{other}"))?
-            || exists(&format!("refs/remotes/{remote}/{branch}"))?
+        let refs = self.refs()?;
+        if refs.get(&remote_ref(remote, "HEAD")) == Some(&remote_ref(remote, other))
+            || refs.contains_key(&format!("refs/heads/{other}"))
+            || refs.contains_key(&remote_ref(remote, branch))
         {
             return Ok(false);
         }
         if matches!(self.setting("push.default"), Some("upstream" | "tracking")) {
             return Ok(true);
         }
-        let pushes = self.pushes(remote, other)?;
-        let commits = self.reflog(&format!("refs/heads/{branch}"), "commit")?;
-        Ok(commits.iter().any(|commit| pushes.contains(commit)))
+        let reflogs = self.reflogs()?;
+        let logged = |name: &str| reflogs.get(name).map_or(&[][..], Vec::as_slice);
+        let pushed = logged(&remote_ref(remote, other));
+        Ok(logged(&format!("refs/heads/{branch}")).iter().any(|commit| pushed.contains(commit)))
     }
 
-    fn pushes(&self, remote: &str, name: &str) -> Result<Vec<String>> {
-        self.reflog(&format!("refs/remotes/{remote}/{name}"), "update by push")
+    fn refs(&self) -> Result<&Refs> {
+        let read = || {
+            let format =
+                "--format=%(refname) %(if)%(symref)%(then)%(symref)%(else)%(objectname)%(end)";
+            let list =
+                self.client.git(&["for-each-ref", format, "refs/heads", "refs/remotes"], "")?;
+            let pairs = list.lines().filter_map(|line| line.split_once(' '));
+            Ok(pairs.map(|(name, target)| (name.to_owned(), target.to_owned())).collect())
+        };
+        self.refs.get_or_init(read).as_ref().map_err(Error::clone)
     }
 
-    /// The commits that a ref was moved to by this kind of action.
-    fn reflog(&self, name: &str, action: &str) -> Result<Vec<String>> {
-        let args = ["log", "-g", "--no-show-signature", "--format=%H %gs", name, "--"];
-        let log = self.client.ask("git", &args)?;
-        let entries = log.lines().filter_map(|line| line.split_once(' '));
-        Ok(entries.filter(|(_, why)| why.starts_with(action)).map(|(id, _)| id.into()).collect())
+    fn reflogs(&self) -> Result<&Reflogs> {
+        let read = || {
+            let refs = self.refs()?;
+            let mut wanted: Vec<_> = self.names.iter().flat_map(|it| self.refs_of(it)).collect();
+            wanted.retain(|name| refs.contains_key(name));
+            wanted.sort();
+            wanted.dedup();
+            if wanted.is_empty() {
+                return Ok(Reflogs::new());
+            }
+            let args = ["log", "-g", "--no-show-signature", "--format=%H %gD %gs", "--stdin"];
+            Ok(parse_reflogs(&self.client.git(&args, &wanted.join("\n"))?))
+        };
+        self.reflogs.get_or_init(read).as_ref().map_err(Error::clone)
     }
+
+    /// The refs whose logs may tell where a branch is pushed.
+    fn refs_of(&self, branch: &str) -> Vec<String> {
+        let mut refs: Vec<_> = self.remotes.iter().map(|it| remote_ref(it, branch)).collect();
+        if let Some((remote, merge)) = self.tracked(branch) {
+            refs.push(format!("refs/heads/{branch}"));
+            refs.push(remote_ref(remote, merge.trim_start_matches("refs/heads/")));
+        }
+        refs
+    }
+}
+
+fn remote_ref(remote: &str, branch: &str) -> String {
+    format!("refs/remotes/{remote}/{branch}")
+}
+
+/// Reads lines such as `1a2b… refs/heads/cache@{0} commit: Add a cache`.
+fn parse_reflogs(log: &str) -> Reflogs {
+    let mut reflogs = Reflogs::new();
+    for line in log.lines() {
+        let Some((commit, rest)) = line.split_once(' ') else { continue };
+        let Some((name, rest)) = rest.split_once("@{") else { continue };
+        let Some((_, action)) = rest.split_once("} ") else { continue };
+        let wanted = if name.starts_with("refs/heads/") { "commit" } else { "update by push" };
+        if action.starts_with(wanted) {
+            reflogs.entry(name.to_owned()).or_default().push(commit.to_owned());
+        }
+    }
+    reflogs
 }
 
 /// The number in a ref such as `refs/pull/7/head`.

@@ -1,41 +1,20 @@
-//! Finds the pull request that a branch's updates belong on.
+//! Searches the projects that may hold a branch's pull requests.
 
 use plan_to_git_engine::{Error, Failure, Remote};
 
-use super::head::{Git, Head};
+use super::choice::{BranchPulls, Candidates, Located, PushedBranch};
+use super::head::{Branches, Head};
 use super::projects::{ForgeRemote, Locator, ORIGIN, UPSTREAM};
-use super::{Client, Forge, Listing, Profile, Project, Pull, Repository, Search, Wanted};
+use super::{Client, Forge, Listing, Profile, Project, Pull, RecentMerges, Search, Wanted};
 
-/// A pull request, with the repository that it is in.
-pub struct Located {
-    pub pull: Pull,
-    pub repository: Repository,
-}
+type Test<'a> = &'a dyn Fn(&Pull, &Listing) -> bool;
 
-/// What there is for a branch.
-pub enum Choice<T> {
-    Sure(T),
-    /// This one may be the branch's, but nothing says that it is.
-    Doubtful(T),
-    None,
-}
-
-type Candidate<'a> = (&'a Pull, &'a Listing);
-
+/// One look-up for some branches.
 pub struct Lookup<'a, F> {
     forge: &'a F,
     client: &'a Client,
     remotes: &'a [ForgeRemote],
-    git: Git<'a>,
-}
-
-/// A branch's head, with its remotes turned into projects.
-struct PushedBranch<'a> {
-    head: Head<'a>,
-    /// The projects of each remote to which it may be pushed.
-    pushed: Vec<Vec<Project>>,
-    /// The projects that those remotes fetch from.
-    fetched: Vec<Project>,
+    branches: Branches<'a>,
 }
 
 impl<'a, F: Forge> Lookup<'a, F> {
@@ -43,65 +22,59 @@ impl<'a, F: Forge> Lookup<'a, F> {
         forge: &'a F,
         client: &'a Client,
         remotes: &'a [ForgeRemote],
+        branches: &'a [String],
     ) -> Result<Self, Error> {
-        Ok(Self { forge, client, remotes, git: Git::new(client, remotes)? })
+        let names = remotes.iter().map(|remote| remote.name.as_str()).collect();
+        Ok(Self { forge, client, remotes, branches: Branches::read(client, names, branches)? })
     }
 
-    /// The open pull request of a branch.
-    pub fn for_branch(&self, name: &str) -> Result<Choice<Located>, Failure> {
-        let branch = self.pushed_branch(name)?;
-        if let Some(number) = branch.head.number {
-            return self.checked_out(&branch, number);
-        }
-        let listings = self.survey(&[&branch], Wanted::From(&[branch.head.name.to_owned()]))?;
-        Ok(match self.choose(&branch, &listings) {
-            Choice::Sure(found) => Choice::Sure(located(found)),
-            Choice::Doubtful(found) => Choice::Doubtful(located(found)),
-            Choice::None => Choice::None,
-        })
-    }
-
-    /// The branches that may have an open pull request, from one search.
-    pub fn shortlist(&self, names: &[String]) -> Result<Vec<String>, Failure> {
-        let branches: Vec<_> =
-            names.iter().map(|it| self.pushed_branch(it)).collect::<Result<_, _>>()?;
+    /// The pull requests of each branch, in order. One search serves all that go by their name.
+    pub fn pulls(&self, merges: RecentMerges) -> Result<Vec<BranchPulls>, Failure> {
+        let branches = self.pushed_branches()?;
         let named: Vec<_> = branches.iter().filter(|it| it.head.number.is_none()).collect();
-        let heads: Vec<_> = named.iter().map(|branch| branch.head.name.to_owned()).collect();
-        let listings =
-            if named.is_empty() { Vec::new() } else { self.survey(&named, Wanted::From(&heads))? };
-        let may_have_one = |branch: &&PushedBranch| {
-            branch.head.number.is_some() || !matches!(self.choose(branch, &listings), Choice::None)
+        let names: Vec<_> = named.iter().map(|branch| branch.head.name.to_owned()).collect();
+        let mut listings = Vec::new();
+        if !named.is_empty() {
+            listings = self.survey(&named, Wanted::From(&names, merges))?;
+        }
+        let pulls = |branch: &PushedBranch| {
+            let is_tip = |commit: &str| self.branches.is_at(branch.head.branch, commit);
+            let Some(number) = branch.head.number else {
+                return Ok(self.candidates(&listings).of_branch(branch, &is_tip));
+            };
+            // A number that a client has recorded counts only in the project that it came from.
+            let wanted = Wanted::Number(number);
+            let search = Search { projects: &branch.fetched, with_parents: false, wanted };
+            Ok(self.candidates(&self.search(search)?).of_branch(branch, &is_tip))
         };
-        Ok(branches.iter().filter(may_have_one).map(|it| it.head.branch.to_owned()).collect())
+        branches.iter().map(pulls).collect()
     }
 
     /// The pull request that the user means by a number, which several remotes may have.
-    pub fn numbered(&self, number: u64, current: Option<&str>) -> Result<Located, Failure> {
-        let branch = current.map(|name| self.pushed_branch(name)).transpose()?;
+    pub fn numbered(&self, number: u64) -> Result<Located, Failure> {
+        let branch = self.pushed_branches()?.pop();
         let listings = self.survey(&Vec::from_iter(&branch), Wanted::Number(number))?;
-        let all: Vec<_> = self.candidates(&listings).collect();
+        let candidates = self.candidates(&listings);
         let default = self.default_project();
         let is_pushed_from = |pull: &Pull| {
-            branch.iter().flat_map(|it| &it.pushed).any(|it| comes_from(pull, it, &listings))
+            branch.iter().flat_map(|it| &it.pushed).any(|it| candidates.comes_from(pull, it))
         };
-        let is_the_branchs = |pull: &Pull| {
-            let name = branch.as_ref().map(|branch| branch.head.name);
-            pull.branch.as_deref() == name && is_pushed_from(pull)
-        };
+        let name = branch.as_ref().map(|branch| branch.head.name);
         // The first test that singles one out decides.
-        let tests: [&dyn Fn(Candidate) -> bool; 4] = [
-            &|_| true,
-            &|(pull, _)| is_the_branchs(pull),
-            &|(pull, _)| !pull.is_closed && (pull.is_own || is_pushed_from(pull)),
-            &|(_, listing)| default.is_some() && listing.asked_as == default,
+        let tests: [Test; 4] = [
+            &|_, _| true,
+            &|pull, _| pull.branch.as_deref() == name && is_pushed_from(pull),
+            &|pull, _| pull.is_open() && (pull.is_own || is_pushed_from(pull)),
+            &|_, listing| default.is_some() && listing.asked_as == default,
         ];
         for test in tests {
-            if let [only] = all.iter().filter(|&&it| test(it)).collect::<Vec<_>>()[..] {
-                return Ok(located(*only));
+            let passed = candidates.all.iter().filter(|(pull, listing)| test(pull, listing));
+            if let [(pull, listing)] = passed.collect::<Vec<_>>()[..] {
+                return Ok(Located::new(pull, listing));
             }
         }
         let Profile { noun, list, program, .. } = F::PROFILE;
-        let error = match all[..] {
+        let error = match candidates.all[..] {
             [(first, _), (second, _), ..] => Error::new(format!(
                 "{number} may be {} or {}",
                 first.id.url, second.id.url
@@ -145,73 +118,31 @@ impl<'a, F: Forge> Lookup<'a, F> {
         }
     }
 
-    /// A number that a client has recorded counts only in the project that it was fetched from.
-    fn checked_out(&self, branch: &PushedBranch, number: u64) -> Result<Choice<Located>, Failure> {
-        let wanted = Wanted::Number(number);
-        let listings =
-            self.search(Search { projects: &branch.fetched, with_parents: false, wanted })?;
-        let open = self.candidates(&listings).find(|(pull, _)| !pull.is_closed);
-        Ok(open.map_or(Choice::None, |found| Choice::Sure(located(found))))
-    }
-
-    fn choose<'l>(&self, branch: &PushedBranch, listings: &'l [Listing]) -> Choice<Candidate<'l>> {
-        let PushedBranch { head, pushed, .. } = branch;
-        let is_at_tip =
-            |pull: &Pull| pull.head.as_ref().is_some_and(|it| self.git.is_at(head.branch, it));
-        let mut doubtful = Vec::new();
-        for found @ (pull, _) in self.candidates(listings) {
-            let is_named = pull.branch.as_deref() == Some(head.name) && pull.source.is_some();
-            let fitting = pushed.iter().filter(|it| comes_from(pull, it, listings)).count();
-            if pull.branch.is_none() && pull.is_own && is_at_tip(pull) {
-                return Choice::Sure(found);
-            }
-            if !is_named || (fitting == 0 && !pushed.is_empty()) {
-                continue;
-            }
-            if (fitting > 0 && fitting == pushed.len()) || is_at_tip(pull) {
-                return Choice::Sure(found);
-            }
-            doubtful.push(found);
-        }
-        // Git does not say where the branch is pushed, but the user's own pull request does.
-        match doubtful.iter().filter(|(pull, _)| pull.is_own).collect::<Vec<_>>()[..] {
-            [own] => Choice::Sure(*own),
-            _ => doubtful.first().map_or(Choice::None, |first| Choice::Doubtful(*first)),
-        }
-    }
-
-    /// The listed pull requests, each once. A variable such as `GH_REPO` may be left over from
-    /// other work, so one that it brings in needs a tie to the remotes.
-    fn candidates<'l>(&self, listings: &'l [Listing]) -> impl Iterator<Item = Candidate<'l>> {
+    fn candidates<'l>(&self, listings: &'l [Listing]) -> Candidates<'l> {
         let known = self.remotes.iter().flat_map(|it| it.push.iter().chain([&it.fetch]));
         let known: Vec<_> = known.cloned().collect();
         let stray =
             self.forge.override_project().filter(|it| !known.is_empty() && !known.contains(it));
-        let is_foreign = |listing: &Listing| stray.is_some() && listing.asked_as == stray;
-        let is_parent = |listing: &Listing| stray.is_some() && listing.asked_as.is_none();
-        let mut candidates: Vec<Candidate> = Vec::new();
-        for listing in listings {
-            for pull in &listing.pulls {
-                let needs_tie = is_foreign(listing) || is_parent(listing);
-                let is_new = candidates.iter().all(|(seen, _)| seen.id.url != pull.id.url);
-                if is_new && (!needs_tie || comes_from(pull, &known, listings)) {
-                    candidates.push((pull, listing));
-                }
-            }
-        }
-        candidates.into_iter()
+        Candidates::new(listings, &known, stray.as_ref())
     }
 
-    fn pushed_branch<'s>(&'s self, name: &'s str) -> Result<PushedBranch<'s>, Failure> {
-        let mut branch =
-            PushedBranch { head: self.git.head(name)?, pushed: vec![], fetched: vec![] };
+    fn pushed_branches(&self) -> Result<Vec<PushedBranch<'_>>, Failure> {
+        let mut locator = Locator::new(self.forge, self.client);
+        let heads = self.branches.heads()?.into_iter();
+        heads.map(|head| self.pushed_branch(head, &mut locator)).collect()
+    }
+
+    fn pushed_branch<'s>(
+        &self,
+        head: Head<'s>,
+        locator: &mut Locator<F>,
+    ) -> Result<PushedBranch<'s>, Failure> {
+        let mut branch = PushedBranch { head, pushed: Vec::new(), fetched: Vec::new() };
         for name in &branch.head.remotes {
             if let Some(remote) = self.remote(name) {
                 branch.pushed.push(remote.push.clone());
                 branch.fetched.push(remote.fetch.clone());
-            } else if let Some(project) =
-                Locator::new(self.forge, self.client).project(&Remote::parse(name))?
-            {
+            } else if let Some(project) = locator.project(&Remote::parse(name))? {
                 branch.pushed.push(vec![project.clone()]);
                 branch.fetched.push(project);
             }
@@ -227,25 +158,13 @@ impl<'a, F: Forge> Lookup<'a, F> {
     fn default_project(&self) -> Option<Project> {
         self.remotes.iter().find_map(|remote| {
             let key = format!("remote.{}.{}-resolved", remote.name, F::PROFILE.program);
-            match self.git.setting(&key)? {
+            match self.branches.setting(&key)? {
                 "base" => Some(remote.fetch.clone()),
                 "head" => None,
                 path => Some(Project::new(&remote.fetch.site, path.trim_start_matches("base:"))),
             }
         })
     }
-}
-
-/// Whether a pull request's branch lies in one of these projects, whatever they are called now.
-fn comes_from(pull: &Pull, projects: &[Project], listings: &[Listing]) -> bool {
-    listings.iter().any(|listing| {
-        listing.asked_as.as_ref().is_some_and(|name| projects.contains(name))
-            && pull.source.as_ref() == Some(&listing.repository.project)
-    })
-}
-
-fn located((pull, listing): Candidate) -> Located {
-    Located { pull: pull.clone(), repository: listing.repository.clone() }
 }
 
 pub fn not_found(profile: &Profile, project: &Project) -> Error {

@@ -13,25 +13,22 @@ use super::{Forge, Listing, Project, Pull, Repository, Response, Search, Wanted}
 /// A list that is still not at its end here is taken to be going round in circles.
 const MAX_PAGES: usize = 1_000;
 
-/// What this process has learnt about projects. The watcher searches again and again, and what a
-/// project was forked from does not change, so a search that finds nothing need not ask again.
-static DESCRIPTIONS: Mutex<BTreeMap<Project, Description>> = Mutex::new(BTreeMap::new());
-
-#[derive(Clone)]
 pub struct Description {
     pub repository: Repository,
     /// The project that it was forked from.
     pub parent: Option<Project>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub struct User {
     pub id: i64,
+    /// Gitea gives it as `login` too.
+    pub username: String,
 }
 
-/// The user's id on each site, asked for once.
+/// The user's account on each site, asked for once.
 #[derive(Default)]
-pub struct Viewers(Mutex<BTreeMap<String, i64>>);
+pub struct Viewers(Mutex<BTreeMap<String, User>>);
 
 pub trait RestForge: Forge {
     fn get(&self, site: &str, path: &str) -> Result<Response, Failure>;
@@ -43,33 +40,60 @@ pub trait RestForge: Forge {
 
     fn pulls(&self, project: &Project, wanted: Wanted) -> Result<Vec<Pull>, Failure>;
 
-    /// The id of the user whose login the client has.
-    fn viewer(&self, site: &str) -> Result<i64, Failure> {
+    /// The user whose login the client has.
+    fn viewer(&self, site: &str) -> Result<User, Failure> {
         let mut viewers = locked(&self.viewers().0);
-        if let Some(&id) = viewers.get(site) {
-            return Ok(id);
+        if let Some(user) = viewers.get(site) {
+            return Ok(user.clone());
         }
-        let User { id } = self.get(site, "user")?.required()?;
-        viewers.insert(site.to_owned(), id);
-        Ok(id)
+        let user: User = self.get(site, "user")?.required()?;
+        viewers.insert(site.to_owned(), user.clone());
+        Ok(user)
     }
 
-    /// Every page of a list, whose `path` has a query. `None` if there is no such list.
-    fn list<T: DeserializeOwned>(&self, site: &str, path: &str) -> Result<Option<Vec<T>>, Failure> {
+    /// One page of a list, whose `path` has a query. `None` if there is no such list.
+    fn page<T: DeserializeOwned>(
+        &self,
+        site: &str,
+        path: &str,
+        number: usize,
+    ) -> Result<Option<Page<T>>, Failure> {
+        let response = self.get(site, &format!("{path}&page={number}"))?;
+        // Forgejo's lists can hold a null.
+        let Some(items) = response.found::<Vec<Option<T>>>()? else { return Ok(None) };
+        // A page can be short although more follow.
+        let links_on = response.header("link").is_some_and(|it| it.contains("rel=\"next\""));
+        let is_last = !links_on && response.header("x-next-page").is_none();
+        Ok(Some(Page { items: items.into_iter().flatten().collect(), is_last }))
+    }
+
+    /// The pages of a list, up to the first that ends in an item for which `is_enough` holds.
+    fn list_until<T: DeserializeOwned>(
+        &self,
+        site: &str,
+        path: &str,
+        is_enough: impl Fn(&T) -> bool,
+    ) -> Result<Option<Vec<T>>, Failure> {
         let mut items = Vec::new();
-        for page in 1..=MAX_PAGES {
-            let response = self.get(site, &format!("{path}&page={page}"))?;
-            // Forgejo's lists can hold a null.
-            let Some(listed) = response.found::<Vec<Option<T>>>()? else { return Ok(None) };
-            items.extend(listed.into_iter().flatten());
-            // A page can be short although more follow.
-            let links_on = response.header("link").is_some_and(|it| it.contains("rel=\"next\""));
-            if !links_on && response.header("x-next-page").is_none() {
+        for number in 1..=MAX_PAGES {
+            let Some(page) = self.page(site, path, number)? else { return Ok(None) };
+            items.extend(page.items);
+            if page.is_last || items.last().is_some_and(&is_enough) {
                 return Ok(Some(items));
             }
         }
         Err(Error::new(format!("{}'s list does not end", Self::PROFILE.forge)).into())
     }
+
+    /// Every page of a list.
+    fn list<T: DeserializeOwned>(&self, site: &str, path: &str) -> Result<Option<Vec<T>>, Failure> {
+        self.list_until(site, path, |_| false)
+    }
+}
+
+pub struct Page<T> {
+    pub items: Vec<T>,
+    pub is_last: bool,
 }
 
 /// Searches the projects one after the other.
@@ -98,23 +122,10 @@ fn listing(
     project: &Project,
     wanted: Wanted,
 ) -> Result<Option<(Listing, Option<Project>)>, Failure> {
-    let known = locked(&DESCRIPTIONS).get(project).cloned();
-    let mut found = None;
-    if let (Some(Description { repository, parent }), Wanted::From(_)) = (known, wanted) {
-        let pulls = forge.pulls(&repository.project, wanted)?;
-        if pulls.is_empty() {
-            return Ok(Some((Listing { asked_as: None, repository, pulls }, parent)));
-        }
-        found = Some((repository.project, pulls));
-    }
-    // Name, visibility and rights do change, so they are read afresh before anything is posted.
-    let Some(description) = forge.describe(project)? else { return Ok(None) };
-    locked(&DESCRIPTIONS).insert(project.clone(), description.clone());
-    let Description { repository, parent } = description;
-    let pulls = match found {
-        Some((name, pulls)) if name == repository.project => pulls,
-        _ => forge.pulls(&repository.project, wanted)?,
+    let Some(Description { repository, parent }) = forge.describe(project)? else {
+        return Ok(None);
     };
+    let pulls = forge.pulls(&repository.project, wanted)?;
     Ok(Some((Listing { asked_as: None, repository, pulls }, parent)))
 }
 

@@ -7,16 +7,20 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use plan_to_git_engine::{
-    Check, Context, Error, Failure, Plugin, PullRequest, Query, Receipt, Remote, Remotes, Result,
-    Retraction, Sink, Target, Update, Value,
+    Check, Context, Error, Failure, Merged, MergedFrom, Plugin, PullRequest, Query, Receipt,
+    Remote, Remotes, Result, Retraction, Sink, Target, Update, Value,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::lookup::{Choice, Located, Lookup, not_found};
+use super::choice::{BranchPulls, Located, Open};
+use super::lookup::{Lookup, not_found};
 use super::posted::{Posted, receipt};
 use super::projects::{ForgeRemote, Locator, can_be_at, is_on_a_host};
-use super::{Client, Forge, Listing, OwnComment, Profile, Project, PullId, Search, Wanted};
+use super::unread::Unread;
+use super::{
+    Client, Forge, Listing, OwnComment, Profile, Project, PullId, RecentMerges, Search, Wanted,
+};
 use crate::comment::{Comment, Composer};
 
 #[derive(Deserialize, JsonSchema)]
@@ -48,6 +52,8 @@ pub struct ForgeSink<F> {
 struct Memory {
     /// The pull requests that have been looked up, by their targets.
     pulls: HashMap<String, PullId>,
+    open: Unread<Open>,
+    merged: Unread<Vec<Located>>,
     posted: HashMap<String, Posted>,
     /// For each target, the comments of a retraction that has failed halfway.
     retracted: HashMap<String, Vec<Receipt>>,
@@ -113,35 +119,57 @@ impl<F: Forge> Sink for ForgeSink<F> {
 
     fn target(&self, query: &Query) -> Result<Target, Failure> {
         let Profile { noun, .. } = F::PROFILE;
-        let lookup = self.lookup()?;
         let branch = match (query.number, query.branch) {
-            (Some(number), branch) => return Ok(self.ready(lookup.numbered(number, branch)?)),
+            (Some(number), branch) => {
+                let found = self.lookup(branch.map(str::to_owned).as_slice())?.numbered(number)?;
+                return Ok(Target::PullRequest(self.remember(found)));
+            }
             (None, Some(branch)) => branch,
             (None, None) => {
                 let hint = "switch to a branch, or run `plan-to-git sync --pr NUMBER`";
                 return Ok(Target::Absent(Error::new("HEAD is on no branch").hint(hint)));
             }
         };
-        Ok(match lookup.for_branch(branch)? {
-            Choice::Sure(found) => match self.hold(&found) {
+        Ok(match self.answer(branch, |memory| &mut memory.open)?.unwrap_or(Open::None) {
+            Open::Sure(found) => match self.hold(&found) {
                 Some(why) if query.unattended => Target::Held(why),
-                _ => self.ready(found),
+                _ => Target::PullRequest(self.remember(found)),
             },
-            Choice::Doubtful(found) => {
+            Open::Doubtful(found) => {
                 let url = found.pull.id.url;
                 let why = format!("git does not say whether {url} comes from this `{branch}`");
                 let hint = "if it is the right one, run `plan-to-git sync --pr NUMBER`";
                 Target::Held(Error::new(why).hint(hint))
             }
-            Choice::None => Target::Absent(
-                Error::new(format!("no open {noun} for `{branch}`"))
-                    .hint("push the branch and open one"),
-            ),
+            Open::None => Target::Absent(Error::new(format!("no open {noun} for `{branch}`"))),
         })
     }
 
+    fn merged(&self, from: MergedFrom) -> Result<Vec<Merged>, Failure> {
+        let pulls = match from {
+            MergedFrom::Branch(branch) => self.answer(branch, |memory| &mut memory.merged)?,
+            MergedFrom::Commit(_) => None,
+        };
+        let merged = |found: Located| {
+            Some(Merged { at: found.pull.merged_at()?, pull: self.remember(found) })
+        };
+        Ok(pulls.into_iter().flatten().filter_map(merged).collect())
+    }
+
     fn shortlist(&self, branches: &[String]) -> Result<Vec<String>, Failure> {
-        self.lookup()?.shortlist(branches)
+        let merges = RecentMerges::until_now(!self.other_authors);
+        let found = self.lookup(branches)?.pulls(merges)?;
+        let mut memory = self.memory();
+        let mut listed = Vec::new();
+        for (branch, BranchPulls { open, mut merged }) in branches.iter().zip(found) {
+            merged.retain(|found| merges.includes(&found.pull));
+            if !matches!(open, Open::None) || !merged.is_empty() {
+                listed.push(branch.clone());
+            }
+            memory.open.put(branch, open, Instant::now());
+            memory.merged.put(branch, merged, Instant::now());
+        }
+        Ok(listed)
     }
 
     fn find(&self, target: &str, keys: &[String]) -> Result<Vec<Receipt>, Failure> {
@@ -226,14 +254,28 @@ impl<F: Forge> ForgeSink<F> {
         self.remotes.get_or_init(locate).as_deref().map_err(Failure::clone)
     }
 
-    fn lookup(&self) -> Result<Lookup<'_, F>, Failure> {
+    /// One of a branch's answers, from the last search or else from a new one.
+    fn answer<T>(
+        &self,
+        branch: &str,
+        unread: fn(&mut Memory) -> &mut Unread<T>,
+    ) -> Result<Option<T>, Failure> {
+        let take = || unread(&mut self.memory()).take(branch, Instant::now());
+        if let Some(answer) = take() {
+            return Ok(Some(answer));
+        }
+        self.shortlist(&[branch.to_owned()])?;
+        Ok(take())
+    }
+
+    fn lookup<'a>(&'a self, branches: &'a [String]) -> Result<Lookup<'a, F>, Failure> {
         if !self.serves() {
             let Profile { forge, program, .. } = F::PROFILE;
             let why = format!("no remote is on a {forge} host that {program} is logged in to");
             let hint = "add one with `git remote add origin URL`, log in, or choose another sink";
             return Err(Error::new(why).hint(hint).into());
         }
-        Ok(Lookup::new(&self.forge, &self.client, self.remotes()?)?)
+        Ok(Lookup::new(&self.forge, &self.client, self.remotes()?, branches)?)
     }
 
     /// What a hook may not decide by itself.
@@ -253,16 +295,17 @@ impl<F: Forge> ForgeSink<F> {
         }
     }
 
-    fn ready(&self, Located { pull, repository }: Located) -> Target {
+    /// Keeps a pull request's place for the calls that name it by its address.
+    fn remember(&self, Located { pull, repository }: Located) -> PullRequest {
         self.memory().pulls.insert(pull.id.url.clone(), pull.id.clone());
-        Target::PullRequest(PullRequest {
+        PullRequest {
+            is_closed: !pull.is_open(),
             url: pull.id.url,
             head: pull.head,
             base: Some(pull.base),
             opened_at: pull.opened_at,
             outside_project: repository.is_outside.then_some(repository.url),
-            is_closed: pull.is_closed,
-        })
+        }
     }
 
     /// The pull request at a target. `None` if the client has no way there.

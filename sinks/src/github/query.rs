@@ -1,6 +1,7 @@
 //! The one query that searches several repositories for several branches' pull requests.
 //!
-//! Repository `i` has the alias `r{i}`, and the pull requests of branch `j` the alias `h{j}`.
+//! Repository `i` has the alias `r{i}`. The open pull requests of branch `j` have the alias `h{j}`,
+//! and the merged ones `m{j}`.
 
 use jiff::Timestamp;
 use plan_to_git_engine::{Error, Failure, Value};
@@ -8,11 +9,18 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{GitHub, owner_and_name, read};
-use crate::forge::{Listing, Project, Pull, PullId, Repository, Search, Wanted};
+use crate::forge::{Listing, Project, Pull, PullId, Repository, Search, State, Wanted};
 
 const PULL: &str = "fragment Pull on PullRequest { number url state locked viewerDidAuthor \
-    createdAt baseRefName headRefName headRefOid headRepository { nameWithOwner } }";
-const NEWEST_OPEN: &str = "states: [OPEN], orderBy: {field: CREATED_AT, direction: DESC}";
+    createdAt updatedAt mergedAt baseRefName headRefName headRefOid \
+    headRepository { nameWithOwner } }";
+/// The letter in each list's alias, and its filter.
+const LISTS: [(char, &str); 2] = [
+    (OPEN, "states: [OPEN], orderBy: {field: CREATED_AT, direction: DESC}, first: 100"),
+    (MERGED, "states: [MERGED], orderBy: {field: UPDATED_AT, direction: DESC}, first: 30"),
+];
+const OPEN: char = 'h';
+const MERGED: char = 'm';
 
 /// Searches projects that are all on one site.
 pub fn survey(github: &GitHub, search: &Search) -> Result<Vec<Listing>, Failure> {
@@ -39,29 +47,33 @@ fn pulls(
     found: &Value,
     wanted: Wanted,
 ) -> Result<Vec<ListedPull>, Failure> {
-    let Wanted::From(names) = wanted else {
+    let Wanted::From(names, merges) = wanted else {
         return Ok(Vec::from_iter(read::<Option<ListedPull>>(&found["pullRequest"])?));
     };
     let mut pulls = Vec::new();
     for (index, name) in names.iter().enumerate() {
-        let mut page: Page<ListedPull> = read(&found[format!("h{index}")])?;
-        let mut after = None;
-        loop {
-            after = page.next(after.as_deref())?;
-            pulls.extend(page.into_nodes());
-            if after.is_none() {
-                break;
+        let projects = std::slice::from_ref(project);
+        let wanted = Wanted::From(std::slice::from_ref(name), merges);
+        let search = Search { projects, with_parents: false, wanted };
+        for (list, _) in LISTS {
+            let mut page: Page<ListedPull> = read(&found[format!("{list}{index}")])?;
+            let mut after = None;
+            loop {
+                after = page.next(after.as_deref())?;
+                pulls.extend(page.into_nodes());
+                let is_old = |pull: &ListedPull| merges.end_before(pull.updated_at);
+                let has_enough = list == MERGED && pulls.last().is_some_and(is_old);
+                let Some(cursor) = after.as_deref().filter(|_| !has_enough) else { break };
+                page =
+                    read(&ask(github, &search, Some((list, cursor)))?["r0"][format!("{list}0")])?;
             }
-            let projects = std::slice::from_ref(project);
-            let wanted = Wanted::From(std::slice::from_ref(name));
-            let search = Search { projects, with_parents: false, wanted };
-            page = read(&ask(github, &search, after.as_deref())?["r0"]["h0"])?;
         }
     }
     Ok(pulls)
 }
 
-fn ask(github: &GitHub, search: &Search, after: Option<&str>) -> Result<Value, Failure> {
+/// With `after`, it asks only for that list, from that cursor on.
+fn ask(github: &GitHub, search: &Search, after: Option<(char, &str)>) -> Result<Value, Failure> {
     let mut variables = serde_json::Map::new();
     let mut declared = Vec::new();
     let mut declare = |name: String, kind: &str, value: Value| {
@@ -74,14 +86,18 @@ fn ask(github: &GitHub, search: &Search, after: Option<&str>) -> Result<Value, F
             declare("number".into(), "Int!", json!(number));
             wanted += "pullRequest(number: $number) { ...Pull }";
         }
-        Wanted::From(names) => {
-            declare("after".into(), "String", json!(after));
+        Wanted::From(names, _) => {
+            declare("after".into(), "String", json!(after.map(|(_, cursor)| cursor)));
             for (j, name) in names.iter().enumerate() {
                 declare(format!("head{j}"), "String!", json!(name));
-                wanted += &format!(
-                    "h{j}: pullRequests(headRefName: $head{j}, {NEWEST_OPEN}, first: 100, \
-                     after: $after) {{ nodes {{ ...Pull }} pageInfo {{ hasNextPage endCursor }} }} "
-                );
+                for (list, filter) in LISTS {
+                    if after.is_none_or(|(continued, _)| continued == list) {
+                        wanted += &format!(
+                            "{list}{j}: pullRequests(headRefName: $head{j}, {filter}, after: $after) \
+                             {{ nodes {{ ...Pull }} pageInfo {{ hasNextPage endCursor }} }} "
+                        );
+                    }
+                }
             }
         }
     }
@@ -165,6 +181,8 @@ struct ListedPull {
     locked: bool,
     viewer_did_author: bool,
     created_at: Option<Timestamp>,
+    updated_at: Option<Timestamp>,
+    merged_at: Option<Timestamp>,
     base_ref_name: String,
     head_ref_name: String,
     head_ref_oid: Option<String>,
@@ -186,7 +204,7 @@ impl ListedPull {
             head: self.head_ref_oid,
             base: self.base_ref_name,
             opened_at: self.created_at,
-            is_closed: self.state != "OPEN",
+            state: State::new(self.state == "OPEN", self.merged_at),
             is_locked: self.locked,
             is_own: self.viewer_did_author,
         }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::http::{Request, Response};
 use super::state::id_of;
-use super::{Comment, State, VIEWER};
+use super::{Comment, Pr, State, VIEWER};
 
 const PAGE: usize = 50;
 
@@ -24,7 +24,7 @@ pub fn answer(state: &mut State, request: &Request) -> Response {
     let method = request.method.as_str();
     let response = match (method, rest) {
         ("GET", []) => Some(Response::new(200, repository(state, &repo))),
-        ("GET", ["pulls"]) => Some(open_pulls(state, &repo, request)),
+        ("GET", ["pulls"]) => Some(pulls(state, &repo, request)),
         ("GET", ["pulls", number]) => {
             state.numbered(&repo, number).map(|id| Response::new(200, pull(state, id)))
         }
@@ -42,9 +42,17 @@ pub fn answer(state: &mut State, request: &Request) -> Response {
     response.unwrap_or_else(Response::not_found)
 }
 
-fn open_pulls(state: &State, repo: &str, request: &Request) -> Response {
-    let open: Vec<_> = state.open_prs(repo, None).into_iter().map(|id| pull(state, id)).collect();
-    match request.page(&open, PAGE) {
+fn pulls(state: &State, repo: &str, request: &Request) -> Response {
+    let is_asked_for = |pr: &Pr| {
+        request.parameter("state").is_some_and(|state| state == "all" || state == state_of(pr))
+            && request.parameter("poster").is_none_or(|poster| poster == pr.author)
+    };
+    let ids = match request.parameter("sort").as_deref() {
+        Some("recentupdate") => state.listed_by_update(repo, is_asked_for),
+        _ => state.listed(repo, is_asked_for),
+    };
+    let pulls: Vec<_> = ids.into_iter().map(|id| pull(state, id)).collect();
+    match request.page(&pulls, PAGE) {
         (shown, Some(next)) => {
             Response::new(200, shown).with("Link", format!("<?page={next}>; rel=\"next\""))
         }
@@ -75,13 +83,20 @@ fn pull(state: &State, id: usize) -> Value {
     json!({
         "number": state.number(id),
         "html_url": state.url(id),
-        "state": if pr.state == "OPEN" { "open" } else { "closed" },
+        "state": state_of(pr),
         "is_locked": pr.locked,
         "user": user(pr.author),
         "created_at": pr.opened_at,
+        "updated_at": pr.updated_at(),
+        "merged_at": pr.merge_time(),
+        "merge_commit_sha": pr.landed.last(),
         "head": {"label": pr.head, "sha": state.head_commit(id), "repo": {"full_name": pr.from}},
         "base": {"label": pr.base, "repo": {"full_name": pr.repo}},
     })
+}
+
+fn state_of(pr: &Pr) -> &'static str {
+    if pr.state == "OPEN" { "open" } else { "closed" }
 }
 
 fn comment(state: &State, comment: &Comment) -> Value {
@@ -94,5 +109,5 @@ fn comment(state: &State, comment: &Comment) -> Value {
 }
 
 fn user(name: &str) -> Value {
-    json!({"id": id_of(name), "login": name})
+    json!({"id": id_of(name), "login": name, "username": name})
 }

@@ -99,8 +99,11 @@ fn found(state: &State, repo: &str, variables: &Value) -> Value {
     }
     let heads = (0..).map_while(|index| variables[format!("head{index}")].as_str());
     for (index, head) in heads.enumerate() {
-        let pulls = state.open_prs(repo, Some(head)).into_iter().map(|id| pull(state, id));
-        found[format!("h{index}")] = page(pulls.collect(), after);
+        let open = state.listed(repo, |pr| pr.head == head && pr.state == "OPEN");
+        let merged = state.listed_by_update(repo, |pr| pr.head == head && pr.state == "MERGED");
+        for (alias, ids) in [(format!("h{index}"), open), (format!("m{index}"), merged)] {
+            found[alias] = page(ids.into_iter().map(|id| pull(state, id)).collect(), after);
+        }
     }
     found
 }
@@ -114,6 +117,8 @@ fn pull(state: &State, id: usize) -> Value {
         "locked": pr.locked,
         "viewerDidAuthor": pr.author == VIEWER,
         "createdAt": pr.opened_at,
+        "updatedAt": pr.updated_at(),
+        "mergedAt": pr.merge_time(),
         "baseRefName": pr.base,
         "headRefName": pr.head,
         "headRefOid": state.head_commit(id),
@@ -127,7 +132,7 @@ fn comment(state: &State, comment: &Comment) -> Value {
 }
 
 fn page(items: Vec<Value>, after: Option<&str>) -> Value {
-    let start = after.map_or(0, |cursor| cursor.parse().unwrap());
+    let start = after.map_or(0, |cursor| cursor.parse().unwrap()).min(items.len());
     let end = items.len().min(start + PAGE);
     let info = json!({"hasNextPage": end < items.len(), "endCursor": end.to_string()});
     json!({"nodes": items[start..end], "pageInfo": info})

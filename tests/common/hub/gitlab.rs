@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::http::{Request, Response};
 use super::state::id_of;
-use super::{Comment, REPO, State, VIEWER};
+use super::{Comment, Pr, REPO, State, VIEWER};
 
 const PAGE: usize = 100;
 const DEVELOPER: u32 = 30;
@@ -24,9 +24,8 @@ pub fn answer(state: &mut State, request: &Request) -> Response {
     match rest {
         [] => Response::new(200, project(state, &repo)),
         ["merge_requests"] => {
-            assert_eq!(request.parameter("state").unwrap(), "opened");
-            let open = state.open_prs(&repo, request.parameter("source_branch").as_deref());
-            page(request, open.into_iter().map(|id| merge_request(state, id)).collect())
+            let ids = state.listed(&repo, |pr| is_asked_for(pr, request));
+            page(request, ids.into_iter().map(|id| merge_request(state, id)).collect())
         }
         ["merge_requests", number, rest @ ..] => match state.numbered(&repo, number) {
             Some(pr) => within(state, pr, request, rest),
@@ -34,6 +33,20 @@ pub fn answer(state: &mut State, request: &Request) -> Response {
         },
         _ => Response::not_found(),
     }
+}
+
+fn is_asked_for(pr: &Pr, request: &Request) -> bool {
+    let filter = |name: &str, fits: &dyn Fn(&str) -> bool| {
+        request.parameter(name).is_none_or(|value| fits(&value))
+    };
+    filter("state", &|state| state == "all" || state == state_of(pr))
+        && filter("source_branch", &|branch| branch == pr.head)
+        && filter("scope", &|scope| scope == "all" || pr.author == VIEWER)
+        && filter("updated_after", &|time| pr.updated_at() >= time.parse().unwrap())
+}
+
+fn state_of(pr: &Pr) -> String {
+    if pr.state == "OPEN" { "opened".into() } else { pr.state.to_lowercase() }
 }
 
 /// Answers a request about one merge request.
@@ -86,10 +99,12 @@ fn merge_request(state: &State, id: usize) -> Value {
     json!({
         "iid": state.number(id),
         "web_url": state.url(id),
-        "state": if pr.state == "OPEN" { "opened".into() } else { pr.state.to_lowercase() },
+        "state": state_of(pr),
         "discussion_locked": pr.locked.then_some(true),
         "author": user(pr.author),
         "created_at": pr.opened_at,
+        "updated_at": pr.updated_at(),
+        "merged_at": pr.merge_time(),
         "source_project_id": id_of(pr.from),
         "source_branch": pr.head,
         "target_branch": pr.base,

@@ -1,7 +1,7 @@
 //! What the hub holds, and the rules that all forges share.
 
 use std::collections::{HashMap, VecDeque};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::{Call, Comment, Fault, Forge, Op, Pr, REPO, VIEWER};
@@ -72,9 +72,16 @@ impl State {
         ids.filter(move |&id| self.pr(id).repo == repo)
     }
 
-    pub fn open_prs(&self, repo: &str, head: Option<&str>) -> Vec<usize> {
-        let fits = |pr: &Pr| pr.state == "OPEN" && head.is_none_or(|head| head == pr.head);
+    /// The ids of the pull requests that pass a test, newest first.
+    pub fn listed(&self, repo: &str, fits: impl Fn(&Pr) -> bool) -> Vec<usize> {
         self.prs_in(repo).filter(|&id| fits(self.pr(id))).collect()
+    }
+
+    /// The same, with the one that was changed last first.
+    pub fn listed_by_update(&self, repo: &str, fits: impl Fn(&Pr) -> bool) -> Vec<usize> {
+        let mut ids = self.listed(repo, fits);
+        ids.sort_by_key(|&id| std::cmp::Reverse(self.pr(id).updated_at()));
+        ids
     }
 
     pub fn numbered(&self, repo: &str, number: &str) -> Option<usize> {
@@ -89,17 +96,22 @@ impl State {
         pr.head_commit.as_ref().or(pushed).map_or(UNKNOWN_COMMIT, String::as_str)
     }
 
+    /// The commits of a pull request's branch that its base lacks, oldest first.
+    pub fn commits_of(&self, id: usize) -> Vec<String> {
+        let pr = self.pr(id);
+        let Some(base) = self.pushed.get(pr.base).filter(|_| pr.commits.is_empty()) else {
+            return pr.commits.clone();
+        };
+        let range = format!("{base}..{}", self.head_commit(id));
+        let mut lists = self.clones.iter().map(|it| git(it, &["rev-list", "--reverse", &range]));
+        lists.find(|list| !list.is_empty()).unwrap_or_default().lines().map(String::from).collect()
+    }
+
     /// Learns from the clones' remote-tracking branches what they have pushed.
     pub fn read_pushes(&mut self) {
         for clone in &self.clones {
-            let mut git = Command::new("git");
-            git.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).arg("-C").arg(clone);
-            git.args([
-                "for-each-ref",
-                "--format=%(refname:lstrip=3) %(objectname)",
-                "refs/remotes",
-            ]);
-            let refs = String::from_utf8(git.output().unwrap().stdout).unwrap();
+            let format = "--format=%(refname:lstrip=3) %(objectname)";
+            let refs = git(clone, &["for-each-ref", format, "refs/remotes"]);
             for (branch, commit) in refs.lines().filter_map(|line| line.split_once(' ')) {
                 self.pushed.insert(branch.into(), commit.into());
             }
@@ -138,6 +150,12 @@ impl State {
         let place = self.comments.iter().position(fits);
         place.map(|place| self.comments.remove(place)).is_some()
     }
+}
+
+pub fn git(clone: &Path, args: &[&str]) -> String {
+    let mut git = Command::new("git");
+    git.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).arg("-C").arg(clone);
+    String::from_utf8(git.args(args).output().unwrap().stdout).unwrap()
 }
 
 /// A number for a user's or a repository's name.
