@@ -6,19 +6,23 @@ mod diff;
 mod layout;
 mod marker;
 mod pack;
+mod read;
 mod resume;
+mod shown;
 mod unplanned;
+mod wording;
 mod writer;
 
 pub use dialect::Dialect;
 pub use marker::Marker;
 pub use pack::{Comment, Composer};
 use plan_to_git_engine::Update;
+pub use read::read;
 
 use self::layout::Layout;
+use self::wording::HEADING;
 use crate::markdown::{code_span, printable};
 
-const HEADING: &str = "## Agent Plan Update";
 const BETWEEN_ENTRIES: &str = "\n\n---\n\n";
 /// The most that is shown of a title or a name, in characters.
 const MAX_NAME: usize = 255;

@@ -8,5 +8,5 @@ mod gitlab;
 mod markdown;
 mod stdout;
 
-pub use comment::{Dialect, render};
+pub use comment::{Dialect, read, render};
 pub use markdown::is_bidi_control;

@@ -11,6 +11,7 @@ mod preceding;
 mod prose;
 mod references;
 mod reshape;
+mod restore;
 mod tables;
 mod zones;
 
@@ -19,9 +20,10 @@ use std::ops::Range;
 pub use cut::Cutter;
 pub use escape::{escape, html_text};
 use mask::{is_in_margin, mask};
-pub use names::{link_files, packages_as_code};
+pub use names::{link_files, packages_as_code, relink};
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag};
-pub use reshape::{inline_links, nest_headings, section_names};
+pub use reshape::{inline_links, nest_headings, raise_headings, section_names};
+pub use restore::{Piece, rejoin, unescape, unescape_line};
 pub use tables::keep_extra_cells;
 
 const GITHUB: Options =
@@ -95,6 +97,25 @@ pub fn code_span(text: &str) -> String {
     let ticks = backticks_around(text, 1);
     let pad = if text.contains('`') { " " } else { "" };
     format!("{ticks}{pad}{text}{pad}{ticks}")
+}
+
+/// The blocks that lie in no other, each with its lines.
+pub fn top_blocks(markdown: &str) -> Vec<(Event<'_>, Range<usize>)> {
+    let mut blocks = Vec::new();
+    let mut depth = 0;
+    for (event, range) in parse(markdown) {
+        let is_top = depth == 0;
+        match event {
+            Event::Start(_) => depth += 1,
+            Event::End(_) => depth -= 1,
+            _ => {}
+        }
+        if is_top {
+            let start = markdown[..range.start].rfind('\n').map_or(0, |at| at + 1);
+            blocks.push((event, start..start + markdown[start..range.end].trim_end().len()));
+        }
+    }
+    blocks
 }
 
 /// Whether `name` is among the words of `list`, in any case.

@@ -3,9 +3,8 @@
 use plan_to_git_engine::{Decision, Entry};
 
 use super::blocks;
+use super::wording::{ANSWER, DURING_WORK, QUESTION};
 use crate::markdown::{Cutter, closed, nest_headings, printable};
-
-pub const DURING_WORK: &str = "Decided during the work";
 
 /// All of an entry's decisions as one text, so that one point tells how far its parts have come.
 pub struct Decisions {
@@ -41,9 +40,9 @@ fn quote(decision: &Decision) -> String {
         let text = closed(&printable(text));
         // A list or a fence has to start its line.
         let is_block = text.contains('\n') && !text.starts_with(char::is_alphabetic);
-        closed(&format!("**{label}:**{}{text}", if is_block { "\n\n" } else { " " }))
+        closed(&format!("{label}{}{text}", if is_block { "\n\n" } else { " " }))
     };
-    let text = blocks([labelled("Q", &decision.question), labelled("A", &decision.answer)]);
+    let text = blocks([labelled(QUESTION, &decision.question), labelled(ANSWER, &decision.answer)]);
     let quoted = |line: &str| if line.is_empty() { ">\n".into() } else { format!("> {line}\n") };
     text.lines().map(quoted).collect::<String>() + "\n"
 }

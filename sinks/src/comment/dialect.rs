@@ -47,6 +47,18 @@ impl FileLinks {
     }
 }
 
+/// The path and lines in a link that [`FileLinks`] made for the repository of the comment at `url`.
+pub fn file_in(address: &str, url: &str) -> Option<String> {
+    [Dialect::gitlab, Dialect::gitea, Dialect::github].iter().find_map(|dialect| {
+        let files = dialect("").files?;
+        let (repository, rest) = address.split_once(&format!("{}/", files.prefix))?;
+        let (commit, file) = rest.split_once('/')?;
+        let is_commit = commit.len() >= 40 && commit.chars().all(|c| c.is_ascii_hexdigit());
+        let is_ours = url.strip_prefix(repository)?.starts_with('/') && is_commit;
+        is_ours.then(|| file.replace(&format!("?{}", files.as_source), ""))
+    })
+}
+
 impl Dialect {
     /// `repository` is a web address, such as `https://github.com/acme/shop`.
     pub fn github(repository: &str) -> Self {

@@ -2,8 +2,12 @@
 
 use plan_to_git_engine::{Entry, Plan, Posted};
 
-use super::decisions::{DURING_WORK, Decisions, are_all_during_work};
+use super::decisions::{Decisions, are_all_during_work};
 use super::unplanned::unplanned;
+use super::wording::{
+    BETWEEN_FACTS, CARRYING_OUT, CHANGES_SINCE, DECISIONS, DURING_WORK, FRONT_MATTER, REPLACES,
+    RETURNS_TO, REVISION, STAYS_AS_IN,
+};
 use super::writer::Writer;
 use super::{Dialect, MAX_NAME, blocks, code, diff, literal, one_line, short_commit};
 use crate::markdown::{Cutter, backticks_around, inline_links, nest_headings, printable};
@@ -40,7 +44,7 @@ impl Layout {
         let title = match &entry.plan {
             Some(plan) => one_line(&plan.title),
             None if are_all_during_work(entry) => DURING_WORK.into(),
-            None => "Decisions".into(),
+            None => DECISIONS.into(),
         };
         let new_plan = if entry.returns_to.is_none() { entry.plan.as_ref() } else { None };
         let diff = new_plan.and_then(|plan| changes(plan, entry.previous.as_ref()?));
@@ -89,7 +93,7 @@ impl Layout {
         } else {
             self.opening_and_rest(text)
         };
-        blocks([plan, self.writer.folded("Front matter", &self.front_matter)])
+        blocks([plan, self.writer.folded(FRONT_MATTER, &self.front_matter)])
     }
 
     fn opening_and_rest(&self, text: &str) -> String {
@@ -127,18 +131,18 @@ fn changes(plan: &Plan, previous: &Posted) -> Option<String> {
 
 fn lead(entry: &Entry, diff: Option<&str>) -> String {
     if let (Some(_), Some(earlier)) = (&entry.plan, &entry.returns_to) {
-        return format!("Returns to {}.", link(earlier));
+        return format!("{RETURNS_TO}{}.", link(earlier));
     }
     let Some(previous) = &entry.previous else { return String::new() };
     let last = link(previous);
     match (&entry.plan, diff) {
-        (Some(_), Some(diff)) => format!("Changes since {last}:\n\n{diff}"),
-        (Some(_), None) => format!("Replaces {last}."),
+        (Some(_), Some(diff)) => format!("{CHANGES_SINCE}{last}:\n\n{diff}"),
+        (Some(_), None) => format!("{REPLACES}{last}."),
         (None, _) if are_all_during_work(entry) => {
             let title = previous.text.as_ref().map(|text| format!("“{}”", one_line(&text.title())));
-            format!("While carrying out {last} of {}:", title.as_deref().unwrap_or("the plan"))
+            format!("{CARRYING_OUT}{last} of {}:", title.as_deref().unwrap_or("the plan"))
         }
-        (None, _) => format!("The plan stays as in {last}."),
+        (None, _) => format!("{STAYS_AS_IN}{last}."),
     }
 }
 
@@ -147,8 +151,8 @@ fn link(posted: &Posted) -> String {
         url.len() <= 2 * MAX_NAME && url.chars().all(|c| c.is_ascii_graphic() && !"()".contains(c))
     };
     match posted.url.as_ref().filter(is_plain) {
-        Some(url) => format!("[revision {}]({url})", posted.revision),
-        None => format!("revision {}", posted.revision),
+        Some(url) => format!("[{REVISION}{}]({url})", posted.revision),
+        None => format!("{REVISION}{}", posted.revision),
     }
 }
 
@@ -158,8 +162,8 @@ fn quiet_line(entry: &Entry) -> String {
         Some(literal(&entry.agent)).filter(|agent| !agent.is_empty()),
         entry.branch.as_deref().map(code),
         entry.commit.as_deref().map(short_commit),
-        plan.map(|plan| format!("revision {}", plan.revision)),
+        plan.map(|plan| format!("{REVISION}{}", plan.revision)),
         plan.filter(|plan| plan.accepted).map(|_| "accepted".to_owned()),
     ];
-    facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    facts.into_iter().flatten().collect::<Vec<_>>().join(BETWEEN_FACTS)
 }

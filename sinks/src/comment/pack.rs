@@ -6,6 +6,7 @@ use plan_to_git_engine::Entry;
 
 use super::marker::{Marker, Progress};
 use super::resume::ResumePoint;
+use super::wording::{BETWEEN_FACTS, LAST_PART, PART};
 use super::{BETWEEN_ENTRIES, Dialect, HEADING, Layout, blocks};
 use crate::markdown::Cutter;
 
@@ -106,8 +107,9 @@ impl Comment {
         let is_last = taken.iter().zip(left).all(|(taken, left)| taken.range == left.range);
         let [before, plan, during] = taken;
         let writer = &layout.writer;
+        let last = if is_last { LAST_PART } else { "" };
         let text = blocks([
-            layout.head(&format!(" · part {number}{}", if is_last { ", the last" } else { "" })),
+            layout.head(&format!("{BETWEEN_FACTS}{PART}{number}{last}")),
             if number == 1 { writer.markdown(&layout.lead) } else { String::new() },
             writer.markdown(&before.markdown()),
             match plan.range.start {

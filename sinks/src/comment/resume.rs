@@ -41,6 +41,10 @@ impl ResumePoint {
         })
     }
 
+    pub fn is_mid_line(&self) -> bool {
+        self.column > 0
+    }
+
     /// The offset in `text`. In doubt it errs towards the start: a repeat is better than a gap.
     pub fn find(&self, text: &str) -> usize {
         let line_start = |line| text.split_inclusive('\n').take(line).map(str::len).sum::<usize>();

@@ -1,5 +1,7 @@
+mod examples;
 mod parts;
 mod quick_actions;
+mod read_back;
 mod reading;
 
 use insta::assert_snapshot;

@@ -2,6 +2,7 @@
 
 use plan_to_git_engine::{ChangedFile, FileLink};
 
+use super::wording::UNPLANNED;
 use super::writer::Writer;
 use super::{MAX_NAME, code, short_commit};
 
@@ -19,7 +20,7 @@ pub fn unplanned(writer: &Writer) -> String {
         list += &format!("- and {} more\n", count - MAX_FILES);
     }
     let files = if count == 1 { "file" } else { "files" };
-    writer.folded(&format!("Changed, but not in the plan: {count} {files}"), &list)
+    writer.folded(&format!("{UNPLANNED}: {count} {files}"), &list)
 }
 
 fn item(file: &ChangedFile, writer: &Writer) -> String {

@@ -44,7 +44,7 @@ pub fn is_in_margin(c: char) -> bool {
 }
 
 /// Whether a `<` before this text could start HTML. `Map<K, V>` and `a < b` cannot.
-fn opens_html(rest: &str) -> bool {
+pub fn opens_html(rest: &str) -> bool {
     let name = rest.strip_prefix('/').unwrap_or(rest);
     let after = name.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || c == '-');
     let ends_name = after.chars().next().is_none_or(|c| c.is_whitespace() || "/>".contains(c));

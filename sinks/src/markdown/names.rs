@@ -35,6 +35,15 @@ pub fn link_files(markdown: &str, address: impl Fn(&FileLink) -> Option<String>)
     replace(markdown, edits)
 }
 
+/// Gives each link the destination that `changed` has for its present one, if any.
+pub fn relink(markdown: &str, changed: impl Fn(&str) -> Option<String>) -> String {
+    let edits = links_in(markdown).into_iter().filter_map(|link| {
+        let destination = changed(&link.destination)?;
+        Some((link.source, format!("[{}]({destination})", &markdown[link.label])))
+    });
+    replace(markdown, edits)
+}
+
 struct Link {
     source: Range<usize>,
     label: Range<usize>,

@@ -65,6 +65,15 @@ pub fn nest_headings(text: &str, title: Option<&str>) -> String {
     replace(text, edits)
 }
 
+/// Moves nested headings back up, to stand right below a title of the first level.
+pub fn raise_headings(text: &str) -> String {
+    let raised = |Heading { range, level, words }| {
+        let level = level.max(TOP_LEVEL) - TOP_LEVEL + 2;
+        (range, format!("{} {words}", "#".repeat(level)))
+    };
+    replace(text, headings(text).into_iter().map(raised))
+}
+
 /// The words of the highest headings, as plain text. A heading that is alone at its level says
 /// little, so the level below it counts too.
 pub fn section_names(text: &str) -> Vec<String> {
