@@ -1,4 +1,4 @@
-//! What our plugin forwards from OpenCode.
+//! What our plugin forwards from OpenCode, in the least form that any release of it sends.
 
 use serde_json::{Value, json};
 
@@ -50,7 +50,9 @@ fn a_plan_in_prose_goes_out_accepted_with_the_answer_that_led_to_it() {
     let mut opencode = OpenCode::new();
     opencode.turn("plan", "Plan a limit.", "Redis or memory?");
     opencode.turn("plan", "Redis", &format!("Here it is:\n\n{PLAN}\n\nShall I proceed?"));
-    opencode.turn("build", "Go ahead.", "Done.");
+    opencode.prompt("build", "Go ahead.");
+    opencode.sandbox.write("src/limit.rs", "pub struct TokenBucket;\n");
+    opencode.reply("build", "Done.");
     let posted = opencode.sandbox.run("sync").ok();
     for text in ["OpenCode", "accepted", "Redis or memory?", "token bucket"] {
         assert!(posted.contains(text), "{text}: {posted}");
@@ -68,15 +70,16 @@ fn an_explanation_is_not_stored_whatever_follows_it() {
 }
 
 #[test]
-fn after_a_prompt_in_other_words_the_changed_files_decide() {
+fn whatever_the_prompt_says_the_changed_files_decide() {
     for (prompt, file, is_accepted) in [
         ("Fine, but keep the limiter small.", "src/limit.rs", true),
+        ("Go ahead.", "src/typo.rs", false),
         ("Forget that plan, only fix the typo.", "src/typo.rs", false),
     ] {
         let mut opencode = OpenCode::new();
         opencode.turn("plan", "Plan a limit.", PLAN);
         opencode.prompt("build", prompt);
-        opencode.sandbox.write(file, "changed");
+        opencode.sandbox.write(file, "pub struct Changed;\n");
         opencode.reply("build", "Done.");
         assert_eq!(opencode.sandbox.items()[0]["status"] == "accepted", is_accepted, "{prompt}");
     }

@@ -9,6 +9,8 @@ use crate::common::{Sandbox, fake_token};
 pub const QUESTION: &str = "Where should the counters live?";
 pub const FEEDBACK: &str = "Windows are for amateurs";
 pub const FIRST_PLAN: &str = "# Limit uploads\n\n1. Add a fixed window.\n2. Test it.\n";
+/// What the model says when it has no step left. OpenCode 2 takes no summary without the heading.
+const DONE: &str = "## Objective\n\nDone.";
 
 pub fn final_plan() -> String {
     format!("# Limit uploads\n\n1. Add a token bucket.\n2. Test it with {}.\n", fake_token())
@@ -57,7 +59,7 @@ pub fn serve(steps: Vec<Step>) -> String {
                 (json!({"role": "assistant", "tool_calls": [call]}), "tool_calls")
             }
             Some((_, Step::Say(text))) => (json!({"role": "assistant", "content": text}), "stop"),
-            None => (json!({"role": "assistant", "content": "Done."}), "stop"),
+            None => (json!({"role": "assistant", "content": DONE}), "stop"),
         };
         let choice = json!({"index": 0, "delta": delta, "finish_reason": finish});
         vec![json!({"type": "message", "id": "1", "model": request["model"], "choices": [choice]})]

@@ -1,47 +1,138 @@
-//! The real OpenCode as `init` wires it, with a scripted model, the real `gh` and a fake GitHub.
+//! The real OpenCode 1 and 2 as `init` wires them, with a scripted model and a fake GitHub.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
-use std::process::{Child, Stdio};
-use std::thread;
-use std::time::Duration;
+mod server;
+
+use std::fs;
 
 use serde_json::{Value, json};
 
+use self::server::{Line, OpenCode};
 use super::completions::{self, FEEDBACK, FIRST_PLAN, QUESTION, Step, final_plan};
-use crate::common::{Sandbox, eventually};
+use crate::common::workshop::Workshop;
+use crate::common::{BINARY, Sandbox, eventually, tagged};
 
-#[test]
-#[ignore = "live: needs LIVE_OPENCODE and LIVE_GH"]
-fn plans_in_prose_and_a_prompt_to_build_end_in_one_comment() {
-    let (hub, sandbox) = completions::set_up("opencode");
+const WORK: &str =
+    "pub fn take_token(bucket: &mut Bucket) -> bool {\n    bucket.refill_and_take()\n}\n";
+
+macro_rules! for_both_lines {
+    ($($test:ident),* $(,)?) => {
+        mod one {
+            $(#[test]
+            #[ignore = "live: needs LIVE_OPENCODE"]
+            fn $test() { super::$test(super::Line::One) })*
+        }
+        mod two {
+            $(#[test]
+            #[ignore = "live: needs LIVE_OPENCODE_2"]
+            fn $test() { super::$test(super::Line::Two) })*
+        }
+    };
+}
+
+for_both_lines!(
+    a_plan_in_prose_that_a_subagent_carries_out_ends_in_one_comment,
+    a_refusal_and_an_approval_in_a_review_plugin_end_in_one_comment,
+    a_mark_that_the_hook_missed_holds_after_a_compaction_a_resume_and_a_fork,
+);
+
+fn a_plan_in_prose_that_a_subagent_carries_out_ends_in_one_comment(line: Line) {
+    let workshop = set_up();
+    let plan = final_plan() + "3. Keep it in `src/limit.rs`.\n";
     let undone = "# Drop uploads\n\n1. Remove them.\n2. Test it.";
-    let replies = [FIRST_PLAN.into(), final_plan(), undone.into()].map(Step::Say);
-    let url = completions::serve([ask()].into_iter().chain(replies).collect());
-    let opencode = OpenCode::start(&sandbox, &url);
+    let mut steps = vec![ask()];
+    steps.extend([FIRST_PLAN.into(), plan, undone.into()].map(Step::Say));
+    steps.extend([delegate(line), write(line, "src/limit.rs", WORK)]);
+    let calls = record_calls(&workshop);
+    let opencode = OpenCode::start(line, &workshop, &completions::serve(steps));
     opencode.turn("plan", "Plan a limit.", &["Redis"]);
     opencode.turn("plan", FEEDBACK, &[]);
-    let reply = opencode.turn("plan", "Try another way.", &[]);
-    opencode.post_to_session("revert", json!({"messageID": reply["info"]["parentID"]}));
-    assert_eq!(hub.comments().len(), 0);
-    opencode.turn("build", "Go ahead.", &[]);
+    opencode.turn("plan", "Try another way.", &[]);
+    opencode.undo();
+    // A person takes longer to type than the plugin to read the messages that a prompt deletes.
+    let is_undo = |call: &Value| call["event"]["type"] == "session.updated";
+    eventually("the undo was not forwarded", || calls().iter().any(is_undo));
+    opencode.turn("build", "Fine, off you trot.", &[]);
     opencode.quit();
-    completions::assert_one_comment(&hub, &sandbox, &["OpenCode"]);
+    assert_eq!(calls().last().unwrap()["edits"], json!([workshop.dir.join("src/limit.rs")]));
+    assert_posted_with_its_work(&workshop);
+}
+
+fn a_refusal_and_an_approval_in_a_review_plugin_end_in_one_comment(line: Line) {
+    let workshop = set_up();
+    let plugin = workshop.home.join(".config/opencode/plugins/review.js");
+    workshop.write(plugin, include_str!("opencode/review.js"));
+    let submit = |plan: &str| Step::Call("submit_plan", json!({"plan": plan}));
+    let work = write(line, "src/limit.rs", WORK);
+    let steps = vec![ask(), submit(FIRST_PLAN), submit(&final_plan()), work];
+    let opencode = OpenCode::start(line, &workshop, &completions::serve(steps));
+    opencode.turn("build", "Plan a limit.", &["Redis"]);
+    opencode.quit();
+    assert_posted_with_its_work(&workshop);
+}
+
+fn a_mark_that_the_hook_missed_holds_after_a_compaction_a_resume_and_a_fork(line: Line) {
+    let sandbox = Sandbox::offline();
+    sandbox.run("init --agent opencode").ok();
+    let hook = sandbox.bin.join("plan-to-git");
+    let replies = ["Noted.", "Still here."].map(|text| Step::Say(text.into()));
+    fs::rename(&hook, sandbox.home.join("away")).unwrap();
+    let opencode = OpenCode::start(line, &sandbox, &completions::serve(replies.into()));
+    opencode.turn("build", "This one is #private.", &[]);
+    opencode.turn("build", "Are you there?", &[]);
+    opencode.compact();
+    let session = opencode.quit();
+    fs::rename(sandbox.home.join("away"), &hook).unwrap();
+
+    let plans = ["# Open plan", "# Secret plan"].map(|plan| Step::Say(tagged(plan)));
+    let mut opencode = OpenCode::start(line, &sandbox, &completions::serve(plans.into()));
+    opencode.turn("build", "Plan it.", &[]);
+    opencode.session = session;
+    opencode.fork();
+    opencode.turn("build", "Plan it.", &[]);
+    opencode.quit();
+    assert_eq!(sandbox.states(), ["queued", "held"]);
 }
 
 #[test]
-#[ignore = "live: needs LIVE_OPENCODE and LIVE_GH"]
+#[ignore = "live: needs LIVE_OPENCODE"]
 fn a_refusal_and_an_approval_in_the_plan_tools_dialog_end_in_one_comment() {
-    let (hub, sandbox) = completions::set_up("opencode");
-    let write = |plan: &str| Step::Call("write", json!({"filePath": "PLAN_FILE", "content": plan}));
+    let workshop = set_up();
+    workshop.write(".git/info/exclude", ".opencode/\n");
+    let draft = |plan: &str| write(Line::One, "PLAN_FILE", plan);
     let present = || Step::Call("plan_exit", json!({}));
-    let steps = vec![ask(), write(FIRST_PLAN), present(), write(&final_plan()), present()];
-    let url = completions::serve(steps);
-    let opencode = OpenCode::start(&sandbox.with("OPENCODE_EXPERIMENTAL_PLAN_MODE", 1), &url);
+    let work = write(Line::One, "src/limit.rs", WORK);
+    let steps = vec![ask(), draft(FIRST_PLAN), present(), draft(&final_plan()), present(), work];
+    let sandbox = workshop.with("OPENCODE_EXPERIMENTAL_PLAN_MODE", 1);
+    let opencode = OpenCode::start(Line::One, &sandbox, &completions::serve(steps));
     opencode.turn("plan", "Plan a limit.", &["Redis", "No"]);
     opencode.turn("plan", FEEDBACK, &["Yes"]);
     opencode.quit();
-    completions::assert_one_comment(&hub, &sandbox, &["OpenCode"]);
+    assert_posted_with_its_work(&workshop);
+}
+
+fn set_up() -> Workshop {
+    let workshop = Workshop::new();
+    workshop.git("checkout -b feature");
+    workshop.run("init --agent opencode").ok();
+    workshop
+}
+
+/// Puts a script before the binary. The result gives the payloads that have passed through it.
+fn record_calls(sandbox: &Sandbox) -> impl Fn() -> Vec<Value> {
+    fs::remove_file(sandbox.bin.join("plan-to-git")).unwrap();
+    sandbox.script("plan-to-git", &format!("tee -a \"$HOME/calls\" | '{BINARY}' \"$@\""));
+    let file = sandbox.home.join("calls");
+    move || {
+        let calls = fs::read(&file).unwrap();
+        serde_json::Deserializer::from_slice(&calls).into_iter().map_while(Result::ok).collect()
+    }
+}
+
+#[track_caller]
+fn assert_posted_with_its_work(workshop: &Workshop) {
+    workshop.commit_all("wip");
+    workshop.publish("feature");
+    completions::assert_one_comment(&workshop.hub, workshop, &["OpenCode"]);
 }
 
 fn ask() -> Step {
@@ -50,87 +141,13 @@ fn ask() -> Step {
     Step::Call("question", json!({"questions": [question]}))
 }
 
-/// A running `opencode serve` with one session. `opencode run` has no dialogs.
-struct OpenCode {
-    server: Child,
-    address: String,
-    session: String,
+fn write(line: Line, path: &str, content: &str) -> Step {
+    let key = if line == Line::One { "filePath" } else { "path" };
+    Step::Call("write", json!({key: path, "content": content}))
 }
 
-impl OpenCode {
-    fn start(sandbox: &Sandbox, url: &str) -> Self {
-        let provider = json!({
-            "npm": "@ai-sdk/openai-compatible", "models": {"scripted": {}},
-            "options": {"baseURL": url, "apiKey": "dummy"},
-        });
-        let config = json!({
-            "provider": {"mock": provider}, "enabled_providers": ["mock"], "autoupdate": false,
-            "model": "mock/scripted", "small_model": "mock/scripted", "share": "disabled",
-        });
-        let program = std::env::var_os("LIVE_OPENCODE").expect("set LIVE_OPENCODE");
-        let mut command = sandbox.command(program);
-        command.env("OPENCODE_CONFIG_CONTENT", config.to_string());
-        command.env("OPENCODE_DISABLE_MODELS_FETCH", "1").env("OPENCODE_DISABLE_LSP_DOWNLOAD", "1");
-        // With any plugin, OpenCode first waits for an npm install.
-        command.env("npm_config_offline", "true");
-        command.args(["serve", "--hostname", "127.0.0.1", "--port", "0"]);
-        let mut server = command.stderr(Stdio::inherit()).spawn().unwrap();
-        let mut lines = BufReader::new(server.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
-        let address = lines.find_map(|line| Some(line.split_once("http://")?.1.trim().to_owned()));
-        let mut opencode = Self { server, address: address.unwrap(), session: String::new() };
-        let session = opencode.request("POST /session", json!({}));
-        opencode.session = session["id"].as_str().unwrap().to_owned();
-        opencode
-    }
-
-    /// Prompts an agent, gives these answers in the dialogs that open, and returns the last reply.
-    fn turn(&self, agent: &str, prompt: &str, answers: &[&str]) -> Value {
-        let message = json!({"agent": agent, "parts": [{"type": "text", "text": prompt}]});
-        thread::scope(|scope| {
-            let turn = scope.spawn(|| self.post_to_session("message", message));
-            for answer in answers {
-                let route = format!("POST /question/{}/reply", self.next_dialog());
-                self.request(&route, json!({"answers": [[answer]]}));
-            }
-            turn.join().unwrap()
-        })
-    }
-
-    fn next_dialog(&self) -> String {
-        let dialogs = || self.request("GET /question", Value::Null);
-        eventually("no dialog opened", || dialogs()[0].is_object());
-        dialogs()[0]["id"].as_str().unwrap().to_owned()
-    }
-
-    /// Lets the plugin finish, as quitting does.
-    fn quit(self) {
-        self.request("POST /global/dispose", json!({}));
-    }
-
-    fn post_to_session(&self, action: &str, body: Value) -> Value {
-        self.request(&format!("POST /session/{}/{action}", self.session), body)
-    }
-
-    fn request(&self, route: &str, body: Value) -> Value {
-        let body = if body.is_null() { String::new() } else { body.to_string() };
-        let mut stream = TcpStream::connect(&self.address).unwrap();
-        stream.set_read_timeout(Some(Duration::from_secs(120))).unwrap();
-        let head = format!("Host: {}\r\nContent-Type: application/json", self.address);
-        let length = body.len();
-        let request =
-            format!("{route} HTTP/1.0\r\n{head}\r\nContent-Length: {length}\r\n\r\n{body}");
-        stream.write_all(request.as_bytes()).unwrap();
-        let mut response = String::new();
-        stream.read_to_string(&mut response).unwrap();
-        let (head, body) = response.split_once("\r\n\r\n").unwrap();
-        assert!(head.contains(" 200 "), "{route}: {response}");
-        serde_json::from_str(body).unwrap()
-    }
-}
-
-impl Drop for OpenCode {
-    fn drop(&mut self) {
-        self.server.kill().unwrap();
-        self.server.wait().unwrap();
-    }
+fn delegate(line: Line) -> Step {
+    let (tool, key) =
+        if line == Line::One { ("task", "subagent_type") } else { ("subagent", "agent") };
+    Step::Call(tool, json!({key: "general", "description": "Build", "prompt": "Write it."}))
 }

@@ -1,6 +1,5 @@
 //! A message of an OpenCode session.
 
-use jiff::Timestamp;
 use plan_to_git_engine::Value;
 use serde::Deserialize;
 
@@ -19,8 +18,9 @@ pub struct Info {
     pub id: String,
     role: String,
     pub agent: String,
+    /// The user sent this prompt while the agent was at work.
     #[serde(default)]
-    time: Value,
+    queued: bool,
     /// `true` on the summary that a compaction writes.
     #[serde(default)]
     summary: Value,
@@ -38,11 +38,19 @@ pub struct Part {
     synthetic: bool,
     ignored: bool,
     tool: Option<String>,
+    /// What the user typed on refusing the tool call.
+    pub feedback: Option<String>,
+    /// What the review tool returned.
+    pub review: Option<String>,
 }
 
 impl Message {
     pub fn is_prompt(&self) -> bool {
         self.info.role == "user"
+    }
+
+    pub fn begins_turn(&self) -> bool {
+        self.is_prompt() && !self.info.queued
     }
 
     pub fn is_in_plan_mode(&self) -> bool {
@@ -55,10 +63,6 @@ impl Message {
 
     pub fn is_cut_short(&self) -> bool {
         !self.info.error.is_null()
-    }
-
-    pub fn created(&self) -> Option<Timestamp> {
-        Timestamp::from_millisecond(self.info.time["created"].as_i64()?).ok()
     }
 
     pub fn tools(&self) -> impl Iterator<Item = &str> {

@@ -32,12 +32,6 @@ const COURTESIES: &str = "please can could you and so but ok";
 /// With one of these it may ask for a plan after all, as in "How would we add a limit?"
 const ABOUT_CHANGES: &str = "plan should would we i about if instead";
 
-/// The words of a go-ahead that say so, and those that may stand around them.
-const ASSENTS: &str = "yes yep yeah ok okay sure go proceed implement execute build apply do start \
-    continue approved lgtm good great ship carry";
-const AROUND_ASSENTS: &str = "ahead it that this the your plan please now and on out with for all \
-    looks sounds lets thanks implementing implementation building as planned";
-
 /// The plan, without the remarks around it, if the reply is one. Marked plans are the extractors'.
 pub fn plan<'a>(prompt: &str, reply: &'a str) -> Option<&'a str> {
     let lines: Vec<_> = markdown::lines(reply).filter(|line| !line.text.is_empty()).collect();
@@ -61,12 +55,6 @@ pub fn plan<'a>(prompt: &str, reply: &'a str) -> Option<&'a str> {
         body = rest;
     }
     Some(&reply[body.first()?.start..body.last()?.end])
-}
-
-/// Whether a prompt says nothing but "go ahead".
-pub fn is_go_ahead(prompt: &str) -> bool {
-    let is_known = |word: String| is_in(ASSENTS, &word) || is_in(AROUND_ASSENTS, &word);
-    !asks(prompt) && words(prompt).all(is_known) && words(prompt).any(|word| is_in(ASSENTS, &word))
 }
 
 fn wants_an_explanation(prompt: &str) -> bool {

@@ -3,6 +3,7 @@ use std::fs;
 use serde_json::json;
 use tempfile::TempDir;
 
+use super::plan_file::PLANS;
 use super::*;
 use crate::brief::brief;
 
@@ -12,6 +13,14 @@ fn read(mut payload: Value) -> Option<Vec<String>> {
     payload["input"]["sessionID"] = "one".into();
     let source = OpenCode::new(NoSettings {}, &Context::default()).unwrap();
     Some(brief(&source.read(&payload).unwrap()?.events))
+}
+
+fn told(kind: EventKind) -> String {
+    brief(&[kind.into()]).remove(0)
+}
+
+fn remark(text: &str) -> String {
+    told(EventKind::Remark { text: text.into() })
 }
 
 fn message(role: &str, agent: &str, text: &str) -> Value {
@@ -53,20 +62,30 @@ fn a_prompt_is_only_what_was_typed() {
     let mut payload = json!({"hook": "chat.message", "output": output});
     assert_eq!(read(payload.clone()).unwrap(), ["(plan) prompt Redis"]);
     payload["command"] = "review".into();
-    let remark = brief(&[EventKind::Remark { text: "Redis".into() }.into()]).remove(0);
-    assert_eq!(read(payload).unwrap(), [&remark, "(plan) prompt "]);
+    assert_eq!(read(payload.clone()).unwrap(), [&remark("Redis"), "(plan) prompt "]);
+    payload["busy"] = true.into();
+    assert_eq!(read(payload).unwrap(), [remark("Redis")]);
 }
 
 #[test]
 fn answers_pair_with_their_questions_and_a_skipped_one_is_left_out() {
-    let questions = ["Who?", "Flag?", "Limit?"].map(|question| json!({"question": question}));
+    let options = json!([{"label": "Guests"}, {"label": "Admins"}]);
+    let questions =
+        ["Who?", "Flag?", "Limit?"].map(|it| json!({"question": it, "options": options}));
     let payload = json!({
         "hook": "tool.execute.after",
         "input": {"tool": "question", "args": {"questions": questions}},
         "output": {"metadata": {"answers": [["Guests", "Admins"], [], ["30"]]}},
         "messages": [call("question")],
     });
-    assert_eq!(read(payload).unwrap(), ["(plan) Who? = Guests, Admins", "(plan) Limit? = 30"]);
+    let asked = |text: &str| {
+        let options = vec!["Guests".into(), "Admins".into()];
+        format!("(plan) {}", told(EventKind::Question { text: text.into(), options }))
+    };
+    assert_eq!(
+        read(payload).unwrap(),
+        [&asked("Who?"), "(plan) Who? = Guests, Admins", &asked("Limit?"), "(plan) Limit? = 30"]
+    );
 }
 
 #[test]
@@ -86,21 +105,85 @@ fn only_the_plan_agents_last_reply_can_be_a_plan() {
 }
 
 #[test]
-fn a_plan_is_accepted_when_build_is_told_to_go_ahead_right_after_it() {
-    let accepted = |reply, agent, prompt| {
-        let reply = message("assistant", "plan", reply);
-        let prompt = message("user", agent, prompt);
-        let output = json!({"message": prompt["info"], "parts": prompt["parts"]});
-        let prompted = json!({"hook": "chat.message", "output": output, "messages": [reply]});
-        let ended = idle(json!([reply, prompt, message("assistant", agent, "Done.")]));
-        let at_prompt = read(prompted).unwrap() == [format!("accept {PLAN}"), "prompt ".into()];
-        let at_end = read(ended).unwrap()[0] == format!("(plan) Accepted {PLAN}");
-        [at_prompt, at_end]
-    };
-    assert_eq!(accepted(PLAN, "build", "Go ahead."), [true; 2]);
-    assert_eq!(accepted(PLAN, "build", "Forget it, fix the typo."), [false; 2]);
-    assert_eq!(accepted(PLAN, "plan", "Go ahead."), [false; 2]);
-    assert_eq!(accepted("Shall I?", "build", "Go ahead."), [false; 2]);
+fn no_prompt_accepts_a_plan() {
+    let output =
+        json!({"message": {"agent": "build"}, "parts": [{"type": "text", "text": "Do it"}]});
+    let messages = [message("assistant", "plan", PLAN)];
+    let payload = json!({"hook": "chat.message", "output": output, "messages": messages});
+    assert_eq!(read(payload).unwrap(), ["prompt Do it"]);
+}
+
+#[test]
+fn a_prompt_that_was_queued_behind_a_plan_does_not_hide_it() {
+    let mut queued = message("user", "build", "Then do it.");
+    queued["info"]["queued"] = true.into();
+    let (plan, done) = (message("assistant", "plan", PLAN), message("assistant", "build", "Done."));
+    let said = read(idle(json!([message("user", "plan", "Plan it."), plan, queued, done])));
+    assert_eq!(said.unwrap(), [&format!("(plan) Proposed {PLAN}"), "reply Done.", "end"]);
+}
+
+#[test]
+fn edits_come_before_the_turns_end_and_the_plan_file_is_none() {
+    let mut payload = idle(json!([message("assistant", "build", "Done.")]));
+    payload["edits"] = json!(["/shop/b.rs", "/shop/.opencode/plans/7-calm.md", "/shop/a.rs"]);
+    let [first, second] =
+        ["/shop/b.rs", "/shop/a.rs"].map(|it| told(EventKind::Edit { path: it.into() }));
+    assert_eq!(read(payload).unwrap(), [&first, &second, "reply Done.", "end"]);
+}
+
+#[test]
+fn a_mark_from_earlier_in_the_session_comes_first_unless_it_is_code() {
+    let mut payload = idle(json!([message("assistant", "plan", PLAN)]));
+    payload["marks"] = json!(["this.#private"]);
+    assert_eq!(read(payload.clone()).unwrap()[0], format!("(plan) Proposed {PLAN}"));
+    payload["marks"] = json!(["this.#private", "(#Private)"]);
+    assert_eq!(read(payload).unwrap()[0], remark("(#Private)"));
+}
+
+#[test]
+fn feedback_on_a_refused_tool_is_a_remark() {
+    let mut refused = call("bash");
+    refused["parts"][0]["feedback"] = "Do not post the plan".into();
+    assert_eq!(read(idle(json!([refused]))).unwrap()[0], remark("Do not post the plan"));
+}
+
+fn reviewed(args: Value, result: &str, earlier: &[&str]) -> Vec<String> {
+    let part = |result| json!({"type": "tool", "tool": "submit_plan", "review": result});
+    let parts: Vec<_> = earlier.iter().map(part).collect();
+    let payload = json!({
+        "hook": if result.is_empty() { "tool.execute.before" } else { "tool.execute.after" },
+        "input": {"tool": "submit_plan", "args": args},
+        "output": {"output": result},
+        "messages": [{"info": {"role": "assistant", "agent": "plan"}, "parts": parts}],
+    });
+    read(payload).unwrap()
+}
+
+#[test]
+fn a_review_plugins_plan_gets_its_verdict_and_the_feedback_is_a_remark() {
+    let plan = |status: Status| format!("(plan) {status:?} {PLAN}");
+    let review = |result| reviewed(json!({"plan": PLAN}), result, &[]);
+    assert_eq!(review(""), [plan(Status::Pending)]);
+    assert_eq!(review("Plan approved!")[1], plan(Status::Accepted));
+    assert_eq!(review("Error: no browser")[1], plan(Status::Pending));
+    let refusal = "YOUR PLAN WAS NOT APPROVED.\n\nRules:\n- Do not resubmit.\n\nToo long.";
+    assert_eq!(review(refusal), [remark("Too long."), plan(Status::Rejected)]);
+}
+
+#[test]
+fn a_review_plugins_line_edits_apply_to_the_version_that_was_sent_back() {
+    let refusal = "YOUR PLAN WAS NOT APPROVED.\n\n## Current Plan (3 lines)\n\n\
+        ```\n1| # Limit\n2| \n3| 1. a | b\n```\n\nCall it again.";
+    let edits = json!({"edits": [{"start": 4, "content": "2. c"}, {"start": 1, "end": 1, "content": "# Cap"}]});
+    let approved =
+        |earlier: &[&str]| reviewed(edits.clone(), "Plan approved!", earlier).split_off(1);
+    assert_eq!(
+        approved(&[refusal, "Error: no edits"]),
+        ["(plan) Accepted # Cap\n\n1. a | b\n2. c"]
+    );
+    assert_eq!(approved(&[refusal, "Plan approved!"]), [""; 0]);
+    let whole = json!({"edits": [{"start": 1, "content": PLAN}]});
+    assert_eq!(reviewed(whole, "", &[refusal]), [format!("(plan) Pending {PLAN}")]);
 }
 
 #[test]
@@ -140,6 +223,12 @@ fn beside_a_plan_file_a_reply_is_no_plan_and_the_file_is_a_draft_until_it_is_pre
     let unpresented = turn(json!([call("write"), message("assistant", "plan", PLAN)]));
     assert_eq!(unpresented, [&reply, "(plan) Proposed Filed", end]);
     assert_eq!(turn(json!([call("write"), call(PLAN_TOOL)])), [end]);
+}
+
+#[test]
+fn a_summary_after_a_review_is_no_new_plan() {
+    let said = read(idle(json!([call("submit_plan"), message("assistant", "plan", PLAN)])));
+    assert_eq!(said.unwrap()[0], format!("(plan) reply {PLAN}"));
 }
 
 #[test]

@@ -55,16 +55,6 @@ fn the_remarks_around_a_plan_are_left_out() {
     assert_eq!(plan("", &reply), Some(body));
 }
 
-#[test]
-fn a_go_ahead_says_nothing_else() {
-    for prompt in ["Go ahead.", "ok", "Looks good, implement the plan!", "Yes, let’s do it"] {
-        assert!(is_go_ahead(prompt), "{prompt}");
-    }
-    for prompt in ["", "the plan", "Don't do it", "Do it?", "ok, but only fix the typo", "No, go"] {
-        assert!(!is_go_ahead(prompt), "{prompt}");
-    }
-}
-
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
