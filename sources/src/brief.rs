@@ -7,6 +7,9 @@ pub fn brief(events: &[Event]) -> Vec<String> {
     let describe = |event: &Event| {
         let words = match &event.kind {
             EventKind::Prompt { text } => format!("prompt {text}"),
+            EventKind::Remark { text } => format!("remark {text}"),
+            EventKind::Question { text, options } => format!("{text} {options:?}"),
+            EventKind::Edit { path } => format!("edit {}", path.display()),
             EventKind::Reply { text } => format!("reply {text}"),
             EventKind::Answer { question, answer, .. } => format!("{question} = {answer}"),
             EventKind::Plan { text, status } => format!("{status:?} {text}"),

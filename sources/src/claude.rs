@@ -5,6 +5,7 @@ mod history;
 mod install;
 mod prompt;
 mod record;
+mod subagents;
 mod tools;
 mod turn;
 
@@ -15,7 +16,9 @@ use plan_to_git_engine::{
     Session, Source, Status, Value, register,
 };
 
+use self::prompt::Handover;
 use self::tools::{PLAN_TOOL, QUESTION_TOOL};
+use crate::events;
 use crate::install::Setup;
 
 struct Claude {
@@ -45,7 +48,6 @@ impl Source for Claude {
         }
         let text = |key: &str| payload[key].as_str().unwrap_or_default();
         let plan_mode = text("permission_mode") == "plan";
-        let event = |kind| Event { plan_mode, ..Event::from(kind) };
         let input = &payload["tool_input"];
         let response = &payload["tool_response"];
         let events = match (text("hook_event_name"), text("tool_name")) {
@@ -53,21 +55,15 @@ impl Source for Claude {
             _ if payload["agent_id"].is_string() => Vec::new(),
             ("UserPromptSubmit", _) => prompt_events(payload, plan_mode),
             ("PreToolUse", PLAN_TOOL) => {
-                Vec::from_iter(tools::plan(input["plan"].as_str(), Status::Pending))
+                Vec::from_iter(events::plan(input["plan"].as_str(), Status::Pending))
             }
             ("PostToolUse", PLAN_TOOL) => Vec::from_iter(tools::approved_plan(response)),
-            ("PostToolUse", QUESTION_TOOL) => {
-                tools::answers(response).into_iter().map(event).collect()
-            }
-            ("Stop", _) => turn::events(payload, plan_mode),
+            ("PostToolUse", QUESTION_TOOL) => events::in_mode(tools::answers(response), plan_mode),
+            ("Stop", _) => turn::ended(payload, plan_mode),
             _ => Vec::new(),
         };
-        Ok(Some(Session {
-            id: text("session_id").to_owned(),
-            agent: install::AGENT.name.to_owned(),
-            cwd: payload["cwd"].as_str().map(Into::into),
-            events,
-        }))
+        let cwd = payload["cwd"].as_str().map(Into::into);
+        Ok(Some(events::session(install::AGENT.name, text("session_id"), cwd, events)))
     }
 
     fn history(&self, import: &dyn Import) -> Result<()> {
@@ -81,12 +77,17 @@ impl Source for Claude {
 
 fn prompt_events(payload: &Value, plan_mode: bool) -> Vec<Event> {
     let prompt = payload["prompt"].as_str().unwrap_or_default();
-    let approved = tools::plan(prompt::handed_over_plan(prompt, false), Status::Accepted);
+    let mut events = turn::interrupted(payload, plan_mode);
     let is_from_user = matches!(payload["source"].as_str(), None | Some("user" | "sdk"));
-    let text =
-        if is_from_user && approved.is_none() { prompt::typed(prompt) } else { String::new() };
-    let prompt = Event { plan_mode, ..EventKind::Prompt { text }.into() };
-    approved.into_iter().chain([prompt]).collect()
+    let mut text = String::new();
+    if let Some(handover) = Handover::read(prompt, false) {
+        events.extend(events::plan(Some(handover.plan), Status::Accepted));
+        events.extend(events::remark(handover.feedback).map(Event::from));
+    } else if is_from_user {
+        text = prompt::typed(prompt);
+    }
+    events.push(Event { plan_mode, ..EventKind::Prompt { text }.into() });
+    events
 }
 
 struct ClaudeSessions(Context);

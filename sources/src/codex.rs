@@ -1,23 +1,25 @@
 //! The sources `codex`, for Codex's hooks, and `codex-sessions`, for its history.
 
 mod citation;
+mod edits;
 mod history;
 mod install;
-mod peek;
 mod prompt;
 mod question;
 mod record;
 mod rollout;
+mod subagents;
 mod turn;
 
 use std::path::PathBuf;
 
 use plan_to_git_engine::{
-    Check, Context, Env, Error, Event, EventKind, Import, Installer, NoSettings, Plugin, Result,
-    Session, Source, Value, register,
+    Check, Context, Env, Error, Event, Import, Installer, NoSettings, Plugin, Result, Session,
+    Source, Value, register,
 };
 
 use self::turn::Current;
+use crate::events::{self, in_mode};
 use crate::install::Setup;
 
 const AGENT: &str = "Codex";
@@ -74,8 +76,8 @@ impl Source for Codex {
             _ if IDLE_EVENTS.contains(&name) => Vec::new(),
             _ => return Ok(None),
         };
-        let id = text("session_id").unwrap_or_default().to_owned();
-        Ok(Some(Session { id, agent: AGENT.into(), cwd: text("cwd").map(PathBuf::from), events }))
+        let id = text("session_id").unwrap_or_default();
+        Ok(Some(events::session(AGENT, id, text("cwd").map(PathBuf::from), events)))
     }
 
     fn history(&self, import: &dyn Import) -> Result<()> {
@@ -98,10 +100,6 @@ impl Codex {
         let plan_mode = turn.plan_mode.unwrap_or(payload["permission_mode"] == "plan");
         [turn.interrupted, in_mode(kinds, plan_mode)].concat()
     }
-}
-
-fn in_mode(kinds: Vec<EventKind>, plan_mode: bool) -> Vec<Event> {
-    kinds.into_iter().map(|kind| Event { plan_mode, ..kind.into() }).collect()
 }
 
 struct CodexSessions(Codex);

@@ -69,7 +69,7 @@ pub fn own_events(
 /// A request for privacy covers the whole session, wherever it was made, and its forks too.
 fn holds_session(event: &Event) -> bool {
     match &event.kind {
-        EventKind::Prompt { .. } => true,
+        EventKind::Prompt { .. } | EventKind::Remark { .. } => true,
         EventKind::Answer { answer, .. } => confidence::holds_session(answer),
         _ => false,
     }

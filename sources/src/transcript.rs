@@ -1,15 +1,19 @@
 //! Reads transcripts of JSON lines, forwards or backwards, in bounded memory.
 
-use std::borrow::Cow;
+mod peek;
+
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
+use std::iter;
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use memchr::{memchr, memrchr};
 use plan_to_git_engine::{Cause, Error, Import, Result, json};
 use rayon::prelude::*;
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+
+pub use self::peek::{Object, Peek};
 
 /// The longest line that is parsed. Long plans are a hundredth of it; only images come near.
 const LINE_LIMIT_MIB: usize = 8;
@@ -25,6 +29,27 @@ pub fn open(path: &Path) -> Result<Option<File>> {
         Ok(metadata) if !metadata.is_file() => Err(Error::new("not a regular file")),
         _ => File::open(path).map(Some).cause("cannot open it"),
     }
+}
+
+/// What `parse` makes of each line of a transcript, from the last line to the first. A transcript
+/// that cannot be read has no lines.
+pub fn latest_first<T, F: FnMut(Line) -> T>(
+    path: &Path,
+    mut parse: F,
+) -> impl Iterator<Item = T> + use<T, F> {
+    let mut lines = open(path).ok().flatten().and_then(|file| Backward::new(file).ok());
+    iter::from_fn(move || lines.as_mut()?.next_line().ok()?.map(&mut parse))
+}
+
+/// When a file was last written.
+pub fn modified(path: &Path) -> Option<Timestamp> {
+    Timestamp::try_from(fs::metadata(path).ok()?.modified().ok()?).ok()
+}
+
+/// Whether a file may have records from after this time. Some file systems round their times
+/// down, by up to two seconds.
+pub fn may_have_grown(path: &Path, since: Timestamp) -> bool {
+    modified(path).is_some_and(|modified| modified.as_second() + 2 >= since.as_second())
 }
 
 /// Runs `read` on each file, on all cores. A failure is reported under the file's name, and the
@@ -53,16 +78,13 @@ impl<'a> Line<'a> {
         Self { bytes: trim(bytes), overlong, unfinished }
     }
 
+    /// The parser's own message may quote the line, so an error gives only the column.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        parse(&self.text()?)
-    }
-
-    /// The whole line with its broken characters mended, for a [`parse`] that borrows from it.
-    pub fn text(&self) -> Result<Cow<'a, str>> {
         if self.overlong {
             return Err(Error::new(format!("longer than the limit of {LINE_LIMIT_MIB} MiB")));
         }
-        Ok(json::mend(self.bytes))
+        json::parse(self.bytes)
+            .map_err(|error| Error::new(format!("damaged at column {}", error.column())))
     }
 }
 
@@ -74,12 +96,6 @@ fn trim(mut line: &[u8]) -> &[u8] {
             _ => return line,
         };
     }
-}
-
-/// Parses a line. The parser's own message may quote it, so the error gives only the column.
-pub fn parse<'a, T: Deserialize<'a>>(line: &'a str) -> Result<T> {
-    serde_json::from_str(line)
-        .map_err(|error| Error::new(format!("damaged at column {}", error.column())))
 }
 
 /// The lines of a stream, from the first. Only a line that straddles two reads is copied.
@@ -161,7 +177,12 @@ pub struct Backward<R> {
 impl<R: Read + Seek> Backward<R> {
     pub fn new(mut file: R) -> Result<Self> {
         let length = file.seek(SeekFrom::End(0)).cause("cannot read it")?;
-        Ok(Self {
+        Ok(Self::before(file, length))
+    }
+
+    /// The lines of the file's first `length` bytes.
+    pub fn before(file: R, length: u64) -> Self {
+        Self {
             file,
             length,
             chunk: Vec::new(),
@@ -169,7 +190,7 @@ impl<R: Read + Seek> Backward<R> {
             unseen: 0,
             straddling: Vec::new(),
             done: false,
-        })
+        }
     }
 
     /// Where the line starts that was returned last.

@@ -6,7 +6,7 @@ use plan_to_git_engine::{Event, EventKind, Status};
 
 use super::record::{Act, Outcome, Point, Prompt, Record, Tool};
 use super::tools;
-use crate::extract::confidence;
+use crate::events;
 use crate::history::Entry;
 
 #[derive(Default)]
@@ -28,6 +28,8 @@ enum Awaited {
     Answers,
     /// With the text that was presented, if it is known.
     Verdict(Option<String>),
+    /// Whether the edit of this file succeeds.
+    Edit(String),
 }
 
 struct Write {
@@ -42,9 +44,8 @@ impl Conversation {
     }
 
     pub fn push(&mut self, mut record: Record) {
-        let mut is_at_work = false;
+        let is_at_work = record.is_work();
         for act in std::mem::take(&mut record.acts) {
-            is_at_work = !matches!(act, Act::Prompt(_) | Act::Stop);
             match act {
                 Act::Prompt(prompt) => self.prompt(prompt, &record),
                 Act::Reply(text) => self.say(EventKind::Reply { text }, &record),
@@ -86,10 +87,10 @@ impl Conversation {
             self.entries.iter_mut().skip(earlier_start).for_each(|entry| entry.event.undone = true);
         }
         self.plan_mode = prompt.plan_mode.unwrap_or(self.plan_mode);
-        if let Some(plan) = tools::plan(prompt.plan.as_deref(), Status::Accepted) {
+        if let Some(plan) = events::plan(prompt.plan.as_deref(), Status::Accepted) {
             self.add(plan, record);
         }
-        if confidence::holds_session(&prompt.typed) {
+        if !prompt.typed.is_empty() {
             self.say(EventKind::Prompt { text: prompt.typed }, record);
         }
     }
@@ -98,8 +99,11 @@ impl Conversation {
         match tool {
             Tool::EnterPlanMode => self.plan_mode = true,
             Tool::Ask => _ = self.awaited.insert(id, Awaited::Answers),
-            Tool::WriteMarkdown { text, file } => {
-                self.last_write = message.map(|message| Write { message, file, text });
+            Tool::Edit { file, text } => {
+                self.awaited.insert(id, Awaited::Edit(file.clone()));
+                if file.ends_with(".md") {
+                    self.last_write = message.map(|message| Write { message, file, text });
+                }
             }
             Tool::PresentPlan { text, file } => {
                 // A call is recorded with the file as it was before its own message changed it.
@@ -116,28 +120,33 @@ impl Conversation {
     }
 
     fn outcome(&mut self, id: &str, outcome: Outcome, record: &Record) {
-        let plan = match (self.awaited.remove(id), outcome) {
+        let awaited = self.awaited.remove(id);
+        let is_dialog = matches!(awaited, Some(Awaited::Answers | Awaited::Verdict(_)));
+        match &outcome {
+            Outcome::Refused(feedback) => self.remark(feedback, record),
+            Outcome::Error(feedback) if is_dialog => self.remark(feedback, record),
+            _ => {}
+        }
+        match (awaited, outcome) {
             (Some(Awaited::Answers), Outcome::Done(result)) => {
-                tools::answers(&result).into_iter().for_each(|answer| self.say(answer, record));
-                None
+                tools::answers(&result).into_iter().for_each(|kind| self.say(kind, record));
             }
-            (Some(Awaited::Answers), Outcome::Refused(feedback)) => {
-                self.remark(&feedback, record);
-                None
-            }
+            (Some(Awaited::Edit(file)), Outcome::Done(_)) => self.say(record.edit(&file), record),
             (Some(Awaited::Verdict(_)), Outcome::Done(result)) => {
                 self.plan_mode = false;
-                tools::approved_plan(&result)
+                self.dialog_closed(tools::approved_plan(&result), record);
             }
-            (Some(Awaited::Verdict(text)), Outcome::Refused(feedback)) => {
-                self.remark(&feedback, record);
-                tools::plan(text.as_deref(), Status::Rejected)
+            (Some(Awaited::Verdict(text)), Outcome::Refused(_) | Outcome::Error(_)) => {
+                self.dialog_closed(events::plan(text.as_deref(), Status::Rejected), record);
             }
             (Some(Awaited::Verdict(text)), Outcome::Dismissed) => {
-                tools::plan(text.as_deref(), Status::Pending)
+                self.dialog_closed(events::plan(text.as_deref(), Status::Pending), record);
             }
-            _ => None,
-        };
+            _ => {}
+        }
+    }
+
+    fn dialog_closed(&mut self, plan: Option<Event>, record: &Record) {
         if let Some(plan) = plan {
             // A plan marked earlier in the turn was a draft of this one, and must not outlive it.
             let is_reply = |entry: &mut Entry| matches!(entry.event.kind, EventKind::Reply { .. });
@@ -147,8 +156,8 @@ impl Conversation {
     }
 
     fn remark(&mut self, text: &str, record: &Record) {
-        if let Some(request) = confidence::in_remark(text) {
-            self.say(request, record);
+        if let Some(remark) = events::remark(text) {
+            self.say(remark, record);
         }
     }
 

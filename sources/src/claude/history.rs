@@ -8,13 +8,13 @@ use std::time::SystemTime;
 
 use jiff::Timestamp;
 use memchr::memmem::{self, Finder};
-use plan_to_git_engine::{Context, Error, Import, Result, Session};
+use plan_to_git_engine::{Context, Error, EventKind, Import, Result, Session};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::conversation::Conversation;
 use super::install::AGENT;
-use super::record::{QUEUED_PROMPT, Record};
+use super::record::{Act, Record};
 use crate::history::{Folders, USUAL_START, own_events};
 use crate::transcript::{self, Forward, Line};
 
@@ -128,9 +128,10 @@ impl Transcript {
         let line = Line { bytes: &self.passed_over, overlong: false, unfinished: false };
         // The end of a turn matters only once there is something that it could bear on.
         let matters = !line.bytes.is_empty() && !self.conversation.is_empty();
-        let record = matters.then(|| Record::parse_without_message(&line));
+        let record = matters.then(|| Record::parse(&line));
         self.passed_over.clear();
-        if let Some(Ok(record)) = record {
+        if let Some(Ok(mut record)) = record {
+            record.acts.iter_mut().for_each(|act| *act = Act::Other);
             self.push(record);
         }
     }
@@ -138,6 +139,7 @@ impl Transcript {
     /// What happened in this repository, and in no session that has been `seen` before.
     fn into_session(self, seen: &mut HashSet<String>, folders: &Folders) -> Option<Session> {
         let mut events = own_events(self.conversation.finish(), seen, folders);
+        events.retain(|event| !matches!(event.kind, EventKind::Edit { .. }));
         for copy in events.iter_mut().filter(|it| it.at.is_some() && it.at <= self.copied_until) {
             copy.branch = None;
         }
@@ -171,7 +173,7 @@ impl LineFilter {
             result: Finder::new(r#""tool_use_id""#),
             assistant: Finder::new(r#""assistant""#),
             user: Finder::new(r#""user""#),
-            queued: Finder::new(QUEUED_PROMPT),
+            queued: Finder::new(r#""queued_command""#),
             text: Finder::new(r#""text""#),
             silent: [r#""tool_use""#, r#""thinking""#].map(Finder::new),
             calls: [r#"PlanMode""#, r#""AskUserQuestion""#, r#".md""#].map(Finder::new),

@@ -58,15 +58,25 @@ fn remove_element(
     }
 }
 
-/// The plan in the prompt with which Claude Code starts a session after "clear context".
-///
-/// Users type the same opening words, so the prompt counts only with Claude Code's own ending,
-/// unless `may_lack_ending`.
-pub fn handed_over_plan(prompt: &str, may_lack_ending: bool) -> Option<&str> {
-    let rest = prompt.strip_prefix(HANDOVER_START)?;
-    match rest.rsplit_once(HANDOVER_END) {
-        Some((plan, _)) => Some(plan.trim()),
-        None => may_lack_ending.then(|| rest.trim()),
+/// The prompt with which Claude Code starts a session after an approval with "clear context".
+pub struct Handover<'a> {
+    pub plan: &'a str,
+    /// What follows Claude Code's own ending. The user typed it into the dialog.
+    pub feedback: &'a str,
+}
+
+impl<'a> Handover<'a> {
+    /// Users type the same opening words, so a prompt counts only with Claude Code's own ending,
+    /// unless `may_lack_ending`.
+    pub fn read(prompt: &'a str, may_lack_ending: bool) -> Option<Self> {
+        let rest = prompt.strip_prefix(HANDOVER_START)?;
+        let (plan, ending) = match rest.rsplit_once(HANDOVER_END) {
+            Some(parts) => parts,
+            None if may_lack_ending => (rest, ""),
+            None => return None,
+        };
+        let feedback = ending.split_once(".jsonl").map_or("", |(_, after)| after);
+        Some(Self { plan: plan.trim(), feedback })
     }
 }
 

@@ -4,23 +4,23 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use memchr::memmem;
-use plan_to_git_engine::{Error, Result, Value};
-use serde::Deserialize;
-use serde_json::value::RawValue;
+use plan_to_git_engine::{EventKind, Result, Value};
+use serde::de::IgnoredAny;
 
-use super::prompt;
+use super::prompt::{self, Handover};
 use super::tools::{PLAN_TOOL, QUESTION_TOOL};
-use crate::transcript::{self, Line};
+use crate::transcript::{Line, Object, Peek};
 
-/// The type of the attachment that holds a prompt typed while the agent was at work.
-pub const QUEUED_PROMPT: &str = r#""queued_command""#;
 const INTERRUPTION: &str = "[Request interrupted by user";
+/// How the error starts after the user's refusal of any tool, and what introduces their feedback.
+const REFUSAL: &str = "The user doesn't want to";
 const FEEDBACK: &str = "the user said:\n";
 /// How the error starts, without feedback, after Escape or when a dialog's client has gone.
-const DISMISSALS: [&str; 4] =
-    ["The user doesn't want to", "User rejected tool use", "Tool permission", INTERRUPTION];
+const DISMISSALS: [&str; 5] =
+    [REFUSAL, "User rejected tool use", "Tool permission", "[Tool call interrupted", INTERRUPTION];
 /// A tool's result is parsed only if it has one of these keys.
 const RESULT_KEYS: [&str; 2] = [r#""plan""#, r#""questions""#];
+const TYPES: [&[u8]; 5] = [b"user", b"assistant", b"system", b"attachment", b"queue-operation"];
 
 #[derive(Default)]
 pub struct Record {
@@ -31,6 +31,8 @@ pub struct Record {
     pub branch: Option<String>,
     /// A fork has copied it from another session, and stamped its own branch on it.
     pub copied: bool,
+    /// The length of its line.
+    pub size: usize,
     /// Empty for bookkeeping, summaries and subagents.
     pub acts: Vec<Act>,
 }
@@ -54,6 +56,13 @@ pub enum Act {
     Other,
     /// The Stop hooks have run.
     Stop,
+}
+
+impl Act {
+    /// Whether it shows that a turn is under way.
+    pub fn is_work(&self) -> bool {
+        !matches!(self, Self::Prompt(_) | Self::Remark(_) | Self::Stop)
+    }
 }
 
 #[derive(Default)]
@@ -81,10 +90,10 @@ pub enum Tool {
         file: Option<String>,
     },
     Ask,
-    /// A change to a Markdown file: its whole new text, unless only a part was edited.
-    WriteMarkdown {
-        text: Option<String>,
+    Edit {
         file: String,
+        /// The whole new text, if it is Markdown and so may be a plan.
+        text: Option<String>,
     },
     Other,
 }
@@ -94,217 +103,186 @@ pub enum Outcome {
     Done(Value),
     /// The user said no, with this feedback.
     Refused(String),
+    /// Any other error. From a dialog it is the user's feedback, as an SDK client passes it on.
+    Error(String),
     /// The dialog was closed without a verdict.
     Dismissed,
-    Failed,
+    /// The call was malformed.
+    Invalid,
 }
 
 impl Record {
     pub fn parse(line: &Line) -> Result<Self> {
-        let has = |word: &str| memmem::find(line.bytes, word.as_bytes()).is_some();
-        if line.overlong && !has("\"assistant\"") && !has("\"tool_result\"") {
-            // A pasted image. It may start a turn, and the line's start may mark that as private.
-            let is_prompt = has(r#""type":"user""#) || has(r#""type": "user""#);
-            let typed = String::from_utf8_lossy(line.bytes).into_owned();
-            let acts = Vec::from_iter(
-                is_prompt.then(|| Act::Prompt(Prompt { typed, ..Prompt::default() })),
-            );
-            return Ok(Self { acts, ..Self::default() });
-        }
-        let text = line.text()?;
-        let raw: Raw = transcript::parse(&text)?;
-        let acts = match (raw.r#type.as_str(), raw.message) {
-            _ if raw.is_aside() => Vec::new(),
-            ("user", Some(message)) => raw.user_acts(&decode(message)?)?,
-            ("assistant", Some(message)) => assistant_acts(decode(message)?)?,
-            ("system", _) if raw.subtype.as_deref() == Some("stop_hook_summary") => vec![Act::Stop],
-            ("attachment", _) => raw.queued_prompt().map(Act::Remark).into_iter().collect(),
-            _ => Vec::new(),
-        };
-        Ok(Self::new(raw, acts))
+        let fields = fields(line)?;
+        let acts = if fields.get("isSidechain").is_true() { Vec::new() } else { acts(&fields) };
+        Ok(Self::new(line, &fields, acts))
     }
 
-    /// For a record of the agent's that holds no plan: only when and where it was at work.
-    pub fn parse_without_message(line: &Line) -> Result<Self> {
-        let text = line.text()?;
-        let raw: Raw = transcript::parse(&text)?;
-        let is_work = raw.r#type == "assistant" && !raw.is_aside();
-        Ok(Self::new(raw, Vec::from_iter(is_work.then_some(Act::Other))))
+    /// A line of a subagent's own transcript. A damaged one is empty.
+    pub fn of_subagent(line: Line) -> Self {
+        let fields = fields(&line).unwrap_or_default();
+        Self::new(&line, &fields, acts(&fields))
     }
 
-    fn new(raw: Raw, acts: Vec<Act>) -> Self {
-        let asked_elsewhere = raw.request_session_id.is_some_and(|id| Some(id) != raw.session_id);
+    fn new(line: &Line, fields: &Object, acts: Vec<Act>) -> Self {
+        let asked_in = fields.get("requestSessionId");
+        let asked_elsewhere =
+            asked_in.exists() && asked_in.word() != fields.get("sessionId").word();
         Self {
-            id: raw.uuid,
-            prompt_id: raw.prompt_id,
-            at: raw.timestamp.and_then(|text| decode(text).ok()),
-            cwd: raw.cwd,
-            branch: raw.git_branch.filter(|name| !["", "HEAD"].contains(&name.as_str())),
-            copied: asked_elsewhere || raw.forked_from.is_some(),
+            id: fields.get("uuid").text(),
+            prompt_id: fields.get("promptId").text(),
+            at: fields.get("timestamp").parse(),
+            cwd: fields.get("cwd").parse(),
+            branch: fields.get("gitBranch").text().filter(|name| !["", "HEAD"].contains(&&**name)),
+            copied: asked_elsewhere || fields.get("forkedFrom").exists(),
+            size: line.bytes.len(),
             acts,
         }
     }
+
+    pub fn is_work(&self) -> bool {
+        self.acts.iter().any(Act::is_work)
+    }
+
+    /// The agent may name a file from the folder that it was in at the time.
+    pub fn edit(&self, file: &str) -> EventKind {
+        EventKind::Edit { path: self.cwd.clone().unwrap_or_default().join(file) }
+    }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Raw<'a> {
-    r#type: String,
-    subtype: Option<String>,
-    uuid: Option<String>,
-    parent_uuid: Option<String>,
-    session_id: Option<String>,
-    request_session_id: Option<String>,
-    cwd: Option<PathBuf>,
-    git_branch: Option<String>,
-    is_sidechain: bool,
-    is_meta: bool,
-    is_compact_summary: bool,
-    permission_mode: Option<String>,
-    plan_content: Option<String>,
-    prompt_id: Option<String>,
-    turn_prompt_id: Option<String>,
-    turn_position: Value,
-    version: Option<String>,
-    #[serde(borrow)]
-    timestamp: Option<&'a RawValue>,
-    forked_from: Option<&'a RawValue>,
-    message: Option<&'a RawValue>,
-    attachment: Option<&'a RawValue>,
-    tool_use_result: Option<&'a RawValue>,
+/// None for bookkeeping, which begins with its type. Of an overlong line, those before the cut.
+fn fields<'a>(line: &Line<'a>) -> Result<Object<'a>> {
+    let first = Peek(line.bytes).fields().next();
+    let is_bookkeeping =
+        first.is_some_and(|(key, value)| key.word() == b"type" && !TYPES.contains(&value.word()));
+    if is_bookkeeping || line.bytes.is_empty() {
+        return Ok(Object::default());
+    }
+    let fields = Object::new(Peek(line.bytes));
+    let holds_image = line.overlong && fields.get("type").word() == b"user";
+    if !fields.is_whole() && !holds_image {
+        // A full parse can say where the fault lies.
+        line.parse::<IgnoredAny>()?;
+    }
+    Ok(fields)
 }
 
-#[derive(Deserialize)]
-struct Message<'a> {
-    id: Option<String>,
-    model: Option<String>,
-    #[serde(borrow)]
-    content: &'a RawValue,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Block<'a> {
-    r#type: String,
-    text: String,
-    id: String,
-    name: String,
-    tool_use_id: String,
-    is_error: Option<bool>,
-    #[serde(borrow)]
-    input: Option<&'a RawValue>,
-    content: Option<&'a RawValue>,
-}
-
-impl<'a> Message<'a> {
-    fn blocks(&self) -> Result<Vec<Block<'a>>> {
-        if self.content.get().starts_with('[') {
-            return decode(self.content);
+fn acts(fields: &Object) -> Vec<Act> {
+    if fields.get("isMeta").is_true() || fields.get("isCompactSummary").is_true() {
+        return Vec::new();
+    }
+    let remark = |content| vec![Act::Remark(prompt::typed(&text_of(content)))];
+    let attachment = fields.get("attachment");
+    match (fields.get("type").word(), fields.get("subtype").word()) {
+        (b"user", _) => user_acts(fields),
+        (b"assistant", _) => assistant_acts(fields.get("message")),
+        (b"system", b"stop_hook_summary") => vec![Act::Stop],
+        (b"system", b"local_command") | (b"queue-operation", _) => remark(fields.get("content")),
+        (b"attachment", _) if attachment.get("type").word() == b"queued_command" => {
+            remark(attachment.get("prompt"))
         }
-        Ok(vec![Block { r#type: "text".into(), text: decode(self.content)?, ..Block::default() }])
+        _ => Vec::new(),
     }
 }
 
-impl Raw<'_> {
-    /// Whether it is no part of the talk between the user and the main agent.
-    fn is_aside(&self) -> bool {
-        self.is_sidechain || self.is_meta || self.is_compact_summary
-    }
+/// The text of a message's content, which is a string or a list of blocks.
+fn text_of(content: Peek) -> String {
+    let blocks = content.items().filter_map(|block| block.get("text").text());
+    content.text().unwrap_or_else(|| Vec::from_iter(blocks).join("\n"))
+}
 
-    fn user_acts(&self, message: &Message) -> Result<Vec<Act>> {
-        let blocks = message.blocks()?;
-        if blocks.iter().any(|block| block.r#type == "tool_result") {
-            return Ok(blocks.iter().flat_map(|block| self.result_acts(block)).collect());
-        }
-        if blocks.iter().any(|block| block.text.starts_with(INTERRUPTION)) {
-            return Ok(vec![Act::Other]);
-        }
-        let text = Vec::from_iter(blocks.iter().map(|block| block.text.as_str())).join("\n");
-        let plan = self.plan_content.as_deref().or_else(|| self.handed_over_plan(&text));
-        // After a rewind to the very beginning, the parent is still the last record written.
-        let is_first = self.turn_position["turnIndex"] == 1;
-        let parent = self.parent_uuid.clone().map(Point::Record);
-        Ok(vec![Act::Prompt(Prompt {
-            typed: if plan.is_some() { String::new() } else { prompt::typed(&text) },
-            turn: self.turn_prompt_id.clone().or(self.uuid.clone()),
-            follows: if is_first { Some(Point::Beginning) } else { parent },
-            plan_mode: self.permission_mode.as_ref().map(|mode| mode == "plan"),
-            plan: plan.map(str::to_owned),
-        })])
+fn user_acts(fields: &Object) -> Vec<Act> {
+    let content = fields.get("message").get("content");
+    let blocks: Vec<_> = content.items().map(Object::new).collect();
+    let is_result = |block: &Object| block.get("type").word() == b"tool_result";
+    if blocks.iter().any(is_result) {
+        // Text beside a result is the user's note.
+        let act = |block: &Object| match block.get("text").text() {
+            Some(note) => Act::Remark(prompt::typed(&note)),
+            None => Act::Outcome {
+                id: block.get("tool_use_id").text().unwrap_or_default(),
+                outcome: outcome(block, fields),
+            },
+        };
+        return blocks.iter().map(act).collect();
     }
-
-    /// Releases before 2.1.41 may record a "clear context" approval as a bare first prompt.
-    fn handed_over_plan<'a>(&self, text: &'a str) -> Option<&'a str> {
-        let numbers = self.version.iter().flat_map(|version| version.split('.'));
-        let is_old = numbers.map_while(|number| number.parse::<u32>().ok()).lt([2, 1, 41]);
-        prompt::handed_over_plan(text, is_old && self.parent_uuid.is_none())
+    let text = text_of(content);
+    if text.starts_with(INTERRUPTION) {
+        return vec![Act::Other];
     }
+    prompt_acts(&text, fields)
+}
 
-    fn queued_prompt(&self) -> Option<String> {
-        let queued = loosely(self.attachment.filter(|it| it.get().contains(QUEUED_PROMPT)));
-        queued["prompt"].as_str().map(prompt::typed)
+fn prompt_acts(text: &str, fields: &Object) -> Vec<Act> {
+    let parent = fields.get("parentUuid").text();
+    let handover = Handover::read(text, parent.is_none() && hands_over_bare_plans(fields));
+    let plan = fields.get("planContent").text();
+    let plan = plan.or_else(|| Some(handover.as_ref()?.plan.to_owned()));
+    // After a rewind to the very beginning, the parent is still the last record written.
+    let is_first = fields.get("turnPosition").get("turnIndex").parse() == Some(1);
+    let prompt = Prompt {
+        typed: if plan.is_some() { String::new() } else { prompt::typed(text) },
+        turn: fields.get("turnPromptId").text().or_else(|| fields.get("uuid").text()),
+        follows: if is_first { Some(Point::Beginning) } else { parent.map(Point::Record) },
+        plan_mode: fields.get("permissionMode").text().map(|mode| mode == "plan"),
+        plan,
+    };
+    let feedback = fields.get("planFeedback").text().or(handover.map(|it| it.feedback.to_owned()));
+    [Act::Prompt(prompt)].into_iter().chain(feedback.map(Act::Remark)).collect()
+}
+
+/// Releases before 2.1.41 may record a "clear context" approval as a bare first prompt.
+fn hands_over_bare_plans(fields: &Object) -> bool {
+    let version = fields.get("version").text().unwrap_or_default();
+    version.split('.').map_while(|number| number.parse::<u32>().ok()).lt([2, 1, 41])
+}
+
+fn outcome(block: &Object, fields: &Object) -> Outcome {
+    let result = fields.get("toolUseResult");
+    if !block.get("is_error").is_true() {
+        let matters =
+            RESULT_KEYS.iter().any(|key| memmem::find(result.0, key.as_bytes()).is_some());
+        return Outcome::Done(if matters { result.value() } else { Value::Null });
     }
-
-    /// Text beside a result is the user's note, and text in a refusal is their feedback.
-    fn result_acts(&self, block: &Block) -> Vec<Act> {
-        if block.r#type != "tool_result" {
-            return vec![Act::Remark(prompt::typed(&block.text))];
-        }
-        let outcome = |outcome| Act::Outcome { id: block.tool_use_id.clone(), outcome };
-        if block.is_error != Some(true) {
-            let matters = |raw: &&RawValue| RESULT_KEYS.iter().any(|key| raw.get().contains(key));
-            return vec![outcome(Outcome::Done(loosely(self.tool_use_result.filter(matters))))];
-        }
-        let error = [block.content, self.tool_use_result].map(loosely);
-        let error = error.iter().find_map(Value::as_str).unwrap_or_default();
-        vec![outcome(match error.split_once(FEEDBACK) {
-            Some((_, feedback)) => Outcome::Refused(feedback.to_owned()),
-            None if error.starts_with("<tool_use_error>") => Outcome::Failed,
-            None if DISMISSALS.iter().any(|start| error.starts_with(start)) => Outcome::Dismissed,
-            // Through the SDK, the error is the user's own words.
-            None => Outcome::Refused(error.to_owned()),
-        })]
+    let error = block.get("content").text().or_else(|| result.text()).unwrap_or_default();
+    match error.split_once(FEEDBACK) {
+        Some((start, feedback)) if start.contains(REFUSAL) => Outcome::Refused(feedback.to_owned()),
+        _ if error.starts_with("<tool_use_error>") => Outcome::Invalid,
+        _ if DISMISSALS.iter().any(|start| error.starts_with(start)) => Outcome::Dismissed,
+        _ if fields.get("holdsPersonsWords").is_true() => Outcome::Refused(error),
+        _ => Outcome::Error(error),
     }
 }
 
-fn assistant_acts(message: Message) -> Result<Vec<Act>> {
+fn assistant_acts(message: Peek) -> Vec<Act> {
+    let [id, model, content] = message.get_each(["id", "model", "content"]);
     // Claude Code's own notices, such as an API's error.
-    if message.model.as_deref() == Some("<synthetic>") {
-        return Ok(Vec::new());
+    if model.word() == b"<synthetic>" {
+        return Vec::new();
     }
-    let acts = message.blocks()?.into_iter().filter_map(|block| match block.r#type.as_str() {
-        "text" => Some(Act::Reply(block.text)),
-        "tool_use" => {
-            Some(Act::Call { tool: tool(&block), id: block.id, message: message.id.clone() })
+    let blocks = content.items().filter_map(|block| match block.get("type").word() {
+        b"text" => block.get("text").text().map(Act::Reply),
+        b"tool_use" => {
+            let [call, name, input] = block.get_each(["id", "name", "input"]);
+            Some(Act::Call { id: call.text()?, message: id.text(), tool: tool(name, input) })
         }
         _ => None,
     });
-    Ok(acts.collect())
+    content.text().map(Act::Reply).into_iter().chain(blocks).collect()
 }
 
-fn tool(call: &Block) -> Tool {
-    let text = |input: &Value, key: &str| input[key].as_str().map(str::to_owned);
-    match call.name.as_str() {
+fn tool(name: Peek, input: Peek) -> Tool {
+    let text = |key| input.get(key).text();
+    let edit = |file: String| {
+        let text = if file.ends_with(".md") { text("content") } else { None };
+        Tool::Edit { file, text }
+    };
+    match name.parse().unwrap_or_default() {
         "EnterPlanMode" => Tool::EnterPlanMode,
         QUESTION_TOOL => Tool::Ask,
-        PLAN_TOOL => {
-            let input = loosely(call.input);
-            Tool::PresentPlan { text: text(&input, "plan"), file: text(&input, "planFilePath") }
-        }
-        "Write" | "Edit" => {
-            let input = loosely(call.input.filter(|input| input.get().contains(".md\"")));
-            let write = |file| Tool::WriteMarkdown { text: text(&input, "content"), file };
-            text(&input, "file_path").map_or(Tool::Other, write)
-        }
+        PLAN_TOOL => Tool::PresentPlan { text: text("plan"), file: text("planFilePath") },
+        "Write" | "Edit" | "MultiEdit" => text("file_path").map_or(Tool::Other, edit),
+        "NotebookEdit" => text("notebook_path").map_or(Tool::Other, edit),
         _ => Tool::Other,
     }
-}
-
-fn decode<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T> {
-    // The parser's own message may quote the text.
-    serde_json::from_str(raw.get()).map_err(|_| Error::new("a message of an unknown shape"))
-}
-
-fn loosely(raw: Option<&RawValue>) -> Value {
-    raw.and_then(|raw| decode(raw).ok()).unwrap_or_default()
 }

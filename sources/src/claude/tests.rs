@@ -1,5 +1,6 @@
 use std::fs;
 
+use jiff::Timestamp;
 use plan_to_git_engine::Env;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -18,13 +19,15 @@ struct Log {
     records: Vec<Value>,
     /// The record that the next one follows.
     parent: Value,
+    /// The time of the next record, in seconds.
+    clock: i64,
 }
 
 impl Log {
     fn new() -> Self {
         let home = tempfile::tempdir().unwrap();
         fs::create_dir_all(home.path().join(".claude/projects/p")).unwrap();
-        Self { home, records: Vec::new(), parent: Value::Null }
+        Self { home, records: Vec::new(), parent: Value::Null, clock: 0 }
     }
 
     fn add(&mut self, role: &str, content: Value, mut record: Value) -> &mut Self {
@@ -35,6 +38,8 @@ impl Log {
         record["type"] = role.into();
         record["uuid"] = id;
         record["cwd"] = "/".into();
+        record["timestamp"] = json!(Timestamp::from_second(self.clock).unwrap());
+        self.clock += 10;
         self.records.push(record);
         self
     }
@@ -76,6 +81,20 @@ impl Log {
         self.call(PLAN_TOOL, json!({"plan": plan}), json!({})).error(PLAN_TOOL, PRIVATE)
     }
 
+    fn edit(&mut self, file: &str) -> &mut Self {
+        self.call("Edit", json!({"file_path": file}), json!({})).result("Edit", json!({}))
+    }
+
+    /// Runs a subagent, whose records begin at this time.
+    fn subagent(&mut self, name: &str, clock: i64, work: fn(&mut Self) -> &mut Self) -> &mut Self {
+        let mut subagent = Self { clock, ..Self::new() };
+        work(&mut subagent).records.iter_mut().for_each(|it| it["isSidechain"] = true.into());
+        let path = self.home.path().join(".claude/projects/p/s/subagents").join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::copy(subagent.save(), path).unwrap();
+        self
+    }
+
     fn interrupt(&mut self) -> &mut Self {
         self.add(
             "user",
@@ -95,6 +114,11 @@ impl Log {
         read(json!({"hook_event_name": "Stop", "transcript_path": self.save()})).unwrap()
     }
 
+    fn next_prompt(&self) -> Vec<String> {
+        read(json!({"hook_event_name": "UserPromptSubmit", "transcript_path": self.save()}))
+            .unwrap()
+    }
+
     fn import(&self) -> Vec<String> {
         self.save();
         let env = Env { home: Some(self.home.path().into()), ..Env::default() };
@@ -104,13 +128,14 @@ impl Log {
     }
 }
 
-/// Each event but the end of a turn, in a few words.
+/// Each event that could be stored, in a few words.
 fn told(events: &[Event]) -> Vec<String> {
     let tell = |event: &Event| {
         let words = match &event.kind {
             EventKind::Plan { text, status } => format!("{status:?} {text}"),
             EventKind::Answer { question, answer, .. } => format!("{question} {answer}"),
-            EventKind::Reply { text } | EventKind::Prompt { text } => text.clone(),
+            EventKind::Reply { text } => text.clone(),
+            EventKind::Edit { path } => format!("edit {}", path.display()),
             _ => return None,
         };
         Some(if event.undone { format!("undone {words}") } else { words })
@@ -278,6 +303,46 @@ fn a_rewind_undoes_the_turns_that_it_skips() {
         told.retain(|it| !it.starts_with("undone"));
         assert_eq!(told, ["Anew."]);
     }
+}
+
+#[test]
+fn each_edit_that_succeeded_is_reported_in_its_place() {
+    let mut log = Log::new();
+    log.prompt().edit("/old.rs").reply("Done.").prompt().edit("/a.rs").edit("a.rs").approve("A");
+    log.call("Write", json!({"file_path": "/refused.rs"}), json!({})).error("Write", "No.");
+    log.call("Read", json!({"file_path": "/read.rs"}), json!({})).result("Read", json!({}));
+    log.call("NotebookEdit", json!({"notebook_path": "/n.ipynb"}), json!({}));
+    log.result("NotebookEdit", json!({})).edit("/a.rs").reply("Done.");
+    assert_eq!(log.stop(), ["edit /a.rs", "Accepted A", "edit /n.ipynb", "edit /a.rs", "Done."]);
+    assert!(log.import().iter().all(|told| !told.starts_with("edit")));
+}
+
+#[test]
+fn an_interrupted_turns_edits_come_with_the_next_prompt_and_only_then() {
+    let mut log = Log::new();
+    log.add("user", PRIVATE.into(), json!({"planContent": "A"})).edit("/a.rs").interrupt();
+    log.add("user", "<command-name>/model</command-name>".into(), json!({}));
+    assert_eq!(log.next_prompt(), ["Accepted A", "edit /a.rs"]);
+    assert_eq!(
+        log.prompt().edit("/b.rs").reply("Done.").stop(),
+        ["Accepted A", "edit /b.rs", "Done."]
+    );
+    assert_eq!(log.next_prompt(), [""; 0]);
+}
+
+#[test]
+fn a_subagents_edits_count_from_the_end_of_the_turn_before() {
+    let mut log = Log::new();
+    log.prompt().reply("It works in the background.").clock = 100;
+    log.add("system", Value::Null, json!({"subtype": "stop_hook_summary"}));
+    log.subagent("agent-a.jsonl", -15, |agent| agent.edit("/told.rs").edit("/a.rs").edit("/b.rs"));
+    log.prompt().approve("A").subagent("workflows/1/agent-b.jsonl", 135, |agent| {
+        agent.call("Write", json!({"file_path": "/failed.rs"}), json!({})).error("Write", "No.");
+        agent.edit("/c.rs").reply(PRIVATE)
+    });
+    log.clock = 200;
+    let expected = ["edit /a.rs", "edit /b.rs", "Accepted A", "edit /c.rs", "Done."];
+    assert_eq!(log.reply("Done.").stop(), expected);
 }
 
 /// Adds a step to a turn, and returns what it should bring.

@@ -2,21 +2,17 @@
 
 use plan_to_git_engine::{Event, EventKind, Status, Value};
 
+use crate::events::{self, Answered};
+
 pub const PLAN_TOOL: &str = "ExitPlanMode";
 pub const QUESTION_TOOL: &str = "AskUserQuestion";
-
-/// `None` if the agent left plan mode without having written a plan.
-pub fn plan(text: Option<&str>, status: Status) -> Option<Event> {
-    let text = text.filter(|text| !text.trim().is_empty())?.to_owned();
-    Some(Event { plan_mode: true, ..EventKind::Plan { text, status }.into() })
-}
 
 /// The result, unlike the call, has the user's edits in it.
 pub fn approved_plan(result: &Value) -> Option<Event> {
     if result["isAgent"] == true {
         return None;
     }
-    plan(result["plan"].as_str(), Status::Accepted)
+    events::plan(result["plan"].as_str(), Status::Accepted)
 }
 
 /// The questions that the user did answer, in the order in which they were asked.
@@ -25,35 +21,40 @@ pub fn answers(result: &Value) -> Vec<EventKind> {
     if is_nobody_there {
         return Vec::new();
     }
-    let pair =
-        |question: String, answer: String| EventKind::Answer { question, answer, secret: false };
     let mut answers = Vec::new();
     let mut unanswered = Vec::new();
-    let asked = result["questions"].as_array().into_iter().flatten();
-    for question in asked.filter_map(|asked| asked["question"].as_str()) {
-        match answer(&result["answers"][question], &result["annotations"][question]) {
-            Some(answer) => answers.push(pair(question.to_owned(), answer)),
-            None => unanswered.push(question),
+    for asked in result["questions"].as_array().into_iter().flatten() {
+        let Some(question) = asked["question"].as_str() else { continue };
+        let annotation = &result["annotations"][question];
+        let answered = Answered {
+            question: question.to_owned(),
+            options: events::labels(&asked["options"]),
+            choice: choice(&result["answers"][question], annotation),
+            note: annotation["notes"].as_str().unwrap_or_default().to_owned(),
+            secret: false,
+        };
+        if answered.is_blank() {
+            unanswered.push(answered);
+        } else {
+            answers.push(answered);
         }
     }
     // What the user types in place of choosing is the reply to all that is still open.
-    if let Some(typed) = result["response"].as_str().filter(|typed| !typed.trim().is_empty()) {
-        answers.push(pair(unanswered.join("\n"), typed.to_owned()));
-    }
-    answers
+    let questions: Vec<_> = unanswered.iter().map(|open| open.question.as_str()).collect();
+    answers.push(Answered {
+        question: questions.join("\n"),
+        options: unanswered.into_iter().flat_map(|open| open.options).collect(),
+        note: result["response"].as_str().unwrap_or_default().to_owned(),
+        ..Answered::default()
+    });
+    answers.into_iter().flat_map(Answered::into_events).collect()
 }
 
-/// The choice, which may be a list, and the note beside it.
-fn answer(choice: &Value, remarks: &Value) -> Option<String> {
-    let choice = match choice {
-        _ if remarks["unanswered"] == true => String::new(),
+/// The label, the list of labels, or the text that the user gave.
+fn choice(given: &Value, annotation: &Value) -> String {
+    match given {
+        _ if annotation["unanswered"] == true => String::new(),
         Value::String(label) if label != "[No preference]" => label.clone(),
-        Value::Array(labels) => Vec::from_iter(labels.iter().filter_map(Value::as_str)).join(", "),
-        _ => String::new(),
-    };
-    match (choice.trim(), remarks["notes"].as_str().unwrap_or_default().trim()) {
-        ("", "") => None,
-        (only, "") | ("", only) => Some(only.to_owned()),
-        (choice, note) => Some(format!("{choice} — {note}")),
+        _ => events::labels(given).join(", "),
     }
 }

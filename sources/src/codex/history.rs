@@ -52,8 +52,8 @@ fn threads(home: &Path, import: &dyn Import) -> BTreeMap<PathBuf, Vec<PathBuf>> 
         };
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let Some(stem) = name.trim_end_matches(".zst").strip_suffix(".jsonl") else { continue };
-        let (start, part) = stem.split_once('_').unwrap_or((stem, ""));
-        let thread = match start.get(start.len().saturating_sub(36)..).filter(|id| is_uuid7(id)) {
+        let part = stem.split_once('_').map_or("", |(_, part)| part);
+        let thread = match thread_id(&path) {
             Some(id) => id.to_owned(),
             None => path.with_file_name(stem).display().to_string(),
         };
@@ -64,6 +64,12 @@ fn threads(home: &Path, import: &dyn Import) -> BTreeMap<PathBuf, Vec<PathBuf>> 
     }
     let files = threads.into_values().map(|parts| parts.into_values().collect::<Vec<_>>());
     files.filter_map(|files| Some((files.first()?.clone(), files))).collect()
+}
+
+/// The id in a rollout's name.
+pub fn thread_id(path: &Path) -> Option<&str> {
+    let start = path.file_name()?.to_str()?.split(['_', '.']).next()?;
+    start.get(start.len().saturating_sub(36)..).filter(|id| is_uuid7(id))
 }
 
 fn is_compressed(path: &Path) -> bool {

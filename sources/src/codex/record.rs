@@ -1,12 +1,12 @@
 //! Tells what a line of Codex's transcript is, without parsing it.
 
+use jiff::Timestamp;
 use memchr::memmem;
 use plan_to_git_engine::{Result, Value};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::peek::Peek;
-use crate::transcript::Line;
+use crate::transcript::{Line, Peek};
 
 /// What a line is, as far as we care.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,8 @@ pub enum Kind {
     PlanItem,
     Call,
     Output,
+    /// The files that a patch has changed, or failed to.
+    Patched,
     VerifiedAnswer,
     Compacted,
     RolledBack,
@@ -56,9 +58,12 @@ impl<'a> Record<'a> {
                 b"task_complete" | b"turn_complete" | b"turn_aborted" => Kind::TurnEnd,
                 b"user_message" => Kind::PromptTyped,
                 b"thread_rolled_back" => Kind::RolledBack,
-                b"item_completed" if payload.get("item").get("type").word() == b"Plan" => {
-                    Kind::PlanItem
-                }
+                b"patch_apply_end" => Kind::Patched,
+                b"item_completed" => match payload.get("item").get("type").word() {
+                    b"Plan" => Kind::PlanItem,
+                    b"FileChange" => Kind::Patched,
+                    _ => Kind::Other,
+                },
                 _ => Kind::Other,
             },
             b"response_item" => match payload.get("type").word() {
@@ -81,6 +86,10 @@ impl<'a> Record<'a> {
     /// A field of the line itself, beside its payload.
     pub fn get(&self, key: &str) -> Peek<'a> {
         Peek(self.line.bytes).get(key)
+    }
+
+    pub fn time(&self) -> Option<Timestamp> {
+        self.get("timestamp").parse()
     }
 
     /// The mode that a turn's start or its context names.

@@ -7,6 +7,7 @@ use memchr::memmem;
 use plan_to_git_engine::{Error, Event, EventKind, Import, Result, Status, Value};
 use serde::de::IgnoredAny;
 
+use super::edits::Edits;
 use super::question::{self, Calls};
 use super::record::{Kind, Record};
 use super::{citation, prompt};
@@ -31,6 +32,7 @@ pub struct Parser<'a> {
     pub cwd: Option<PathBuf>,
     turn: Turn,
     calls: Calls,
+    edits: Edits,
     /// The calls of running scripts that mention `isSecret`.
     secret_scripts: HashSet<Vec<u8>>,
 }
@@ -56,6 +58,7 @@ impl<'a> Parser<'a> {
             cwd: None,
             turn: Turn::default(),
             calls: Calls::new(),
+            edits: Edits::default(),
             secret_scripts: HashSet::new(),
         }
     }
@@ -82,6 +85,10 @@ impl<'a> Parser<'a> {
 
     fn read(&mut self, record: Record) -> Result<()> {
         let payload = record.payload;
+        if matches!(self.reader, Reader::Hook) {
+            let edits = self.edits.read(record);
+            self.add(record, edits);
+        }
         match record.kind {
             Kind::TurnStart => {
                 self.flush();
@@ -233,13 +240,7 @@ impl<'a> Parser<'a> {
     }
 
     fn event(&self, record: Record, kind: EventKind) -> Event {
-        let event = Event { plan_mode: self.turn.plan_mode, ..kind.into() };
-        match self.reader {
-            Reader::Hook => event,
-            Reader::Import { .. } => {
-                let at = record.get("timestamp").parse();
-                Event { at, branch: self.branch.clone(), cwd: self.cwd.clone(), ..event }
-            }
-        }
+        let (branch, cwd) = (self.branch.clone(), self.cwd.clone());
+        Event { plan_mode: self.turn.plan_mode, at: record.time(), branch, cwd, ..kind.into() }
     }
 }

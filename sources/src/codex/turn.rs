@@ -5,11 +5,13 @@ use std::fs::File;
 use std::io::{Seek, SeekFrom};
 use std::path::Path;
 
+use jiff::Timestamp;
 use plan_to_git_engine::{Cause, Event, EventKind, Result, Value};
 
-use super::citation;
 use super::record::{Kind, Record};
 use super::rollout::{Parser, Reader};
+use super::{citation, subagents};
+use crate::events;
 use crate::transcript::{self, Backward, Forward};
 
 /// The events of the turn that a hook ends.
@@ -18,14 +20,14 @@ pub fn ended(payload: &Value) -> Result<Vec<Event>> {
     let last_reply = payload["last_assistant_message"].as_str().map(citation::strip);
     if let Some(path) = payload["transcript_path"].as_str().map(Path::new) {
         let read = match transcript::open(path) {
-            Ok(Some(file)) => read_turn(&file, payload["turn_id"].as_str(), &mut parser),
+            Ok(Some(file)) => read_turn(path, &file, payload["turn_id"].as_str(), &mut parser),
             Err(problem) if last_reply.is_none() => Err(problem),
             _ => Ok(()),
         };
         read.map_err(|problem| problem.within(path.display()))?;
     }
     let end = parser.turn_end();
-    let mut events = parser.events;
+    let mut events: Vec<_> = parser.events.into_iter().map(events::for_hook).collect();
     if let Some(text) = last_reply.filter(|text| !events.iter().any(|event| covers(event, text))) {
         events.push(Event { plan_mode: end.plan_mode, ..EventKind::Reply { text }.into() });
     }
@@ -38,8 +40,8 @@ pub fn ended(payload: &Value) -> Result<Vec<Event>> {
 pub struct Current {
     /// `None` if the turn is not on record.
     pub plan_mode: Option<bool>,
-    /// If the turn has only just begun, the drafts and answers of an interrupted turn before it.
-    /// No Stop hook has reported those.
+    /// If the turn has only just begun, the drafts, answers and edits of an interrupted turn before
+    /// it. No Stop hook has reported those.
     pub interrupted: Vec<Event>,
 }
 
@@ -47,14 +49,14 @@ impl Current {
     /// A transcript that cannot be read says nothing. The turn's Stop hook reports the cause.
     pub fn of(payload: &Value) -> Self {
         let mut current = Self::default();
-        let path = payload["transcript_path"].as_str().map(Path::new);
-        if let Some(file) = path.and_then(|path| transcript::open(path).ok()?) {
-            _ = current.read(&file, payload["turn_id"].as_str());
+        let path = Path::new(payload["transcript_path"].as_str().unwrap_or_default());
+        if let Ok(Some(file)) = transcript::open(path) {
+            _ = current.read(path, &file, payload["turn_id"].as_str());
         }
         current
     }
 
-    fn read(&mut self, file: &File, turn: Option<&str>) -> Result<()> {
+    fn read(&mut self, path: &Path, file: &File, turn: Option<&str>) -> Result<()> {
         let mut lines = Backward::new(file)?;
         let mut has_worked = false;
         while let Some(line) = lines.next_line()? {
@@ -66,7 +68,7 @@ impl Current {
                 Kind::Reply | Kind::Call => has_worked = true,
                 Kind::TurnEnd if record.is_interruption() && !has_worked => {
                     let id: Option<String> = record.payload.get("turn_id").parse();
-                    self.interrupted = drafts_and_answers(file, id.as_deref())?;
+                    self.interrupted = interrupted(path, file, id.as_deref())?;
                     break;
                 }
                 Kind::TurnStart | Kind::TurnEnd | Kind::RolledBack => break,
@@ -78,16 +80,16 @@ impl Current {
 }
 
 /// Leaves out marked plans: those go to the current branch, which may be another one by now.
-fn drafts_and_answers(file: &File, turn: Option<&str>) -> Result<Vec<Event>> {
+fn interrupted(path: &Path, file: &File, turn: Option<&str>) -> Result<Vec<Event>> {
     let mut parser = Parser::new(Reader::Hook);
-    read_turn(file, turn, &mut parser)?;
+    read_turn(path, file, turn, &mut parser)?;
     parser.flush();
-    let mut events = parser.events;
-    events.retain(|event| event.plan_mode || matches!(event.kind, EventKind::Answer { .. }));
+    let mut events: Vec<_> = parser.events.into_iter().map(events::for_hook).collect();
+    events.retain(|event| event.plan_mode || !matches!(event.kind, EventKind::Reply { .. }));
     Ok(events)
 }
 
-fn read_turn(mut file: &File, turn: Option<&str>, parser: &mut Parser) -> Result<()> {
+fn read_turn(path: &Path, mut file: &File, turn: Option<&str>, parser: &mut Parser) -> Result<()> {
     let Some(start) = turn_start(file, turn)? else { return Ok(()) };
     file.seek(SeekFrom::Start(start)).cause("cannot read it")?;
     let mut lines = Forward::new(file);
@@ -107,7 +109,21 @@ fn read_turn(mut file: &File, turn: Option<&str>, parser: &mut Parser) -> Result
             return Err(problem.within("a reply of the last turn").hint(hint));
         }
     }
+    let by_subagents = subagents::edits(path, || previous_work(file, start));
+    events::merge(&mut parser.events, by_subagents);
     Ok(())
+}
+
+/// When the agent last did something before this offset. A hook has reported all that is older.
+fn previous_work(file: &File, offset: u64) -> Option<Timestamp> {
+    let mut lines = Backward::before(file, offset);
+    while let Some(line) = lines.next_line().ok()? {
+        let record = Record::new(line);
+        if matches!(record.kind, Kind::Reply | Kind::Call | Kind::Output) {
+            return record.time();
+        }
+    }
+    None
 }
 
 /// The offset of the turn's first line, or of its prompt if that line is lost.

@@ -29,12 +29,18 @@ impl Extractor for Decisions {
         for (index, event) in events.iter().enumerate() {
             let finding = match &event.kind {
                 EventKind::Prompt { text } => typed(text.trim()).map(|found| (index, found)),
+                EventKind::Remark { text } if confidence::holds_session(text) => {
+                    Some((index, Found::Confidential))
+                }
                 EventKind::Answer { question, answer, secret } => {
                     answered(question.trim(), answer.trim(), *secret).map(|found| (index, found))
                 }
                 // After work with tools, a question is mostly a courtesy.
                 EventKind::TurnEnd { used_tools } if event.plan_mode || !used_tools => {
-                    events[..index].last().and_then(asked).map(|found| (index - 1, found))
+                    // A subagent may go on editing after the last reply.
+                    let is_edit = |event: &Event| matches!(event.kind, EventKind::Edit { .. });
+                    let last = events[..index].iter().rposition(|event| !is_edit(event));
+                    last.and_then(|last| Some((last, asked(&events[last])?)))
                 }
                 _ => None,
             };

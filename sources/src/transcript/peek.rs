@@ -1,10 +1,12 @@
-//! Looks up a field in raw JSON without reading on past it.
+//! Looks up fields in raw JSON, without decoding what lies between them.
 //!
-//! Codex writes a record's type before its bulk, so most lines are dismissed by their first bytes.
+//! Agents write a record's type before its bulk, so most lines are dismissed by their first bytes.
 //! Any other order or spacing gives the same result, only later.
 
+use std::iter;
+
 use memchr::memchr_iter;
-use plan_to_git_engine::json;
+use plan_to_git_engine::{Value, json};
 use serde::Deserialize;
 
 /// The bytes from the start of a JSON value on. Empty for a value that is missing or damaged.
@@ -21,17 +23,44 @@ impl<'a> Peek<'a> {
     /// The values of several fields, found in one pass.
     pub fn get_each<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
         let mut values = [Self::default(); N];
-        let mut next = after(b'{', self.0);
-        while let Some((name, value)) = next.and_then(split_field) {
-            if let Some(index) = keys.iter().position(|key| key.as_bytes() == name) {
-                values[index] = Self(value);
+        for (name, value) in self.fields() {
+            if let Some(index) = keys.iter().position(|key| key.as_bytes() == name.word()) {
+                values[index] = value;
                 if values.iter().all(|value| !value.0.is_empty()) {
                     break;
                 }
             }
-            next = skip_value(value).and_then(|rest| after(b',', rest));
         }
         values
+    }
+
+    /// This object's keys with their values. A value is skipped only to get to the next.
+    pub fn fields(self) -> impl Iterator<Item = (Self, Self)> {
+        let mut previous = None;
+        iter::from_fn(move || {
+            let key = match previous {
+                None => after(b'{', self.0)?,
+                Some(value) => after(b',', skip_value(value)?)?,
+            };
+            let value = after(b':', split_string(key)?.1)?;
+            previous = Some(value);
+            Some((Self(key), Self(value)))
+        })
+    }
+
+    /// This list's values.
+    pub fn items(self) -> impl Iterator<Item = Self> {
+        let first = after(b'[', self.0).filter(|rest| !rest.starts_with(b"]"));
+        iter::successors(first, |item| after(b',', skip_value(item)?)).map(Self)
+    }
+
+    /// Whether there is a value, other than `null`.
+    pub fn exists(self) -> bool {
+        !self.0.is_empty() && !self.0.starts_with(b"null")
+    }
+
+    pub fn is_true(self) -> bool {
+        self.0.starts_with(b"true")
     }
 
     /// This string as it is written, which suits names and ids. Empty for any other value.
@@ -46,18 +75,41 @@ impl<'a> Peek<'a> {
 
     /// This string, with its escapes resolved.
     pub fn text(self) -> Option<String> {
-        json::parse(self.raw()).ok()
+        let (_, rest) = split_string(self.0)?;
+        json::parse(&self.0[..self.0.len() - rest.len()]).ok()
+    }
+
+    /// This value, or `null` if it is missing or damaged.
+    pub fn value(self) -> Value {
+        json::parse(self.raw()).unwrap_or_default()
     }
 
     pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {
+        if !self.exists() {
+            return None;
+        }
         T::deserialize(&mut serde_json::Deserializer::from_slice(self.0)).ok()
     }
 }
 
-/// The name of the field that `bytes` starts with, and the bytes from its value on.
-fn split_field(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
-    let (name, rest) = split_string(bytes)?;
-    Some((name, after(b':', rest)?))
+/// An object that has been gone through once, for looking up many of its fields.
+#[derive(Default)]
+pub struct Object<'a>(Vec<(&'a [u8], Peek<'a>)>);
+
+impl<'a> Object<'a> {
+    pub fn new(object: Peek<'a>) -> Self {
+        Self(object.fields().map(|(name, value)| (name.word(), value)).collect())
+    }
+
+    pub fn get(&self, key: &str) -> Peek<'a> {
+        let field = self.0.iter().find(|(name, _)| *name == key.as_bytes());
+        field.map(|&(_, value)| value).unwrap_or_default()
+    }
+
+    /// Whether its last field is followed by the closing brace, and by nothing else.
+    pub fn is_whole(&self) -> bool {
+        self.0.last().and_then(|(_, value)| skip_value(value.0)) == Some(b"}")
+    }
 }
 
 fn after(mark: u8, bytes: &[u8]) -> Option<&[u8]> {
@@ -93,7 +145,7 @@ fn skip_value(mut bytes: &[u8]) -> Option<&[u8]> {
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
-    use serde_json::{Value, json};
+    use serde_json::json;
 
     use super::*;
 
@@ -113,8 +165,9 @@ mod tests {
         #[test]
         fn it_finds_what_a_full_parse_finds(value in value(), key in "[abc]", cut in 0..99usize) {
             for text in [format!("{value}"), format!("{value:#}")] {
-                let found = Peek(text.as_bytes()).get(&key).parse::<Value>();
-                prop_assert_eq!(found.as_ref(), value.get(&key));
+                prop_assert_eq!(&Peek(text.as_bytes()).get(&key).value(), &value[&key]);
+                let items: Vec<_> = Peek(text.as_bytes()).items().map(Peek::value).collect();
+                prop_assert_eq!(items, value.as_array().cloned().unwrap_or_default());
                 // Half a line yields the right string or none.
                 let word = Peek(&text.as_bytes()[..cut.min(text.len())]).get(&key).word();
                 prop_assert!(word.is_empty() || word == Peek(text.as_bytes()).get(&key).word());
