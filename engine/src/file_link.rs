@@ -14,8 +14,20 @@ pub struct FileLink {
 }
 
 impl FileLink {
-    /// Reads a destination such as `./src/a.ts:12`. A web address or an anchor gives `None`.
+    /// Reads a destination such as `./src/a.ts:12` from the repository's root. A web address or
+    /// an anchor gives `None`.
     pub fn parse(destination: &str) -> Option<Self> {
+        Self::parse_in("", destination)
+    }
+
+    /// What a destination may mean, likeliest first: a path from the `folder` of the plan's own
+    /// file, or one from the root.
+    pub fn readings(destination: &str, folder: Option<&str>) -> Vec<Self> {
+        let folders = folder.into_iter().chain([""]);
+        folders.filter_map(|folder| Self::parse_in(folder, destination)).collect()
+    }
+
+    fn parse_in(folder: &str, destination: &str) -> Option<Self> {
         let destination = destination.trim().trim_start_matches('<').trim_end_matches('>');
         let local = LOCAL_SCHEMES.iter().find_map(|scheme| destination.strip_prefix(scheme));
         if local.is_none() && is_no_file(destination) {
@@ -25,9 +37,16 @@ impl FileLink {
         let (path, fragment) = destination.split_once('#').unwrap_or((destination, ""));
         let (path, lines) = split_lines(path);
         let path = percent_decode_str(path).decode_utf8_lossy();
-        // A plan that was written in a folder, such as docs/plans, climbs to the root first.
-        let names = path.split(['/', '\\']).filter(|name| !["", "."].contains(name));
-        let names: Vec<_> = names.skip_while(|name| *name == "..").collect();
+        let folder = if path.starts_with('/') { "" } else { folder };
+        let mut names = Vec::new();
+        for name in folder.split('/').chain(path.split(['/', '\\'])) {
+            match name {
+                "" | "." => {}
+                // At the root it is passed over: the plan was written in a folder that we do not know.
+                ".." => drop(names.pop()),
+                _ => names.push(name),
+            }
+        }
         Some(Self { path: names.join("/"), lines: lines.or_else(|| line_range(fragment)) })
     }
 }

@@ -1,6 +1,7 @@
 //! What each command does. Only the command line needs this, and it may change in any release.
 #![allow(missing_docs, reason = "this is no part of the plugin API")]
 
+mod comparison;
 pub mod control;
 pub mod deliver;
 mod doctor;
@@ -17,7 +18,6 @@ mod switch;
 mod unserved;
 pub mod view;
 pub mod watch;
-mod work;
 
 pub use doctor::Diagnosis;
 pub use engine::Engine;

@@ -31,7 +31,7 @@ pub use api::sink::{
     Failure, Merged, MergedFrom, PullRequest, Query, Receipt, Retraction, Sink, Target,
 };
 pub use api::source::{Import, Source};
-pub use api::update::{ChangedFile, Decision, Entry, Plan, Posted, Update, Work};
+pub use api::update::{Agreement, ChangedFile, Decision, Entry, Plan, Posted, Update, Work};
 pub use file_link::FileLink;
 #[doc(hidden)]
 pub use inventory;

@@ -10,7 +10,7 @@ mod stance;
 mod words;
 
 pub use likeness::alike;
-pub use mentions::Mentions;
+pub use mentions::{Mentions, files_to_change};
 pub use pairing::{Commits, are_foreign, echoes, pair};
 pub use privacy::is_marked_private;
 pub use quoting::{phrases, quotes};

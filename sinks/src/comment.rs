@@ -1,5 +1,6 @@
 //! The comment that a reviewer reads.
 
+mod comparison;
 mod decisions;
 mod dialect;
 mod diff;
@@ -9,7 +10,6 @@ mod pack;
 mod read;
 mod resume;
 mod shown;
-mod unplanned;
 mod wording;
 mod writer;
 

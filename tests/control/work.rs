@@ -10,8 +10,9 @@ fn the_source_files_that_the_plan_does_not_name_are_listed_largest_first() {
     shop.git("checkout -b topic");
     Codex::new(&shop, 1).draft(CACHE).accept(|place| {
         place.edit(CACHE_FILES);
-        place.edit(&["src/mail.rs", "README.md", "Cargo.lock", "tests/cache.rs", "src/made.rs"]);
+        place.edit(&["src/small.rs", "README.md", "Cargo.lock", "tests/cache.rs", "src/made.rs"]);
         place.write("src/queue.rs", "// More.\n".repeat(30));
+        place.write("src/mail.rs", "// Mail.\n".repeat(5));
     });
     shop.write(".git/info/attributes", "src/made.rs linguist-generated\n");
     shop.commit_all("Cache prices");
@@ -24,7 +25,7 @@ fn the_source_files_that_the_plan_does_not_name_are_listed_largest_first() {
     let (_, list) = body.split_once(&format!("{UNPLANNED}: 2 files")).expect(&body);
     let files: Vec<_> = list.lines().filter(|line| line.starts_with("- ")).collect();
     let queue = format!("- [`src/queue.rs`]({blob}/src/queue.rs) +30");
-    assert_eq!(files, [queue, format!("- [`src/mail.rs`]({blob}/src/mail.rs) +1")]);
+    assert_eq!(files, [queue, format!("- [`src/mail.rs`]({blob}/src/mail.rs) +5 −1")]);
     assert!(list.contains(&commit[..7]), "{list}");
 }
 

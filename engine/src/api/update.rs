@@ -16,6 +16,7 @@ pub struct Update {
 
 /// A plan with the decisions that led to it, or decisions alone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Entry {
     /// A hash of redacted text alone, in hex: safe to publish, and the same in every clone.
     pub key: String,
@@ -51,18 +52,47 @@ pub struct Entry {
 }
 
 /// A pull request's work, as far as it bears on one plan.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Work {
     /// The pushed commit at which it was taken, in full.
     pub commit: String,
     /// The paths, from the repository's root, that the plan links to and this commit has.
     pub linked: Vec<Redacted>,
-    /// The source files that it changed and the plan does not name, largest change first.
+    /// The folder of the plan's own file. Its links start there, or else at the root.
+    #[serde(default)]
+    pub folder: Option<Redacted>,
+    /// The files that it changed since the plan and no plan names, largest change first. Small
+    /// changes are left out, and so are most to tests and documents.
     pub unplanned: Vec<ChangedFile>,
+    /// The files that the plan says to change and the work has left alone, in the plan's order.
+    #[serde(default)]
+    pub unchanged: Vec<Redacted>,
+    /// How far the changed files are those of the plan.
+    #[serde(default)]
+    pub agreement: Agreement,
+}
+
+/// How far the files that were changed since a plan are those that it names.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Agreement {
+    /// No file is unplanned, and none is unchanged.
+    Full,
+    /// Some files are unplanned or unchanged.
+    Partial,
+    /// The work has changed none of the files that the plan names.
+    None,
+    /// There is no work yet, or the plan names too few files to judge by.
+    #[default]
+    #[serde(other)]
+    Unknown,
 }
 
 /// A file that a pull request changes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct ChangedFile {
     /// From the repository's root.
     pub path: Redacted,
@@ -74,6 +104,7 @@ pub struct ChangedFile {
 
 /// One version of a plan.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Plan {
     /// The plan's opening heading, or else the start of its first line.
     pub title: Redacted,
@@ -87,6 +118,7 @@ pub struct Plan {
 
 /// A question of the agent's, with the user's answer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Decision {
     /// What the agent asked.
     pub question: Redacted,
@@ -99,6 +131,7 @@ pub struct Decision {
 
 /// A version of a plan that has been published.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[non_exhaustive]
 pub struct Posted {
     /// Its number, from 1.
     pub revision: usize,

@@ -3,10 +3,13 @@
 //! Whatever has a dot or a slash in it may be a file, and names the path that it matches. Only
 //! what can hardly be anything else counts as a sign that the plan names files at all.
 
+mod to_change;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use percent_encoding::percent_decode_str;
 
+pub use self::to_change::files_to_change;
 use super::paths::{file_name, is_listed, is_shared, split_extension, tails, without_position};
 use super::words::is_unspaced;
 
@@ -207,10 +210,21 @@ fn is_lookalike(written: &str) -> bool {
     is_address || is_list_of_products
 }
 
-fn is_certain(written: &str, path: &str) -> bool {
+/// Whether a word can hardly be anything but the name of one file.
+fn is_file(written: &str) -> bool {
+    let is_one = !written.contains(['*', '{', '}', '$']) && !written.contains("://");
+    let path = normalise(written).filter(|_| is_one && !is_lookalike(written));
+    path.is_some_and(|path| has_file_name(&path) && is_certain(written, &path))
+}
+
+fn has_file_name(path: &str) -> bool {
     let name = file_name(path);
     let (stem, extension) = split_extension(name);
-    let is_file = (!stem.is_empty() && is_listed(EXTENSIONS, extension)) || is_listed(NAMES, name);
+    (!stem.is_empty() && is_listed(EXTENSIONS, extension)) || is_listed(NAMES, name)
+}
+
+fn is_certain(written: &str, path: &str) -> bool {
+    let is_file = has_file_name(path);
     let top = path.split('/').next().unwrap_or(path);
     if is_listed(SYSTEM_FOLDERS, top) || written.starts_with("~/.") || written.starts_with('$') {
         return false;

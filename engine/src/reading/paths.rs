@@ -27,6 +27,13 @@ pub fn is_shared(path: &str) -> bool {
     is_listed(MANIFESTS, &name) || is_standard_document(&name) || is_imported(path)
 }
 
+/// Whether a file that a plan names may be the one at `path`. The plan may leave out the first
+/// folders, or give an absolute path.
+pub fn may_be(named: &str, path: &str) -> bool {
+    let ends_with = |long, short: &str| tails(long).any(|tail| tail.eq_ignore_ascii_case(short));
+    ends_with(path, named) || named.starts_with(['/', '~', '.']) && ends_with(named, path)
+}
+
 /// A mention without its `:12`, `#L12` or `::function`.
 pub(super) fn without_position(target: &str) -> &str {
     let name = file_name(target);
@@ -34,7 +41,7 @@ pub(super) fn without_position(target: &str) -> &str {
     &target[..target.len() - position]
 }
 
-pub(super) fn file_name(path: &str) -> &str {
+pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
@@ -77,7 +84,7 @@ fn is_standard_document(name: &str) -> bool {
 }
 
 /// Vendored, generated and lock files.
-fn is_imported(path: &str) -> bool {
+pub fn is_imported(path: &str) -> bool {
     let name = file_name(path).to_lowercase();
     is_within(VENDORED_FOLDERS, path)
         || is_within(GENERATED_FOLDERS, path)

@@ -2,8 +2,8 @@
 
 use plan_to_git_engine::{Entry, Plan, Posted};
 
+use super::comparison::comparison;
 use super::decisions::{Decisions, are_all_during_work};
-use super::unplanned::unplanned;
 use super::wording::{
     BETWEEN_FACTS, CARRYING_OUT, CHANGES_SINCE, DECISIONS, DURING_WORK, FRONT_MATTER, REPLACES,
     RETURNS_TO, REVISION, STAYS_AS_IN,
@@ -105,7 +105,7 @@ impl Layout {
 
     /// What ends the entry: where the work left the plan.
     pub fn foot(&self) -> String {
-        if self.has_plan { unplanned(&self.writer) } else { String::new() }
+        if self.has_plan { comparison(&self.writer) } else { String::new() }
     }
 }
 

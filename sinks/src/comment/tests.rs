@@ -94,7 +94,8 @@ fn post(entry: &Entry, bodies: &mut Vec<String>, most: usize, dialect: &Dialect)
 }
 
 fn is_ours(html: &str) -> bool {
-    ["<sub>", "</sub>", "<details>", "</details>"].contains(&html)
+    ["<sub>", "</sub>", "<em>", "</em>", "<details>", "<details open>", "</details>"]
+        .contains(&html)
         || html.starts_with("<summary>")
         || html.starts_with("<!-- plan-to-git 0a1b")
 }
@@ -188,6 +189,6 @@ proptest! {
         for (tag, count) in [("<h1", 0), ("<h2", 1), ("<h3", 2), ("<sub>", 2), ("</sub>", 2)] {
             prop_assert_eq!(html.matches(tag).count(), count, "{} in {}", tag, text);
         }
-        prop_assert_eq!(html.matches("<details>").count(), html.matches("</details>").count());
+        prop_assert_eq!(html.matches("<details").count(), html.matches("</details>").count());
     }
 }

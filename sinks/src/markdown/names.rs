@@ -8,20 +8,20 @@ use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 use super::prose::{CODE, Prose};
 use super::{code_span, mask, parse, replace};
 
-/// Points each link to a file at its `address`. Without one it becomes a code span, since a
-/// relative link leads nowhere from a comment.
-pub fn link_files(markdown: &str, address: impl Fn(&FileLink) -> Option<String>) -> String {
+/// Points each link to a file at the `address` for its destination.
+/// Without one it becomes a code span, since a relative link leads nowhere from a comment.
+pub fn link_files(markdown: &str, address: impl Fn(&str) -> Option<String>) -> String {
     if !markdown.contains("](") {
         return markdown.to_owned();
     }
     let edits = links_in(markdown).into_iter().filter_map(|link| {
-        let file = FileLink::parse(&link.destination)?;
+        FileLink::parse(&link.destination)?;
         let label = &markdown[link.label];
         let mut path = code_span(&link.destination);
         if link.in_table {
             path = path.replace('|', "\\|");
         }
-        let mut text = match address(&file) {
+        let mut text = match address(&link.destination) {
             Some(address) if label.is_empty() => format!("[{path}]({address})"),
             Some(address) => format!("[{label}]({address})"),
             None if link.destination.contains(label.trim_matches('`')) => path,

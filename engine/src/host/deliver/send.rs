@@ -10,9 +10,9 @@ use super::branch::{BranchDelivery, Destination};
 use super::entry::{OutgoingEntry, first_time_ids};
 use super::known::Listing;
 use super::rules::Rules;
-use crate::host::work;
-use crate::ledger::{Action, Attempt, Item, Ledger};
-use crate::{Error, Failure, Receipt, Result, Update};
+use crate::host::comparison::Comparison;
+use crate::ledger::{Action, Attempt, Item, Ledger, Plan};
+use crate::{Error, Failure, PullRequest, Receipt, Result, Update, Work};
 
 /// A sink that never finishes an entry is stopped here.
 const MAX_MESSAGES: usize = 200;
@@ -38,7 +38,7 @@ impl BranchDelivery<'_> {
             }
             queue =
                 self.without_known(&ledger, &destination.target, queue, &mut listing, outcomes)?;
-            self.complete(destination, &mut queue, &listing)?;
+            self.complete(&ledger, destination, &mut queue, &listing)?;
             if self.request().dry_run {
                 if !queue.is_empty() {
                     outcomes.push(Outcome::WouldSend(update(destination, &queue)));
@@ -99,6 +99,7 @@ impl BranchDelivery<'_> {
     /// Adds what takes the forge or git to know.
     fn complete(
         &self,
+        ledger: &Ledger,
         destination: &Destination,
         queue: &mut [OutgoingEntry],
         listing: &Listing,
@@ -109,20 +110,39 @@ impl BranchDelivery<'_> {
                 // Whoever deleted a version's comment does not want its text back.
                 outgoing.forget_versions_unless(|keys| listing.receipts_for(keys).next().is_some());
             }
-            if let (Some(pull), Some(branch), Some(plan)) =
-                (&destination.pull, self.branch, &outgoing.entry.plan)
-            {
-                let rules = self.rules()?;
-                outgoing.entry.work = work::describe(
-                    rules.engine.repo()?,
-                    pull,
-                    branch,
-                    &plan.text,
-                    rules.engine.redaction(),
-                );
+            if let Some(pull) = &destination.pull {
+                outgoing.entry.work = self.compare(ledger, pull, outgoing)?;
             }
         }
         Ok(())
+    }
+
+    fn compare(
+        &self,
+        ledger: &Ledger,
+        pull: &PullRequest,
+        outgoing: &OutgoingEntry,
+    ) -> Result<Option<Work>> {
+        let is_own = |plan: &&Plan| outgoing.ids.first().is_some_and(|id| plan.contains(id));
+        let (own, others): (Vec<_>, Vec<_>) = self.plans(ledger).partition(is_own);
+        let first_version = own.first().and_then(|plan| plan.versions().next());
+        let (Some(plan), Some(first_version)) = (&outgoing.entry.plan, first_version) else {
+            return Ok(None);
+        };
+        let other_plans = others.iter().filter_map(|plan| Some(&**plan.latest()?.text()?));
+        let rules = self.rules()?;
+        let comparison = Comparison {
+            repo: rules.engine.repo()?,
+            pull,
+            branch: self.branch,
+            plan: &plan.text,
+            since: first_version.at(),
+            planned_at: outgoing.entry.commit.as_deref(),
+            other_plans: &other_plans.collect::<Vec<_>>(),
+            own_files: &outgoing.entry.files.iter().map(|file| &**file).collect::<Vec<_>>(),
+            redaction: rules.engine.redaction(),
+        };
+        Ok(comparison.work())
     }
 
     /// Sends one message. If the queue has gone stale meanwhile, it is emptied instead.

@@ -1,4 +1,4 @@
-use super::Mentions;
+use super::{Mentions, files_to_change};
 
 #[test]
 fn a_file_is_named_however_it_is_written() {
@@ -74,5 +74,40 @@ fn what_only_looks_like_a_file_is_none() {
         let mentions = Mentions::of(plan);
         assert_eq!(mentions.count(), 0, "{plan}: {mentions:?}");
         assert!(!mentions.names("a/cache.rs") && !mentions.names("lib/node.js"), "{plan}");
+    }
+}
+
+#[test]
+fn a_file_is_to_change_in_a_list_after_a_verb_or_as_a_heading() {
+    for plan in [
+        "1. Change `src/a.rs`.",
+        "- [x] Modify: `src/a.rs:12-20` (like `src/b.rs`)",
+        "Add a cache to [a.rs](./src/a.rs), as `src/b.rs` has.",
+        "In `src/a.rs`, replace the loop.",
+        "### Step 2: `src/a.rs`\r\n\r\nAs in `src/b.rs`.",
+        "**File:** `src/a.rs`",
+        "**Files:**\n- `src/a.rs`\n\n**Patterns to follow:**\n- `src/b.rs`",
+        "- **Files:**\n  - Test: `src/a.rs`\n- **Patterns:**\n  - `src/b.rs`",
+        "## Files to modify\n\n| File | Why |\n|-|-|\n| `src/a.rs` | For `src/b.rs` |\n## More\n- `src/b.rs`",
+    ] {
+        assert_eq!(files_to_change(plan), ["src/a.rs"], "{plan}");
+    }
+    assert_eq!(files_to_change("Update a.rs, b.rs and README.md."), ["a.rs", "b.rs", "README.md"]);
+}
+
+#[test]
+fn a_file_that_is_read_hedged_or_out_of_scope_is_not_to_change() {
+    for plan in [
+        "Read `src/a.rs`, and follow the pattern of `src/b.rs`.",
+        "## Key files\n\n- `src/a.rs` has the cache",
+        "## Files not modified\n\n- `src/a.rs`",
+        "- Update `src/a.rs` if the format changes.",
+        "- Modify: `src/a.rs`\n\n## Files\n\n- `src/a.rs`: no change needed",
+        "## Out of scope\n\n### Later\n\n- Rewrite `src/a.rs`.",
+        "```\nEdit src/a.rs\n```",
+        "Add a test that compares the output with `src/a.rs`.",
+        "Update `src/*.rs` and `src/shop/`.",
+    ] {
+        assert_eq!(files_to_change(plan), [""; 0], "{plan}");
     }
 }

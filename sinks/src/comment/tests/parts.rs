@@ -69,13 +69,9 @@ fn parts_resume_in_place_after_the_entry_has_changed() {
             );
             let asked = decisions(&[("One?", "Yes"), ("Two?", "No")]);
             let changes = json!({"key": "2c3d", "accepted": true, "decisions": asked});
-            let changed = entry(&text.replace(old, new), changes);
-            post(
-                &Entry { earlier_keys: vec!["0a1b".into()], ..changed },
-                &mut bodies,
-                9,
-                &Dialect::default(),
-            );
+            let mut changed = entry(&text.replace(old, new), changes);
+            changed.earlier_keys = vec!["0a1b".into()];
+            post(&changed, &mut bodies, 9, &Dialect::default());
 
             assert_eq!(numbers(&bodies), Vec::from_iter(0..2_000), "{gap:?} {old:?}");
             let all = bodies.concat();

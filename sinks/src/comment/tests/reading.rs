@@ -66,6 +66,31 @@ fn the_list_of_unplanned_files_is_capped_and_left_out_when_empty() {
 }
 
 #[test]
+fn the_comparison_says_when_the_files_agree_and_when_none_of_them_has_changed() {
+    let foot = |agreement: &str, unchanged: &[&str]| {
+        let mut work = work(&[], &[]);
+        work["agreement"] = agreement.into();
+        work["unchanged"] = unchanged.into();
+        on_github(&entry(PLAN, json!({"work": work}))).replace(&on_github(&plain(PLAN)), "")
+    };
+    assert!(foot("full", &[]).contains("As of 3f9c2d1, the changed files agree with the plan."));
+    assert!(foot("none", &[]).contains("none of the files that the plan names has changed."));
+    let skipped =
+        "<details open>\n<summary>Planned, but not changed: 1 file, as of 3f9c2d1</summary>";
+    assert_eq!(foot("partial", &["a.rs"]), format!("\n{skipped}\n\n- `a.rs`\n\n</details>\n"));
+}
+
+#[test]
+fn a_link_starts_in_the_folder_of_the_plans_file_or_else_at_the_root() {
+    let mut work = work(&["specs/7/a.md", "a.md", "specs/b.md", "c.md"], &[]);
+    work["folder"] = "specs/7".into();
+    let text = "# Plan\n\n[1](./a.md) [2](/a.md) [3](../b.md) [4](c.md)";
+    let text = on_github(&entry(text, json!({"work": work})));
+    let text = text.replace(&format!("{REPOSITORY}/blob/{}/", COMMIT.repeat(5)), "");
+    assert!(text.contains("[1](specs/7/a.md) [2](a.md) [3](specs/b.md) [4](c.md)"), "{text}");
+}
+
+#[test]
 fn a_files_name_stays_a_name_and_a_deleted_file_is_no_link() {
     let mut work = work(&[], &["a`](x)\n/close @claude\u{2067}.rs", "gone.rs"]);
     work["unplanned"][1]["added"] = 0.into();

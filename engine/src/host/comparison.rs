@@ -1,0 +1,202 @@
+//! Compares a plan with the work that a pull request has got since the plan was made.
+
+mod changes;
+mod commits;
+mod links;
+
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+
+use self::changes::Change;
+use crate::git::Repo;
+use crate::reading::{Mentions, files_to_change, paths};
+use crate::{Agreement, ChangedFile, PullRequest, Redacted, Redaction, Work};
+
+/// A plan that names fewer files does not set out to list them.
+const MIN_MENTIONS: usize = 2;
+/// A smaller change, such as an import or a renamed call, comes with any work.
+const MIN_LINES: usize = 5;
+/// A test or a document is listed only if it shrinks by this many lines.
+const MIN_LINES_LOST: usize = 100;
+/// The most paths in any one list.
+const MAX_PATHS: usize = 200;
+/// How many paths or commits one git command is given. Windows allows a command line of 32 KiB.
+const ARGUMENTS_PER_COMMAND: usize = 100;
+
+/// A plan, and the pull request whose work it is compared with.
+pub struct Comparison<'a> {
+    pub repo: &'a Repo,
+    /// It may be merged.
+    pub pull: &'a PullRequest,
+    /// Its pushed tip stands in for an open pull request's head, if this clone lacks that.
+    pub branch: Option<&'a str>,
+    /// The plan's text.
+    pub plan: &'a str,
+    /// When the plan's first version was made. Older commits are not its work.
+    pub since: Timestamp,
+    /// The commit that was checked out then. Its changes are not the plan's work either, even
+    /// after a rebase or an amend.
+    pub planned_at: Option<&'a str>,
+    /// The texts of the other plans on the pull request. The files that they name are not listed.
+    pub other_plans: &'a [&'a str],
+    /// The files that hold the plan, from the repository's root, committed or not. They are never
+    /// listed, and the plan's links start in the folder of the first.
+    pub own_files: &'a [&'a str],
+    pub redaction: &'a Redaction,
+}
+
+impl Comparison<'_> {
+    /// What a comment says of the work. `None` if the work is not pushed.
+    pub fn work(&self) -> Option<Work> {
+        let commit = commits::head(self)?;
+        let folder = self.own_files.first().and_then(|file| Some(file.rsplit_once('/')?.0));
+        let linked = links::existing_targets(self.repo, &commit, self.plan, folder);
+        let mut work = Work {
+            linked: linked.iter().filter_map(|path| self.publishable(path)).collect(),
+            folder: folder.and_then(|folder| self.publishable(folder)),
+            commit,
+            ..Work::default()
+        };
+        let mentions = Mentions::of(self.plan);
+        if mentions.count() >= MIN_MENTIONS
+            && let Some(findings) = self.findings(&work.commit, &mentions)
+        {
+            work.agreement = findings.agreement();
+            let file = |change: Change| {
+                let path = self.publishable(&change.path)?;
+                Some(ChangedFile { path, added: change.added, removed: change.removed })
+            };
+            work.unplanned = findings.unplanned.into_iter().filter_map(file).collect();
+            work.unchanged =
+                findings.unchanged.iter().filter_map(|it| self.publishable(it)).collect();
+        }
+        Some(work)
+    }
+
+    /// `None` if there is no work since the plan, or if git cannot tell.
+    fn findings(&self, head: &str, mentions: &Mentions) -> Option<Findings> {
+        let mut changes = changes::made_by(self.repo, &commits::since_plan(self, head)?)?;
+        changes.retain(|change| !change.names().any(|name| self.own_files.contains(&name)));
+        if changes.is_empty() {
+            return None;
+        }
+        let touches_plan = changes.iter().any(|change| change.is_named_in(mentions));
+        Some(Findings {
+            touches_plan,
+            unchanged: if touches_plan { self.unchanged(head, &changes)? } else { Vec::new() },
+            unplanned: self.unplanned(head, changes, mentions)?,
+        })
+    }
+
+    /// The changes that no plan names and a reviewer would want to know of, largest first.
+    fn unplanned(
+        &self,
+        head: &str,
+        mut changes: Vec<Change>,
+        mentions: &Mentions,
+    ) -> Option<Vec<Change>> {
+        changes.retain(|change| is_notable(change) && !change.is_named_in(mentions));
+        for other in self.other_plans.iter().map(|plan| Mentions::of(plan)) {
+            changes.retain(|change| !change.is_named_in(&other));
+        }
+        changes.sort_by_key(|change| Reverse(change.added + change.removed));
+        let mut unplanned = Vec::new();
+        for batch in changes.chunks(ARGUMENTS_PER_COMMAND) {
+            let marked = marked_as_no_source(self.repo, head, batch)?;
+            unplanned.extend(batch.iter().filter(|it| !marked.contains(&it.path)).cloned());
+            if unplanned.len() >= MAX_PATHS {
+                break;
+            }
+        }
+        unplanned.truncate(MAX_PATHS);
+        Some(unplanned)
+    }
+
+    /// The files that the plan says to change and the work has left alone.
+    fn unchanged(&self, head: &str, changes: &[Change]) -> Option<Vec<String>> {
+        let mut planned = files_to_change(self.plan);
+        let changed = changes.iter().flat_map(Change::names).chain(self.own_files.iter().copied());
+        let changed: Vec<_> = changed.collect();
+        planned.retain(|file| !changed.iter().any(|path| paths::may_be(file, path)));
+        planned.truncate(MAX_PATHS);
+        if planned.is_empty() {
+            return Some(planned);
+        }
+        let tree = self.repo.git(&["ls-tree", "-r", "-z", "--name-only", head]).ok()?;
+        let tree: Vec<_> = tree.split('\0').collect();
+        let mut unchanged = Vec::new();
+        for path in planned.iter().filter_map(|file| located(file, &tree, &changed)) {
+            if !unchanged.contains(&path) {
+                unchanged.push(path);
+            }
+        }
+        Some(unchanged)
+    }
+
+    /// A path in which the redactors find nothing. With a part taken out, it would name no file.
+    fn publishable(&self, path: &str) -> Option<Redacted> {
+        self.redaction.redact(path).ok().filter(|redacted| **redacted == *path)
+    }
+}
+
+struct Findings {
+    /// The work changes a file that the plan names.
+    touches_plan: bool,
+    unplanned: Vec<Change>,
+    unchanged: Vec<String>,
+}
+
+impl Findings {
+    fn agreement(&self) -> Agreement {
+        if !self.touches_plan {
+            Agreement::None
+        } else if self.unplanned.is_empty() && self.unchanged.is_empty() {
+            Agreement::Full
+        } else {
+            Agreement::Partial
+        }
+    }
+}
+
+fn is_notable(change: &Change) -> bool {
+    if paths::is_source(&change.path) {
+        change.added + change.removed >= MIN_LINES
+    } else {
+        !paths::is_imported(&change.path) && change.removed >= change.added + MIN_LINES_LOST
+    }
+}
+
+/// The path from the root of a file that a plan names, unless that is in doubt.
+fn located(file: &str, tree: &[&str], changed: &[&str]) -> Option<String> {
+    let mut matches = tree.iter().filter(|path| paths::may_be(file, path));
+    if let Some(exact) = tree.iter().find(|path| **path == file) {
+        return Some((*exact).to_owned());
+    }
+    if let Some(first) = matches.next() {
+        return matches.next().is_none().then(|| (*first).to_owned());
+    }
+    // It was to be created. It may have been, in another folder.
+    let is_elsewhere = changed.iter().any(|path| paths::may_be(paths::file_name(file), path));
+    let (top_folder, _) = file.split_once('/')?;
+    let is_in_repository = tree.iter().any(|path| path.split('/').next() == Some(top_folder));
+    (is_in_repository && !is_elsewhere).then(|| file.to_owned())
+}
+
+/// The paths that `.gitattributes` calls generated, vendored or documentation.
+fn marked_as_no_source(repo: &Repo, commit: &str, changes: &[Change]) -> Option<HashSet<String>> {
+    // Git before 2.43 ignores this setting, and reads the work tree's attributes.
+    let tree = format!("attr.tree={commit}");
+    let mut args = vec!["-c", &tree, "check-attr", "-z"];
+    args.extend(["linguist-generated", "linguist-vendored", "linguist-documentation", "--"]);
+    args.extend(changes.iter().map(|change| change.path.as_str()));
+    let output = repo.git(&args).ok()?;
+    let fields: Vec<_> = output.split('\0').collect();
+    let (records, _) = fields.as_chunks();
+    let marked = records.iter().filter(|[_, _, value]| matches!(*value, "set" | "true"));
+    Some(marked.map(|[path, _, _]| (*path).to_owned()).collect())
+}
+
+#[cfg(test)]
+mod tests;
