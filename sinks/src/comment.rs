@@ -8,6 +8,7 @@ mod layout;
 mod marker;
 mod pack;
 mod read;
+mod removal;
 mod resume;
 mod shown;
 mod wording;
@@ -18,6 +19,7 @@ pub use marker::Marker;
 pub use pack::{Comment, Composer};
 use plan_to_git_engine::Update;
 pub use read::read;
+pub use removal::was_cut;
 
 use self::layout::Layout;
 use self::wording::HEADING;

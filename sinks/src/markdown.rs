@@ -13,6 +13,7 @@ mod references;
 mod reshape;
 mod restore;
 mod tables;
+mod words;
 mod zones;
 
 use std::ops::Range;
@@ -20,17 +21,18 @@ use std::ops::Range;
 pub use cut::Cutter;
 pub use escape::{escape, html_text};
 use mask::{is_in_margin, mask};
-pub use names::{link_files, packages_as_code, relink};
+pub use names::{link_files, packages_as_code, relink, without_link_syntax};
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag};
-pub use reshape::{inline_links, nest_headings, raise_headings, section_names};
+pub use reshape::{inline_links, nest_headings, raise_headings, section_names, without_heading};
 pub use restore::{Piece, rejoin, unescape, unescape_line};
 pub use tables::keep_extra_cells;
+pub use words::{is_in_word, words};
 
 const GITHUB: Options =
     Options::ENABLE_TABLES.union(Options::ENABLE_TASKLISTS).union(Options::ENABLE_STRIKETHROUGH);
 
 /// Invisible, and enough to spoil a name for a forge and for bots.
-const BREAK: char = '\u{200b}';
+pub const BREAK: char = '\u{200b}';
 
 /// Whose Markdown a text is made safe for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

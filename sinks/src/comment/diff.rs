@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffTag};
 
-use crate::markdown::backticks_around;
+use crate::markdown::{backticks_around, printable, words};
 
 const DEADLINE: Duration = Duration::from_millis(500);
 /// With less than this share of its lines kept, a plan counts as rewritten.
@@ -13,6 +13,10 @@ const MAX_LINES: usize = 60;
 const MAX_BYTES: usize = 8_000;
 /// A code block does not wrap, and a plan's paragraphs are often single lines.
 const WIDTH: usize = 90;
+/// Starts a row that stands for lines that are left out.
+const GAP: &str = "  ⋯";
+/// Ends an unchanged line that is cut short.
+const CLIPPED: &str = " …";
 
 /// The changed lines as a fenced block, or `None` if a diff would not help the reader.
 pub fn diff(old: &str, new: &str) -> Option<String> {
@@ -51,7 +55,7 @@ fn fenced(rows: &[(char, &str)]) -> Option<String> {
     for (sign, line) in rows.iter().take(MAX_LINES) {
         let text = match (sign, &wrap(line)[..]) {
             (' ', [start, _, ..]) => {
-                format!("  {} …\n", start.chars().take(WIDTH).collect::<String>())
+                format!("  {}{CLIPPED}\n", start.chars().take(WIDTH).collect::<String>())
             }
             (_, pieces) => format!("{sign} {}\n", pieces.join(&format!("\n{sign}   "))),
         };
@@ -63,8 +67,8 @@ fn fenced(rows: &[(char, &str)]) -> Option<String> {
     }
     match changes(&rows[shown..]) {
         0 => {}
-        1 => block += "  ⋯ and 1 more changed line\n",
-        more => block += &format!("  ⋯ and {more} more changed lines\n"),
+        1 => block += &format!("{GAP} and 1 more changed line\n"),
+        more => block += &format!("{GAP} and {more} more changed lines\n"),
     }
     let fence = backticks_around(&block, 3);
     (changes(&rows[..shown]) > 0).then(|| format!("{fence}diff\n{block}{fence}"))
@@ -81,4 +85,46 @@ fn wrap(mut line: &str) -> Vec<&str> {
     }
     pieces.push(line);
     pieces
+}
+
+/// Whether a posted diff to the version `new` has all its rows and words. Each hunk's unchanged
+/// and added rows must spell out neighbouring lines of `new`.
+pub fn is_whole(block: &str, new: &str) -> bool {
+    let new: Vec<_> = printable(new).lines().map(words).filter(|line| !line.is_empty()).collect();
+    let rows: Vec<_> = block.lines().filter(|row| row.starts_with([' ', '+', '-'])).collect();
+    let is_long = rows.len() >= MAX_LINES || block.len() > MAX_BYTES / 2;
+    let is_gap = |row: &&str| row.starts_with(GAP);
+    let may_end_early = is_long || rows.last().is_some_and(is_gap);
+    let is_unchanged = |row: &&&str| row.starts_with(' ');
+    rows.split(is_gap).filter(|hunk| !hunk.is_empty()).all(|hunk| {
+        // A hunk has one unchanged row on either side, or none at the plan's start or end.
+        let before = hunk.iter().take_while(is_unchanged).count();
+        let after = hunk.iter().rev().take_while(is_unchanged).count();
+        let has_lost_rows = before > 1 || after > 1 || after == hunk.len();
+        let last_start = if before == 0 { 0 } else { new.len() };
+        let mut rests = (0..=last_start).filter_map(|start| after_rows(hunk, &new[start..]));
+        rests.any(|rest| may_end_early || !has_lost_rows && (after > 0 || rest.is_empty()))
+    })
+}
+
+/// The lines that follow those which the rows spell out.
+fn after_rows<'a>(rows: &[&str], mut lines: &'a [Vec<String>]) -> Option<&'a [Vec<String>]> {
+    let mut rest_of_line: &[String] = &[];
+    for row in rows.iter().filter(|row| !row.starts_with('-')) {
+        let shown = words(row);
+        if shown.is_empty() {
+            continue;
+        }
+        if rest_of_line.is_empty() {
+            rest_of_line = lines.split_off_first()?;
+        }
+        if row.starts_with(' ') && row.ends_with(CLIPPED) {
+            // The ellipsis is the last word, and the one before it may be cut.
+            rest_of_line.strip_prefix(&shown[..shown.len().saturating_sub(2)])?;
+            rest_of_line = &[];
+        } else {
+            rest_of_line = rest_of_line.strip_prefix(&shown[..])?;
+        }
+    }
+    rest_of_line.is_empty().then_some(lines)
 }

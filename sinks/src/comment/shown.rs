@@ -50,7 +50,9 @@ fn entries_in(url: &str, body: &str) -> Vec<ShownEntry> {
 /// The blocks of each entry, without the rules between the entries.
 fn split_entries<'a>(mut blocks: &'a [Block<'a>]) -> Vec<&'a [Block<'a>]> {
     let mut groups = Vec::new();
-    while let Some(next) = (1..blocks.len()).find(|&at| starts_entry(&blocks[at..])) {
+    while let Some(next) =
+        (1..blocks.len()).find(|&at| starts_entry(&blocks[at - 1], &blocks[at..]))
+    {
         let ends_with_rule = blocks[next - 1].kind == Kind::Rule;
         groups.push(&blocks[..next - usize::from(ends_with_rule)]);
         blocks = &blocks[next..];
@@ -59,12 +61,15 @@ fn split_entries<'a>(mut blocks: &'a [Block<'a>]) -> Vec<&'a [Block<'a>]> {
     groups
 }
 
-fn starts_entry(blocks: &[Block]) -> bool {
+/// Either the rule before a title or the byline after it may be gone after an edit.
+fn starts_entry(previous: &Block, blocks: &[Block]) -> bool {
     let mut kinds = blocks.iter().map(|block| &block.kind);
-    matches!(
-        (kinds.next(), kinds.next()),
-        (Some(Kind::Title(_)), Some(Kind::Byline(_))) | (Some(Kind::LinkToPlan { .. }), _)
-    )
+    match (&previous.kind, kinds.next(), kinds.next()) {
+        (Kind::Title(_), ..) => false,
+        (Kind::Rule, Some(Kind::Title(_) | Kind::LinkToPlan { .. }), _) => true,
+        (_, Some(Kind::Title(_)), Some(Kind::Byline(_))) => true,
+        _ => false,
+    }
 }
 
 /// The parts of one entry, by their numbers. An entry that was not split has no number.

@@ -3,6 +3,7 @@ mod parts;
 mod quick_actions;
 mod read_back;
 mod reading;
+mod removal;
 
 use insta::assert_snapshot;
 use plan_to_git_engine::Entry;

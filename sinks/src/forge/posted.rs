@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use plan_to_git_engine::{Entry, Receipt};
 
 use super::{CommentLink, OwnComment};
-use crate::comment::Marker;
+use crate::comment::{self, Marker};
 
 /// How long a forge's list may lag behind a comment that we have just posted.
 const LAG: Duration = Duration::from_secs(15);
@@ -18,6 +18,7 @@ pub struct Posted {
 
 pub struct MarkedComment {
     pub link: CommentLink,
+    body: String,
     markers: Vec<Marker>,
     /// Its number among the parts of an entry, from 1. An unsplit comment is its own first part.
     part: usize,
@@ -30,7 +31,7 @@ impl MarkedComment {
         let markers = Marker::all_in(&comment.body);
         let progress = markers.first().and_then(|marker| marker.progress);
         let part = progress.map(|it| it.parts).or_else(|| last_part_number(&comment.body));
-        Self { link: comment.link, markers, part: part.unwrap_or(1), posted_at }
+        Self { link: comment.link, body: comment.body, markers, part: part.unwrap_or(1), posted_at }
     }
 
     /// A receipt with the key of every entry that the comment holds, in full or in part.
@@ -84,6 +85,10 @@ impl Posted {
         }
         let found = self.comments.iter().zip(keys_of).filter(|(_, keys)| !keys.is_empty());
         found.map(|(comment, keys)| receipt(&comment.link, keys)).collect()
+    }
+
+    pub fn was_cut(&self, keys: &[String], text: &str) -> bool {
+        comment::was_cut(self.comments.iter().map(|comment| comment.body.as_str()), keys, text)
     }
 
     pub fn is_complete(&self, key: &str) -> bool {

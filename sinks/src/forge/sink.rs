@@ -186,6 +186,10 @@ impl<F: Forge> Sink for ForgeSink<F> {
         Ok(posted.receipts(keys))
     }
 
+    fn was_cut(&self, target: &str, keys: &[String], text: &str) -> bool {
+        self.memory().posted.get(target).is_some_and(|posted| posted.was_cut(keys, text))
+    }
+
     fn send(&self, update: &Update) -> Result<Receipt, Failure> {
         let Update { target, entries } = update;
         let pull = self.pull(target)?.ok_or_else(|| unreachable_target(F::PROFILE, target))?;

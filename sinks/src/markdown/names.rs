@@ -6,7 +6,7 @@ use plan_to_git_engine::FileLink;
 use pulldown_cmark::{Event, LinkType, Tag, TagEnd};
 
 use super::prose::{CODE, Prose};
-use super::{code_span, mask, parse, replace};
+use super::{code_span, is_in_word, mask, parse, replace};
 
 /// Points each link to a file at the `address` for its destination.
 /// Without one it becomes a code span, since a relative link leads nowhere from a comment.
@@ -16,12 +16,17 @@ pub fn link_files(markdown: &str, address: impl Fn(&str) -> Option<String>) -> S
     }
     let edits = links_in(markdown).into_iter().filter_map(|link| {
         FileLink::parse(&link.destination)?;
-        let label = &markdown[link.label];
+        let label = &markdown[link.label.clone()];
         let mut path = code_span(&link.destination);
         if link.in_table {
             path = path.replace('|', "\\|");
         }
-        let mut text = match address(&link.destination) {
+        let address = address(&link.destination);
+        // `handlers[name](request)` was never meant as a link.
+        if address.is_none() && markdown[..link.source.start].ends_with(is_in_word) {
+            return Some((link.label.start - 1..link.label.start, "\\[".to_owned()));
+        }
+        let mut text = match address {
             Some(address) if label.is_empty() => format!("[{path}]({address})"),
             Some(address) => format!("[{label}]({address})"),
             None if link.destination.contains(label.trim_matches('`')) => path,
@@ -31,6 +36,26 @@ pub fn link_files(markdown: &str, address: impl Fn(&str) -> Option<String>) -> S
             text += &format!(" ({})", link.title);
         }
         Some((link.source, text))
+    });
+    replace(markdown, edits)
+}
+
+/// Leaves of each link to a file only what [`link_files`] is sure to keep, with or without an
+/// address: a label that says more than the destination, the path, the lines and the title.
+pub fn without_link_syntax(markdown: &str) -> String {
+    let edits = links_in(markdown).into_iter().filter_map(|link| {
+        let FileLink { path, lines } = FileLink::parse(&link.destination)?;
+        let label = &markdown[link.label];
+        let label = if link.destination.contains(label.trim_matches('`')) { "" } else { label };
+        let lines = match lines.map(|lines| lines.into_inner()) {
+            Some((first, last)) if last > first => format!("{first} {last}"),
+            Some((first, _)) => first.to_string(),
+            None => String::new(),
+        };
+        Some((
+            link.source,
+            format!(" {label} {} {lines} {} ", path.replace('%', "%25"), link.title),
+        ))
     });
     replace(markdown, edits)
 }
@@ -127,5 +152,6 @@ fn package_at(line: &str, at: usize) -> Option<&str> {
         name.trim_end_matches(|c: char| !c.is_ascii_alphanumeric())
     };
     let (scope, package) = name.split_once('/')?;
-    (scope.len() > 1 && !package.is_empty() && !after.starts_with(CODE)).then_some(name)
+    let goes_on = after.starts_with(|c| c == CODE || is_in_word(c));
+    (scope.len() > 1 && !package.is_empty() && !goes_on).then_some(name)
 }

@@ -65,6 +65,12 @@ pub fn nest_headings(text: &str, title: Option<&str>) -> String {
     replace(text, edits)
 }
 
+/// The text without the first heading whose words are `chosen`.
+pub fn without_heading(text: &str, chosen: impl Fn(&str) -> bool) -> String {
+    let heading = headings(text).into_iter().find(|heading| chosen(&heading.words));
+    replace(text, heading.map(|heading| (heading.range, String::new())))
+}
+
 /// Moves nested headings back up, to stand right below a title of the first level.
 pub fn raise_headings(text: &str) -> String {
     let raised = |Heading { range, level, words }| {

@@ -12,13 +12,15 @@ use crate::comment::wording::{
     BETWEEN_FACTS, DECISIONS, DURING_WORK, FRONT_MATTER, LAST_PART, MORE_DECISIONS, PART,
     PLANNED_AT, REVISION, UNCHANGED, UNPLANNED,
 };
-use crate::markdown::{Piece, unescape, unescape_line};
+use crate::markdown::{BREAK, Piece, unescape, unescape_line};
 
 /// Its Markdown is still escaped.
 #[derive(Debug, Default)]
 pub struct ShownEntry {
     /// The keys of the markers that may be its own.
     pub keys: Vec<String>,
+    /// An edit has left it open which of its comment's markers is its own.
+    pub is_unpaired: bool,
     /// The address of its first comment.
     pub url: String,
     pub title: String,
@@ -50,7 +52,8 @@ impl ShownEntry {
     /// Reads the `blocks` of one entry, or one part of it, which lie in the comment's `text`.
     pub fn new(url: &str, markers: &[Marker], text: &str, mut blocks: &[Block]) -> Self {
         let keys = markers.iter().map(|marker| marker.key.clone()).collect();
-        let mut entry = Self { keys, url: url.to_owned(), ..Self::default() };
+        let mut entry =
+            Self { keys, is_unpaired: markers.len() > 1, url: url.to_owned(), ..Self::default() };
         let mut pieces: Vec<Range<usize>> = Vec::new();
         let mut follows_text = false;
         let mut is_in_sections = false;
@@ -187,7 +190,7 @@ fn byline(facts: &str) -> Byline {
 
 fn code_spans(markdown: &str) -> Vec<String> {
     let spans = Parser::new(markdown).filter_map(|event| match event {
-        Event::Code(code) => Some(code.replace('\u{200b}', "")),
+        Event::Code(code) => Some(code.replace(BREAK, "")),
         _ => None,
     });
     spans.collect()

@@ -135,6 +135,7 @@ fn a_link_that_would_lead_nowhere_becomes_code() {
         &Dialect::github(REPOSITORY),
         &[
             ("[the cache](src/new.ts \"to write\")", "the cache (`src/new.ts`) (to write)"),
+            ("handlers[name](request)", "handlers\\[name](request)"),
             ("![flow](~/flow.png)", "`~/flow.png`"),
             ("|a|\n|-|\n|[b](b\\|c)|", "|a|\n|-|\n|`b\\|c`|"),
         ],

@@ -1,0 +1,87 @@
+//! Tells whether somebody has taken words of a plan out of its comments.
+//!
+//! Posting adds marks and addresses to a text, and people add lines. Neither matters, as long as
+//! the plan's words still stand there in their order.
+
+use percent_encoding::percent_decode_str;
+
+use super::diff;
+use super::shown::{self, ShownEntry};
+use super::wording::{ANSWER, QUESTION};
+use crate::markdown::{
+    BREAK, inline_links, is_in_word, keep_extra_cells, printable, rejoin, without_heading,
+    without_link_syntax, words,
+};
+
+const REDACTION_MARK: &str = "[REDACTED:";
+
+/// Whether an entry with one of the `keys` was posted with a plan's `text`, and now lacks any of
+/// it. `bodies` are those of our comments on one pull request, oldest first.
+pub fn was_cut<'a>(bodies: impl IntoIterator<Item = &'a str>, keys: &[String], text: &str) -> bool {
+    let entries = shown::entries(bodies.into_iter().map(|body| ("", body)));
+    let is_ours = |entry: &&ShownEntry| entry.keys.iter().any(|key| keys.contains(key));
+    let entries: Vec<_> = entries.iter().filter(is_ours).filter(|it| it.held_plan()).collect();
+    // Neighbours that cannot be told apart have the same keys, and one of them is enough.
+    let mut copies = entries.chunk_by(|a, b| a.is_unpaired && a.keys == b.keys);
+    copies.any(|neighbours| !neighbours.iter().any(|entry| shows_all(entry, text)))
+}
+
+fn shows_all(entry: &ShownEntry, text: &str) -> bool {
+    let shown = shown_text(entry);
+    let has_new_marks =
+        text.matches(REDACTION_MARK).count() > shown.matches(REDACTION_MARK).count();
+    if entry.is_incomplete || !has_new_marks && !diff::is_whole(&entry.diff, text) {
+        return false;
+    }
+    let mut expected = without_marks(&printable(text));
+    expected = without_link_syntax(&keep_extra_cells(&inline_links(&expected)));
+    expected = without_title(&expected, &entry.title);
+    if has_in_order(&decoded_words(&shown), &decoded_words(&expected)) {
+        return true;
+    }
+    // A plan may open with quotes that look like our decisions, and were read as such.
+    let decided =
+        entry.decisions.iter().flat_map(|it| [QUESTION, &it.question, ANSWER, &it.answer]);
+    let around = format!("{shown}\n{}\n{shown}", decided.collect::<Vec<_>>().join("\n"));
+    text.contains(QUESTION) && has_in_order(&decoded_words(&around), &decoded_words(&expected))
+}
+
+/// The front matter and the plan. What was reopened after a cut between lines stays, since it
+/// may be the plan's own.
+fn shown_text(entry: &ShownEntry) -> String {
+    let stretches = entry.plan.split_inclusive(|piece| !piece.ends_mid_line).map(rejoin);
+    stretches.fold(entry.front_matter.clone(), |text, stretch| text + "\n" + &stretch)
+}
+
+/// A newer rule may have redacted what the comment still shows, also in the middle of a word.
+fn without_marks(text: &str) -> String {
+    let mut pieces = text.split(REDACTION_MARK);
+    let mut kept = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        kept.truncate(kept.trim_end_matches(is_in_word).len());
+        // Something has to stay, or a link that was redacted whole would lose its destination.
+        kept.push('_');
+        kept +=
+            piece.split_once(']').map_or(piece, |(_, rest)| rest.trim_start_matches(is_in_word));
+    }
+    kept
+}
+
+/// The text without its heading, if the comment's `title` still shows all of that.
+fn without_title(text: &str, title: &str) -> String {
+    let title = decoded_words(title);
+    without_heading(text.trim_start_matches('\u{feff}'), |heading| {
+        let heading = decoded_words(heading);
+        !heading.is_empty() && has_in_order(&title, &heading)
+    })
+}
+
+/// A file's name is percent-encoded in our link to it.
+fn decoded_words(text: &str) -> Vec<String> {
+    words(&percent_decode_str(&text.replace(BREAK, "")).decode_utf8_lossy())
+}
+
+fn has_in_order(shown: &[String], expected: &[String]) -> bool {
+    let mut shown = shown.iter();
+    expected.iter().all(|word| shown.any(|it| it == word))
+}
