@@ -41,3 +41,14 @@ fn the_hook_ends_though_its_input_stays_open() {
     ended.recv_timeout(Duration::from_secs(60)).expect("the hook waits for more").ok();
     assert_eq!(stored(&sandbox), ["Cache prices"]);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn millions_of_tiny_objects_beside_a_plan_need_little_memory() {
+    let sandbox = Sandbox::offline();
+    let bulk = format!(r#"{{"log": [{}0], "#, r#"{"a":1},"#.repeat(2_000_000));
+    sandbox.write("../payload", payload("Cache prices").replacen('{', &bulk, 1));
+    let capped = "ulimit -v 1000000; exec plan-to-git hook --source codex <../payload";
+    Run::finish(sandbox.command("sh").args(["-c", capped]).spawn().unwrap()).ok();
+    assert_eq!(stored(&sandbox), ["Cache prices"]);
+}
