@@ -215,7 +215,7 @@ pub struct Init {
     /// Show the changes as a diff, and write nothing
     #[arg(long)]
     pub dry_run: bool,
-    /// Take the hook out again
+    /// Take the hook and the skill out again, and stop posting
     #[arg(long)]
     pub remove: bool,
 }

@@ -1,50 +1,145 @@
-//! `init`: asks each source for the edits that set its agent up, and makes them.
+//! `init`: sets agents up with our hook and our skill, or takes both out again.
 
 mod edit;
 mod outlook;
+mod skill;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use crate::args::Init;
 use crate::engine::host::{Engine, search_path};
 use crate::engine::{Change, Checkout, Edit, Error, Health, Installer, Result, Role, Scope};
-use crate::term::{self, BOLD, paint, safe, say};
+use crate::term::{self, BOLD, paint, say};
 
+#[derive(Clone, Copy)]
 struct Agent<'a> {
     name: &'a str,
     installer: &'a dyn Installer,
 }
 
-/// False if an agent's settings could not be edited.
+/// What was done to the settings of the agents that could be edited.
+#[derive(Default)]
+struct Done<'a> {
+    hooks: Vec<(Agent<'a>, Vec<Edit>)>,
+    skills: Vec<Edit>,
+    has_failed: bool,
+}
+
+/// False if a file could not be edited.
 pub fn init(engine: &Engine, args: &Init) -> Result<bool> {
-    let scope = args.scope();
-    if scope != Scope::User {
+    if args.scope() != Scope::User {
         let hint = "run this inside a repository, or add `--user`";
         engine.root().map_err(|error| error.hint(hint))?;
     }
     let names = engine.config().known(Role::Source).into_iter();
     let sources: Vec<_> =
         names.filter_map(|name| Some((name, engine.source(name).ok()?))).collect();
-    let agents =
-        sources.iter().filter_map(|(name, it)| Some(Agent { name, installer: it.installer()? }));
-    let agents = chosen(agents.collect(), args)?;
-
-    let mut done = Vec::new();
-    for agent in &agents {
-        match agent.edit(engine, args) {
-            Ok(edits) => done.push((agent, edits)),
-            Err(error) => term::error(&error.within(agent.name)),
-        }
-    }
-    if args.dry_run {
+    let all: Vec<_> = sources
+        .iter()
+        .filter_map(|(name, it)| Some(Agent { name, installer: it.installer()? }))
+        .collect();
+    let chosen = chosen(all.clone(), args)?;
+    let done = if args.dry_run {
+        let done = edit_all(engine, args, &chosen, &all);
         say!("\nNothing was written.")?;
+        done
     } else if args.remove {
-        say_what_remains(&agents, &done)?;
-    } else if !done.is_empty() {
-        if scope != Scope::Team {
-            search_path::save(engine)?;
-        }
-        say_what_is_next(engine, scope, &done)?;
+        remove(engine, args, &chosen, &all)?
+    } else {
+        install(engine, args, &chosen, &all)?
+    };
+    Ok(!done.has_failed)
+}
+
+fn install<'a>(
+    engine: &Engine,
+    args: &Init,
+    chosen: &[Agent<'a>],
+    all: &[Agent],
+) -> Result<Done<'a>> {
+    let done = edit_all(engine, args, chosen, all);
+    engine.switch_on()?;
+    if args.scope() != Scope::Team {
+        search_path::save(engine)?;
     }
-    Ok(done.len() == agents.len())
+    if !done.hooks.is_empty() {
+        say_what_is_next(engine, args.scope(), &done)?;
+    }
+    Ok(done)
+}
+
+fn remove<'a>(
+    engine: &Engine,
+    args: &Init,
+    chosen: &[Agent<'a>],
+    all: &[Agent],
+) -> Result<Done<'a>> {
+    // This comes first, so that posting stops even if a file cannot be edited.
+    let is_plain = args.scope() == Scope::Repository && args.agents.is_empty();
+    if is_plain {
+        engine.switch_off()?;
+    }
+    if args.scope() == Scope::User {
+        engine.end_all_watchers()?;
+    }
+    let done = edit_all(engine, args, chosen, all);
+    let has_no_hook = || all.iter().all(|agent| agent.installer.active_scopes().is_empty());
+    let is_off = is_plain || (engine.root().is_ok() && has_no_hook());
+    if is_off {
+        engine.switch_off()?;
+    }
+    say_what_remains(chosen, &done)?;
+    if is_off {
+        say!("\n{}", outlook::switched_off(engine.count_waiting()?))?;
+    }
+    Ok(done)
+}
+
+/// Makes or shows all edits. A failure is printed, and stops no other agent.
+fn edit_all<'a>(engine: &Engine, args: &Init, chosen: &[Agent<'a>], all: &[Agent]) -> Done<'a> {
+    let mut done = Done::default();
+    let mut failures = Vec::new();
+    for agent in chosen {
+        match agent.edit(engine, args) {
+            Ok(edits) => done.hooks.push((*agent, edits)),
+            Err(error) => failures.push(error.within(agent.name)),
+        }
+    }
+    for folder in skills_folders(engine, args, &done, all) {
+        let edits = skill::edits(&folder, args)
+            .and_then(|edits| edit::make_all("skill", &edits, engine, args).map(|()| edits));
+        match edits {
+            Ok(edits) => done.skills.extend(edits),
+            Err(error) => failures.push(error.within("skill")),
+        }
+    }
+    failures.iter().for_each(term::error);
+    done.has_failed = !failures.is_empty();
+    done
+}
+
+/// The folders that get the skill, or lose it. It stays where an agent that keeps its hook reads it.
+fn skills_folders(engine: &Engine, args: &Init, done: &Done, all: &[Agent]) -> Vec<PathBuf> {
+    let scope = args.scope();
+    let folder = |agent: &Agent| agent.installer.skills_folder(scope);
+    let mut folders: BTreeSet<_> =
+        done.hooks.iter().filter_map(|(agent, _)| folder(agent)).collect();
+    let mut roots = vec![engine.root().map(PathBuf::from).unwrap_or_default()];
+    if args.remove {
+        let others =
+            all.iter().filter(|it| !done.hooks.iter().any(|(agent, _)| agent.name == it.name));
+        for kept in
+            others.filter(|it| it.installer.active_scopes().contains(&scope)).filter_map(folder)
+        {
+            folders.remove(&kept);
+        }
+        if scope == Scope::Repository {
+            roots.extend(Checkout::around(engine.env()).iter().flat_map(Checkout::work_trees));
+        }
+    }
+    let in_each_root = roots.iter().flat_map(|root| folders.iter().map(|folder| root.join(folder)));
+    Vec::from_iter(in_each_root.collect::<BTreeSet<_>>())
 }
 
 /// The agents that the user named, or else those on this machine.
@@ -52,7 +147,7 @@ fn chosen<'a>(mut agents: Vec<Agent<'a>>, args: &Init) -> Result<Vec<Agent<'a>>>
     let choices = agents.iter().map(|agent| agent.name).collect::<Vec<_>>().join(", ");
     for asked in &args.agents {
         if !agents.iter().any(|agent| agent.is_named(asked)) {
-            return Err(Error::new(format!("there is no installer for `{asked}`"))
+            return Err(Error::new(format!("`{asked}` is no agent that `init` can set up"))
                 .hint(format!("choose from {choices}")));
         }
     }
@@ -77,7 +172,7 @@ impl Agent<'_> {
     }
 
     fn say(&self, text: &str) -> Result<()> {
-        say!("{}: {}", paint(BOLD, self.name), safe(text))
+        edit::say_of(self.name, text)
     }
 
     /// Makes or shows the edits, and returns them.
@@ -87,17 +182,7 @@ impl Agent<'_> {
         } else {
             self.installer.install(args.scope())?
         };
-        for edit in &edits {
-            if args.dry_run {
-                self.say(&format!("would change {}", edit.path.display()))?;
-                edit::print_diff(edit)?;
-            } else {
-                edit::apply(edit, engine.root().ok())?;
-                if let Some(summary) = edit::summary(edit) {
-                    self.say(&summary)?;
-                }
-            }
-        }
+        edit::make_all(self.name, &edits, engine, args)?;
         if !args.remove {
             if edits.iter().all(|edit| edit.change == Change::Bookkeeping) {
                 self.say("the hook is already there")?;
@@ -131,11 +216,11 @@ impl Agent<'_> {
     }
 }
 
-fn say_what_remains(agents: &[Agent], done: &[(&Agent, Vec<Edit>)]) -> Result<()> {
-    if done.len() == agents.len() && done.iter().all(|(_, edits)| edits.is_empty()) {
+fn say_what_remains(agents: &[Agent], done: &Done) -> Result<()> {
+    if !done.has_failed && done.hooks.iter().all(|(_, edits)| edits.is_empty()) {
         say!("There was no hook to remove.")?;
     }
-    for (agent, edits) in done {
+    for (agent, edits) in &done.hooks {
         if edits.iter().any(|edit| edit.change == Change::Update)
             && let Some(step) = agent.installer.step_after_update()
         {
@@ -150,13 +235,14 @@ fn say_what_remains(agents: &[Agent], done: &[(&Agent, Vec<Edit>)]) -> Result<()
     Ok(())
 }
 
-fn say_what_is_next(engine: &Engine, scope: Scope, done: &[(&Agent, Vec<Edit>)]) -> Result<()> {
+fn say_what_is_next(engine: &Engine, scope: Scope, done: &Done) -> Result<()> {
     say!("\n{}", outlook::outlook(engine, scope))?;
     let mut steps = Vec::new();
     if scope == Scope::Team {
-        steps.extend(steps_to_commit(done.iter().flat_map(|(_, edits)| edits)));
+        let hooks = done.hooks.iter().flat_map(|(_, edits)| edits);
+        steps.extend(steps_to_commit(hooks.chain(&done.skills)));
     }
-    for (agent, edits) in done {
+    for (agent, edits) in &done.hooks {
         steps.extend(agent.steps_left(engine, edits));
     }
     if !steps.is_empty() {
@@ -165,7 +251,7 @@ fn say_what_is_next(engine: &Engine, scope: Scope, done: &[(&Agent, Vec<Edit>)])
     for step in &steps {
         say!("- {}", term::explained(step, 2))?;
     }
-    say!("\n`plan-to-git doctor` checks the whole way, from the agent to your login at the forge.")
+    say!("\n`plan-to-git doctor` checks the whole way, from the agent to your pull requests.")
 }
 
 fn steps_to_commit<'a>(edits: impl Iterator<Item = &'a Edit>) -> Vec<Error> {

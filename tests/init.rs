@@ -2,8 +2,11 @@
 
 mod doctor;
 mod files;
+mod machines;
 mod outlook;
 mod personal;
+mod removal;
+mod skill;
 mod team;
 mod upgrade;
 

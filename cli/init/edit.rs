@@ -5,11 +5,43 @@ use std::path::{Path, PathBuf};
 
 use similar::TextDiff;
 
-use crate::engine::{Cause, Change, Edit, Result, file};
-use crate::term::{BAD, GOOD, paint, safe, say};
+use super::skill;
+use crate::args::Init;
+use crate::engine::host::Engine;
+use crate::engine::{Cause, Change, Edit, Error, Result, file};
+use crate::term::{BAD, BOLD, GOOD, paint, safe, say};
+
+/// Makes the edits and reports them under `subject`, or only shows them in a dry run.
+///
+/// An edit to a read-only file is shown, for the user to make where the file comes from.
+pub fn make_all(subject: &str, edits: &[Edit], engine: &Engine, args: &Init) -> Result<()> {
+    let mut outcome = Ok(());
+    for edit in edits {
+        let path = edit.path.display();
+        if args.dry_run {
+            say_of(subject, &format!("would change {path}"))?;
+            print_diff(edit)?;
+        } else if Edit::is_read_only(&edit.path) {
+            say_of(subject, &format!("this change is needed in {path}"))?;
+            print_diff(edit)?;
+            let hint = "make the change above where that file comes from, or make it writable";
+            outcome = Err(Error::new(format!("{path} is read-only")).hint(hint));
+        } else {
+            apply(edit, engine.root().ok())?;
+            if let Some(summary) = summary(edit) {
+                say_of(subject, &summary)?;
+            }
+        }
+    }
+    outcome
+}
+
+pub fn say_of(subject: &str, text: &str) -> Result<()> {
+    say!("{}: {}", paint(BOLD, subject), safe(text))
+}
 
 /// What the edit did, if the user needs to know.
-pub fn summary(edit: &Edit) -> Option<String> {
+fn summary(edit: &Edit) -> Option<String> {
     let path = edit.path.display();
     Some(match edit.change {
         Change::Add => format!("added the hook to {path}"),
@@ -20,11 +52,13 @@ pub fn summary(edit: &Edit) -> Option<String> {
             let git_dir = edit.path.ancestors().nth(3)?;
             format!("switched the hook off for {}", git_dir.display())
         }
+        Change::Skill if edit.after.is_some() => format!("wrote {path}"),
+        Change::Skill => format!("removed {path}"),
         _ => return None,
     })
 }
 
-pub fn print_diff(edit: &Edit) -> Result<()> {
+fn print_diff(edit: &Edit) -> Result<()> {
     let before = edit.before.as_deref().unwrap_or_default();
     let after = edit.after.as_deref().unwrap_or_default();
     // Agents' settings hold keys, so no more of them is shown than the change needs.
@@ -38,16 +72,21 @@ pub fn print_diff(edit: &Edit) -> Result<()> {
 
 /// A symbolic link stays one: the file that it points to is edited.
 ///
-/// A folder in the work tree at `root` goes with its last file. An agent's own folder stays, since
-/// the agent may not start without it.
-pub fn apply(edit: &Edit, root: Option<&Path>) -> Result<()> {
+/// A folder in the work tree at `root` goes with its last file, and so does our skill's. An agent's
+/// own folder stays, since the agent may not start without it.
+fn apply(edit: &Edit, root: Option<&Path>) -> Result<()> {
     let path = &edit.path;
     match &edit.after {
         None if !path.is_symlink() => {
             fs::remove_file(path).cause(path.display())?;
-            if root.is_some_and(|root| path.starts_with(root)) {
-                // This only succeeds if the folder held nothing else.
-                let _ = path.parent().map(fs::remove_dir);
+            let is_in_tree =
+                |folder: &Path| root.is_some_and(|it| folder.starts_with(it) && folder != it);
+            for folder in path.ancestors().skip(1) {
+                let may_go = is_in_tree(folder) || folder.ends_with(skill::NAME);
+                // This fails if the folder holds anything else.
+                if !may_go || fs::remove_dir(folder).is_err() {
+                    break;
+                }
             }
             Ok(())
         }

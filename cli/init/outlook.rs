@@ -1,4 +1,4 @@
-//! Tells a newcomer what will happen by itself from now on.
+//! Tells the user what will happen by itself from now on.
 
 use crate::engine::Scope;
 use crate::engine::host::Engine;
@@ -14,7 +14,9 @@ pub fn outlook(engine: &Engine, scope: Scope) -> String {
     let place = match scope {
         Scope::Repository => "in this repository",
         Scope::User => "in all your repositories",
-        Scope::Team => "for each teammate who has plan-to-git (the others notice nothing)",
+        Scope::Team => {
+            "for each teammate who has plan-to-git (for the others the hooks do nothing)"
+        }
     };
     let moment = match (pipeline.delivery, pipeline.post_plans) {
         (Delivery::Manual, _) => "when you run `plan-to-git sync`",
@@ -30,13 +32,30 @@ pub fn outlook(engine: &Engine, scope: Scope) -> String {
     ];
     lines.extend(destination(engine));
     if pipeline.delivery == Delivery::Background && pipeline.watch_hours > 0.0 {
+        let folder = engine.env().config_dir.clone().unwrap_or_default();
         lines.push(format!(
             "- While a plan waits, a background process stays to post it, until {} h pass\n  \
-             without a prompt or a push. `watch_hours = 0` in plugins.toml switches that off.",
+             without a prompt or a push. To do without it, put `watch_hours = 0` under\n  \
+             `[pipeline]` in {}.",
             pipeline.watch_hours,
+            term::safe(folder.join("plugins.toml").display()),
         ));
     }
     lines.join("\n")
+}
+
+/// What follows from `init --remove`, given how many plans have not been posted.
+pub fn switched_off(waiting: usize) -> String {
+    let off =
+        "Nothing more is saved or posted in this repository, until you run `plan-to-git init`.";
+    let unposted = match waiting {
+        0 => return off.to_owned(),
+        1 => "1 plan stays".to_owned(),
+        _ => format!("{waiting} plans stay"),
+    };
+    format!(
+        "{off}\n{unposted} unposted: see `plan-to-git show --all`. `plan-to-git sync` still posts."
+    )
 }
 
 /// Names the repository's forge, or says why there is none.

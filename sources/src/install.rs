@@ -12,6 +12,7 @@ mod invocation;
 mod json;
 mod list;
 mod records;
+mod release;
 mod settings;
 mod toml;
 
@@ -22,6 +23,7 @@ use plan_to_git_engine::{Checkout, Context, Error, Result, Scope};
 pub use agent::{Agent, Hooks, Layout, Nesting, Personal};
 pub use check::LoadedSettings;
 pub use invocation::Invocation;
+pub use release::Release;
 pub use settings::{Handler, Place, Settings};
 
 /// One agent's settings, as seen from here.
@@ -112,6 +114,15 @@ impl Setup {
             (Layout::OwnFile(_), Some(_)) if file.place == Place::Managed => Vec::new(),
             (Layout::OwnFile(_), Some(_)) => vec![Scope::Team],
         }
+    }
+
+    /// The same, less a hook that acts only in other repositories.
+    fn active_scopes_in(&self, file: &Settings) -> Vec<Scope> {
+        let mut scopes = self.scopes_in(file);
+        if file.place == Place::User && self.context.root.is_some() && !self.is_enabled_here() {
+            scopes.retain(|&scope| scope != Scope::Repository);
+        }
+        scopes
     }
 
     /// Whether a hook in the user's settings that is limited to some repositories acts here.

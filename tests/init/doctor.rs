@@ -1,7 +1,7 @@
 //! Why an agent that has our hook would not run it.
 
 use super::upgrade::CODEX_0_1;
-use super::{assert_finds, assert_says};
+use super::{assert_finds, assert_says, personal_file};
 use crate::common::Sandbox;
 
 /// The hashes that Codex 0.177.4 gives our two hooks.
@@ -117,4 +117,29 @@ fn an_administrators_switch_overrules_the_users() {
     sandbox.run("init --agent gemini").ok();
     let system = sandbox.write("../system.json", switch(false));
     assert_finds(&sandbox.with("GEMINI_CLI_SYSTEM_SETTINGS_PATH", system.display()), "system.json");
+}
+
+#[test]
+fn a_release_that_our_hook_cannot_work_with_is_named() {
+    for (agent, version, problem) in [
+        ("codex", "codex-cli 0.106.0", "Codex 0.106.0 is too old"),
+        ("opencode", "1.3.2", "upgrade it to 1.14.34"),
+        ("opencode", "opencode v3.0.0", "is for OpenCode 1 and 2"),
+    ] {
+        let sandbox = Sandbox::offline();
+        sandbox.script(agent, &format!("echo 'toolbox 9.9.9'; echo '{version}'"));
+        assert_says(&sandbox.run(&format!("init --agent {agent}")).ok(), problem);
+        assert_finds(&sandbox, problem);
+    }
+}
+
+#[test]
+fn a_plugin_that_opencode_2_refuses_is_named_until_init_renews_it() {
+    let sandbox = Sandbox::offline();
+    let old = "export const PlanToGit = async () => ({})\n";
+    sandbox.write(personal_file(&sandbox, "opencode"), old);
+    sandbox.script("opencode", "echo opencode v2.2.5");
+    assert_finds(&sandbox, "OpenCode 2.2.5 refuses the old");
+    sandbox.run("init --agent opencode").ok();
+    sandbox.run("doctor").ok();
 }

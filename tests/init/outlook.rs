@@ -32,6 +32,8 @@ fn the_background_process_is_announced_only_if_there_will_be_one() {
         let output = sandbox.run("init --agent claude").ok();
         assert_says(&output, said);
         assert_eq!(output.contains("background process"), has_process, "{output}");
+        let settings = sandbox.home.join(".config/plan-to-git/plugins.toml");
+        assert!(!has_process || output.contains(settings.to_str().unwrap()), "{output}");
     }
 }
 

@@ -182,16 +182,3 @@ fn the_desktop_finds_a_forges_client_that_is_installed_after_init() {
     assert!(sandbox.home.join("from-tools").exists());
     assert!(!sandbox.home.join("from-project").exists());
 }
-
-#[test]
-fn a_missing_binary_gives_no_status_on_which_an_agent_blocks() {
-    let sandbox = Sandbox::offline();
-    sandbox.run(&format!("init {AGENTS}")).ok();
-    fs::remove_file(sandbox.bin.join("plan-to-git")).unwrap();
-    // Codex and Claude Code block on 2 alone, Gemini on anything above 1.
-    for (agent, status) in [("codex", 127), ("claude", 127), ("gemini", 0)] {
-        for command in commands(&sandbox, personal_file(&sandbox, agent)) {
-            assert_eq!(run_in_shell(&sandbox, &command, &json!({})).code, Some(status));
-        }
-    }
-}

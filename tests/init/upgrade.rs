@@ -1,4 +1,6 @@
-//! Entries that 0.1 wrote, or that a person did.
+//! Entries that an earlier release wrote, or that a person did.
+
+use serde_json::json;
 
 use super::{assert_says, captures, commands};
 use crate::common::Sandbox;
@@ -38,7 +40,7 @@ fn a_repositorys_uncommitted_entry_is_upgraded_and_hidden_from_git() {
     assert_eq!(sandbox.git("status --porcelain"), "");
 
     sandbox.run("init --agent codex --team").ok();
-    assert_eq!(sandbox.git("status --porcelain"), "?? .codex/");
+    assert_eq!(sandbox.git("status --porcelain"), "?? .agents/\n?? .codex/");
 }
 
 #[test]
@@ -54,6 +56,32 @@ fn a_committed_entry_is_the_teams() {
     assert_says(&sandbox.run("init --agent codex --team").ok(), "Codex will ask again");
     let commands = commands(&sandbox, FILE);
     assert!(commands.len() == 3 && commands.iter().all(|it| it.ends_with("exit 0")));
+}
+
+#[test]
+fn the_commands_of_0_2_still_capture_and_init_rewrites_them_in_place() {
+    let sandbox = Sandbox::offline();
+    let hook = "plan-to-git hook --source claude --notify";
+    let personal = format!("PATH=\"$PATH:{}\" {hook}", sandbox.bin.display());
+    let team = format!("{hook} 2>/dev/null; exit 0");
+    let cursor = "echo `# | Out-Null; try { plan-to-git hook --source cursor } catch {}; exit 0 \
+        #` >/dev/null; plan-to-git hook --source cursor 2>/dev/null; exit 0";
+    assert!(
+        captures(&sandbox, &personal, "Limit logins") && captures(&sandbox, &team, "Cache prices")
+    );
+    for (options, file, old) in [
+        ("--agent claude", ".claude/settings.local.json", &*personal),
+        ("--agent claude --team", ".claude/settings.json", &team),
+        ("--agent cursor --team", ".cursor/hooks.json", cursor),
+    ] {
+        sandbox.run(&format!("init {options}")).ok();
+        let (written, new) = (sandbox.read(file), commands(&sandbox, file).remove(0));
+        let with_old = written.replace(&json!(new).to_string(), &json!(old).to_string());
+        assert_ne!(with_old, written);
+        sandbox.write(file, with_old);
+        assert_says(&sandbox.run(&format!("init {options}")).ok(), "updated the hook");
+        assert_eq!(sandbox.read(file), written);
+    }
 }
 
 #[test]

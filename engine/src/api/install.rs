@@ -1,5 +1,7 @@
 //! What `init` asks of a source.
 
+use std::fs::File;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use crate::git::Repo;
@@ -30,6 +32,17 @@ pub trait Installer {
     /// when the user names it, and `init` then prints the caution.
     fn caution(&self) -> Option<&str> {
         None
+    }
+
+    /// The folder in which the agent looks for skills, if it reads any. A repository's is given
+    /// from the root of its work tree.
+    fn skills_folder(&self, _scope: Scope) -> Option<PathBuf> {
+        None
+    }
+
+    /// The scopes in which the agent has a hook of ours that acts in this repository.
+    fn active_scopes(&self) -> Vec<Scope> {
+        Vec::new()
     }
 
     /// Each of our hooks that the agent's settings hold, with the command that removes it.
@@ -63,6 +76,20 @@ pub struct Edit {
     pub change: Change,
 }
 
+impl Edit {
+    /// Whether a file exists and may not be changed, as when a configuration manager makes it.
+    pub fn is_read_only(file: &Path) -> bool {
+        let is_refusal = |error: io::Error| {
+            matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem)
+        };
+        // The mode counts for root too, who could write all the same.
+        file.metadata().is_ok_and(|found| {
+            found.permissions().readonly()
+                || File::options().write(true).open(file).is_err_and(is_refusal)
+        })
+    }
+}
+
 /// What an [`Edit`] is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -77,6 +104,8 @@ pub enum Change {
     Enable,
     /// Undoes [`Self::Enable`].
     Disable,
+    /// Writes or deletes our skill.
+    Skill,
     /// Keeps git's list of ignored files, or a list of ours, in step with the other edits.
     Bookkeeping,
 }
@@ -85,6 +114,10 @@ pub enum Change {
 pub struct Checkout(Repo);
 
 impl Checkout {
+    /// The folder in which `init` puts a link to the binary, from the home folder. Personal hooks
+    /// name it, so that one line serves machines that keep the binary in different places.
+    pub const LINK_FOLDER: &str = ".local/state/plan-to-git/bin";
+
     /// The work tree that holds `env.cwd`.
     pub fn around(env: &Env) -> Option<Self> {
         Repo::discover(env).map(Self)
@@ -99,6 +132,11 @@ impl Checkout {
     /// The git directory that all work trees share.
     pub fn common_dir(&self) -> &Path {
         &self.0.common_dir
+    }
+
+    /// The root of each of the repository's work trees.
+    pub fn work_trees(&self) -> Vec<PathBuf> {
+        self.0.work_trees().into_iter().map(|tree| tree.root).collect()
     }
 
     /// Whether this is the folder above a bare repository's work trees, and none of them.
@@ -120,7 +158,7 @@ impl Checkout {
     /// Whether git tracks a file, in whichever work tree it lies.
     pub fn tracks(file: &Path) -> Result<bool> {
         let Some((tree, relative)) = locate(file) else { return Ok(false) };
-        Ok(!tree.git(&["ls-files", "--", &format!(":(literal){relative}")])?.is_empty())
+        tree.tracks(&relative)
     }
 
     /// Whether the rule that has the last word on an untracked file makes git ignore it.

@@ -3,6 +3,7 @@
 //! An agent that is started from the desktop has a bare PATH, without Homebrew or `~/.local/bin`.
 //! So `init` saves the terminal's PATH, and later runs search it after their own. It holds folders
 //! and not programs, so that a forge's client may be upgraded, or installed after `init`.
+//! The hook's own command finds the binary through a link.
 
 use std::env::{join_paths, split_paths};
 use std::fs;
@@ -23,7 +24,7 @@ pub fn extend(mut env: Env) -> Env {
     env
 }
 
-/// Saves the folders on PATH, ahead of those that were saved before.
+/// Saves the folders on PATH, ahead of those that were saved before, and renews the link.
 pub fn save(engine: &Engine) -> Result<()> {
     let env = engine.env();
     let Some(list) = list_file(env) else { return Ok(()) };
@@ -36,7 +37,33 @@ pub fn save(engine: &Engine) -> Result<()> {
             lines += &format!("{}\n", folder.display());
         }
     }
-    file::replace(&list, lines.as_bytes())
+    file::replace(&list, lines.as_bytes())?;
+    #[cfg(unix)]
+    link_binary(env)?;
+    Ok(())
+}
+
+/// The link leads to the binary on PATH, or else to the running one. The one on PATH outlasts an
+/// upgrade, where a package manager keeps each release in a folder of its own.
+#[cfg(unix)]
+fn link_binary(env: &Env) -> Result<()> {
+    const PROGRAM: &str = "plan-to-git";
+    let Some(folder) = env.home.as_ref().map(|home| home.join(Checkout::LINK_FOLDER)) else {
+        return Ok(());
+    };
+    let link = folder.join(PROGRAM);
+    let on_path = current(env).into_iter().map(|folder| folder.join(PROGRAM));
+    let mut binaries = on_path.chain([env.program.clone()]);
+    let Some(binary) = binaries.find(|it| it.is_absolute() && it.is_file() && *it != link) else {
+        return Ok(());
+    };
+    let replace = || {
+        fs::create_dir_all(&folder)?;
+        let new = tempfile::Builder::new()
+            .make_in(&folder, |at| std::os::unix::fs::symlink(&binary, at))?;
+        new.into_temp_path().persist(&link).map_err(std::io::Error::from)
+    };
+    crate::Cause::cause(replace(), format_args!("cannot write {}", link.display()))
 }
 
 /// Windows needs none, as its desktop passes on the user's whole PATH.

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use plan_to_git_engine::{Env, Error};
 
-use crate::install::{Agent, Hooks, Layout, LoadedSettings, Nesting, Personal, Settings};
+use crate::install::{Agent, Hooks, Layout, LoadedSettings, Nesting, Personal, Release, Settings};
 
 pub static AGENT: Agent = Agent {
     source: "claude",
     name: "Claude Code",
+    oldest: Some(Release(2, 0, 64)),
     layout: Layout::Settings(Hooks {
         // Only events that old releases know: one unknown name makes them drop the file's hooks.
         events: &[
@@ -20,8 +21,10 @@ pub static AGENT: Agent = Agent {
         ],
         optional: &[],
         nesting: Nesting::Grouped,
-        // On Windows it runs hooks in the bash that comes with git.
-        handler: |hook| vec![("type", "command".into()), ("command", hook.posix().into())],
+        // On Windows it runs hooks in the bash that comes with git. Cursor runs these hooks too.
+        handler: |hook| {
+            vec![("type", "command".into()), ("command", hook.posix_for_cursor().into())]
+        },
         version: None,
     }),
     notifies: true,
@@ -35,6 +38,7 @@ pub static AGENT: Agent = Agent {
     },
     managed_files,
     personal: Personal::LocalSettings,
+    own_skills: Some(".claude/skills"),
     next_step: "Restart Claude Code if it is running.",
     after_update: None,
     caution: None,

@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::install::{
-    Agent, Handler, Hooks, Invocation, Layout, LoadedSettings, Nesting, Personal, Place, Settings,
-    main_work_tree, same_path,
+    Agent, Handler, Hooks, Invocation, Layout, LoadedSettings, Nesting, Personal, Place, Release,
+    Settings, main_work_tree, same_path,
 };
 
 const APPROVE: &str = "Start Codex here, trust the folder, and approve the hooks (see /hooks).";
@@ -16,6 +16,7 @@ const APPROVE: &str = "Start Codex here, trust the folder, and approve the hooks
 pub static AGENT: Agent = Agent {
     source: "codex",
     name: super::AGENT,
+    oldest: Some(Release(0, 125, 0)),
     layout: Layout::Settings(Hooks {
         // A turn that the user breaks off ends with Interrupt instead of Stop.
         events: &[("UserPromptSubmit", &[]), ("Stop", &[]), ("Interrupt", &[])],
@@ -32,6 +33,7 @@ pub static AGENT: Agent = Agent {
     managed_files,
     // A new work tree has no `.codex` folder, and without one it gets no repository hooks at all.
     personal: Personal::UserFile,
+    own_skills: None,
     next_step: APPROVE,
     after_update: Some("Codex will ask again: start it, and approve the changed hooks."),
     caution: None,
@@ -39,7 +41,8 @@ pub static AGENT: Agent = Agent {
 };
 
 fn handler(hook: &Invocation) -> Vec<(&'static str, Value)> {
-    let mut fields = vec![("type", "command".into()), ("command", hook.posix().into())];
+    let command = if cfg!(windows) && !hook.is_for_team() { hook.plain() } else { hook.posix() };
+    let mut fields = vec![("type", "command".into()), ("command", command.into())];
     if hook.is_for_team() {
         fields.push(("commandWindows", hook.powershell_or_cmd().into()));
     }
@@ -160,6 +163,7 @@ fn hash(handler: &Handler) -> Option<String> {
             }
             // It counts only on Windows, as the command.
             "commandWindows" if cfg!(unix) => {}
+            "description" => {}
             _ => return None,
         }
     }

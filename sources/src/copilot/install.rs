@@ -4,13 +4,16 @@ use plan_to_git_engine::Error;
 use serde_json::json;
 
 use super::tools::{PLAN_TOOL, QUESTION_TOOL};
-use crate::install::{Agent, Invocation, Layout, LoadedSettings, Personal, Place, Settings};
+use crate::install::{
+    Agent, Invocation, Layout, LoadedSettings, Personal, Place, Release, Settings,
+};
 
 const FILE: &str = "plan-to-git.json";
 
 pub static AGENT: Agent = Agent {
     source: "copilot",
     name: "Copilot CLI",
+    oldest: Some(Release(1, 0, 75)),
     layout: Layout::OwnFile(hooks_file),
     notifies: false,
     home: |env| match env.var("COPILOT_HOME") {
@@ -21,6 +24,7 @@ pub static AGENT: Agent = Agent {
     repository_files: |_, root| vec![root.join(".github").join("hooks").join(FILE)],
     managed_files: |_| Vec::new(),
     personal: Personal::UserFile,
+    own_skills: None,
     next_step: "Restart Copilot CLI if it is running, and trust this folder when it asks.",
     after_update: None,
     caution: None,
@@ -29,7 +33,11 @@ pub static AGENT: Agent = Agent {
 
 /// There is nothing on `preToolUse`, where a missing binary would deny the tool.
 fn hooks_file(hook: &Invocation) -> String {
-    let handler = json!({"type": "command", "bash": hook.posix(), "powershell": hook.powershell()});
+    let mut handler =
+        json!({"type": "command", "bash": hook.posix(), "powershell": hook.powershell()});
+    if let Some(text) = hook.description() {
+        handler["description"] = text.into();
+    }
     let mut on_tools = handler.clone();
     on_tools["matcher"] = format!("{PLAN_TOOL}|{QUESTION_TOOL}").into();
     let hooks = json!({

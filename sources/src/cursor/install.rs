@@ -5,11 +5,12 @@ use crate::install::{Agent, Hooks, Layout, Nesting, Personal};
 pub static AGENT: Agent = Agent {
     source: "cursor",
     name: "Cursor",
+    oldest: None,
     layout: Layout::Settings(Hooks {
         events: &[("beforeSubmitPrompt", &[]), ("afterAgentResponse", &[]), ("stop", &[])],
         optional: &[],
         nesting: Nesting::Flat,
-        handler: |hook| vec![("command", hook.portable().into())],
+        handler: |hook| vec![("command", hook.portable_for_cursor().into())],
         version: Some(1),
     }),
     notifies: false,
@@ -18,6 +19,7 @@ pub static AGENT: Agent = Agent {
     repository_files: |_, root| vec![root.join(".cursor").join("hooks.json")],
     managed_files: |_| Vec::new(),
     personal: Personal::SharedFile,
+    own_skills: None,
     next_step: "Open this folder in Cursor, and trust the workspace when it asks.",
     after_update: None,
     caution: Some(

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use plan_to_git_engine::{Error, Value};
 
 use crate::install::{
-    Agent, Hooks, Invocation, Layout, LoadedSettings, Nesting, Personal, Place, Settings,
+    Agent, Hooks, Invocation, Layout, LoadedSettings, Nesting, Personal, Place, Release, Settings,
 };
 
 pub static AGENT: Agent = Agent {
     source: "gemini",
     name: "Gemini CLI",
+    oldest: Some(Release(0, 36, 0)),
     layout: Layout::Settings(Hooks {
         events: &[
             ("BeforeAgent", &[]),
@@ -39,6 +40,7 @@ pub static AGENT: Agent = Agent {
         vec![env.var("GEMINI_CLI_SYSTEM_SETTINGS_PATH").unwrap_or(usual).into()]
     },
     personal: Personal::UserFile,
+    own_skills: None,
     next_step: "Restart Gemini CLI if it is running, and trust this folder when it asks.",
     after_update: None,
     caution: None,
@@ -46,12 +48,8 @@ pub static AGENT: Agent = Agent {
 };
 
 fn handler(hook: &Invocation) -> Vec<(&'static str, Value)> {
-    let mut command = hook.portable();
-    // Gemini takes the status of a missing program as an order to refuse the prompt. A team's
-    // command sees to that already. `|| true` would not parse in PowerShell 5.1.
-    if !hook.is_for_team() {
-        command.push_str("; exit 0");
-    }
+    // Gemini takes any status above 1 as an order to refuse the prompt.
+    let command = hook.portable();
     vec![("name", "plan-to-git".into()), ("type", "command".into()), ("command", command.into())]
 }
 

@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 
 use plan_to_git_engine::{Env, Error, Value};
 
-use super::{Invocation, LoadedSettings};
+use super::{Invocation, LoadedSettings, Release};
 
 pub struct Agent {
     /// The source that reads its payloads. The agent's own program has the same name.
     pub source: &'static str,
     pub name: &'static str,
+    /// The oldest release with which the hook is known to work.
+    pub oldest: Option<Release>,
     pub layout: Layout,
     /// Whether it shows a hook's `systemMessage` to the user, and not to the model.
     pub notifies: bool,
@@ -22,6 +24,8 @@ pub struct Agent {
     /// The settings that an administrator imposes, the strongest first. Only `doctor` reads them.
     pub managed_files: fn(&Env) -> Vec<PathBuf>,
     pub personal: Personal,
+    /// Its folder of skills in a work tree, if it does not read `.agents/skills`.
+    pub own_skills: Option<&'static str>,
     /// What the user has to do once the hook is added.
     pub next_step: &'static str,
     /// What the user has to do after the hook's command has changed, if that is something else.

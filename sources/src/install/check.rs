@@ -4,12 +4,14 @@ use std::path::{Path, PathBuf};
 
 use plan_to_git_engine::{Check, Context, Error, Installer, Scope};
 
-use super::{Handler, Layout, Place, Settings, Setup, distinct, invocation};
+use super::{Handler, Layout, Place, Release, Settings, Setup, distinct, invocation};
 
 /// All that an agent's settings hold, for [`Agent::obstacles`](super::Agent::obstacles).
 pub struct LoadedSettings<'a> {
     pub context: &'a Context,
     pub home: Option<PathBuf>,
+    /// The release on this machine, if its program tells.
+    pub release: Option<Release>,
     /// Later files overrule earlier ones.
     pub files: &'a [Settings],
     /// The handlers that run our hook here. A file that is all ours has none.
@@ -55,13 +57,7 @@ impl Setup {
         let name = self.agent.name;
         let (mut files, mut checks) = self.load_all();
         files.extend(self.load_managed());
-        let is_enabled = self.is_enabled_here();
-        let acts_here = |file: &Settings, scope| {
-            let is_limited = file.place == Place::User && scope == Scope::Repository;
-            !is_limited || is_enabled || self.context.root.is_none()
-        };
-        let has_hook =
-            |file: &&Settings| self.scopes_in(file).iter().any(|&it| acts_here(file, it));
+        let has_hook = |file: &&Settings| !self.active_scopes_in(file).is_empty();
         let paths: Vec<_> =
             files.iter().filter(has_hook).map(|file| file.path.display().to_string()).collect();
         if paths.is_empty() {
@@ -74,12 +70,18 @@ impl Setup {
         checks.push(Check::ok(format!("{name} has our hook in {}", paths.join(" and "))));
 
         let mut handlers = self.handlers(&files);
-        handlers.retain(|handler| acts_here(handler.file, handler.scope()));
+        handlers.retain(|handler| self.active_scopes_in(handler.file).contains(&handler.scope()));
         checks.extend(self.check_events(&handlers));
         checks.extend(files.iter().filter(has_hook).filter_map(|file| self.check_own_file(file)));
-        let (context, home) = (&self.context, self.home());
-        let loaded = LoadedSettings { context, home, files: &files, handlers: &handlers };
-        let mut problems = (self.agent.obstacles)(&loaded);
+        let loaded = LoadedSettings {
+            context: &self.context,
+            home: self.home(),
+            release: self.release(),
+            files: &files,
+            handlers: &handlers,
+        };
+        let mut problems = Vec::from_iter(loaded.release.and_then(|it| self.too_old(it)));
+        problems.extend((self.agent.obstacles)(&loaded));
         problems.extend(self.lost_programs(&handlers));
         checks.extend(distinct(problems).into_iter().map(Check::failed));
         checks

@@ -3,9 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use plan_to_git_engine::{Env, Error, Result};
+use plan_to_git_engine::{Checkout, Env, Error, Result};
 
-use super::invocation::{IF_ENABLED, NOTIFY, PROGRAM, posix_part};
+use super::invocation::{self, IF_ENABLED, NOTIFY, PROGRAM};
 
 /// What may follow the hook's own arguments, beside redirections.
 const HARMLESS: [&str; 8] = [NOTIFY, IF_ENABLED, "/dev/null", "||", "true", ":", "exit", "0"];
@@ -16,13 +16,14 @@ pub struct Call<'a> {
     program: &'a str,
     /// What the command sets PATH to.
     path: Option<&'a str>,
+    follows_link: bool,
 }
 
 impl<'a> Call<'a> {
     /// Reads a command that runs `plan-to-git hook --source SOURCE` and nothing else.
     /// A command that does more is the user's own, and not ours to remove.
     pub fn parse(command: &'a str, source: &str) -> Option<Self> {
-        let words = words(posix_part(command));
+        let words = words(invocation::core(command));
         let sets_variable =
             |word: &str| word.split_once('=').is_some_and(|(name, _)| is_name(name));
         let (variables, rest) = words.split_at(words.iter().position(|it| !sets_variable(it))?);
@@ -34,11 +35,15 @@ impl<'a> Call<'a> {
             && arguments.by_ref().take(3).eq(["hook", "--source", source])
             && arguments.all(|word| word.contains('>') || HARMLESS.contains(&word));
         let path = variables.iter().find_map(|word| word.strip_prefix("PATH="));
-        is_ours.then_some(Self { program, path })
+        is_ours.then_some(Self { program, path, follows_link: invocation::follows_link(command) })
     }
 
     /// Where the shell would find the program.
     pub fn locate(&self, env: &Env) -> Result<PathBuf> {
+        let link = env.home.as_ref().map(|home| home.join(Checkout::LINK_FOLDER).join(PROGRAM));
+        if let Some(link) = link.filter(|link| self.follows_link && link.is_file()) {
+            return Ok(link);
+        }
         let Some(path) = self.path else { return locate(self.program, env) };
         let path = path.trim_start_matches(['"', '\'']).replace('\\', "");
         let path = path.replacen("$PATH", env.var("PATH").unwrap_or_default(), 1);

@@ -1,11 +1,15 @@
 //! Decides which files each scope of `init` edits.
 
+use std::path::PathBuf;
+
 use plan_to_git_engine::{Change, Checkout, Edit, Error, Installer, Result, Scope};
 
 use super::records::{self, Users};
-use super::{Personal, Place, Settings, Setup, command, main_work_tree};
+use super::{Personal, Place, Settings, Setup, command, distinct, main_work_tree};
 
 const ANY_SCOPE: &[Scope] = &[Scope::Repository, Scope::User, Scope::Team];
+/// Where most agents look for skills, in a work tree and in the home folder.
+const COMMON_SKILLS: &str = ".agents/skills";
 
 impl Installer for Setup {
     fn agent_found(&self) -> bool {
@@ -43,6 +47,19 @@ impl Installer for Setup {
         self.agent.caution
     }
 
+    fn skills_folder(&self, scope: Scope) -> Option<PathBuf> {
+        let own = self.agent.own_skills;
+        match scope {
+            Scope::User if own.is_some() => Some(self.home()?.join("skills")),
+            Scope::User => Some(self.context.env.home.as_ref()?.join(COMMON_SKILLS)),
+            Scope::Repository | Scope::Team => Some(own.unwrap_or(COMMON_SKILLS).into()),
+        }
+    }
+
+    fn active_scopes(&self) -> Vec<Scope> {
+        distinct(self.load_all().0.iter().flat_map(|file| self.active_scopes_in(file)))
+    }
+
     fn remaining(&self) -> Vec<Error> {
         let mut remaining = Vec::new();
         for file in self.load_all().0 {
@@ -50,6 +67,9 @@ impl Installer for Setup {
                 let (whose, remove_with) = match (scope, file.place) {
                     (Scope::Team, _) => ("the team's hook", scope),
                     (Scope::User, _) => ("the hook for all your repositories", scope),
+                    (Scope::Repository, Place::User) if self.is_shared(&file) => {
+                        ("the hook that your other machines also use", Scope::User)
+                    }
                     (Scope::Repository, Place::User) => {
                         ("the hook for the repositories where `init` ran", Scope::User)
                     }
@@ -140,7 +160,9 @@ impl Setup {
         if self.is_enabled_here() {
             let (users, checkout) = (Users::load(self)?, self.checkout()?);
             if users.is_only(&checkout) {
-                edits.extend(self.take_from(&self.load(Place::User)?, &[Scope::Repository])?);
+                let mut files = self.load(Place::User)?;
+                files.retain(|file| !self.is_shared(file) && !Edit::is_read_only(&file.path));
+                edits.extend(self.take_from(&files, &[Scope::Repository])?);
             }
             edits.extend(users.remove(&checkout)?);
         }
@@ -150,7 +172,7 @@ impl Setup {
     /// Undoes `init --user`. Without one to undo, it takes out the limited hook as well.
     fn remove_for_user(&self) -> Result<Vec<Edit>> {
         let (files, users) = (self.load(Place::User)?, Users::load(self)?);
-        if !users.is_empty() {
+        if !users.is_empty() || files.iter().any(|file| self.is_shared(file)) {
             let edits = self.limit(&files)?;
             if files.iter().any(|file| self.scopes_in(file).contains(&Scope::User))
                 && !edits.is_empty()

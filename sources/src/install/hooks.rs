@@ -1,9 +1,10 @@
 //! Brings our hook in an agent's files to what a scope wants, in memory.
 
-use plan_to_git_engine::{Change, Edit, Result, Scope};
+use plan_to_git_engine::{Change, Edit, Result, Scope, Value};
 
+use super::records::Users;
 use super::settings::NewHook;
-use super::{Handler, Hooks, Invocation, Layout, Settings, Setup, invocation};
+use super::{Handler, Hooks, Invocation, Layout, Place, Settings, Setup, invocation};
 
 impl Setup {
     /// Brings the hook in these files up to date, and adds to the first file what they lack.
@@ -16,7 +17,7 @@ impl Setup {
             Layout::OwnFile(_) if first.text().is_some() => {}
             Layout::OwnFile(text) => extended = first.with_text(Some(text(&invocation))),
             Layout::Settings(hooks) => {
-                let handler = (hooks.handler)(&invocation);
+                let handler = hooks.fields(&invocation);
                 for (event, tools) in hooks.missing(&self.handlers(&updated)) {
                     let matcher = if tools.is_empty() { None } else { Some(tools.join("|")) };
                     extended =
@@ -93,7 +94,7 @@ impl Setup {
                     if invocation::is_generated(handler.command, source)
                         && let Some(scope) = new_scope(handler.scope())
                     {
-                        let fields = (hooks.handler)(&self.invocation(scope, file));
+                        let fields = hooks.fields(&self.invocation(scope, file));
                         after = after.with_command(&handler, &fields)?;
                     }
                 }
@@ -103,7 +104,20 @@ impl Setup {
     }
 
     fn invocation(&self, scope: Scope, file: &Settings) -> Invocation {
-        Invocation::new(self.agent, scope, file.place, &self.context.env)
+        Invocation::new(self.agent, scope, file.place, self.is_shared(file))
+    }
+
+    /// Whether other machines rely on the hook in this file. A hook for some repositories is
+    /// another machine's if `init` has run in none on this one.
+    pub(super) fn is_shared(&self, file: &Settings) -> bool {
+        if file.text().is_some_and(|text| text.contains(invocation::SHARED)) {
+            return true;
+        }
+        file.place == Place::User
+            && self.scopes_in(file).contains(&Scope::Repository)
+            && Users::load(self).is_ok_and(|users| users.is_empty())
+            // No machine can take the hook out of such a file.
+            && !Edit::is_read_only(&file.path)
     }
 
     fn edits(&self, before: &[Settings], after: Vec<Settings>) -> Vec<Edit> {
@@ -121,13 +135,20 @@ impl Setup {
             return before.text().is_some();
         }
         let now = after.handlers(self.agent.source);
-        let is_kept =
-            |old: &Handler| now.iter().any(|new| new.event == old.event && new.value == old.value);
+        let is_kept = |old: &Handler| {
+            now.iter().any(|new| new.event == old.event && new.command == old.command)
+        };
         !before.handlers(self.agent.source).iter().all(is_kept)
     }
 }
 
 impl Hooks {
+    fn fields(&self, hook: &Invocation) -> Vec<(&'static str, Value)> {
+        let mut fields = (self.handler)(hook);
+        fields.extend(hook.description().map(|text| ("description", text.into())));
+        fields
+    }
+
     /// The events, each with its tools, that `handlers` leave out.
     pub(super) fn missing(&self, handlers: &[Handler]) -> Vec<(&'static str, Vec<&'static str>)> {
         let mut missing = Vec::new();

@@ -1,31 +1,34 @@
 //! Spells the command that an agent runs.
 
-use std::path::Path;
-
-use plan_to_git_engine::{Env, Scope};
+use plan_to_git_engine::{Checkout, Scope};
 
 use super::{Agent, Place, command};
 
 pub const PROGRAM: &str = "plan-to-git";
 pub const NOTIFY: &str = "--notify";
 pub const IF_ENABLED: &str = "--if-enabled";
+/// Stands beside a hook that several machines rely on, so that none of them takes it out.
+pub const SHARED: &str = "plan-to-git uses this hook on several machines";
 
-/// How a team's command ends, so that it is silent where the binary is missing.
+/// How a team's command ends, so that it is silent where the binary is missing or too old.
 const QUIET_END: &str = " 2>/dev/null; exit 0";
 /// In a portable command, sh reads what lies between these as a comment. PowerShell runs it, and
 /// reads the rest of the line as a comment.
 const POWERSHELL_START: &str = "echo `# | Out-Null; ";
 const POWERSHELL_END: &str = " #` >/dev/null; ";
+/// In PowerShell this keeps what is piped into it in `$payload`. In sh it does no harm.
+const KEEP_PAYLOAD: &str = "set payload; ";
 
-/// A call of our hook. Keep its spelling stable: agents tie approvals to it.
+/// A call of our hook. Keep its spelling stable: agents tie approvals to it. It is the same on
+/// every machine, since people sync their settings.
 pub struct Invocation {
     arguments: Vec<&'static str>,
-    folder: Option<String>,
     for_team: bool,
+    is_shared: bool,
 }
 
 impl Invocation {
-    pub(super) fn new(agent: &Agent, scope: Scope, place: Place, env: &Env) -> Self {
+    pub(super) fn new(agent: &Agent, scope: Scope, place: Place, is_shared: bool) -> Self {
         let mut arguments = vec!["hook", "--source", agent.source];
         if agent.notifies {
             arguments.push(NOTIFY);
@@ -33,10 +36,7 @@ impl Invocation {
         if scope == Scope::Repository && place == Place::User {
             arguments.push(IF_ENABLED);
         }
-        let for_team = scope == Scope::Team;
-        // On Windows a program that is started from the desktop has the user's whole PATH.
-        let folder = if for_team || cfg!(windows) { None } else { program_folder(env) };
-        Self { arguments, folder, for_team }
+        Self { arguments, for_team: scope == Scope::Team, is_shared }
     }
 
     /// What follows `plan-to-git`.
@@ -44,83 +44,104 @@ impl Invocation {
         &self.arguments
     }
 
-    /// The folder to add to PATH, since an agent that is started from the desktop may lack it.
-    pub fn folder(&self) -> Option<&str> {
-        self.folder.as_deref()
-    }
-
-    /// The command for sh, bash or zsh.
-    pub fn posix(&self) -> String {
-        let plain = self.plain();
-        match self.folder() {
-            _ if self.for_team => format!("{plain}{QUIET_END}"),
-            Some(folder) => format!("PATH=\"$PATH:{}\" {plain}", escaped(folder)),
-            None => plain,
-        }
-    }
-
-    /// The command for PowerShell, from 5.1 on.
-    pub fn powershell(&self) -> String {
-        let plain = self.plain();
-        if self.for_team { format!("try {{ {plain} }} catch {{}}; exit 0") } else { plain }
-    }
-
-    /// The command for an agent that may use either shell of Windows.
-    pub fn powershell_or_cmd(&self) -> String {
-        let plain = self.plain();
-        if self.for_team { format!("cmd /d /c \"{plain} 2>nul & exit 0\"") } else { plain }
-    }
-
-    /// The command for an agent that uses PowerShell on Windows, and sh elsewhere.
-    pub fn portable(&self) -> String {
-        if self.for_team {
-            [POWERSHELL_START, &self.powershell(), POWERSHELL_END, &self.posix()].concat()
-        } else {
-            self.posix()
-        }
-    }
-
-    /// The command with no syntax of any shell.
-    pub fn plain(&self) -> String {
-        format!("{PROGRAM} {}", self.arguments().join(" "))
-    }
-
     /// Whether it goes into a file that is committed, and so runs on other people's machines.
     pub fn is_for_team(&self) -> bool {
         self.for_team
     }
-}
 
-/// The folder on PATH that holds the binary, or else the running binary's own. The one on PATH
-/// outlasts an upgrade, where a package manager keeps each release in a folder of its own.
-fn program_folder(env: &Env) -> Option<String> {
-    let program = command::locate(PROGRAM, env).unwrap_or_else(|_| env.program.clone());
-    let folder = program.parent().filter(|folder| folder.is_absolute()).and_then(Path::to_str)?;
-    // PATH has no way to name a folder with a colon.
-    if folder.contains(':') { None } else { Some(folder.to_owned()) }
-}
-
-/// Text that means itself between double quotes.
-fn escaped(text: &str) -> String {
-    let mut escaped = String::new();
-    for letter in text.chars() {
-        if matches!(letter, '"' | '$' | '`' | '\\') {
-            escaped.push('\\');
-        }
-        escaped.push(letter);
+    /// What to write beside the command. Unlike a change to the command, it voids no approval.
+    pub fn description(&self) -> Option<&str> {
+        self.is_shared.then_some(SHARED)
     }
-    escaped
+
+    /// The command with no syntax of any shell.
+    pub fn plain(&self) -> String {
+        format!("{PROGRAM} {}", self.arguments.join(" "))
+    }
+
+    /// The command for sh, bash, zsh or fish. With `exec`, the hook takes the shell's process.
+    pub fn posix(&self) -> String {
+        let plain = self.plain();
+        if self.for_team {
+            format!("{plain}{QUIET_END}")
+        } else {
+            format!("{}exec {plain}", finder())
+        }
+    }
+
+    /// Like [`Self::posix`], for a file whose hooks Cursor runs. It appends the payload as a
+    /// here-document, which only the last command gets.
+    pub fn posix_for_cursor(&self) -> String {
+        if self.for_team { format!("{{ {}; }}", self.posix()) } else { self.posix() }
+    }
+
+    /// The command for PowerShell, from 5.1 on.
+    pub fn powershell(&self) -> String {
+        quiet_in_powershell(&self.plain())
+    }
+
+    /// The team's command for an agent that may use either shell of Windows.
+    pub fn powershell_or_cmd(&self) -> String {
+        format!("cmd /d /c \"{} 2>nul & exit 0\"", self.plain())
+    }
+
+    /// The command for an agent that uses PowerShell on Windows and sh elsewhere. It always
+    /// succeeds. `|| true` would not parse in PowerShell 5.1.
+    pub fn portable(&self) -> String {
+        if self.for_team {
+            [POWERSHELL_START, &self.powershell(), POWERSHELL_END, &self.posix()].concat()
+        } else if cfg!(windows) {
+            format!("{}; exit 0", self.plain())
+        } else {
+            format!("{}{}; exit 0", finder(), self.plain())
+        }
+    }
+
+    /// Like [`Self::portable`], for Cursor. On Windows it pipes the payload into the first word.
+    pub fn portable_for_cursor(&self) -> String {
+        if self.for_team {
+            let powershell = quiet_in_powershell(&format!("$payload | {}", self.plain()));
+            let posix = self.posix_for_cursor();
+            [KEEP_PAYLOAD, POWERSHELL_START, &powershell, POWERSHELL_END, &posix].concat()
+        } else if cfg!(windows) {
+            self.plain()
+        } else {
+            self.posix()
+        }
+    }
 }
 
-/// The part of a command that sh runs.
-pub fn posix_part(command: &str) -> &str {
-    let rest = command.strip_prefix(POWERSHELL_START);
-    rest.and_then(|rest| rest.split_once(POWERSHELL_END)).map_or(command, |(_, posix)| posix)
+/// How a personal command begins: it looks for the binary, and ends in silence if there is none.
+/// An agent that is started from the desktop has a bare PATH, hence the folder with our link.
+fn finder() -> String {
+    let folder = Checkout::LINK_FOLDER;
+    format!("export PATH=\"$PATH:$HOME/{folder}\"; command -v {PROGRAM} >/dev/null || exit 0; ")
+}
+
+fn quiet_in_powershell(command: &str) -> String {
+    format!("try {{ {command} }} catch {{}}; exit 0")
+}
+
+/// What sh runs of a command, without the syntax that `init` puts around the call.
+pub fn core(command: &str) -> &str {
+    let portable = command.strip_prefix(KEEP_PAYLOAD).unwrap_or(command);
+    let halves =
+        portable.strip_prefix(POWERSHELL_START).and_then(|it| it.split_once(POWERSHELL_END));
+    let posix = halves.map_or(command, |(_, posix)| posix);
+    if let Some(call) = posix.strip_prefix(&finder()) {
+        return call.strip_prefix("exec ").unwrap_or(call);
+    }
+    posix.strip_prefix("{ ").and_then(|it| it.strip_suffix("; }")).unwrap_or(posix)
+}
+
+/// Whether a command also looks for the binary in [`Checkout::LINK_FOLDER`].
+pub fn follows_link(command: &str) -> bool {
+    command.starts_with(&finder())
 }
 
 /// Whether `init --team` wrote this command.
 pub fn is_for_team(command: &str) -> bool {
-    posix_part(command).starts_with(PROGRAM) && command.ends_with(QUIET_END)
+    core(command).starts_with(PROGRAM) && core(command).ends_with(QUIET_END)
 }
 
 /// The scope of a command, or of a whole file of ours, among the user's settings.
@@ -131,7 +152,7 @@ pub fn scope_in_user_file(text: &str) -> Scope {
 /// Whether some release of `init` spells a command so. Any other is the user's own wording.
 pub fn is_generated(command: &str, source: &str) -> bool {
     let plain = format!("{PROGRAM} hook --source {source}");
-    let Some((before, after)) = posix_part(command).split_once(&plain) else { return false };
+    let Some((before, after)) = core(command).split_once(&plain) else { return false };
     let after = after.replace(&format!(" {NOTIFY}"), "").replace(&format!(" {IF_ENABLED}"), "");
     let only_extends_path =
         before.starts_with("PATH=\"$PATH:") && command::words(before).len() == 1;

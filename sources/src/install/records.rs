@@ -89,9 +89,9 @@ impl Users {
         self.ours().next().is_none()
     }
 
-    /// Whether no other repository is on the list. One that is not found may only have moved.
+    /// Whether this repository alone is on the list. One that is not found may only have moved.
     pub fn is_only(&self, checkout: &Checkout) -> bool {
-        self.ours().all(|switch| *switch == checkout.switch(self.source))
+        self.ours().eq([&checkout.switch(self.source)])
     }
 
     pub fn add(&self, checkout: &Checkout) -> Result<Vec<Edit>> {

@@ -23,6 +23,8 @@ static OWN_FILE: Agent = Agent { layout: Layout::OwnFile(|hook| hook.plain() + "
 const AGENT: Agent = Agent {
     source: "bot",
     name: "Bot",
+    oldest: None,
+    own_skills: None,
     layout: Layout::Settings(HOOKS),
     notifies: false,
     home: |env| env.home.clone(),

@@ -3,7 +3,7 @@
 // Nothing here may throw, since OpenCode would fail the prompt or the tool.
 import { spawn } from "node:child_process"
 import { homedir } from "node:os"
-import { delimiter, resolve } from "node:path"
+import { resolve } from "node:path"
 
 const { args, folder } = SETTINGS
 const WAIT_MS = 2_000 // the longest that a prompt or a tool waits
@@ -15,7 +15,8 @@ const PATCH_HEADER = /^\*\*\* (?:Add File|Update File|Delete File|Move to): *(.+
 
 function runHook(payload) {
   const env = { ...process.env }
-  if (folder) env.PATH = `${env.PATH}${delimiter}${resolve(homedir(), folder)}`
+  // Windows needs no link to the binary, and may spell the variable otherwise.
+  if (process.platform !== "win32") env.PATH = `${env.PATH}:${resolve(homedir(), folder)}`
   const stdio = ["pipe", "ignore", "ignore"]
   const options = { cwd: payload.directory, env, stdio, timeout: TIMEOUT_MS, windowsHide: true }
   return new Promise((done) => {
