@@ -22,6 +22,7 @@ macro_rules! cases {
     };
 }
 
+pub mod clients;
 mod concurrency;
 pub mod faults;
 pub mod github;
@@ -33,7 +34,7 @@ pub mod right_pr;
 mod sync;
 pub mod watcher;
 
-use crate::common::hub::{Client, Forge, Hub, Pr, REPO};
+use crate::common::hub::{Client, Forge, Hub, Pr, REPO, SIGN_ON};
 use crate::common::{Sandbox, stop, tagged};
 
 const PLAN: &str = "# Cache prices\n\nRefresh them hourly.";

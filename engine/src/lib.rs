@@ -25,7 +25,7 @@ pub use api::event::{Event, EventKind, Session, Status};
 pub use api::extractor::{Extractor, Finding, Found};
 pub use api::install::{Change, Checkout, Edit, Installer, Scope};
 pub use api::plugin::{Check, Context, Descriptor, Health, NoSettings, Plugin, Role};
-pub use api::posted::{PostedDecision, PostedPlan};
+pub use api::posted::{PlansBehind, PostedDecision, PostedPlan, PullSummary};
 pub use api::redactor::{Redactor, Span};
 pub use api::sink::{
     Failure, Merged, MergedFrom, PullRequest, Query, Receipt, Retraction, Sink, Target,

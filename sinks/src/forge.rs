@@ -5,23 +5,28 @@
 
 mod choice;
 mod client;
+mod git;
 mod head;
+mod history;
 mod lookup;
 mod posted;
 mod projects;
 mod response;
-mod rest;
+pub mod rest;
 mod sink;
 mod unread;
+mod why;
 
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use plan_to_git_engine::{Failure, Remote};
+use plan_to_git_engine::{Error, Failure, Remote};
 
 pub use self::client::{Client, Profile};
-pub use self::response::Response;
-pub use self::rest::{Description, RestForge, User, Viewers, encode, survey_in_turn};
+pub use self::git::Git;
+pub use self::history::{Authorship, Commit, History, Route};
+pub use self::response::{ReadError, Response, json_in};
+pub use self::rest::{Description, RestForge, User, Viewers, encode};
 pub use self::sink::ForgeSink;
 use crate::comment::Dialect;
 
@@ -42,14 +47,16 @@ pub trait Forge: Send + Sync + 'static {
         None
     }
 
-    /// Makes a request that only a good login can make.
-    fn check_login(&self, site: &str) -> Result<(), Failure>;
+    /// The name of the account that the client uses on a site. Only a good login has one.
+    fn account(&self, site: &str) -> Result<String, Failure>;
 
-    /// The projects that exist, in the order of the search, each with its wanted pull requests.
-    fn survey(&self, search: &Search) -> Result<Vec<Listing>, Failure>;
+    fn survey(&self, search: &Search) -> Result<Survey, Failure>;
 
     /// The user's own comments, oldest first. `None` if the pull request cannot be found.
-    fn own_comments(&self, pull: &PullId) -> Result<Option<Vec<OwnComment>>, Failure>;
+    fn own_comments(&self, pull: &PullId) -> Result<Option<Vec<Comment>>, Failure>;
+
+    /// For each pull request, the comments of its author and of the project's members, oldest first.
+    fn trusted_comments(&self, discussions: &[Discussion]) -> Result<Vec<Vec<Comment>>, Failure>;
 
     fn post(&self, pull: &PullId, body: &str) -> Result<CommentLink, Failure>;
 
@@ -95,6 +102,8 @@ pub enum Wanted<'a> {
     From(&'a [String], RecentMerges),
     /// The one with this number, in any state.
     Number(u64),
+    /// Those that may have brought any of these commits.
+    Holding(&'a History<'a>),
 }
 
 /// Which merged pull requests still get a plan.
@@ -107,7 +116,7 @@ pub struct RecentMerges {
 impl RecentMerges {
     const MAX_AGE: SignedDuration = SignedDuration::from_hours(30 * 24);
 
-    fn until_now(only_own: bool) -> Self {
+    pub fn until_now(only_own: bool) -> Self {
         Self { since: Timestamp::now() - Self::MAX_AGE, only_own }
     }
 
@@ -120,6 +129,29 @@ impl RecentMerges {
     /// last changed at this time.
     pub fn end_before(&self, updated_at: Option<Timestamp>) -> bool {
         updated_at.is_some_and(|at| at < self.since)
+    }
+}
+
+/// What a search has found.
+#[derive(Default)]
+pub struct Survey {
+    /// The projects that exist, in the order of the search.
+    pub listings: Vec<Listing>,
+    /// Why some project could not be searched. That does not spoil what the others hold.
+    pub refusal: Option<Error>,
+}
+
+impl Survey {
+    /// What a read has given, or nothing if the forge has refused it.
+    fn unless_refused<T: Default>(&mut self, read: Result<T, ReadError>) -> Result<T, Failure> {
+        match read {
+            Ok(found) => Ok(found),
+            Err(ReadError::Refused(error)) => {
+                self.refusal.get_or_insert(error);
+                Ok(T::default())
+            }
+            Err(ReadError::Failed(failure)) => Err(failure),
+        }
     }
 }
 
@@ -145,6 +177,9 @@ pub struct Repository {
 #[derive(Clone)]
 pub struct Pull {
     pub id: PullId,
+    pub title: String,
+    /// `None` for an account that has been deleted.
+    pub author: Option<String>,
     /// `None` for commits that were pushed for review without a branch.
     pub branch: Option<String>,
     /// The present name of the project that holds the branch, unless that has been deleted.
@@ -153,9 +188,13 @@ pub struct Pull {
     pub base: String,
     pub opened_at: Option<Timestamp>,
     pub state: State,
+    /// The last commit that its merge made on the base.
+    pub merge_commit: Option<String>,
     pub is_locked: bool,
     /// The user has opened it.
     pub is_own: bool,
+    /// Which of the commits of [`Wanted::Holding`] it has, or has made by its merge.
+    pub holds: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -196,13 +235,27 @@ pub struct PullId {
     pub url: String,
 }
 
+/// The repository's address and the number in a pull request's address.
+fn split_pull_url<'a>(profile: &Profile, url: &'a str) -> Result<(&'a str, u64), Error> {
+    let parts = url.rsplit_once(profile.pull_path);
+    let parts = parts.and_then(|(repository, number)| Some((repository, number.parse().ok()?)));
+    parts.ok_or_else(|| Error::new(format!("{url:?} is not the address of a {}", profile.noun)))
+}
+
+/// A pull request whose comments are to be read.
+pub struct Discussion {
+    pub pull: PullId,
+    /// Who opened it, if a search has told.
+    pub author: Option<String>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct CommentLink {
     pub id: u64,
     pub url: String,
 }
 
-pub struct OwnComment {
+pub struct Comment {
     pub link: CommentLink,
     pub body: String,
 }

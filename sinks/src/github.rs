@@ -4,27 +4,24 @@
 //! own, which an app's token cannot find out through REST. Writes use REST, whose status tells a
 //! refusal from a breakdown.
 
+mod comments;
 mod query;
+mod search;
 
 use std::time::Duration;
 
 use plan_to_git_engine::{Error, Failure, Remote, Value, register};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::json;
 
-use self::query::Page;
+use self::query::{Actor, read};
 use crate::comment::Dialect;
 use crate::forge::{
-    Client, CommentLink, Forge, ForgeSink, Listing, OwnComment, Pace, Profile, Project, PullId,
-    Search,
+    Client, Comment, CommentLink, Discussion, Forge, ForgeSink, Pace, Profile, Project, PullId,
+    Search, Survey,
 };
 
 const PUBLIC_HOST: &str = "github.com";
-const COMMENTS: &str = "query($owner: String!, $name: String!, $number: Int!, $after: String) { \
-    repository(owner: $owner, name: $name) { pullRequest(number: $number) { \
-    comments(first: 100, after: $after) { \
-    nodes { url body viewerDidAuthor } pageInfo { hasNextPage endCursor } } } } }";
 
 pub struct GitHub {
     gh: Client,
@@ -41,6 +38,7 @@ impl Forge for GitHub {
         pull_path: "/pull/",
         pace: Pace { between_writes: Duration::from_secs(1), settle_time: Duration::from_secs(15) },
         program: "gh",
+        prints_head_on_stderr: false,
         download: "gh 2.23 or later from https://cli.github.com",
         login: |host| match host {
             PUBLIC_HOST => "gh auth login".to_owned(),
@@ -64,7 +62,7 @@ impl Forge for GitHub {
         let has_token = || ["GH_TOKEN", "GITHUB_TOKEN"].iter().any(|it| self.gh.var(it).is_some());
         let has_login = self.gh.var("GH_HOST").is_some_and(|it| it.eq_ignore_ascii_case(host))
             || ((host == PUBLIC_HOST || host.ends_with(".ghe.com")) && has_token())
-            || !self.gh.ask("gh", &["config", "get", "user", "--host", host])?.is_empty();
+            || !self.gh.setting(&["user", "--host", host])?.is_empty();
         Ok(has_login.then(|| Project::new(host, &address.path)))
     }
 
@@ -80,37 +78,35 @@ impl Forge for GitHub {
         }
     }
 
-    fn check_login(&self, site: &str) -> Result<(), Failure> {
-        self.graphql(site, "query { __typename }", json!({})).map(drop)
+    fn account(&self, site: &str) -> Result<String, Failure> {
+        let data =
+            self.graphql(site, &json!({"query": "query { viewer { login } }"}))?.complete()?;
+        Ok(read::<Actor>(&data["viewer"])?.login)
     }
 
-    fn survey(&self, search: &Search) -> Result<Vec<Listing>, Failure> {
-        let mut listings = Vec::new();
+    fn survey(&self, search: &Search) -> Result<Survey, Failure> {
+        let mut survey = Survey::default();
         for projects in search.projects.chunk_by(|a, b| a.site == b.site) {
-            listings.extend(query::survey(self, &Search { projects, ..*search })?);
+            search::survey(self, &Search { projects, ..*search }, &mut survey)?;
         }
-        Ok(listings)
+        Ok(survey)
     }
 
-    fn own_comments(&self, pull: &PullId) -> Result<Option<Vec<OwnComment>>, Failure> {
-        let (owner, name) = owner_and_name(&pull.project);
-        let mut comments = Vec::new();
-        let mut after = None;
-        loop {
-            let variables =
-                json!({"owner": owner, "name": name, "number": pull.number, "after": after});
-            let data = self.graphql(&pull.project.site, COMMENTS, variables)?;
-            let page: Option<Page<ListedComment>> =
-                read(&data["repository"]["pullRequest"]["comments"])?;
-            let Some(page) = page else { return Ok(None) };
-            after = page.next(after.as_deref())?;
-            for comment in page.into_nodes().filter(|comment| comment.viewer_did_author) {
-                comments.push(OwnComment { link: link(comment.url)?, body: comment.body });
-            }
-            if after.is_none() {
-                return Ok(Some(comments));
+    fn own_comments(&self, pull: &PullId) -> Result<Option<Vec<Comment>>, Failure> {
+        let Some(listed) = comments::list(self, &[pull])?.pop().flatten() else { return Ok(None) };
+        Ok(Some(listed.into_iter().filter(|it| it.is_own).map(|it| it.comment).collect()))
+    }
+
+    fn trusted_comments(&self, discussions: &[Discussion]) -> Result<Vec<Vec<Comment>>, Failure> {
+        let pulls: Vec<_> = discussions.iter().map(|discussion| &discussion.pull).collect();
+        let mut lists = Vec::new();
+        for pulls in pulls.chunk_by(|a, b| a.project.site == b.project.site) {
+            for listed in comments::list(self, pulls)? {
+                let trusted = listed.into_iter().flatten().filter(|it| it.is_trusted);
+                lists.push(trusted.map(|it| it.comment).collect());
             }
         }
+        Ok(lists)
     }
 
     fn post(&self, pull: &PullId, body: &str) -> Result<CommentLink, Failure> {
@@ -130,47 +126,53 @@ impl Forge for GitHub {
 }
 
 impl GitHub {
-    /// The `data` of a query. What does not exist, or is hidden from the user, is null there.
-    fn graphql(&self, site: &str, query: &str, variables: Value) -> Result<Value, Failure> {
+    fn graphql(&self, site: &str, request: &Value) -> Result<Answer, Failure> {
         let args = ["--hostname", site, "-X", "POST", "graphql", "--input", "-"];
-        let input = json!({"query": query, "variables": variables}).to_string();
-        let response = self.gh.read(site, &args, &input)?;
-        let mut answer: Value = response.required()?;
-        let mut errors = answer["errors"].as_array().into_iter().flatten();
-        if errors.any(|error| error["type"] != "NOT_FOUND") || answer["data"].is_null() {
+        let response = self.gh.read(site, &args, &request.to_string())?;
+        let Envelope { data, mut errors } = response.required()?;
+        errors.retain(|error| error.kind != "NOT_FOUND");
+        let is_breakdown = errors.iter().any(|error| error.kind != "FORBIDDEN");
+        if is_breakdown || (data.is_null() && errors.is_empty()) {
             return Err(Failure { unsure: false, ..response.failure() });
         }
-        Ok(answer["data"].take())
+        // Whose fork a stranger's pull request comes from is of no concern.
+        errors.retain(|error| error.path.last().is_none_or(|field| field != "headRepository"));
+        Ok(Answer { data, refusal: errors.first().map(|error| response.refusal(&error.message)) })
     }
 }
 
-fn owner_and_name(project: &Project) -> (&str, &str) {
-    project.path.split_once('/').unwrap_or_default()
+/// The answer to a query.
+struct Answer {
+    /// What does not exist, or is hidden from the user, is null here.
+    data: Value,
+    /// Why a part was refused, as by an organisation that demands single sign-on.
+    refusal: Option<Error>,
 }
 
-fn read<T: DeserializeOwned>(value: &Value) -> Result<T, Error> {
-    T::deserialize(value)
-        .map_err(|error| Error::new(format!("cannot read GitHub's answer: {error}")))
-}
-
-/// GraphQL's `databaseId` has only 32 bits, so the id is taken from the address.
-fn link(url: String) -> Result<CommentLink, Error> {
-    match url.rsplit_once("#issuecomment-").and_then(|(_, id)| id.parse().ok()) {
-        Some(id) => Ok(CommentLink { id, url }),
-        None => Err(Error::new(format!("{url:?} is not the address of a comment"))),
+impl Answer {
+    fn complete(self) -> Result<Value, Error> {
+        self.refusal.map_or(Ok(self.data), Err)
     }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Envelope {
+    data: Value,
+    errors: Vec<QueryError>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct QueryError {
+    #[serde(rename = "type")]
+    kind: String,
+    path: Vec<Value>,
+    message: String,
 }
 
 #[derive(Deserialize)]
 struct Created {
     id: u64,
     html_url: String,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ListedComment {
-    url: String,
-    body: String,
-    viewer_did_author: bool,
 }

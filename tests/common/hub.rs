@@ -35,6 +35,10 @@ use super::Sandbox;
 pub const REPO: &str = "acme/shop";
 /// Whose token the client has.
 pub const VIEWER: &str = "alice";
+/// Where GitHub sends a user whose token a repository's organisation has not authorized.
+pub const SIGN_ON: &str = "https://github.com/orgs/acme/sso";
+/// The one user who has no write access.
+pub const OUTSIDER: &str = "mallory";
 const PATIENCE: Duration = Duration::from_secs(120);
 
 pub enum Client {
@@ -261,6 +265,16 @@ impl Hub {
     /// Whether every repository is hidden from the viewer.
     pub fn set_access_lost(&self, is_lost: bool) {
         self.state().has_lost_access = is_lost;
+    }
+
+    /// Makes the forge refuse every request about a repository.
+    pub fn forbid(&self, repo: &'static str) {
+        self.state().forbidden = Some(repo);
+    }
+
+    /// GitHub has no such switch.
+    pub fn switch_pull_requests_off(&self, repo: &'static str) {
+        self.state().without_prs = Some(repo);
     }
 
     /// Renames a repository. It still answers to its old name.

@@ -88,6 +88,31 @@ cases! {
         assert_eq!(look_ups(&hub), 2);
     }
 
+    fn a_commit_leads_to_ones_own_pull_request_that_brought_it(on) {
+        let (hub, sandbox) = setup(on);
+        let commit = |subject: &str| {
+            sandbox.git(&format!("commit --allow-empty -m {subject}"));
+            sandbox.git("rev-parse HEAD")
+        };
+        push(&sandbox, "origin", "main");
+        let head = commit("work");
+        sandbox.git("push origin feature");
+        sandbox.git("checkout main");
+        let [direct, squash] = ["direct", "squash"].map(commit);
+        let pr = hub.add_pr("feature");
+        hub.merge(pr, &[&squash]);
+        sandbox.git("push origin main");
+
+        let sink = sink_in(&sandbox, on.forge);
+        let heads = |commit: &str| -> Vec<_> {
+            let merged = sink.merged(MergedFrom::Commit(commit)).unwrap();
+            merged.into_iter().map(|it| it.pull.head.unwrap()).collect()
+        };
+        assert_eq!([heads(&squash), heads(&direct)], [vec![head], vec![]]);
+        hub.edit(pr, |pr| pr.author = "bob");
+        assert!(heads(&squash).is_empty());
+    }
+
     fn thirty_branches_cost_one_look_up_and_as_many_git_calls_as_two(on) {
         let (hub, sandbox) = setup(on);
         fork(&hub, &sandbox);

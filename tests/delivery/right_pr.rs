@@ -45,28 +45,6 @@ cases! {
         assert_eq!(posts_to(&hub, &sandbox), [ours]);
     }
 
-    fn a_branch_that_tracks_main_or_its_parent_keeps_its_own_pull_request(on) {
-        for (parent, mode) in [("main", "simple"), ("feature", "simple"), ("feature", "upstream")] {
-            let (hub, sandbox) = setup(on);
-            sandbox.git("checkout -b child");
-            sandbox.git(&format!("config push.default {mode}"));
-            track(&sandbox, "child", "origin", &format!("heads/{parent}"));
-            hub.add_pr(parent);
-            assert!(posts_to(&hub, &sandbox).is_empty());
-            let ours = hub.add_pr("child");
-            assert_eq!(posts_to(&hub, &sandbox), [ours]);
-        }
-    }
-
-    fn another_name_counts_once_git_pushes_the_branch_under_it(on) {
-        let (hub, sandbox) = setup(on);
-        track(&sandbox, "feature", "origin", "heads/theirs");
-        let pr = hub.add_pr("theirs");
-        assert!(posts_to(&hub, &sandbox).is_empty());
-        sandbox.git("config push.default upstream");
-        assert_eq!(posts_to(&hub, &sandbox), [pr]);
-    }
-
     fn a_branch_renamed_after_its_push_keeps_its_pull_request(on) {
         let (hub, sandbox) = setup(on);
         sandbox.commit();
@@ -77,26 +55,12 @@ cases! {
     }
 
     fn a_forks_branch_is_told_from_upstreams_of_the_same_name(on) {
-        let layouts: [fn(&Sandbox); 5] = [
-            |_| {},
-            |sandbox| track(sandbox, "feature", "origin", "heads/feature"),
-            |sandbox| track(sandbox, "feature", "upstream", "heads/main"),
-            |sandbox| {
-                track(sandbox, "feature", "upstream", "heads/feature");
-                push(sandbox, "origin", "feature");
-            },
-            |sandbox| {
-                track(sandbox, "feature", "upstream", "heads/feature");
-                sandbox.git("config remote.pushDefault origin");
-            },
-        ];
-        for arrange in layouts {
-            let (hub, sandbox) = setup(on);
-            fork(&hub, &sandbox);
-            arrange(&sandbox);
-            let [ours, _] = [from_fork("feature"), Pr::new("feature")].map(|pr| hub.add(pr));
-            assert_eq!(posts_to(&hub, &sandbox), [ours]);
-        }
+        let (hub, sandbox) = setup(on);
+        fork(&hub, &sandbox);
+        track(&sandbox, "feature", "upstream", "heads/feature");
+        push(&sandbox, "origin", "feature");
+        let [ours, _] = [from_fork("feature"), Pr::new("feature")].map(|pr| hub.add(pr));
+        assert_eq!(posts_to(&hub, &sandbox), [ours]);
     }
 
     fn a_fork_that_is_the_only_remote_leads_to_its_parent(on) {

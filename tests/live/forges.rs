@@ -1,10 +1,19 @@
 //! The delivery cases again, through the real clients.
 
 use crate::common::hub::{Client, Forge};
-use crate::delivery::{Backend, faults, github, merged, remotes, retract, right_pr, watcher};
+use crate::delivery::{
+    Backend, clients, faults, github, merged, remotes, retract, right_pr, watcher,
+};
 
-const ON_EVERY_FORGE: [&[fn(&Backend)]; 6] =
-    [right_pr::CASES, merged::CASES, remotes::CASES, faults::CASES, retract::CASES, watcher::CASES];
+const ON_EVERY_FORGE: [&[fn(&Backend)]; 7] = [
+    right_pr::CASES,
+    clients::CASES,
+    merged::CASES,
+    remotes::CASES,
+    faults::CASES,
+    retract::CASES,
+    watcher::CASES,
+];
 
 fn run(forge: Forge, variable: &str) {
     let backend = Backend { forge, client: Client::live(variable) };

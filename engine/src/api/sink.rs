@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Error, Update, Value};
+use crate::{Error, PlansBehind, Update, Value};
 
 pub(crate) const SETTLE_TIME: Duration = Duration::from_secs(15);
 
@@ -71,6 +71,14 @@ pub trait Sink: Send + Sync {
     /// After a failure it is called again, so a message that is gone already is no error.
     fn retract(&self, _retraction: &Retraction) -> Result<Vec<Receipt>, Failure> {
         Err(cannot_retract().into())
+    }
+
+    /// Called by `why`, with full commit ids. Adds the pull request that brought each commit, with
+    /// the plans that its author or somebody with write access has posted there.
+    ///
+    /// What has been added before a failure is still shown.
+    fn why(&self, _commits: &[String], _found: &mut Vec<PlansBehind>) -> Result<(), Failure> {
+        Ok(())
     }
 
     /// How long after a send of unknown outcome its message may still land.

@@ -1,9 +1,9 @@
 //! Which of the pull requests that a search has listed are a branch's.
 
-use jiff::Timestamp;
+use plan_to_git_engine::Error;
 
 use super::head::Head;
-use super::{Listing, Project, Pull, Repository};
+use super::{Listing, Project, Pull, Repository, Survey};
 
 /// A pull request, with the repository that it is in.
 #[derive(Clone)]
@@ -18,6 +18,8 @@ pub enum Open {
     /// This one may be the branch's, but nothing says that it is.
     Doubtful(Located),
     None,
+    /// There is none to be seen, and the forge has refused to show one of the projects.
+    Hidden(Error),
 }
 
 /// What a search has found for a branch.
@@ -48,14 +50,16 @@ enum Fit {
 /// The pull requests that a search has listed, each once.
 pub struct Candidates<'a> {
     listings: &'a [Listing],
+    refusal: Option<&'a Error>,
     pub all: Vec<(&'a Pull, &'a Listing)>,
 }
 
 impl<'a> Candidates<'a> {
     /// `stray` is a project that only a variable such as `GH_REPO` names. That may be left over
     /// from other work, so a pull request that it brings in has to come from one of `remotes`.
-    pub fn new(listings: &'a [Listing], remotes: &[Project], stray: Option<&Project>) -> Self {
-        let mut candidates = Self { listings, all: Vec::new() };
+    pub fn new(survey: &'a Survey, remotes: &[Project], stray: Option<&Project>) -> Self {
+        let Survey { listings, refusal } = survey;
+        let mut candidates = Self { listings, refusal: refusal.as_ref(), all: Vec::new() };
         for listing in listings {
             let may_be_stray = stray
                 .is_some_and(|stray| listing.asked_as.as_ref().is_none_or(|name| name == stray));
@@ -85,10 +89,12 @@ impl<'a> Candidates<'a> {
             }
         }
         merged.retain(|found| found.pull.merged_at().is_some());
-        merged.sort_by_key(|found| {
-            (found.pull.merged_at().unwrap_or(Timestamp::MIN), found.pull.id.number)
-        });
-        BranchPulls { open: sure.map_or_else(|| likeliest(possible), Open::Sure), merged }
+        merged.sort_by_key(|found| (found.pull.merged_at(), found.pull.id.number));
+        let open = match (sure.map_or_else(|| likeliest(possible), Open::Sure), self.refusal) {
+            (Open::None, Some(refusal)) => Open::Hidden(refusal.clone()),
+            (open, _) => open,
+        };
+        BranchPulls { open, merged }
     }
 
     fn fit(&self, pull: &Pull, branch: &PushedBranch, is_tip: &dyn Fn(&str) -> bool) -> Fit {
@@ -133,3 +139,6 @@ impl Located {
         Self { pull: pull.clone(), repository: listing.repository.clone() }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,22 +1,18 @@
 //! Runs a forge's command-line client, and says what it means when no answer comes.
 
-use std::collections::BTreeMap;
 use std::io::ErrorKind;
-use std::path::PathBuf;
-use std::process::{Command, Output};
+use std::process::Output;
 use std::time::Duration;
 
 use plan_to_git_engine::process::{self, RunError};
 use plan_to_git_engine::{Context, Error, Failure};
 
-use super::Pace;
-use super::response::{RETRY, Response, shortened, unsure};
+use super::response::{RETRY, ReadError, Response, shortened, unsure};
+use super::{Git, Pace};
 
-/// These would point git, or a client's own calls of git, at another repository.
-const GIT_VARIABLES: [&str; 4] = ["GIT_COMMON_DIR", "GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"];
-/// A partial clone would fetch the objects that it lacks. Old git knows only the second variable.
-const OFFLINE_GIT: [(&str, &str); 2] = [("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")];
 const NOT_LOGGED_IN: [&str; 4] = ["auth login", "gh_token", "unauthenticated", "login name"];
+/// How Go begins the error of a request that it has tried to make.
+const REQUESTS: [&str; 3] = ["get \"", "post \"", "delete \""];
 const NO_CONNECTION: [&str; 4] = ["error connecting to", "dial tcp", "dial unix", "x509: "];
 const TOO_OLD: [&str; 4] =
     ["unknown command", "unknown flag", "no help topic", "flag provided but not defined"];
@@ -33,6 +29,7 @@ pub struct Profile {
     pub pull_path: &'static str,
     pub pace: Pace,
     pub program: &'static str,
+    pub prints_head_on_stderr: bool,
     /// Where to get the client, and which version will do.
     pub download: &'static str,
     /// The command that logs in, given a host.
@@ -47,31 +44,29 @@ pub struct Profile {
 #[derive(Clone)]
 pub struct Client {
     profile: &'static Profile,
-    vars: BTreeMap<String, String>,
-    dir: PathBuf,
+    /// The client may start git itself, so both get the same variables.
+    pub git: Git,
     limit: Duration,
 }
 
 impl Client {
     pub fn new(profile: &'static Profile, context: &Context, limit: Duration) -> Self {
-        let dir = context.root.as_ref().unwrap_or(&context.env.cwd).clone();
-        let client = Self { profile, vars: context.env.vars.clone(), dir, limit };
-        let client = client.without(&GIT_VARIABLES).without(profile.unset);
-        let set = [("NO_COLOR", "1")].iter().chain(&OFFLINE_GIT).chain(profile.set);
-        set.fold(client, |client, (name, value)| client.with(name, value))
+        let client = Self { profile, git: Git::new(context), limit };
+        let client = client.without(profile.unset).with("NO_COLOR", "1");
+        profile.set.iter().fold(client, |client, (name, value)| client.with(name, value))
     }
 
     pub fn var(&self, name: &str) -> Option<&str> {
-        self.vars.get(name).map(String::as_str).filter(|value| !value.is_empty())
+        self.git.vars.get(name).map(String::as_str).filter(|value| !value.is_empty())
     }
 
     pub fn with(mut self, name: &str, value: &str) -> Self {
-        self.vars.insert(name.to_owned(), value.to_owned());
+        self.git.vars.insert(name.to_owned(), value.to_owned());
         self
     }
 
     pub fn without(mut self, names: &[&str]) -> Self {
-        self.vars.retain(|name, _| !names.contains(&name.as_str()));
+        self.git.vars.retain(|name, _| !names.contains(&name.as_str()));
         self
     }
 
@@ -91,28 +86,25 @@ impl Client {
         }
     }
 
-    /// What git printed.
-    pub fn git(&self, args: &[&str], input: &str) -> Result<String, Error> {
-        let output = self.run("git", args, input);
-        let output = output.map_err(|error| Error::new(format!("git {error}")).hint(RETRY))?;
-        if !output.status.success() {
-            let said = shortened(text(&output.stderr).trim());
-            return Err(Error::new(format!("git {} failed: {said}", args[0])).hint(RETRY));
-        }
-        Ok(text(&output.stdout))
+    /// The value that `config get` gives with these arguments, or an empty text.
+    pub fn setting(&self, args: &[&str]) -> Result<String, Error> {
+        let printed = self.ask(self.profile.program, &[&["config", "get"], args].concat())?;
+        Ok(single_word_in(&printed).to_owned())
     }
 
-    /// The first line of `--version`.
+    /// The client's name and version.
     pub fn version(&self) -> Result<String, Error> {
-        let output = self.run(self.profile.program, &["--version"], "");
+        let program = self.profile.program;
+        let output = self.run(program, &["--version"], "");
         let output = output.map_err(|run_error| self.failure_of(run_error).error)?;
-        Ok(text(&output.stdout).lines().next().unwrap_or_default().to_owned())
+        let printed = text(&output.stdout);
+        let line = printed.lines().rfind(|line| line.starts_with(&format!("{program} ")));
+        Ok(line.map_or_else(|| format!("{program} is installed"), shortened))
     }
 
     /// Makes a request that changes nothing, so however it ends, nothing has been published.
-    pub fn read(&self, site: &str, args: &[&str], input: &str) -> Result<Response, Failure> {
-        let response = self.write(site, args, input).and_then(Response::unless_broken);
-        response.map_err(|failure| Failure { unsure: false, ..failure })
+    pub fn read(&self, site: &str, args: &[&str], input: &str) -> Result<Response, ReadError> {
+        self.write(site, args, input)?.unless_broken()
     }
 
     /// Makes a request through `api --include`. A body goes in `input`, since the clients expand
@@ -123,20 +115,23 @@ impl Client {
         let output = output.map_err(|run_error| self.failure_of(run_error))?;
         let (stdout, stderr) = (text(&output.stdout), text(&output.stderr));
         Response::parse(self.profile, site, &stdout, &stderr).ok_or_else(|| {
-            let said = if stderr.trim().is_empty() { output.status.to_string() } else { stderr };
+            let has_spoken = output.status.code().is_some() && !stderr.trim().is_empty();
+            let said = if has_spoken { stderr } else { output.status.to_string() };
             unanswered(self.profile, site, &said)
         })
     }
 
-    /// Why no request can be made to `site`.
+    /// Why no request can be made to `site`, for which the client lists no login.
     pub fn no_login(&self, site: &str) -> Error {
-        self.version().err().unwrap_or_else(|| not_logged_in(self.profile, site))
+        match self.run(self.profile.program, &["api", "--help"], "") {
+            Ok(help) if help.status.success() => not_logged_in(self.profile, site),
+            Ok(_) => too_old(self.profile),
+            Err(run_error) => self.failure_of(run_error).error,
+        }
     }
 
     fn run(&self, program: &str, args: &[&str], input: &str) -> Result<Output, RunError> {
-        let mut command = Command::new(program);
-        command.args(args).current_dir(&self.dir).env_clear().envs(&self.vars);
-        process::run(&mut command, input.into(), self.limit)
+        process::run(self.git.command(program).args(args), input.into(), self.limit)
     }
 
     fn failure_of(&self, run_error: RunError) -> Failure {
@@ -163,21 +158,34 @@ fn not_logged_in(profile: &Profile, site: &str) -> Error {
         .hint(format!("run `{}`", (profile.login)(site)))
 }
 
+fn too_old(Profile { program, download, .. }: &Profile) -> Error {
+    Error::new(format!("this {program} is too old")).hint(format!("install {download}"))
+}
+
+/// The settings that we ask for are single words, unlike the lines that a wrapper prints.
+fn single_word_in(printed: &str) -> &str {
+    let mut lines = printed.lines().map(str::trim);
+    lines.rfind(|line| line.split_whitespace().count() == 1).unwrap_or_default()
+}
+
 /// Without a response, only a request that never left is sure not to have landed.
 fn unanswered(profile: &Profile, site: &str, stderr: &str) -> Failure {
-    let Profile { program, forge, download, .. } = profile;
+    let Profile { program, forge, .. } = profile;
     // glab pads and wraps its errors under a banner.
     let said = stderr.split_whitespace().collect::<Vec<_>>().join(" ");
-    let lower_case = said.to_lowercase();
-    let says = |phrases: [&str; 4]| phrases.iter().any(|phrase| lower_case.contains(phrase));
-    let said = shortened(said.trim_start_matches("ERROR "));
+    let lower_case = said.to_ascii_lowercase();
+    // Once a request has been tried, the words before it are a wrapper's, and prove nothing.
+    let request = REQUESTS.iter().filter_map(|start| lower_case.rfind(start)).max();
+    let start = request.unwrap_or(0);
+    let says = |phrases: [&str; 4]| phrases.iter().any(|it| lower_case[start..].contains(it));
+    let said = shortened(said[start..].trim_start_matches("ERROR "));
     if says(NO_CONNECTION) {
         let error = Error::new(format!("cannot reach {forge}: {said}"));
         error.hint(format!("check the network; {RETRY}")).into()
     } else if says(NOT_LOGGED_IN) {
         not_logged_in(profile, site).into()
     } else if says(TOO_OLD) {
-        Error::new(format!("this {program} is too old")).hint(format!("install {download}")).into()
+        too_old(profile).into()
     } else {
         unsure(Error::new(format!("{program} failed: {said}")).hint(RETRY))
     }
@@ -188,6 +196,12 @@ mod tests {
     use super::*;
     use crate::forge::Forge;
     use crate::github::GitHub;
+
+    #[test]
+    fn a_wrappers_line_is_no_setting() {
+        assert_eq!(single_word_in("toolbox: using gh\r\nalice\r\ntoolbox: all done"), "alice");
+        assert_eq!(single_word_in("toolbox: using gh\n\n"), "");
+    }
 
     #[test]
     fn only_a_request_that_never_left_is_sure_not_to_have_landed() {
@@ -202,6 +216,7 @@ mod tests {
             ("No help topic for 'api'", false, "too old"),
             ("Post \"https://a.test/\": read tcp: connection reset by peer", true, "reset"),
             ("Post \"https://a.test/\": local error: tls: bad record MAC", true, "record"),
+            ("vault: exported GH_TOKEN\nPost \"https://a.test/\": EOF", true, "EOF"),
             ("signal: 9 (SIGKILL)", true, "SIGKILL"),
         ] {
             let failure = unanswered(GitHub::PROFILE, "a.test", stderr);

@@ -6,9 +6,9 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use plan_to_git_engine::{Error, Result};
+use plan_to_git_engine::{Error, Result, Trunks};
 
-use super::Client;
+use super::Git;
 use super::projects::UPSTREAM;
 
 /// What a pull request's head must be to belong to a branch.
@@ -26,7 +26,7 @@ pub struct Head<'a> {
 /// The repository's settings, refs and reflogs, as far as they tell where some branches go.
 /// Each is read at most once, however many branches there are.
 pub struct Branches<'a> {
-    client: &'a Client,
+    git: &'a Git,
     names: &'a [String],
     /// The names of the remotes that are on the forge.
     remotes: Vec<&'a str>,
@@ -41,18 +41,11 @@ type Refs = HashMap<String, String>;
 type Reflogs = HashMap<String, Vec<String>>;
 
 impl<'a> Branches<'a> {
-    pub fn read(client: &'a Client, remotes: Vec<&'a str>, names: &'a [String]) -> Result<Self> {
-        let config = client.git(&["config", "--null", "--list"], "")?;
+    pub fn read(git: &'a Git, remotes: Vec<&'a str>, names: &'a [String]) -> Result<Self> {
+        let config = git.run(&["config", "--null", "--list"])?;
         let settings = config.split('\0').filter_map(|entry| entry.split_once('\n'));
         let settings = settings.map(|(key, value)| (key.to_owned(), value.to_owned())).collect();
-        Ok(Self {
-            client,
-            names,
-            remotes,
-            settings,
-            refs: OnceCell::new(),
-            reflogs: OnceCell::new(),
-        })
+        Ok(Self { git, names, remotes, settings, refs: OnceCell::new(), reflogs: OnceCell::new() })
     }
 
     pub fn setting(&self, key: &str) -> Option<&str> {
@@ -67,6 +60,35 @@ impl<'a> Branches<'a> {
     pub fn is_at(&self, branch: &str, commit: &str) -> bool {
         let tip = self.refs().ok().and_then(|refs| refs.get(&format!("refs/heads/{branch}")));
         tip.is_some_and(|tip| tip == commit)
+    }
+
+    pub fn trunks(&self) -> Result<Trunks> {
+        let refs = self.refs()?;
+        let named = self.remotes.iter().filter_map(|remote| {
+            refs.get(&remote_ref(remote, "HEAD"))?.strip_prefix(&remote_ref(remote, ""))
+        });
+        Ok(Trunks::new(named.map(str::to_owned).collect()))
+    }
+
+    /// The last commit of a remote's branch, as it was last fetched.
+    pub fn remote_tip(&self, remote: &str, branch: &str) -> Option<&str> {
+        self.refs().ok()?.get(&remote_ref(remote, branch)).map(String::as_str)
+    }
+
+    /// The last commits of the remotes' trunks, beginning with the default branches.
+    pub fn trunk_tips(&self) -> Result<Vec<String>> {
+        let trunks = self.trunks()?;
+        let mut tips = Vec::new();
+        for (name, tip) in self.refs()? {
+            let mut names =
+                self.remotes.iter().filter_map(|it| name.strip_prefix(&remote_ref(it, "")));
+            if let Some(branch) = names.find(|branch| trunks.contains(branch)) {
+                tips.push((!trunks.is_default(branch), tip.clone()));
+            }
+        }
+        tips.sort();
+        tips.dedup();
+        Ok(tips.into_iter().map(|(_, tip)| tip).collect())
     }
 
     fn head<'s>(&'s self, branch: &'s str) -> Result<Head<'s>> {
@@ -118,11 +140,8 @@ impl<'a> Branches<'a> {
 
     /// Whether `branch` is pushed as `other`, rather than merely started from it.
     fn is_pushed_as(&self, branch: &str, remote: &str, other: &str) -> Result<bool> {
-        if ["main", "master"].contains(&other) {
-            return Ok(false);
-        }
         let refs = self.refs()?;
-        if refs.get(&remote_ref(remote, "HEAD")) == Some(&remote_ref(remote, other))
+        if self.trunks()?.contains(other)
             || refs.contains_key(&format!("refs/heads/{other}"))
             || refs.contains_key(&remote_ref(remote, branch))
         {
@@ -141,8 +160,7 @@ impl<'a> Branches<'a> {
         let read = || {
             let format =
                 "--format=%(refname) %(if)%(symref)%(then)%(symref)%(else)%(objectname)%(end)";
-            let list =
-                self.client.git(&["for-each-ref", format, "refs/heads", "refs/remotes"], "")?;
+            let list = self.git.run(&["for-each-ref", format, "refs/heads", "refs/remotes"])?;
             let pairs = list.lines().filter_map(|line| line.split_once(' '));
             Ok(pairs.map(|(name, target)| (name.to_owned(), target.to_owned())).collect())
         };
@@ -160,7 +178,7 @@ impl<'a> Branches<'a> {
                 return Ok(Reflogs::new());
             }
             let args = ["log", "-g", "--no-show-signature", "--format=%H %gD %gs", "--stdin"];
-            Ok(parse_reflogs(&self.client.git(&args, &wanted.join("\n"))?))
+            Ok(parse_reflogs(&self.git.feed(&args, &wanted.join("\n"))?))
         };
         self.reflogs.get_or_init(read).as_ref().map_err(Error::clone)
     }
@@ -200,3 +218,6 @@ fn pull_number(name: &str) -> Option<u64> {
     let rest = name.strip_prefix("refs/pull/").or(name.strip_prefix("refs/merge-requests/"))?;
     rest.strip_suffix("/head")?.parse().ok()
 }
+
+#[cfg(test)]
+mod tests;

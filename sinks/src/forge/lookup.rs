@@ -1,11 +1,17 @@
 //! Searches the projects that may hold a branch's pull requests.
 
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
 use plan_to_git_engine::{Error, Failure, Remote};
 
 use super::choice::{BranchPulls, Candidates, Located, PushedBranch};
 use super::head::{Branches, Head};
 use super::projects::{ForgeRemote, Locator, ORIGIN, UPSTREAM};
-use super::{Client, Forge, Listing, Profile, Project, Pull, RecentMerges, Search, Wanted};
+use super::why::{DefaultBranch, bringer};
+use super::{
+    Client, Forge, History, Listing, Profile, Project, Pull, RecentMerges, Search, Survey, Wanted,
+};
 
 type Test<'a> = &'a dyn Fn(&Pull, &Listing) -> bool;
 
@@ -14,7 +20,7 @@ pub struct Lookup<'a, F> {
     forge: &'a F,
     client: &'a Client,
     remotes: &'a [ForgeRemote],
-    branches: Branches<'a>,
+    pub branches: Branches<'a>,
 }
 
 impl<'a, F: Forge> Lookup<'a, F> {
@@ -25,7 +31,7 @@ impl<'a, F: Forge> Lookup<'a, F> {
         branches: &'a [String],
     ) -> Result<Self, Error> {
         let names = remotes.iter().map(|remote| remote.name.as_str()).collect();
-        Ok(Self { forge, client, remotes, branches: Branches::read(client, names, branches)? })
+        Ok(Self { forge, client, remotes, branches: Branches::read(&client.git, names, branches)? })
     }
 
     /// The pull requests of each branch, in order. One search serves all that go by their name.
@@ -33,14 +39,14 @@ impl<'a, F: Forge> Lookup<'a, F> {
         let branches = self.pushed_branches()?;
         let named: Vec<_> = branches.iter().filter(|it| it.head.number.is_none()).collect();
         let names: Vec<_> = named.iter().map(|branch| branch.head.name.to_owned()).collect();
-        let mut listings = Vec::new();
+        let mut survey = Survey::default();
         if !named.is_empty() {
-            listings = self.survey(&named, Wanted::From(&names, merges))?;
+            survey = self.survey(&named, Wanted::From(&names, merges))?;
         }
         let pulls = |branch: &PushedBranch| {
             let is_tip = |commit: &str| self.branches.is_at(branch.head.branch, commit);
             let Some(number) = branch.head.number else {
-                return Ok(self.candidates(&listings).of_branch(branch, &is_tip));
+                return Ok(self.candidates(&survey).of_branch(branch, &is_tip));
             };
             // A number that a client has recorded counts only in the project that it came from.
             let wanted = Wanted::Number(number);
@@ -53,8 +59,8 @@ impl<'a, F: Forge> Lookup<'a, F> {
     /// The pull request that the user means by a number, which several remotes may have.
     pub fn numbered(&self, number: u64) -> Result<Located, Failure> {
         let branch = self.pushed_branches()?.pop();
-        let listings = self.survey(&Vec::from_iter(&branch), Wanted::Number(number))?;
-        let candidates = self.candidates(&listings);
+        let survey = self.survey(&Vec::from_iter(&branch), Wanted::Number(number))?;
+        let candidates = self.candidates(&survey);
         let default = self.default_project();
         let is_pushed_from = |pull: &Pull| {
             branch.iter().flat_map(|it| &it.pushed).any(|it| candidates.comes_from(pull, it))
@@ -62,7 +68,7 @@ impl<'a, F: Forge> Lookup<'a, F> {
         let name = branch.as_ref().map(|branch| branch.head.name);
         // The first test that singles one out decides.
         let tests: [Test; 4] = [
-            &|_, _| true,
+            &|_, _| survey.refusal.is_none(),
             &|pull, _| pull.branch.as_deref() == name && is_pushed_from(pull),
             &|pull, _| pull.is_open() && (pull.is_own || is_pushed_from(pull)),
             &|_, listing| default.is_some() && listing.asked_as == default,
@@ -72,6 +78,9 @@ impl<'a, F: Forge> Lookup<'a, F> {
             if let [(pull, listing)] = passed.collect::<Vec<_>>()[..] {
                 return Ok(Located::new(pull, listing));
             }
+        }
+        if let Some(refusal) = &survey.refusal {
+            return Err(refusal.clone().into());
         }
         let Profile { noun, list, program, .. } = F::PROFILE;
         let error = match candidates.all[..] {
@@ -86,8 +95,50 @@ impl<'a, F: Forge> Lookup<'a, F> {
         Err(error.into())
     }
 
+    /// The pull requests that brought these commits, each with those that it brought. The error is
+    /// why the others may have one that the user cannot see.
+    pub fn bringers(&self, commits: &[String]) -> Result<(Vec<Located>, Option<Error>), Failure> {
+        let history = History::new(&self.client.git, commits, self.branches.trunk_tips()?);
+        let current = self.pushed_branches()?;
+        let survey = self.survey(&Vec::from_iter(&current), Wanted::Holding(&history))?;
+        let trunks = self.branches.trunks()?;
+        let names = trunks.defaults();
+        let lines: Vec<_> = self.remotes.iter().map(|remote| (remote, OnceCell::new())).collect();
+        let unknown = HashSet::new();
+        let own_commits = |listing: &Listing| match lines
+            .iter()
+            .find(|(remote, _)| listing.asked_as.as_ref() == Some(&remote.fetch))
+        {
+            Some((remote, line)) => line.get_or_init(|| self.first_parents(remote, &names)),
+            None => &unknown,
+        };
+        let default = DefaultBranch { names: names.clone(), own_commits: &own_commits };
+        let mut found: Vec<Located> = Vec::new();
+        let mut refusal = None;
+        for commit in commits {
+            let Some(mut bringer) = bringer(commit, &survey.listings, &default) else {
+                refusal = survey.refusal.clone();
+                continue;
+            };
+            bringer.pull.holds = vec![commit.clone()];
+            match found.iter_mut().find(|known| known.pull.id.url == bringer.pull.id.url) {
+                Some(known) => known.pull.holds.push(commit.clone()),
+                None => found.push(bringer),
+            }
+        }
+        Ok((found, refusal))
+    }
+
+    /// The commits that were made on a remote's branch itself. If git fails, none are known.
+    fn first_parents(&self, remote: &ForgeRemote, names: &[&str]) -> HashSet<String> {
+        let tip = names.iter().find_map(|name| self.branches.remote_tip(&remote.name, name));
+        let list =
+            tip.and_then(|tip| self.client.git.run(&["rev-list", "--first-parent", tip]).ok());
+        list.unwrap_or_default().lines().map(str::to_owned).collect()
+    }
+
     /// Looks in the projects that may hold these branches' pull requests.
-    fn survey(&self, branches: &[&PushedBranch], wanted: Wanted) -> Result<Vec<Listing>, Failure> {
+    fn survey(&self, branches: &[&PushedBranch], wanted: Wanted) -> Result<Survey, Failure> {
         let main = [UPSTREAM, ORIGIN].map(|name| self.remote(name).map(|it| it.fetch.clone()));
         let mut all = Vec::from_iter(self.default_project());
         all.extend(main.into_iter().flatten());
@@ -95,7 +146,8 @@ impl<'a, F: Forge> Lookup<'a, F> {
             all.extend(branch.fetched.iter().chain(branch.pushed.iter().flatten()).cloned());
         }
         // Without a main remote, a name does not tell the project from a colleague's fork.
-        if branches.is_empty() || self.remote(ORIGIN).or(self.remote(UPSTREAM)).is_none() {
+        let has_main = self.remote(ORIGIN).or(self.remote(UPSTREAM)).is_some();
+        if !has_main || (branches.is_empty() && matches!(wanted, Wanted::Number(_))) {
             all.extend(self.remotes.iter().map(|remote| remote.fetch.clone()));
         }
         let mut projects = Vec::new();
@@ -105,25 +157,27 @@ impl<'a, F: Forge> Lookup<'a, F> {
             }
         }
         let with_parents = self.remote(UPSTREAM).is_none();
-        let mut listings = self.search(Search { projects: &projects, with_parents, wanted })?;
-        listings.sort_by_key(|listing| listing.asked_as.is_none());
-        Ok(listings)
+        let mut survey = self.search(Search { projects: &projects, with_parents, wanted })?;
+        survey.listings.sort_by_key(|listing| listing.asked_as.is_none());
+        Ok(survey)
     }
 
-    fn search(&self, search: Search) -> Result<Vec<Listing>, Failure> {
-        let listings = self.forge.survey(&search)?;
+    fn search(&self, search: Search) -> Result<Survey, Failure> {
+        let survey = self.forge.survey(&search)?;
         match search.projects.first() {
-            Some(project) if listings.is_empty() => Err(not_found(F::PROFILE, project).into()),
-            _ => Ok(listings),
+            Some(project) if survey.listings.is_empty() => {
+                Err(survey.refusal.unwrap_or_else(|| not_found(F::PROFILE, project)).into())
+            }
+            _ => Ok(survey),
         }
     }
 
-    fn candidates<'l>(&self, listings: &'l [Listing]) -> Candidates<'l> {
+    fn candidates<'s>(&self, survey: &'s Survey) -> Candidates<'s> {
         let known = self.remotes.iter().flat_map(|it| it.push.iter().chain([&it.fetch]));
         let known: Vec<_> = known.cloned().collect();
         let stray =
             self.forge.override_project().filter(|it| !known.is_empty() && !known.contains(it));
-        Candidates::new(listings, &known, stray.as_ref())
+        Candidates::new(survey, &known, stray.as_ref())
     }
 
     fn pushed_branches(&self) -> Result<Vec<PushedBranch<'_>>, Failure> {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use plan_to_git_engine::{Entry, Receipt};
 
-use super::{CommentLink, OwnComment};
+use super::{Comment, CommentLink};
 use crate::comment::{self, Marker};
 
 /// How long a forge's list may lag behind a comment that we have just posted.
@@ -27,7 +27,7 @@ pub struct MarkedComment {
 }
 
 impl MarkedComment {
-    fn new(comment: OwnComment, posted_at: Option<Instant>) -> Self {
+    fn new(comment: Comment, posted_at: Option<Instant>) -> Self {
         let markers = Marker::all_in(&comment.body);
         let progress = markers.first().and_then(|marker| marker.progress);
         let part = progress.map(|it| it.parts).or_else(|| last_part_number(&comment.body));
@@ -50,7 +50,7 @@ impl MarkedComment {
 
 impl Posted {
     /// Takes a fresh list in place of the last one.
-    pub fn refresh(&mut self, listed: Vec<OwnComment>) {
+    pub fn refresh(&mut self, listed: Vec<Comment>) {
         let listed = listed.into_iter().map(|comment| MarkedComment::new(comment, None));
         let listed: Vec<_> = listed.filter(|comment| !comment.markers.is_empty()).collect();
         self.comments.retain(|comment| {
@@ -60,7 +60,7 @@ impl Posted {
         self.comments.splice(..0, listed);
     }
 
-    pub fn add(&mut self, comment: OwnComment) {
+    pub fn add(&mut self, comment: Comment) {
         self.comments.push(MarkedComment::new(comment, Some(Instant::now())));
     }
 

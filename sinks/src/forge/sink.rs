@@ -7,8 +7,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use plan_to_git_engine::{
-    Check, Context, Error, Failure, Merged, MergedFrom, Plugin, PullRequest, Query, Receipt,
-    Remote, Remotes, Result, Retraction, Sink, Target, Update, Value,
+    Check, Context, Error, Failure, Merged, MergedFrom, PlansBehind, Plugin, PullRequest, Query,
+    Receipt, Remote, Remotes, Result, Retraction, Sink, Target, Update, Value,
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -17,11 +17,13 @@ use super::choice::{BranchPulls, Located, Open};
 use super::lookup::{Lookup, not_found};
 use super::posted::{Posted, receipt};
 use super::projects::{ForgeRemote, Locator, can_be_at, is_on_a_host};
+use super::response::RETRY;
 use super::unread::Unread;
 use super::{
-    Client, Forge, Listing, OwnComment, Profile, Project, PullId, RecentMerges, Search, Wanted,
+    Client, Comment, Forge, Listing, Profile, Project, PullId, RecentMerges, Search, Survey,
+    Wanted, split_pull_url, why,
 };
-use crate::comment::{Comment, Composer};
+use crate::comment::{self, Composer};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -142,13 +144,20 @@ impl<F: Forge> Sink for ForgeSink<F> {
                 Target::Held(Error::new(why).hint(hint))
             }
             Open::None => Target::Absent(Error::new(format!("no open {noun} for `{branch}`"))),
+            Open::Hidden(refusal) => Target::Absent(
+                refusal.within(format_args!("no open {noun} for `{branch}` can be seen")),
+            ),
         })
     }
 
     fn merged(&self, from: MergedFrom) -> Result<Vec<Merged>, Failure> {
         let pulls = match from {
             MergedFrom::Branch(branch) => self.answer(branch, |memory| &mut memory.merged)?,
-            MergedFrom::Commit(_) => None,
+            MergedFrom::Commit(commit) => {
+                let (mut found, _) = self.lookup(&[])?.bringers(&[commit.to_owned()])?;
+                found.retain(|found| self.recent_merges().includes(&found.pull));
+                Some(found)
+            }
         };
         let merged = |found: Located| {
             Some(Merged { at: found.pull.merged_at()?, pull: self.remember(found) })
@@ -157,13 +166,13 @@ impl<F: Forge> Sink for ForgeSink<F> {
     }
 
     fn shortlist(&self, branches: &[String]) -> Result<Vec<String>, Failure> {
-        let merges = RecentMerges::until_now(!self.other_authors);
+        let merges = self.recent_merges();
         let found = self.lookup(branches)?.pulls(merges)?;
         let mut memory = self.memory();
         let mut listed = Vec::new();
         for (branch, BranchPulls { open, mut merged }) in branches.iter().zip(found) {
             merged.retain(|found| merges.includes(&found.pull));
-            if !matches!(open, Open::None) || !merged.is_empty() {
+            if matches!(open, Open::Sure(_) | Open::Doubtful(_)) || !merged.is_empty() {
                 listed.push(branch.clone());
             }
             memory.open.put(branch, open, Instant::now());
@@ -193,14 +202,14 @@ impl<F: Forge> Sink for ForgeSink<F> {
     fn send(&self, update: &Update) -> Result<Receipt, Failure> {
         let Update { target, entries } = update;
         let pull = self.pull(target)?.ok_or_else(|| unreachable_target(F::PROFILE, target))?;
-        let dialect = F::dialect(split(F::PROFILE, target)?.0);
+        let dialect = F::dialect(split_pull_url(F::PROFILE, target)?.0);
         let Memory { posted, last_write, composer, .. } = &mut *self.memory();
         let posted = posted.entry(target.clone()).or_default();
         let next = composer.next(entries, &posted.unbroken_parts(entries), &dialect);
-        let Some(Comment { body, markers }) = next else { return Ok(Receipt::default()) };
+        let Some(comment::Comment { body, markers }) = next else { return Ok(Receipt::default()) };
 
         let link = paced(F::PROFILE, last_write, || self.forge.post(&pull, &body))?;
-        posted.add(OwnComment { link: link.clone(), body });
+        posted.add(Comment { link: link.clone(), body });
         // A part can complete its entry too, by taking the place of one that was deleted.
         let complete =
             markers.into_iter().filter(|it| it.progress.is_none() || posted.is_complete(&it.key));
@@ -217,9 +226,9 @@ impl<F: Forge> Sink for ForgeSink<F> {
         let receipts = retracted.entry(target.clone()).or_default();
         posted.refresh(comments);
 
-        let mut doomed = Vec::new();
+        let mut marked = Vec::new();
         for comment in posted.holding(keys) {
-            doomed.push(comment.link.id);
+            marked.push(comment.link.id);
             // Noted first, since a deletion that seems to fail may have happened.
             if !receipts.contains(&comment.receipt()) {
                 receipts.push(comment.receipt());
@@ -229,7 +238,7 @@ impl<F: Forge> Sink for ForgeSink<F> {
         let is_noted = |id: &&String| receipts.iter().any(|it| it.id.as_ref() == Some(id));
         let unlisted: Vec<u64> =
             ids.iter().filter(|id| !is_noted(id)).filter_map(|id| id.parse().ok()).collect();
-        for id in doomed {
+        for id in marked {
             paced(F::PROFILE, last_write, || self.forge.delete(&pull, id))?;
             posted.forget(id);
         }
@@ -242,6 +251,20 @@ impl<F: Forge> Sink for ForgeSink<F> {
         Ok(std::mem::take(receipts))
     }
 
+    fn why(&self, commits: &[String], found: &mut Vec<PlansBehind>) -> Result<(), Failure> {
+        let mut read = || {
+            let (pulls, refusal) = self.lookup(self.branch.as_slice())?.bringers(commits)?;
+            let pulls: Vec<_> = pulls.into_iter().map(|located| located.pull).collect();
+            why::read_plans(&self.forge, &self.client, &pulls, found)?;
+            refusal.map_or(Ok(()), |refusal| Err(refusal.into()))
+        };
+        read().map_err(|mut failure: Failure| {
+            // The usual hint speaks of a delivery.
+            failure.error.hint = failure.error.hint.map(|hint| hint.replace(RETRY, "try again"));
+            failure
+        })
+    }
+
     fn settle_time(&self) -> Duration {
         F::PROFILE.pace.settle_time
     }
@@ -250,6 +273,10 @@ impl<F: Forge> Sink for ForgeSink<F> {
 impl<F: Forge> ForgeSink<F> {
     fn memory(&self) -> MutexGuard<'_, Memory> {
         self.memory.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn recent_merges(&self) -> RecentMerges {
+        RecentMerges::until_now(!self.other_authors)
     }
 
     /// The remotes on this forge.
@@ -276,7 +303,7 @@ impl<F: Forge> ForgeSink<F> {
         if !self.serves() {
             let Profile { forge, program, .. } = F::PROFILE;
             let why = format!("no remote is on a {forge} host that {program} is logged in to");
-            let hint = "add one with `git remote add origin URL`, log in, or choose another sink";
+            let hint = "add one with `git remote add origin URL`, log in, or list your forge under `sinks` in plugins.toml";
             return Err(Error::new(why).hint(hint).into());
         }
         Ok(Lookup::new(&self.forge, &self.client, self.remotes()?, branches)?)
@@ -284,7 +311,7 @@ impl<F: Forge> ForgeSink<F> {
 
     /// What a hook may not decide by itself.
     fn hold(&self, found: &Located) -> Option<Error> {
-        let Profile { noun, sink, .. } = F::PROFILE;
+        let Profile { noun, sink, program, .. } = F::PROFILE;
         let url = &found.pull.id.url;
         if found.pull.is_locked {
             let hint = "with write access, `plan-to-git sync` posts there all the same";
@@ -293,7 +320,12 @@ impl<F: Forge> ForgeSink<F> {
             let hint = format!(
                 "run `plan-to-git sync`, or set `other_authors = true` under [sinks.{sink}]"
             );
-            Some(Error::new(format!("{url} is somebody else's {noun}")).hint(hint))
+            let mut why = format!("{url} is somebody else's {noun}");
+            // People with two accounts take it for their own.
+            if let Ok(account) = self.forge.account(&found.pull.id.project.site) {
+                why += &format!(", and {program} posts as {account}");
+            }
+            Some(Error::new(why).hint(hint))
         } else {
             None
         }
@@ -317,7 +349,7 @@ impl<F: Forge> ForgeSink<F> {
         if let Some(pull) = self.memory().pulls.get(target) {
             return Ok(Some(pull.clone()));
         }
-        let (repository, number) = split(F::PROFILE, target)?;
+        let (repository, number) = split_pull_url(F::PROFILE, target)?;
         let address = Remote::parse(repository);
         if let Some(project) = Locator::new(&self.forge, &self.client).project(&address)? {
             return Ok(Some(PullId { project, number, url: target.to_owned() }));
@@ -344,29 +376,37 @@ impl<F: Forge> ForgeSink<F> {
         number: u64,
         with_parents: bool,
     ) -> Result<Vec<Listing>, Failure> {
-        self.forge.survey(&Search { projects, with_parents, wanted: Wanted::Number(number) })
+        let search = Search { projects, with_parents, wanted: Wanted::Number(number) };
+        let Survey { listings, refusal } = self.forge.survey(&search)?;
+        refusal.map_or(Ok(listings), |refusal| Err(refusal.into()))
     }
 
     /// Adds a line for each step that works. A client's own `auth status` is no help: offline,
     /// gh calls a good token invalid.
     fn diagnose(&self, checks: &mut Vec<Check>) -> Result<(), Failure> {
         let Profile { program, .. } = F::PROFILE;
-        let version = self.client.version()?;
-        let is_plain = version.starts_with(program) && !version.contains(char::is_control);
-        checks.push(Check::ok(if is_plain { version } else { format!("{program} is installed") }));
-        let query = Query { branch: self.branch.as_deref(), number: None, unattended: true };
-        let target = self.target(&query)?;
-        // A public project can be searched without a login.
-        for remote in self.remotes()?.iter().take(1) {
-            self.forge.check_login(&remote.fetch.site)?;
+        checks.push(Check::ok(self.client.version()?));
+        let mut sites: Vec<_> = self.remotes()?.iter().map(|it| it.fetch.site.clone()).collect();
+        sites.extend(self.forge.override_project().map(|project| project.site));
+        sites.sort();
+        sites.dedup();
+        for site in sites {
+            let account = self.forge.account(&site)?;
+            checks.push(Check::ok(format!(
+                "{program} is logged in to {site}, and posts as {account}"
+            )));
         }
-        checks.push(Check::ok(format!("{program} is logged in")));
-        checks.push(match target {
+        let branch = self.branch.as_deref();
+        let trunks = self.lookup(&[])?.branches.trunks()?;
+        match self.target(&Query { branch, number: None, unattended: true })? {
             Target::Ready(url) | Target::PullRequest(PullRequest { url, .. }) => {
-                Check::ok(format!("plans go to {url}"))
+                checks.push(Check::ok(format!("plans go to {url}")));
             }
-            Target::Absent(why) | Target::Held(why) => Check::note(why),
-        });
+            // Nobody expects a trunk to have a pull request.
+            Target::Absent(why)
+                if why.hint.is_none() && branch.is_some_and(|it| trunks.contains(it)) => {}
+            Target::Absent(why) | Target::Held(why) => checks.push(Check::note(why)),
+        }
         Ok(())
     }
 }
@@ -379,13 +419,6 @@ fn paced<T>(profile: &Profile, last_write: &mut Option<Instant>, write: impl FnO
     let outcome = write();
     *last_write = Some(Instant::now());
     outcome
-}
-
-/// The repository's address and the number in a pull request's address.
-fn split<'a>(profile: &Profile, target: &'a str) -> Result<(&'a str, u64)> {
-    let parts = target.rsplit_once(profile.pull_path);
-    let parts = parts.and_then(|(repository, number)| Some((repository, number.parse().ok()?)));
-    parts.ok_or_else(|| Error::new(format!("{target:?} is not the address of a {}", profile.noun)))
 }
 
 fn unreachable_target(profile: &Profile, target: &str) -> Error {

@@ -109,7 +109,7 @@ pub fn run(shared: &Arc<Shared>, sent: &str) -> String {
     let call = Call { args, vars: vars.into(), input: input.into() };
     shared.state().calls.push(call.clone());
     let (code, stdout, stderr) = match call.args[0].as_str() {
-        "api" => api(shared, &call),
+        "api" if call.args[1] != "--help" => api(shared, &call),
         _ => (0, offline(shared, &call), String::new()),
     };
     format!("{code}\0{stdout}\0{stderr}")
@@ -129,9 +129,9 @@ fn offline(shared: &Shared, call: &Call) -> String {
         ["config", "get", "api_host", "--host", asked] if asked == host => {
             format!("{host}{}", state.sub_path)
         }
-        ["logins", "list", "-o", "csv"] => {
-            let row = [TEA_LOGIN, &state.web_address, host, VIEWER, "false"];
-            format!("\"Name\",\"URL\",\"SSHHost\",\"User\",\"Default\"\n\"{}\"", row.join("\",\""))
+        ["logins", "list", "-o", "json"] => {
+            let url = &state.web_address;
+            json!([{"name": TEA_LOGIN, "url": url, "ssh_host": host, "user": VIEWER, "default": "false"}]).to_string()
         }
         _ => String::new(),
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::http::{Request, Response};
-use super::state::id_of;
+use super::state::{git, id_of};
 use super::{Comment, Pr, State, VIEWER};
 
 const PAGE: usize = 50;
@@ -21,8 +21,20 @@ pub fn answer(state: &mut State, request: &Request) -> Response {
         return Response::new(301, Value::Null)
             .with("Location", request.path.replace(&name, &repo));
     }
+    if state.forbidden == Some(&repo) {
+        return Response::refusal(403, "Forbidden");
+    }
     let method = request.method.as_str();
     let response = match (method, rest) {
+        ("GET", ["pulls", ..]) if state.without_prs == Some(&repo) => None,
+        ("GET", ["assignees"]) => Some(Response::new(200, [VIEWER, "bob"].map(user).into())),
+        ("GET", ["commits", commit, "pull"]) => {
+            let ids = state.listed(&repo, |pr| pr.landed.last().is_some_and(|it| it == commit));
+            ids.first().map(|&id| Response::new(200, pull(state, id)))
+        }
+        ("GET", ["pulls", number, "commits"]) => state.numbered(&repo, number).map(|id| {
+            Response::new(200, state.commits_of(id).iter().map(|it| commit(state, it)).collect())
+        }),
         ("GET", []) => Some(Response::new(200, repository(state, &repo))),
         ("GET", ["pulls"]) => Some(pulls(state, &repo, request)),
         ("GET", ["pulls", number]) => {
@@ -73,6 +85,7 @@ fn repository(state: &State, repo: &str) -> Value {
         "full_name": repo,
         "html_url": state.repository_url(repo),
         "private": false,
+        "has_pull_requests": state.without_prs != Some(repo),
         "permissions": {"push": state.can_push(repo)},
         "parent": state.parent(repo).map(|parent| json!({"full_name": parent})),
     })
@@ -84,6 +97,7 @@ fn pull(state: &State, id: usize) -> Value {
         "number": state.number(id),
         "html_url": state.url(id),
         "state": state_of(pr),
+        "title": "A change",
         "is_locked": pr.locked,
         "user": user(pr.author),
         "created_at": pr.opened_at,
@@ -97,6 +111,14 @@ fn pull(state: &State, id: usize) -> Value {
 
 fn state_of(pr: &Pr) -> &'static str {
     if pr.state == "OPEN" { "open" } else { "closed" }
+}
+
+fn commit(state: &State, id: &str) -> Value {
+    let mut shown =
+        state.clones.iter().map(|it| git(it, &["show", "-s", "--format=%ae %aI %B", id]));
+    let shown = shown.find(|shown| !shown.is_empty()).unwrap();
+    let [email, date, message] = shown.splitn(3, ' ').collect::<Vec<_>>()[..] else { panic!() };
+    json!({"sha": id, "commit": {"author": {"email": email, "date": date}, "message": message}})
 }
 
 fn comment(state: &State, comment: &Comment) -> Value {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::http::{Request, Response};
-use super::{Comment, State, VIEWER};
+use super::{Comment, OUTSIDER, SIGN_ON, State, VIEWER};
 
 const PAGE: usize = 100;
 
@@ -51,44 +51,55 @@ fn post(state: &mut State, pr: usize, body: &str) -> Response {
 
 /// Goes by the variables and gives every field that we ever ask for, so the query is not parsed.
 fn graphql(state: &State, query: &str, variables: &Value) -> Response {
-    let named = |suffix: &str| {
-        let text = |name: &str| variables[format!("{name}{suffix}")].as_str();
+    let named = |index: usize| {
+        let text = |name: &str| variables[format!("{name}{index}")].as_str();
         Some(format!("{}/{}", text("owner")?, text("name")?))
     };
-    let mut data = json!({"__typename": "Query"});
-    if let Some(name) = named("") {
-        data["repository"] = state.repository(&name).map(|it| found(state, &it, variables)).into();
-    }
-    for (index, name) in (0..).map_while(|index| named(&index.to_string())).enumerate() {
-        let with_parent = |repo: String| {
-            let mut repository = found(state, &repo, variables);
-            if query.contains("parent {") {
-                let parent = state.parent(&repo).map(|parent| found(state, parent, variables));
-                repository["parent"] = parent.into();
+    let mut data = json!({"viewer": {"login": VIEWER}});
+    let mut errors = Vec::new();
+    for (index, name) in (0..).map_while(named).enumerate() {
+        let alias = format!("r{index}");
+        let mut answer = |repo: Option<&str>, path: &[&str]| {
+            if repo.is_some() && repo == state.forbidden {
+                errors.push(json!({"type": "FORBIDDEN", "path": path, "message": "SAML"}));
+                return Value::Null;
             }
-            repository
+            repo.map(|repo| found(state, repo, index, variables)).into()
         };
-        data[format!("r{index}")] = state.repository(&name).map(with_parent).into();
+        let repo = state.repository(&name);
+        let mut found = answer(repo.as_deref(), &[&alias]);
+        if let Some(repo) = repo.filter(|_| !found.is_null() && query.contains("parent {")) {
+            found["parent"] = answer(state.parent(&repo), &[&alias, "parent"]);
+        }
+        data[alias] = found;
     }
     let is_missing = |it: &Value| it.is_null() || it.get("pullRequest") == Some(&Value::Null);
     let mut response = Response::new(200, json!({}));
-    if data.as_object().unwrap().values().any(is_missing) {
+    if !errors.is_empty() {
+        let link = format!("required; url={SIGN_ON}?authorization_request=1");
+        response = Response::new(200, json!({"errors": errors})).with("X-Github-Sso", link);
+    } else if data.as_object().unwrap().values().any(is_missing) {
         response = error("NOT_FOUND", "Could not resolve to a node.");
     }
     response.body["data"] = data;
     response
 }
 
-/// A repository, with what the variables ask for in it.
-fn found(state: &State, repo: &str, variables: &Value) -> Value {
-    let after = variables["after"].as_str();
+/// The query's repository with this index, with what the variables ask for in it.
+fn found(state: &State, repo: &str, index: usize, variables: &Value) -> Value {
+    let variable = |name: &str| variables.get(name).or(variables.get(format!("{name}{index}")));
+    let each = |name: &'static str| {
+        (0..).map_while(move |index| variables[format!("{name}{index}")].as_str()).enumerate()
+    };
+    let after = variable("after").and_then(Value::as_str);
+    let pulls = |ids: Vec<usize>| page(ids.into_iter().map(|id| pull(state, id)).collect(), after);
     let mut found = json!({
         "nameWithOwner": repo,
         "url": state.repository_url(repo),
         "isPrivate": false,
         "viewerPermission": if state.can_push(repo) { "WRITE" } else { "READ" },
     });
-    if let Some(number) = variables.get("number") {
+    if let Some(number) = variable("number") {
         let with_comments = |id: usize| {
             let mut pull = pull(state, id);
             let comments = state.comments_on(id).map(|it| comment(state, it));
@@ -97,13 +108,16 @@ fn found(state: &State, repo: &str, variables: &Value) -> Value {
         };
         found["pullRequest"] = state.numbered(repo, &number.to_string()).map(with_comments).into();
     }
-    let heads = (0..).map_while(|index| variables[format!("head{index}")].as_str());
-    for (index, head) in heads.enumerate() {
+    for (index, head) in each("head") {
         let open = state.listed(repo, |pr| pr.head == head && pr.state == "OPEN");
         let merged = state.listed_by_update(repo, |pr| pr.head == head && pr.state == "MERGED");
-        for (alias, ids) in [(format!("h{index}"), open), (format!("m{index}"), merged)] {
-            found[alias] = page(ids.into_iter().map(|id| pull(state, id)).collect(), after);
-        }
+        found[format!("h{index}")] = pulls(open);
+        found[format!("m{index}")] = pulls(merged);
+    }
+    for (index, commit) in each("commit") {
+        let mut ids = state.holding(repo, commit);
+        ids.retain(|&id| state.pr(id).state != "CLOSED");
+        found[format!("c{index}")] = json!({"associatedPullRequests": pulls(ids)});
     }
     found
 }
@@ -113,6 +127,9 @@ fn pull(state: &State, id: usize) -> Value {
     json!({
         "number": state.number(id),
         "url": state.url(id),
+        "title": "A change",
+        "author": {"login": pr.author},
+        "mergeCommit": pr.landed.last().map(|commit| json!({"oid": commit})),
         "state": pr.state,
         "locked": pr.locked,
         "viewerDidAuthor": pr.author == VIEWER,
@@ -127,8 +144,13 @@ fn pull(state: &State, id: usize) -> Value {
 }
 
 fn comment(state: &State, comment: &Comment) -> Value {
-    let is_own = comment.author == VIEWER;
-    json!({"url": state.comment_url(comment), "body": comment.body, "viewerDidAuthor": is_own})
+    json!({
+        "url": state.comment_url(comment),
+        "body": comment.body,
+        "author": {"login": comment.author},
+        "authorAssociation": if comment.author == OUTSIDER { "CONTRIBUTOR" } else { "MEMBER" },
+        "viewerDidAuthor": comment.author == VIEWER,
+    })
 }
 
 fn page(items: Vec<Value>, after: Option<&str>) -> Value {

@@ -4,9 +4,10 @@ use serde_json::{Value, json};
 
 use super::http::{Request, Response};
 use super::state::id_of;
-use super::{Comment, Pr, REPO, State, VIEWER};
+use super::{Comment, OUTSIDER, Pr, REPO, State, VIEWER};
 
 const PAGE: usize = 100;
+const REPORTER: u32 = 20;
 const DEVELOPER: u32 = 30;
 
 pub fn answer(state: &mut State, request: &Request) -> Response {
@@ -21,7 +22,19 @@ pub fn answer(state: &mut State, request: &Request) -> Response {
     if request.method != "GET" && state.renames.contains_key(route[1]) {
         return Response::refusal(405, "Non GET methods are not allowed for moved projects");
     }
+    let has_none = state.without_prs == Some(&repo) && rest.first() == Some(&"merge_requests");
+    if state.forbidden == Some(&repo) || has_none {
+        return Response::refusal(403, "403 Forbidden");
+    }
     match rest {
+        ["members", "all", id] => {
+            let level = if *id == id_of(OUTSIDER).to_string() { REPORTER } else { DEVELOPER };
+            Response::new(200, json!({"access_level": level}))
+        }
+        ["repository", "commits", commit, "merge_requests"] => {
+            let ids = state.holding(&repo, commit);
+            page(request, ids.into_iter().map(|id| merge_request(state, id)).collect())
+        }
         [] => Response::new(200, project(state, &repo)),
         ["merge_requests"] => {
             let ids = state.listed(&repo, |pr| is_asked_for(pr, request));
@@ -89,6 +102,7 @@ fn project(state: &State, repo: &str) -> Value {
         "id": id_of(repo),
         "web_url": state.repository_url(repo),
         "visibility": "public",
+        "merge_requests_access_level": if state.without_prs == Some(repo) { "disabled" } else { "enabled" },
         "permissions": {"project_access": null, "group_access": access},
         "forked_from_project": state.parent(repo).map(|parent| json!({"id": id_of(parent)})),
     })
@@ -108,6 +122,8 @@ fn merge_request(state: &State, id: usize) -> Value {
         "source_project_id": id_of(pr.from),
         "source_branch": pr.head,
         "target_branch": pr.base,
+        "title": "A change",
+        "merge_commit_sha": pr.landed.last(),
         "sha": state.head_commit(id),
     })
 }

@@ -47,8 +47,8 @@ impl Request {
             "DELETE" => Op::Delete,
             "POST" if is_of_comments => Op::Post,
             _ if is_of_comments || query.contains("comments(") => Op::ListComments,
-            _ if query.contains("pullRequest") => Op::FindPr,
-            _ if path.contains("/pulls") || path.contains("/merge_requests") => Op::FindPr,
+            _ if query.contains("PullRequest") => Op::FindPr,
+            _ if path.contains("/pull") || path.contains("/merge_requests") => Op::FindPr,
             _ => Op::Other,
         }
     }

@@ -25,6 +25,8 @@ pub struct State {
     /// The viewer cannot push to other people's repositories, all of which are public.
     pub is_outsider: bool,
     pub has_lost_access: bool,
+    pub forbidden: Option<&'static str>,
+    pub without_prs: Option<&'static str>,
     pub is_logged_out: bool,
     pub is_unplugged: bool,
     /// The clones whose pushes move the pull requests' heads.
@@ -82,6 +84,14 @@ impl State {
         let mut ids = self.listed(repo, fits);
         ids.sort_by_key(|&id| std::cmp::Reverse(self.pr(id).updated_at()));
         ids
+    }
+
+    /// The pull requests that have a commit, or whose merge made it.
+    pub fn holding(&self, repo: &str, commit: &str) -> Vec<usize> {
+        let holds = |&id: &usize| {
+            self.commits_of(id).iter().chain(&self.pr(id).landed).any(|it| it == commit)
+        };
+        self.prs_in(repo).filter(holds).collect()
     }
 
     pub fn numbered(&self, repo: &str, number: &str) -> Option<usize> {
