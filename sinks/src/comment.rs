@@ -5,6 +5,7 @@ mod decisions;
 mod dialect;
 mod diff;
 mod layout;
+mod lead;
 mod marker;
 mod pack;
 mod read;
@@ -38,6 +39,15 @@ pub fn render(update: &Update) -> String {
 
 fn blocks(blocks: impl IntoIterator<Item = String>) -> String {
     blocks.into_iter().filter(|block| !block.is_empty()).collect::<Vec<_>>().join("\n\n")
+}
+
+/// A list of the first `most` items, which says how many more there are.
+fn list(items: &[String], most: usize) -> String {
+    let mut lines: Vec<_> = items.iter().take(most).map(|item| format!("- {item}")).collect();
+    if items.len() > most {
+        lines.push(format!("- and {} more", items.len() - most));
+    }
+    lines.join("\n")
 }
 
 fn one_line(text: &str) -> String {

@@ -23,7 +23,9 @@ pub use escape::{escape, html_text};
 use mask::{is_in_margin, mask};
 pub use names::{link_files, packages_as_code, relink, without_link_syntax};
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag};
-pub use reshape::{inline_links, nest_headings, raise_headings, section_names, without_heading};
+pub use reshape::{
+    inline_links, link_destination, nest_headings, raise_headings, section_names, without_heading,
+};
 pub use restore::{Piece, rejoin, unescape, unescape_line};
 pub use tables::keep_extra_cells;
 pub use words::{is_in_word, words};

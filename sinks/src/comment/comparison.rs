@@ -4,7 +4,7 @@ use plan_to_git_engine::{Agreement, ChangedFile};
 
 use super::wording::{UNCHANGED, UNPLANNED};
 use super::writer::Writer;
-use super::{blocks, code, short_commit};
+use super::{blocks, code, list, short_commit};
 
 /// The most files that a list names.
 const MAX_FILES: usize = 10;
@@ -24,14 +24,11 @@ pub fn comparison(writer: &Writer) -> String {
         }
         _ => String::new(),
     };
-    let list = |label: &str, items: Vec<String>| {
+    let fold = |label: &str, items: Vec<String>| {
         let count = items.len();
         let files = if count == 1 { "file" } else { "files" };
         let label = format!("{label}: {count} {files}, as of {commit}");
-        let mut list: String = items.iter().take(MAX_FILES).map(|it| format!("- {it}\n")).collect();
-        if count > MAX_FILES {
-            list += &format!("- and {} more\n", count - MAX_FILES);
-        }
+        let list = list(&items, MAX_FILES);
         if count <= MAX_OPEN_FILES {
             writer.opened(&label, &list)
         } else {
@@ -40,8 +37,8 @@ pub fn comparison(writer: &Writer) -> String {
     };
     blocks([
         remark,
-        list(UNPLANNED, work.unplanned.iter().map(|file| changed(file, writer)).collect()),
-        list(UNCHANGED, work.unchanged.iter().map(|path| code(path)).collect()),
+        fold(UNPLANNED, work.unplanned.iter().map(|file| changed(file, writer)).collect()),
+        fold(UNCHANGED, work.unchanged.iter().map(|path| code(path)).collect()),
     ])
 }
 

@@ -4,12 +4,9 @@ use plan_to_git_engine::{Entry, Plan, Posted};
 
 use super::comparison::comparison;
 use super::decisions::{Decisions, are_all_during_work};
-use super::wording::{
-    BETWEEN_FACTS, CARRYING_OUT, CHANGES_SINCE, DECISIONS, DURING_WORK, FRONT_MATTER, REPLACES,
-    RETURNS_TO, REVISION, STAYS_AS_IN,
-};
+use super::wording::{BETWEEN_FACTS, DECISIONS, DURING_WORK, FRONT_MATTER, PLANNED_AT, REVISION};
 use super::writer::Writer;
-use super::{Dialect, MAX_NAME, blocks, code, diff, literal, one_line, short_commit};
+use super::{Dialect, blocks, code, diff, lead, literal, one_line, short_commit};
 use crate::markdown::{Cutter, backticks_around, inline_links, nest_headings, printable};
 
 /// A plan with more lines or bytes than this is folded after its opening.
@@ -27,16 +24,19 @@ const MAX_FRONT_MATTER_BYTES: usize = 8_000;
 pub struct Layout {
     pub writer: Writer,
     title: String,
-    quiet_line: String,
+    byline: String,
+    /// The address of the plan on another pull request.
+    link: Option<String>,
     /// How the entry relates to what was posted before, with the diff.
     pub lead: String,
     /// The lead has a diff, so the plan is folded from its start.
     has_diff: bool,
-    has_plan: bool,
     pub decisions: Decisions,
     /// As a code block, or empty.
     front_matter: String,
     pub plan: Cutter,
+    /// Where the work left the plan. This alone has been escaped.
+    pub foot: String,
 }
 
 impl Layout {
@@ -46,19 +46,32 @@ impl Layout {
             None if are_all_during_work(entry) => DURING_WORK.into(),
             None => DECISIONS.into(),
         };
-        let new_plan = if entry.returns_to.is_none() { entry.plan.as_ref() } else { None };
-        let diff = new_plan.and_then(|plan| changes(plan, entry.previous.as_ref()?));
-        let (front_matter, body) = new_plan.map(|it| take_apart(it, &title)).unwrap_or_default();
+        let is_elsewhere =
+            entry.returns_to.is_some() || entry.link.is_some() || !entry.files.is_empty();
+        let shown_plan = if is_elsewhere { None } else { entry.plan.as_ref() };
+        let diff = shown_plan.and_then(|plan| changes(plan, entry.previous.as_ref()?));
+        let (front_matter, body) = shown_plan.map(|it| take_apart(it, &title)).unwrap_or_default();
+        let writer = Writer { dialect: dialect.clone(), work: entry.work.clone() };
+        let mut lead = String::new();
+        let mut foot = String::new();
+        if entry.link.is_none() {
+            lead = lead::earlier_version(entry, diff.as_deref());
+        }
+        if entry.link.is_none() && entry.plan.is_some() {
+            lead = blocks([lead, lead::files(&entry.files, &writer)]);
+            foot = comparison(&writer);
+        }
         Self {
-            writer: Writer { dialect: dialect.clone(), work: entry.work.clone() },
+            writer,
             title,
-            quiet_line: quiet_line(entry),
-            lead: lead(entry, diff.as_deref()),
+            byline: byline(entry),
+            link: entry.link.clone(),
+            lead,
             has_diff: diff.is_some(),
-            has_plan: entry.plan.is_some(),
             decisions: Decisions::new(entry),
             front_matter,
             plan: Cutter::new(body),
+            foot,
         }
     }
 
@@ -70,14 +83,17 @@ impl Layout {
             self.writer.markdown(before),
             self.first_of_plan(self.plan.text.len()),
             self.writer.markdown(during),
-            self.foot(),
+            self.foot.clone(),
         ])
     }
 
-    /// The title and the quiet line, which ends with `more`.
+    /// The title and the byline, which ends with `more`.
     pub fn head(&self, more: &str) -> String {
+        if let Some(url) = &self.link {
+            return self.writer.markdown(&lead::other_pull_request(url, &self.title));
+        }
         let title = self.writer.markdown(&format!("### {}", self.title));
-        format!("{title}\n\n<sub>{}{more}</sub>", self.writer.markdown(&self.quiet_line))
+        format!("{title}\n\n<sub>{}{more}</sub>", self.writer.markdown(&self.byline))
     }
 
     /// The plan up to `end`, folded as its length and the diff ask, and then its front matter.
@@ -102,11 +118,6 @@ impl Layout {
         let label = if opening.trim().is_empty() { "Full plan" } else { "Rest of the plan" };
         blocks([self.writer.markdown(opening), self.writer.folded_sections(label, rest)])
     }
-
-    /// What ends the entry: where the work left the plan.
-    pub fn foot(&self) -> String {
-        if self.has_plan { comparison(&self.writer) } else { String::new() }
-    }
 }
 
 /// The front matter to fold away, and the rest with its headings below ours.
@@ -129,40 +140,13 @@ fn changes(plan: &Plan, previous: &Posted) -> Option<String> {
     diff::diff(&printable(previous.text.as_ref()?), &printable(&plan.text))
 }
 
-fn lead(entry: &Entry, diff: Option<&str>) -> String {
-    if let (Some(_), Some(earlier)) = (&entry.plan, &entry.returns_to) {
-        return format!("{RETURNS_TO}{}.", link(earlier));
-    }
-    let Some(previous) = &entry.previous else { return String::new() };
-    let last = link(previous);
-    match (&entry.plan, diff) {
-        (Some(_), Some(diff)) => format!("{CHANGES_SINCE}{last}:\n\n{diff}"),
-        (Some(_), None) => format!("{REPLACES}{last}."),
-        (None, _) if are_all_during_work(entry) => {
-            let title = previous.text.as_ref().map(|text| format!("“{}”", one_line(&text.title())));
-            format!("{CARRYING_OUT}{last} of {}:", title.as_deref().unwrap_or("the plan"))
-        }
-        (None, _) => format!("{STAYS_AS_IN}{last}."),
-    }
-}
-
-fn link(posted: &Posted) -> String {
-    let is_plain = |url: &&String| {
-        url.len() <= 2 * MAX_NAME && url.chars().all(|c| c.is_ascii_graphic() && !"()".contains(c))
-    };
-    match posted.url.as_ref().filter(is_plain) {
-        Some(url) => format!("[{REVISION}{}]({url})", posted.revision),
-        None => format!("{REVISION}{}", posted.revision),
-    }
-}
-
-fn quiet_line(entry: &Entry) -> String {
+fn byline(entry: &Entry) -> String {
     let plan = entry.plan.as_ref();
     let facts = [
         Some(literal(&entry.agent)).filter(|agent| !agent.is_empty()),
         entry.branch.as_deref().map(code),
-        entry.commit.as_deref().map(short_commit),
-        plan.map(|plan| format!("{REVISION}{}", plan.revision)),
+        entry.commit.as_deref().map(|commit| format!("{PLANNED_AT}{}", short_commit(commit))),
+        plan.filter(|plan| plan.revision > 1).map(|plan| format!("{REVISION}{}", plan.revision)),
         plan.filter(|plan| plan.accepted).map(|_| "accepted".to_owned()),
     ];
     facts.into_iter().flatten().collect::<Vec<_>>().join(BETWEEN_FACTS)

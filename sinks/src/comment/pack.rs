@@ -117,7 +117,7 @@ impl Comment {
                 _ => writer.folded_sections("The plan, continued", &plan.markdown()),
             },
             writer.markdown(&during.markdown()),
-            if is_last { layout.foot() } else { String::new() },
+            if is_last { layout.foot.clone() } else { String::new() },
         ]);
         let progress = (!is_last).then(|| Progress {
             parts: number,

@@ -1,3 +1,4 @@
+mod elsewhere;
 mod examples;
 mod parts;
 mod quick_actions;
@@ -158,9 +159,12 @@ fn one_plans_link_definitions_do_not_reach_another() {
 }
 
 #[test]
-fn names_in_the_quiet_line_stay_names() {
+fn names_in_the_byline_stay_names() {
     let text = rendered(&[entry(PLAN, json!({"agent": "-     @bob *", "branch": "`</sub>"}))]);
-    assert!(text.contains("<sub>- @\u{200b}bob \\* · `` `</sub> `` · 3f9c2d1"), "{text}");
+    assert!(
+        text.contains("<sub>- @\u{200b}bob \\* · `` `</sub> `` · planned at 3f9c2d1"),
+        "{text}"
+    );
 }
 
 #[test]

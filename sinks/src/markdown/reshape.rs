@@ -32,13 +32,14 @@ pub fn inline_links(text: &str) -> String {
         let Some(label) = label else { continue };
         let empty_label = link_type == LinkType::Collapsed && text[label..].starts_with("[]");
         let end = if empty_label { label + 2 } else { range.end };
-        edits.push((label..end, format!("({})", address(&dest_url))));
+        edits.push((label..end, format!("({})", link_destination(&dest_url))));
     }
     edits.sort_by_key(|(range, _)| range.start);
     replace(text, edits)
 }
 
-fn address(url: &str) -> String {
+/// An address as it can stand between a link's parentheses.
+pub fn link_destination(url: &str) -> String {
     let encoded = |c: char| match c {
         '\0'..=' ' | '(' | ')' | '<' | '>' | '\\' | '|' | '`' => format!("%{:02X}", c as u32),
         _ => c.to_string(),
