@@ -9,6 +9,7 @@ mod gitea;
 mod model;
 mod opencode;
 mod routing;
+mod skills;
 mod windows;
 mod wine;
 mod work_trees;

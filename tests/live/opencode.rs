@@ -1,6 +1,6 @@
 //! The real OpenCode 1 and 2 as `init` wires them, with a scripted model and a fake GitHub.
 
-mod server;
+pub mod server;
 
 use std::fs;
 

@@ -15,6 +15,10 @@ fn codex_runs_the_hook_in_every_work_tree_and_nowhere_else() {
     sandbox.write(sandbox.home.join(".codex/config.toml"), codex::config("gpt-5.5", "unset"));
     sandbox.run("init --agent codex").ok();
     drop(codex::AppServer::start(&sandbox));
+    // To a machine without its notes, the hook is another's. Marking it so must keep the approval.
+    std::fs::remove_dir_all(sandbox.home.join(".local/state/plan-to-git")).unwrap();
+    sandbox.run("init --agent codex").ok();
+    assert!(sandbox.read(sandbox.home.join(".codex/config.toml")).contains("several machines"));
     // Codex itself wrote the approvals, so this also checks our reading of them.
     sandbox.run("doctor").ok();
 

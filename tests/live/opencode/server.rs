@@ -107,6 +107,10 @@ impl OpenCode {
         self.session = id(&self.post("fork", json!({})));
     }
 
+    pub fn skills(&self) -> String {
+        self.request("GET", "/skill", Value::Null).to_string()
+    }
+
     /// Lets the plugin finish, as quitting does. Returns the session.
     pub fn quit(mut self) -> String {
         if self.line == Line::One {
