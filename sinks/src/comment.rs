@@ -4,6 +4,7 @@ mod comparison;
 mod decisions;
 mod dialect;
 mod diff;
+mod folds;
 mod layout;
 mod lead;
 mod marker;

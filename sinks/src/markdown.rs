@@ -7,6 +7,7 @@ mod cut;
 mod escape;
 mod mask;
 mod names;
+mod outline;
 mod preceding;
 mod prose;
 mod references;
@@ -22,10 +23,9 @@ pub use cut::Cutter;
 pub use escape::{escape, html_text};
 use mask::{is_in_margin, mask};
 pub use names::{link_files, packages_as_code, relink, without_link_syntax};
+pub use outline::{LINE, LINE_CHARS, Passage, PassageKind, outline};
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag};
-pub use reshape::{
-    inline_links, link_destination, nest_headings, raise_headings, section_names, without_heading,
-};
+pub use reshape::{inline_links, link_destination, nest_headings, raise_headings, without_heading};
 pub use restore::{Piece, rejoin, unescape, unescape_line};
 pub use tables::keep_extra_cells;
 pub use words::{is_in_word, words};

@@ -1,16 +1,24 @@
 //! The questions and answers of an entry.
 
+use std::ops::Range;
+
 use plan_to_git_engine::{Decision, Entry};
 
 use super::blocks;
-use super::wording::{ANSWER, DURING_WORK, QUESTION};
-use crate::markdown::{Cutter, closed, nest_headings, printable};
+use super::wording::{ANSWER, DURING_WORK, MORE_DECISIONS, QUESTION};
+use super::writer::Writer;
+use crate::markdown::{Cutter, LINE, closed, nest_headings, outline, printable};
+
+/// Later decisions are folded.
+const MAX_UNFOLDED: usize = 5;
 
 /// All of an entry's decisions as one text, so that one point tells how far its parts have come.
 pub struct Decisions {
     pub cutter: Cutter,
     /// Where those that led to the plan end, and those made during the work begin.
     pub before_plan: usize,
+    /// Where those that stand unfolded end.
+    unfolded: usize,
 }
 
 impl Decisions {
@@ -23,10 +31,44 @@ impl Decisions {
         let before_plan = text.len();
         let later = quotes(true);
         if !later.is_empty() && !are_all_during_work(entry) {
-            text += &format!("#### {DURING_WORK}\n\n");
+            text += &heading();
         }
-        Self { cutter: Cutter::new(text + &later), before_plan }
+        text += &later;
+        let unfolded = quote_ends(&text).take(MAX_UNFOLDED).last().unwrap_or(0);
+        Self { cutter: Cutter::new(text), before_plan, unfolded }
     }
+
+    /// About how high the unfolded ones are, in pixels.
+    pub fn height(&self) -> usize {
+        outline(&self.cutter.text[..self.unfolded]).iter().map(|quote| quote.height + LINE).sum()
+    }
+
+    /// A stretch of the text, ready to post.
+    pub fn markdown(&self, range: Range<usize>, writer: &Writer) -> String {
+        let mut fold = self.unfolded.clamp(range.start, range.end);
+        if self.cutter.text[fold..range.end].starts_with(&heading()) {
+            fold += heading().len();
+        }
+        let count = quote_ends(&self.cutter.text[fold..range.end]).count();
+        blocks([
+            writer.markdown(&self.cutter.piece(range.start..fold)),
+            writer
+                .folded(&format!("{MORE_DECISIONS}: {count}"), &self.cutter.piece(fold..range.end)),
+        ])
+    }
+}
+
+fn heading() -> String {
+    format!("#### {DURING_WORK}\n\n")
+}
+
+/// Only the end of a quote has an empty line after a quoted one.
+fn quote_ends(text: &str) -> impl Iterator<Item = usize> {
+    let mut end = 0;
+    text.split_inclusive("\n\n").filter_map(move |block| {
+        end += block.len();
+        block.starts_with('>').then_some(end)
+    })
 }
 
 /// Whether the entry has nothing but decisions made during the work.

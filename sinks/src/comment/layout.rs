@@ -1,19 +1,22 @@
 //! What one entry shows, and in which order.
 
+use std::ops::Range;
+
 use plan_to_git_engine::{Entry, Plan, Posted};
 
 use super::comparison::comparison;
 use super::decisions::{Decisions, are_all_during_work};
+use super::folds::{Stretch, label, stretches};
 use super::wording::{BETWEEN_FACTS, DECISIONS, DURING_WORK, FRONT_MATTER, PLANNED_AT, REVISION};
 use super::writer::Writer;
 use super::{Dialect, blocks, code, diff, lead, literal, one_line, short_commit};
 use crate::markdown::{Cutter, backticks_around, inline_links, nest_headings, printable};
 
-/// A plan with more lines or bytes than this is folded after its opening.
-const LONG_LINES: usize = 50;
-const LONG_BYTES: usize = 4_000;
-const OPENING_LINES: usize = 20;
-const OPENING_BYTES: usize = 1_200;
+/// How high an entry's unfolded decisions and plan may be, in pixels. With the title and the
+/// comparison, that is about a screen and a half.
+const ROOM: usize = 1_300;
+/// The plan gets this much of it, however many decisions there are.
+const PLAN_ROOM: usize = 900;
 /// Longer front matter stays in the plan's text, where it can be cut into parts.
 const MAX_FRONT_MATTER_BYTES: usize = 8_000;
 
@@ -29,12 +32,11 @@ pub struct Layout {
     link: Option<String>,
     /// How the entry relates to what was posted before, with the diff.
     pub lead: String,
-    /// The lead has a diff, so the plan is folded from its start.
-    has_diff: bool,
     pub decisions: Decisions,
     /// As a code block, or empty.
     front_matter: String,
     pub plan: Cutter,
+    stretches: Vec<Stretch>,
     /// Where the work left the plan. This alone has been escaped.
     pub foot: String,
 }
@@ -61,28 +63,33 @@ impl Layout {
             lead = blocks([lead, lead::files(&entry.files, &writer)]);
             foot = comparison(&writer);
         }
+        let decisions = Decisions::new(entry);
+        let stretches = match diff {
+            // The diff is what is new to a reviewer.
+            Some(_) => vec![Stretch { range: 0..body.len(), is_folded: true }],
+            None => stretches(&body, ROOM.saturating_sub(decisions.height()).max(PLAN_ROOM)),
+        };
         Self {
             writer,
             title,
             byline: byline(entry),
             link: entry.link.clone(),
             lead,
-            has_diff: diff.is_some(),
-            decisions: Decisions::new(entry),
+            decisions,
             front_matter,
             plan: Cutter::new(body),
+            stretches,
             foot,
         }
     }
 
     pub fn whole(&self) -> String {
-        let (before, during) = self.decisions.cutter.text.split_at(self.decisions.before_plan);
+        let Decisions { cutter, before_plan, .. } = &self.decisions;
+        let ranges = [0..*before_plan, 0..self.plan.text.len(), *before_plan..cutter.text.len()];
         blocks([
             self.head(""),
             self.writer.markdown(&self.lead),
-            self.writer.markdown(before),
-            self.first_of_plan(self.plan.text.len()),
-            self.writer.markdown(during),
+            self.middle(ranges),
             self.foot.clone(),
         ])
     }
@@ -96,27 +103,30 @@ impl Layout {
         format!("{title}\n\n<sub>{}{more}</sub>", self.writer.markdown(&self.byline))
     }
 
-    /// The plan up to `end`, folded as its length and the diff ask, and then its front matter.
-    pub fn first_of_plan(&self, end: usize) -> String {
-        if end == 0 {
-            return String::new();
-        }
-        let text = &self.plan.text[..end];
-        let plan = if self.has_diff {
-            self.writer.folded("Full plan", text)
-        } else if text.len() <= LONG_BYTES && text.lines().count() <= LONG_LINES {
-            self.writer.markdown(text)
-        } else {
-            self.opening_and_rest(text)
-        };
-        blocks([plan, self.writer.folded(FRONT_MATTER, &self.front_matter)])
+    /// These stretches of the decisions before the plan, of the plan, and of those after it.
+    pub fn middle(&self, [before, plan, during]: [Range<usize>; 3]) -> String {
+        let starts_plan = plan.start == 0 && !plan.is_empty();
+        let front_matter = if starts_plan { &self.front_matter } else { "" };
+        blocks([
+            self.decisions.markdown(before, &self.writer),
+            self.plan_markdown(plan),
+            self.writer.folded(FRONT_MATTER, front_matter),
+            self.decisions.markdown(during, &self.writer),
+        ])
     }
 
-    fn opening_and_rest(&self, text: &str) -> String {
-        let lines: usize = text.split_inclusive('\n').take(OPENING_LINES).map(str::len).sum();
-        let (opening, rest) = text.split_at(self.plan.opening(lines.min(OPENING_BYTES)));
-        let label = if opening.trim().is_empty() { "Full plan" } else { "Rest of the plan" };
-        blocks([self.writer.markdown(opening), self.writer.folded_sections(label, rest)])
+    fn plan_markdown(&self, within: Range<usize>) -> String {
+        blocks(self.stretches.iter().map(|Stretch { range, is_folded }| {
+            let range = range.start.max(within.start)..range.end.min(within.end);
+            let is_all = range == (0..self.plan.text.len());
+            let is_mid_line = self.plan.is_mid_line(range.start);
+            let text = self.plan.piece(range);
+            match (is_folded, is_all) {
+                (false, _) => self.writer.markdown(&text),
+                (true, false) => self.writer.folded(&label(&text, is_mid_line), &text),
+                (true, true) => self.writer.folded("Full plan", &text),
+            }
+        }))
     }
 }
 

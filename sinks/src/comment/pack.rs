@@ -106,17 +106,11 @@ impl Comment {
         let taken = first_bytes(left, bytes);
         let is_last = taken.iter().zip(left).all(|(taken, left)| taken.range == left.range);
         let [before, plan, during] = taken;
-        let writer = &layout.writer;
         let last = if is_last { LAST_PART } else { "" };
         let text = blocks([
             layout.head(&format!("{BETWEEN_FACTS}{PART}{number}{last}")),
-            if number == 1 { writer.markdown(&layout.lead) } else { String::new() },
-            writer.markdown(&before.markdown()),
-            match plan.range.start {
-                0 => layout.first_of_plan(plan.range.end),
-                _ => writer.folded_sections("The plan, continued", &plan.markdown()),
-            },
-            writer.markdown(&during.markdown()),
+            if number == 1 { layout.writer.markdown(&layout.lead) } else { String::new() },
+            layout.middle([&before, &plan, &during].map(|piece| piece.range.clone())),
             if is_last { layout.foot.clone() } else { String::new() },
         ]);
         let progress = (!is_last).then(|| Progress {
@@ -146,37 +140,23 @@ fn first_bytes<'a>(pieces: &[Piece<'a>; 3], bytes: usize) -> [Piece<'a>; 3] {
             _ => piece.range.start,
         };
         bytes_before += piece.range.len();
-        Piece { range: piece.range.start..end, ..piece.clone() }
+        Piece::new(piece.cutter, piece.range.start..end)
     })
 }
 
 /// A stretch of a text.
-#[derive(Clone)]
 struct Piece<'a> {
     cutter: &'a Cutter,
     range: Range<usize>,
-    /// Opens again what the cut before the piece fell in.
-    reopening: String,
 }
 
 impl<'a> Piece<'a> {
     fn new(cutter: &'a Cutter, range: Range<usize>) -> Self {
-        Self { cutter, reopening: cutter.reopening(range.start), range }
-    }
-
-    fn text(&self) -> &str {
-        &self.cutter.text[self.range.clone()]
+        Self { cutter, range }
     }
 
     fn bytes_in(&self, chars: usize) -> usize {
-        self.text().chars().take(chars).map(char::len_utf8).sum()
-    }
-
-    fn markdown(&self) -> String {
-        match self.text() {
-            "" => String::new(),
-            text => format!("{}{text}", self.reopening),
-        }
+        self.cutter.text[self.range.clone()].chars().take(chars).map(char::len_utf8).sum()
     }
 
     fn end(&self) -> ResumePoint {

@@ -1,5 +1,6 @@
 mod elsewhere;
 mod examples;
+mod folding;
 mod parts;
 mod quick_actions;
 mod read_back;
@@ -107,12 +108,6 @@ fn a_plan_follows_its_decisions() {
     let asked = [("Where should it live?", "In memory."), ("Which?\n\n1. TTL\n2. Push", "1")];
     let entry = entry(PLAN, json!({"accepted": true, "decisions": decisions(&asked)}));
     assert_snapshot!(first_comment(&[entry], &Dialect::default()).body);
-}
-
-#[test]
-fn a_long_plan_is_folded_after_its_opening() {
-    let steps = numbered(45, |n| format!("- Step {n}\n"));
-    assert_snapshot!(rendered(&[plain(&format!("{PLAN}\n\n## Rollout\n\n{steps}"))]));
 }
 
 #[test]

@@ -30,6 +30,8 @@ pub const QUESTION: &str = "**Q:**";
 pub const ANSWER: &str = "**A:**";
 
 // How the labels of folds start.
+/// The fold begins in the middle of a line.
+pub const CONTINUED: &str = "Continued";
 pub const FRONT_MATTER: &str = "Front matter";
 pub const MORE_DECISIONS: &str = "More decisions";
 pub const UNPLANNED: &str = "Changed, but not in the plan";

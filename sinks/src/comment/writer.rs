@@ -3,14 +3,7 @@
 use plan_to_git_engine::{FileLink, Work};
 
 use super::{Dialect, MAX_NAME, code};
-use crate::markdown::{
-    escape, html_text, keep_extra_cells, link_files, packages_as_code, printable, section_names,
-};
-
-/// The most sections that a fold's label names.
-const MAX_SECTIONS: usize = 8;
-/// A section's name is cut after the last word within this many characters.
-const MAX_SECTION_CHARS: usize = 40;
+use crate::markdown::{escape, keep_extra_cells, link_files, packages_as_code, printable};
 
 /// Every text of a user's or an agent's reaches the comment through [`Self::markdown`].
 pub struct Writer {
@@ -63,24 +56,4 @@ impl Writer {
             text => format!("{tag}\n<summary>{label}</summary>\n\n{text}\n\n</details>"),
         }
     }
-
-    /// Like [`Self::folded`], with the sections inside named after the label.
-    pub fn folded_sections(&self, label: &str, markdown: &str) -> String {
-        let sections = section_names(markdown);
-        let mut names: Vec<_> =
-            sections.iter().take(MAX_SECTIONS).map(|it| shortened(it)).collect();
-        if sections.len() > MAX_SECTIONS {
-            names.push(format!("and {} more", sections.len() - MAX_SECTIONS));
-        }
-        match names.join(" · ") {
-            names if names.is_empty() => self.folded(label, markdown),
-            names => self.folded(&format!("{label}: {}", html_text(&names)), markdown),
-        }
-    }
-}
-
-fn shortened(name: &str) -> String {
-    let Some((limit, _)) = name.char_indices().nth(MAX_SECTION_CHARS) else { return name.into() };
-    let end = name[..name.ceil_char_boundary(limit + 1)].rfind(' ').unwrap_or(limit);
-    format!("{}…", &name[..end])
 }

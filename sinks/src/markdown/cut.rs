@@ -87,10 +87,13 @@ impl Cutter {
         Self { text, edges, containers }
     }
 
-    /// The end of the opening: the best edge of a block or list item within `bytes`, if any.
-    pub fn opening(&self, bytes: usize) -> usize {
-        let edge_after = |from| self.edge(from, bytes, BETWEEN_ITEMS);
-        edge_after(bytes / 3).or_else(|| edge_after(0)).unwrap_or(0)
+    /// A stretch of the text, as Markdown that reads as it did in its place.
+    pub fn piece(&self, range: Range<usize>) -> String {
+        if range.is_empty() {
+            String::new()
+        } else {
+            self.reopening(range.start) + &self.text[range]
+        }
     }
 
     /// Where to end a piece of at most `bytes` that starts at `from`. It is never empty.
@@ -116,6 +119,10 @@ impl Cutter {
         let edges = self.edges[first..].iter().take_while(|edge| edge.at <= to);
         let best = edges.min_by_key(|edge| (edge.cost, Reverse(edge.at)))?;
         (best.cost <= max_cost).then_some(best.at)
+    }
+
+    pub fn is_mid_line(&self, at: usize) -> bool {
+        at > 0 && !self.text[..at].ends_with('\n')
     }
 
     /// What must come before the text from `at` on for it to read as it did: the marks of the
@@ -148,8 +155,7 @@ impl Cutter {
                 return String::new();
             }
         }
-        let mid_line = at > 0 && !self.text[..at].ends_with('\n');
-        match (opener.is_empty(), mid_line) {
+        match (opener.is_empty(), self.is_mid_line(at)) {
             (false, true) => marks + &opener + &margin,
             (false, false) => marks + &opener,
             (true, true) if in_indented_code => marks + "    ",
@@ -161,7 +167,7 @@ impl Cutter {
 }
 
 /// Whether the last line announces more: it ends with a colon, or is a heading made of bold text.
-fn ends_with_lead_in(text: &str) -> bool {
+pub fn ends_with_lead_in(text: &str) -> bool {
     let text = text.trim_end_matches(|c: char| c.is_whitespace() || c == '>');
     let line = text.rsplit('\n').next().unwrap_or(text);
     let bold = line.strip_prefix("**").and_then(|line| line.strip_suffix("**"));

@@ -81,30 +81,19 @@ pub fn raise_headings(text: &str) -> String {
     replace(text, headings(text).into_iter().map(raised))
 }
 
-/// The words of the highest headings, as plain text. A heading that is alone at its level says
-/// little, so the level below it counts too.
-pub fn section_names(text: &str) -> Vec<String> {
-    let headings = headings(text);
-    let mut levels: Vec<_> = headings.iter().map(|heading| heading.level).collect();
-    levels.sort_unstable();
-    let lowest_named = levels.get(1).copied().unwrap_or(usize::MAX);
-    let sections = headings.iter().filter(|heading| heading.level <= lowest_named);
-    let names = sections.map(|heading| plain_text(&format!("# {}", heading.words)));
-    names.filter(|name| !name.is_empty()).collect()
-}
-
-fn plain_text(heading: &str) -> String {
+/// What a heading or a few words show, without their Markdown.
+pub fn plain_text(markdown: &str) -> String {
     let mut plain = String::new();
-    let masked = mask(heading);
+    let masked = mask(markdown);
     for (event, range) in parse(&masked) {
         match event {
-            Event::Text(text) if *text == masked[range.clone()] => plain += &heading[range],
+            Event::Text(text) if *text == masked[range.clone()] => plain += &markdown[range],
             Event::Text(text) => plain += &text,
-            Event::Code(_) => plain += heading[range].trim_matches('`').trim(),
+            Event::Code(_) => plain += markdown[range].trim_matches('`').trim(),
             _ => {}
         }
     }
-    plain.trim().trim_end_matches(':').to_owned()
+    plain.trim().trim_end_matches([':', '.']).to_owned()
 }
 
 struct Heading {

@@ -1,7 +1,5 @@
 //! One entry, as a comment shows it.
 
-use std::ops::Range;
-
 use plan_to_git_engine::PostedDecision;
 use pulldown_cmark::{Event, Parser};
 
@@ -9,8 +7,8 @@ use super::block::{Block, Kind};
 use super::{Lead, Relation};
 use crate::comment::Marker;
 use crate::comment::wording::{
-    BETWEEN_FACTS, DECISIONS, DURING_WORK, FRONT_MATTER, LAST_PART, MORE_DECISIONS, PART,
-    PLANNED_AT, REVISION, UNCHANGED, UNPLANNED,
+    BETWEEN_FACTS, CONTINUED, DECISIONS, DURING_WORK, FRONT_MATTER, LAST_PART, MORE_DECISIONS,
+    PART, PLANNED_AT, REVISION, UNCHANGED, UNPLANNED,
 };
 use crate::markdown::{BREAK, Piece, unescape, unescape_line};
 
@@ -54,24 +52,23 @@ impl ShownEntry {
         let keys = markers.iter().map(|marker| marker.key.clone()).collect();
         let mut entry =
             Self { keys, is_unpaired: markers.len() > 1, url: url.to_owned(), ..Self::default() };
-        let mut pieces: Vec<Range<usize>> = Vec::new();
-        let mut follows_text = false;
+        let mut piece_end = None;
         let mut is_in_sections = false;
         while let Some(block) = blocks.first() {
             if let Some(count) = entry.take_ours(blocks, &mut is_in_sections) {
                 blocks = &blocks[count..];
-                follows_text = false;
+                piece_end = None;
                 continue;
             }
-            match pieces.last_mut() {
-                Some(piece) if follows_text => piece.end = block.range.end,
-                _ => pieces.push(block.range.clone()),
-            }
             blocks = &blocks[1..];
-            follows_text = true;
+            match (entry.plan.last_mut(), piece_end) {
+                (Some(piece), Some(end)) => {
+                    piece.text += text.get(end..block.range.end).unwrap_or_default()
+                }
+                _ => entry.plan.push(Piece { text: block.text.to_owned(), ends_mid_line: false }),
+            }
+            piece_end = Some(block.range.end);
         }
-        let piece = |range| Piece { text: String::from(&text[range]), ends_mid_line: false };
-        entry.plan = pieces.into_iter().map(piece).collect();
         if let Some(progress) = markers.first().and_then(|marker| marker.progress) {
             entry.byline.part = Some(progress.parts);
             entry.is_incomplete = true;
@@ -125,6 +122,11 @@ impl ShownEntry {
 
     /// Takes in a fold's content if that is ours, and gives the number of its blocks.
     fn take_fold(&mut self, label: &str, rest: &[Block]) -> usize {
+        if label.starts_with(CONTINUED)
+            && let Some(piece) = self.plan.last_mut()
+        {
+            piece.ends_mid_line = true;
+        }
         let is_ours = [FRONT_MATTER, UNPLANNED, UNCHANGED].iter().any(|it| label.starts_with(it));
         if !is_ours {
             return 0;

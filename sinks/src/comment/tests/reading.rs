@@ -234,29 +234,3 @@ fn no_issue_is_closed_on_gitea() {
     );
     assert_breaks(&Dialect::default(), &["Fixes #1, [[Page]], ~50"]);
 }
-
-#[test]
-fn the_visible_part_does_not_end_at_a_lead_in() {
-    let code = "make\n".repeat(60);
-    for lead_in in ["Run this:", "**Run this:**", "**Commands**", "## Steps\n\nRun this:"] {
-        let text = shown(&format!("Why.\n\n{lead_in}\n\n```\n{code}```"), &Dialect::default());
-        assert!(text.starts_with("Why.\n\n<details>"), "{text}");
-    }
-}
-
-#[test]
-fn a_folds_label_names_its_sections_as_text() {
-    let sections = "## The `Vec<u8>` of @bob & #2\n### Inner\n## Make sure that all of the prices stay in the cache\n";
-    let text = format!("{}{sections}{}", "Why.\n\n".repeat(30), "## More\n".repeat(8));
-    let label = "<summary>Rest of the plan: The Vec&lt;u8&gt; of @°bob &amp; #°2 · \
-        Make sure that all of the prices stay in… · More · More · More · More · More · More · and 2 more<";
-    let text = shown(&text, &Dialect::default());
-    assert!(text.contains(label), "{text}");
-}
-
-#[test]
-fn a_folds_label_looks_inside_its_only_section() {
-    let text = format!("{}## Tasks\n### Cache\n#### Tests\n### Metrics", "Why.\n\n".repeat(30));
-    let text = shown(&text, &Dialect::default());
-    assert!(text.contains("<summary>Rest of the plan: Tasks · Cache · Metrics<"), "{text}");
-}

@@ -120,15 +120,16 @@ fn a_removal_from_the_diff_alone_counts() {
 }
 
 proptest! {
-    #![proptest_config(config(300))]
+    #![proptest_config(config(200))]
 
     #[test]
     fn nothing_that_we_do_to_a_text_is_a_removal(
         texts in [(); 3].map(|()| hostile()),
         dialect in dialect(),
         is_revision: bool,
+        repeats in prop::sample::select(&[1, 1, 12]),
     ) {
-        let text = texts.join("\nsame\nlines\n");
+        let text = texts.join("\nsame\n\n## Risks\n").repeat(repeats);
         let previous = is_revision.then(|| posted(&text.replacen(&texts[1], "other", 1)));
         let entry = entry(&text, json!({"previous": previous, "work": work(&["a"], &["b"])}));
         let bodies = post_all(&[entry], &dialect);
