@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use crate::common::rollout::stored;
 use crate::common::{Sandbox, tagged};
 
 const FIRST: &str = "# Limit uploads\n\nCount them in a fixed window.";
@@ -226,49 +225,6 @@ fn escape_leaves_the_plan_pending() {
     assert_eq!(sandbox.states(), ["pending"]);
     sandbox.run("import-claude").ok();
     assert_eq!(sandbox.states(), ["pending"]);
-}
-
-#[test]
-fn an_old_release_approves_with_a_prompt_alone() {
-    for by_hook in [true, false] {
-        let sandbox = Sandbox::offline();
-        let mut session = Session::new(&sandbox, "new");
-        let prompt = format!("Implement the following plan:\n\n{FIRST}");
-        session.record("user", prompt.into(), json!({"version": "2.1.12"})).reply("Done.");
-        if by_hook {
-            session.stop();
-        } else {
-            sandbox.run("import-claude").ok();
-        }
-        let items = sandbox.items();
-        assert_eq!([&items[0]["text"], &items[0]["status"]], [FIRST, "accepted"], "{by_hook}");
-    }
-}
-
-#[test]
-fn a_list_of_choices_and_a_typed_response_are_answers() {
-    let sandbox = Sandbox::offline();
-    let questions = json!([{"question": "Which callers?"}, {"question": "Which store?"}]);
-    let answers = json!({"Which callers?": ["Guests", "Admins"]});
-    let result = json!({"questions": questions, "answers": answers, "response": "A file"});
-    Session::new(&sandbox, "a").after("AskUserQuestion", result);
-    assert_eq!(stored(&sandbox), ["Which callers? → Guests, Admins", "Which store? → A file"]);
-}
-
-#[test]
-fn half_an_emoji_in_a_transcript_loses_no_plan() {
-    for by_hook in [true, false] {
-        let sandbox = Sandbox::offline();
-        let mut session = Session::new(&sandbox, "a");
-        session.prompt("Plan it 🚀").approve("# Ship it 🚀");
-        sandbox.write(session.path(), session.lines.replace('🚀', r"\ud83d"));
-        if by_hook {
-            session.stop();
-        } else {
-            sandbox.run("import-claude").ok();
-        }
-        assert_eq!(stored(&sandbox), ["Ship it \u{fffd}"], "{by_hook}");
-    }
 }
 
 #[test]

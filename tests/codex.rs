@@ -12,27 +12,6 @@ fn session() -> (Sandbox, Rollout) {
 }
 
 #[test]
-fn a_plan_that_the_payload_lacks_comes_from_the_ended_turn_alone() {
-    let (sandbox, mut codex) = session();
-    codex.turn("plan", "Plan it.").plan("# An earlier turn").end();
-    codex.turn("plan", &tagged("# From the user"));
-    codex.call("1", "shell", &json!({})).output("1", &tagged("# From a command"));
-    codex.say(&tagged("# From a summary")).metadata(json!({"compaction_output": true}));
-    codex.plan("# Cache prices<oai-mem-citation>notes</oai-mem-citation>");
-    codex.say("That is all.").stop(Some("That is all."));
-    assert_eq!(stored(&sandbox), ["Cache prices"]);
-}
-
-#[test]
-fn a_late_hook_reads_its_own_turn_and_not_the_next() {
-    let (sandbox, mut codex) = session();
-    let payload = codex.turn("plan", "Plan it.").plan("# Mine").stop_payload(None);
-    codex.end().turn("plan", "Again.").plan("# The next").save();
-    sandbox.hook("codex", &payload);
-    assert_eq!(stored(&sandbox), ["Mine"]);
-}
-
-#[test]
 fn the_payload_stands_in_for_a_transcript_that_is_missing_stale_or_no_file() {
     let (sandbox, mut codex) = session();
     let stale = codex.turn("plan", "Plan it.").plan("# Stale").end().save();
@@ -45,33 +24,6 @@ fn the_payload_stands_in_for_a_transcript_that_is_missing_stale_or_no_file() {
         sandbox.hook("codex", &payload);
     }
     assert_eq!(stored(&sandbox), ["A", "B", "C"]);
-}
-
-#[test]
-fn a_half_written_reply_loses_no_plan() {
-    for (mode, last_reply) in [("plan", None), ("default", Some(tagged("# Cache prices")))] {
-        let (sandbox, mut codex) = session();
-        codex.turn(mode, "Plan it.");
-        match mode {
-            "plan" => codex.plan("# Cache prices"),
-            _ => codex.say(&tagged("# Cache prices")),
-        };
-        codex.text.truncate(codex.text.len() - 30);
-        codex.stop(last_reply.as_deref());
-        assert_eq!(stored(&sandbox), ["Cache prices"], "{mode}");
-    }
-}
-
-#[test]
-fn a_huge_image_is_passed_over_and_a_huge_reply_is_reported() {
-    let (sandbox, mut codex) = session();
-    let huge = "x".repeat(9 << 20);
-    codex.turn("plan", &huge).plan("# Cache prices").stop(None);
-    assert_eq!(stored(&sandbox), ["Cache prices"]);
-
-    let payload = codex.turn("plan", "More.").say(&huge).stop_payload(None);
-    let message = sandbox.pipe("hook --source codex", payload.to_string()).failed();
-    assert!(message.contains("limit of 8 MiB"), "{message}");
 }
 
 #[test]
@@ -93,17 +45,6 @@ fn an_answer_is_stored_once_with_or_without_its_own_hook() {
 }
 
 #[test]
-fn a_script_that_mentions_a_secret_loses_its_answers_until_it_ends() {
-    let (sandbox, mut codex) = session();
-    codex.turn("plan", "Plan it.").script("1", "ask({isSecret: true})");
-    codex.verified("a", "Which magic word?", "swordfish").output("1", "Script completed");
-    codex.script("2", "ask({})").verified("b", "Which store?\nRedis: Shared.", "Redis");
-    codex.script("3", "ask({isSecret: true})").output("3", "Script running with cell ID 1");
-    codex.verified("c", "Which other word?", "trout").stop(None);
-    assert_eq!(stored(&sandbox), ["Which store? → Redis"]);
-}
-
-#[test]
 fn an_answer_that_comes_as_a_prompt_is_stored_once() {
     let (sandbox, mut codex) = session();
     let tag = "send_user_message_question_reply";
@@ -113,17 +54,6 @@ fn an_answer_that_comes_as_a_prompt_is_stored_once() {
     assert_eq!(stored(&sandbox), ["Where? → Redis"]);
     codex.turn("plan", &prompt).plan("# Cache prices").stop(None);
     assert_eq!(stored(&sandbox), ["Where? → Redis", "Cache prices"]);
-}
-
-#[test]
-fn a_question_in_prose_after_tools_counts_only_in_plan_mode() {
-    for (mode, expected) in [("plan", &["Which store? → Redis"][..]), ("default", &[])] {
-        let (sandbox, mut codex) = session();
-        codex.turn(mode, "Look.").call("1", "shell", &json!({})).output("1", "");
-        codex.say("I have looked.\n\nWhich store?").stop(Some("I have looked.\n\nWhich store?"));
-        sandbox.prompt(&codex.id, "Redis");
-        assert_eq!(stored(&sandbox), expected);
-    }
 }
 
 #[test]
@@ -166,22 +96,6 @@ fn an_interrupted_turn_gives_its_draft_and_answers_at_the_next_prompt() {
     payload["prompt"] = "Go ahead.".into();
     sandbox.hook("codex", &payload);
     assert_eq!(stored(&sandbox), ["Which store? → Redis — the small one", "Cache prices"]);
-}
-
-#[test]
-fn half_an_emoji_or_stray_bytes_in_a_transcript_lose_no_plan() {
-    for by_hook in [true, false] {
-        let (sandbox, mut codex) = session();
-        codex.turn("plan", "Plan it 🚀").plan("# Ship it 🚀");
-        codex.text = codex.text.replace('🚀', r"\ud83d").replace('\n', "\0\r\n\u{feff}");
-        if by_hook {
-            codex.stop(None);
-        } else {
-            codex.end().save();
-            sandbox.run("import-codex").ok();
-        }
-        assert_eq!(stored(&sandbox), ["Ship it \u{fffd}"], "{by_hook}");
-    }
 }
 
 #[test]

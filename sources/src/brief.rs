@@ -11,6 +11,9 @@ pub fn brief(events: &[Event]) -> Vec<String> {
             EventKind::Question { text, options } => format!("{text} {options:?}"),
             EventKind::Edit { path } => format!("edit {}", path.display()),
             EventKind::Reply { text } => format!("reply {text}"),
+            EventKind::Answer { question, answer, secret: true } => {
+                format!("(secret) {question} = {answer}")
+            }
             EventKind::Answer { question, answer, .. } => format!("{question} = {answer}"),
             EventKind::Plan { text, status } => format!("{status:?} {text}"),
             EventKind::Accept { text } => format!("accept {}", text.as_deref().unwrap_or("last")),

@@ -8,24 +8,31 @@ mod record;
 mod subagents;
 mod tools;
 mod turn;
+mod typed;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use plan_to_git_engine::{
-    Check, Context, Error, Event, EventKind, Import, Installer, NoSettings, Plugin, Result,
-    Session, Source, Status, Value, register,
+    Check, Context, Event, EventKind, Import, Installer, NoSettings, Plugin, Result, Session,
+    Source, Status, Value, register,
 };
 
 use self::prompt::Handover;
 use self::tools::{PLAN_TOOL, QUESTION_TOOL};
-use crate::events;
+use crate::history::register_sessions;
 use crate::install::Setup;
+use crate::{events, privacy};
 
 struct Claude {
     setup: Setup,
 }
 
 register!(source Claude);
+register_sessions!(
+    Claude,
+    "claude-sessions",
+    "Reads Claude Code's past sessions, for `import-claude`"
+);
 
 impl Plugin for Claude {
     const NAME: &str = "claude";
@@ -66,6 +73,14 @@ impl Source for Claude {
         Ok(Some(events::session(install::AGENT.name, text("session_id"), cwd, events)))
     }
 
+    fn transcript(&self, payload: &Value) -> Option<PathBuf> {
+        events::path(&payload["transcript_path"])
+    }
+
+    fn is_private(&self, transcript: &Path) -> Result<bool> {
+        privacy::is_private::<typed::Search>(transcript)
+    }
+
     fn history(&self, import: &dyn Import) -> Result<()> {
         history::read(&self.setup.context, import)
     }
@@ -88,30 +103,6 @@ fn prompt_events(payload: &Value, plan_mode: bool) -> Vec<Event> {
     }
     events.push(Event { plan_mode, ..EventKind::Prompt { text }.into() });
     events
-}
-
-struct ClaudeSessions(Context);
-
-register!(source ClaudeSessions);
-
-impl Plugin for ClaudeSessions {
-    const NAME: &str = "claude-sessions";
-    const SUMMARY: &str = "Reads Claude Code's past sessions, for `import-claude`";
-    type Settings = NoSettings;
-
-    fn new(_: NoSettings, context: &Context) -> Result<Self> {
-        Ok(Self(context.clone()))
-    }
-}
-
-impl Source for ClaudeSessions {
-    fn read(&self, _payload: &Value) -> Result<Option<Session>> {
-        Err(Error::new("it reads no hooks").hint("use `plan-to-git hook --source claude`"))
-    }
-
-    fn history(&self, import: &dyn Import) -> Result<()> {
-        history::read(&self.0, import)
-    }
 }
 
 /// The events that retry the queue, whether or not they bring anything.

@@ -2,6 +2,7 @@
 
 mod citation;
 mod edits;
+mod files;
 mod history;
 mod install;
 mod prompt;
@@ -10,8 +11,9 @@ mod record;
 mod rollout;
 mod subagents;
 mod turn;
+mod typed;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use plan_to_git_engine::{
     Check, Context, Env, Error, Event, Import, Installer, NoSettings, Plugin, Result, Session,
@@ -20,7 +22,9 @@ use plan_to_git_engine::{
 
 use self::turn::Current;
 use crate::events::{self, in_mode};
+use crate::history::register_sessions;
 use crate::install::Setup;
+use crate::privacy;
 
 const AGENT: &str = "Codex";
 
@@ -40,6 +44,7 @@ struct Codex {
 }
 
 register!(source Codex);
+register_sessions!(Codex, "codex-sessions", "Reads Codex's past sessions, for `import-codex`");
 
 impl Plugin for Codex {
     const NAME: &str = "codex";
@@ -80,6 +85,14 @@ impl Source for Codex {
         Ok(Some(events::session(AGENT, id, text("cwd").map(PathBuf::from), events)))
     }
 
+    fn transcript(&self, payload: &Value) -> Option<PathBuf> {
+        events::path(&payload["transcript_path"])
+    }
+
+    fn is_private(&self, transcript: &Path) -> Result<bool> {
+        privacy::is_private::<typed::Search>(transcript)
+    }
+
     fn history(&self, import: &dyn Import) -> Result<()> {
         let unknown = || Error::new("cannot find your home folder").hint("set CODEX_HOME");
         history::read(&home(&self.setup.context.env).ok_or_else(unknown)?, import);
@@ -95,34 +108,11 @@ impl Codex {
     fn prompt_events(&self, payload: &Value) -> Vec<Event> {
         let home = home(&self.setup.context.env);
         let prompt = payload["prompt"].as_str().unwrap_or_default();
-        let kinds = prompt::read(prompt, home.as_deref(), &Default::default());
+        let transcript = self.transcript(payload).unwrap_or_default();
+        let kinds = prompt::read(prompt, home.as_deref(), |call| question::find(&transcript, call));
         let turn = Current::of(payload);
         let plan_mode = turn.plan_mode.unwrap_or(payload["permission_mode"] == "plan");
         [turn.interrupted, in_mode(kinds, plan_mode)].concat()
-    }
-}
-
-struct CodexSessions(Codex);
-
-register!(source CodexSessions);
-
-impl Plugin for CodexSessions {
-    const NAME: &str = "codex-sessions";
-    const SUMMARY: &str = "Reads Codex's past sessions, for `import-codex`";
-    type Settings = NoSettings;
-
-    fn new(settings: NoSettings, context: &Context) -> Result<Self> {
-        Codex::new(settings, context).map(Self)
-    }
-}
-
-impl Source for CodexSessions {
-    fn read(&self, _payload: &Value) -> Result<Option<Session>> {
-        Err(Error::new("it reads no hooks").hint("use `plan-to-git hook --source codex`"))
-    }
-
-    fn history(&self, import: &dyn Import) -> Result<()> {
-        self.0.history(import)
     }
 }
 

@@ -2,6 +2,7 @@
 //! client. So a plan counts as pending until it is seen accepted or carried out.
 
 mod install;
+mod record;
 mod turn;
 
 use std::path::{Path, PathBuf};
@@ -11,8 +12,9 @@ use plan_to_git_engine::{
     Value, register,
 };
 
-use self::turn::Turns;
+use self::turn::{Build, LastTurns};
 use crate::install::Setup;
+use crate::{events, privacy};
 
 struct Cursor {
     setup: Setup,
@@ -47,13 +49,20 @@ impl Source for Cursor {
         let events = match (text("hook_event_name"), text("prompt"), text("text")) {
             (Some("beforeSubmitPrompt"), Some(typed), _) => prompt(typed, plan_mode, transcript),
             (Some("afterAgentResponse"), _, Some(reply)) => {
-                Vec::from_iter(Turns::read(transcript).reply(reply, plan_mode))
+                LastTurns::read(transcript).reply(reply, plan_mode)
             }
-            (Some("stop"), ..) => Turns::read(transcript).events_at_stop(plan_mode),
+            (Some("stop"), ..) => LastTurns::read(transcript).events_at_stop(plan_mode),
             _ => return Ok(None),
         };
-        let agent = install::AGENT.name.to_owned();
-        Ok(Some(Session { id: id.to_owned(), agent, cwd: Some(cwd), events }))
+        Ok(Some(events::session(install::AGENT.name, id, Some(cwd), events)))
+    }
+
+    fn transcript(&self, payload: &Value) -> Option<PathBuf> {
+        events::path(&payload["transcript_path"])
+    }
+
+    fn is_private(&self, transcript: &Path) -> Result<bool> {
+        privacy::is_private::<record::Search>(transcript)
     }
 
     fn installer(&self) -> Option<&dyn Installer> {
@@ -79,12 +88,11 @@ impl Cursor {
 }
 
 fn prompt(text: &str, plan_mode: Option<bool>, transcript: &Path) -> Vec<Event> {
-    if let Some(build) = turn::Build::read(text) {
-        let accepted = build.accepted_plan(transcript);
-        return accepted
-            .into_iter()
-            .chain([EventKind::Prompt { text: String::new() }.into()])
-            .collect();
+    if let Some(build) = Build::read(text) {
+        let mut events = Vec::from_iter(build.accepted_plan(transcript));
+        let prompt = EventKind::Prompt { text: String::new() };
+        events.extend(events::remark(build.rest).into_iter().chain([prompt]).map(Event::from));
+        return events;
     }
     let plan_mode = plan_mode.unwrap_or_default();
     vec![Event { plan_mode, ..EventKind::Prompt { text: text.to_owned() }.into() }]

@@ -11,13 +11,21 @@ pub fn session(agent: &str, id: &str, cwd: Option<PathBuf>, mut events: Vec<Even
     let mut named = HashSet::new();
     events.retain(|event| match &event.kind {
         EventKind::Edit { path } => named.insert(path.clone()),
-        EventKind::Answer { .. } | EventKind::Plan { .. } | EventKind::Prompt { .. } => {
+        EventKind::Answer { .. }
+        | EventKind::Plan { .. }
+        | EventKind::Presented
+        | EventKind::Prompt { .. } => {
             named.clear();
             true
         }
         _ => true,
     });
     Session { id: id.to_owned(), agent: agent.to_owned(), cwd, events }
+}
+
+/// A path in a payload. Clients give a missing one as `null`, or as an empty string.
+pub fn path(value: &Value) -> Option<PathBuf> {
+    value.as_str().filter(|path| !path.is_empty()).map(PathBuf::from)
 }
 
 pub fn in_mode(kinds: impl IntoIterator<Item = EventKind>, plan_mode: bool) -> Vec<Event> {

@@ -5,6 +5,7 @@ mod message;
 mod mode;
 mod prompt;
 mod turn;
+mod typed;
 
 use std::path::{Path, PathBuf};
 
@@ -13,8 +14,10 @@ use plan_to_git_engine::{
     Source, Status, Value, file, json, register,
 };
 
-use crate::extract::confidence;
+use self::turn::Chat;
+use crate::events::{self, Answered};
 use crate::install::Setup;
+use crate::privacy;
 
 const PLAN_TOOL: &str = "exit_plan_mode";
 const QUESTION_TOOL: &str = "ask_user";
@@ -57,29 +60,39 @@ impl Source for Gemini {
     fn read(&self, payload: &Value) -> Result<Option<Session>> {
         let text = |key: &str| payload[key].as_str().unwrap_or_default();
         let transcript = Path::new(text("transcript_path"));
-        let in_mode = |kinds: Vec<EventKind>| {
+        let chat = Chat::new(transcript, text("session_id"));
+        let in_mode = |events: Vec<Event>| {
             let plan_mode = mode::is_planning(transcript);
-            kinds.into_iter().map(|kind| Event { plan_mode, ..kind.into() }).collect()
+            events.into_iter().map(|event| Event { plan_mode, ..event }).collect()
         };
         let events = match (text("hook_event_name"), text("tool_name")) {
             (name, _) if !EVENTS.contains(&name) => return Ok(None),
             // An MCP server's tool of the same name.
             _ if payload["mcp_context"].is_object() => Vec::new(),
             ("BeforeAgent", _) => {
-                in_mode(vec![EventKind::Prompt { text: prompt::typed(text("prompt")).into() }])
+                let prompt = EventKind::Prompt { text: prompt::typed(text("prompt")).into() };
+                in_mode([chat.interrupted(), vec![prompt.into()]].concat())
             }
             ("BeforeTool", PLAN_TOOL) => plan(self.presented_file(payload), Status::Pending)?,
             ("AfterTool", PLAN_TOOL) => self.verdict(payload)?,
-            ("AfterTool", QUESTION_TOOL) => in_mode(answers(payload)),
-            ("AfterAgent", _) => in_mode(turn::events(transcript, text("prompt_response"))),
+            ("AfterTool", QUESTION_TOOL) => {
+                let result = payload["tool_response"]["llmContent"].as_str().unwrap_or_default();
+                let answers = answers(&payload["tool_input"], result);
+                events::in_mode(answers, mode::is_planning(transcript))
+            }
+            ("AfterAgent", _) => in_mode(chat.ended(text("prompt_response"))),
             _ => Vec::new(),
         };
-        Ok(Some(Session {
-            id: text("session_id").to_owned(),
-            agent: install::AGENT.name.to_owned(),
-            cwd: payload["cwd"].as_str().map(Into::into),
-            events,
-        }))
+        let cwd = payload["cwd"].as_str().map(Into::into);
+        Ok(Some(events::session(install::AGENT.name, text("session_id"), cwd, events)))
+    }
+
+    fn transcript(&self, payload: &Value) -> Option<PathBuf> {
+        events::path(&payload["transcript_path"])
+    }
+
+    fn is_private(&self, transcript: &Path) -> Result<bool> {
+        privacy::is_private::<typed::Search>(transcript)
     }
 
     fn installer(&self) -> Option<&dyn Installer> {
@@ -104,8 +117,7 @@ impl Gemini {
             Some(feedback) => !feedback.starts_with("I have edited the plan or annotated it"),
             None => display == "Rejected (no feedback)",
         };
-        let request = feedback.and_then(confidence::in_remark);
-        let mut events = Vec::from_iter(request.map(|it| Event { plan_mode: true, ..it.into() }));
+        let mut events = events::in_mode(feedback.and_then(events::remark), true);
         if is_rejected {
             events.extend(plan(self.presented_file(payload), Status::Rejected)?);
         }
@@ -132,22 +144,25 @@ impl Gemini {
 /// No payload holds the plan, and the next revision overwrites its file.
 fn plan(path: Option<PathBuf>, status: Status) -> Result<Vec<Event>> {
     let Some(path) = path else { return Ok(Vec::new()) };
-    let text = file::read_text(&path, PLAN_LIMIT_MIB)?.filter(|text| !text.trim().is_empty());
-    let event = |text| Event { plan_mode: true, ..EventKind::Plan { text, status }.into() };
-    Ok(Vec::from_iter(text.map(event)))
+    let text = file::read_text(&path, PLAN_LIMIT_MIB)?;
+    Ok(Vec::from_iter(events::plan(text.as_deref(), status)))
 }
 
-fn answers(payload: &Value) -> Vec<EventKind> {
-    let result = payload["tool_response"]["llmContent"].as_str().unwrap_or_default();
+/// `result` is what the question tool told the model. It has the answers by their questions' places.
+fn answers(arguments: &Value, result: &str) -> Vec<EventKind> {
     let result: Value = json::parse(result.as_bytes()).unwrap_or_default();
-    let questions = payload["tool_input"]["questions"].as_array().into_iter().flatten();
-    let answered = questions.enumerate().filter_map(|(index, asked)| {
-        let answer = result["answers"][index.to_string()].as_str();
-        let answer = answer.filter(|answer| !answer.trim().is_empty())?.to_owned();
-        let question = asked["question"].as_str()?.to_owned();
-        Some(EventKind::Answer { question, answer, secret: false })
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let questions = arguments["questions"].as_array().into_iter().flatten();
+    let answered = questions.enumerate().map(|(index, asked)| Answered {
+        question: text(&asked["question"]),
+        options: match asked["type"].as_str() {
+            Some("yesno") => vec!["Yes".to_owned(), "No".to_owned()],
+            _ => events::labels(&asked["options"]),
+        },
+        choice: text(&result["answers"][index.to_string()]),
+        ..Answered::default()
     });
-    answered.collect()
+    answered.flat_map(Answered::into_events).collect()
 }
 
 #[cfg(test)]

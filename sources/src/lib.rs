@@ -15,4 +15,6 @@ mod history;
 mod install;
 mod opencode;
 mod patch;
+mod privacy;
+mod text;
 mod transcript;

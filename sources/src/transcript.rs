@@ -3,7 +3,7 @@
 mod peek;
 
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::iter;
 use std::path::{Path, PathBuf};
 
@@ -29,6 +29,19 @@ pub fn open(path: &Path) -> Result<Option<File>> {
         Ok(metadata) if !metadata.is_file() => Err(Error::new("not a regular file")),
         _ => File::open(path).map(Some).cause("cannot open it"),
     }
+}
+
+/// Opens a transcript that may be compressed.
+pub fn open_unpacked(path: &Path) -> Result<Option<Box<dyn Read>>> {
+    let Some(file) = open(path)? else { return Ok(None) };
+    if is_compressed(path) {
+        return Ok(Some(Box::new(zstd::Decoder::new(file).cause("cannot read it")?)));
+    }
+    Ok(Some(Box::new(file)))
+}
+
+pub fn is_compressed(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "zst")
 }
 
 /// What `parse` makes of each line of a transcript, from the last line to the first. A transcript
@@ -78,6 +91,10 @@ impl<'a> Line<'a> {
         Self { bytes: trim(bytes), overlong, unfinished }
     }
 
+    pub fn whole(bytes: &'a [u8]) -> Self {
+        Self::new(bytes, false, false)
+    }
+
     /// The parser's own message may quote the line, so an error gives only the column.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         if self.overlong {
@@ -98,19 +115,28 @@ fn trim(mut line: &[u8]) -> &[u8] {
     }
 }
 
-/// The lines of a stream, from the first. Only a line that straddles two reads is copied.
+/// The lines of a stream, from the first.
 pub struct Forward<R> {
-    reader: BufReader<R>,
-    /// The length of the line that was lent out of the reader's buffer.
-    lent: usize,
-    straddling: Vec<u8>,
+    reader: R,
+    /// What is read but not yet returned is `buffer[start..end]`.
+    buffer: Vec<u8>,
+    start: usize,
+    end: usize,
+    /// How much the next read asks for.
+    step: usize,
     number: usize,
+    has_cut_a_line: bool,
 }
 
 impl<R: Read> Forward<R> {
+    /// Most turns are short, so the first read is too.
     pub fn new(reader: R) -> Self {
-        let reader = BufReader::with_capacity(CHUNK, reader);
-        Self { reader, lent: 0, straddling: Vec::new(), number: 0 }
+        Self::with_first_read(reader, CHUNK / 4)
+    }
+
+    pub fn with_first_read(reader: R, step: usize) -> Self {
+        let buffer = Vec::new();
+        Self { reader, buffer, start: 0, end: 0, step, number: 0, has_cut_a_line: false }
     }
 
     /// The number of the line that was returned last, from 1.
@@ -118,47 +144,53 @@ impl<R: Read> Forward<R> {
         self.number
     }
 
+    /// Whether a line so far was overlong.
+    pub fn has_cut_a_line(&self) -> bool {
+        self.has_cut_a_line
+    }
+
     pub fn next_line(&mut self) -> Result<Option<Line<'_>>> {
-        self.read().cause("cannot read it")
-    }
-
-    fn read(&mut self) -> io::Result<Option<Line<'_>>> {
-        self.reader.consume(std::mem::take(&mut self.lent));
-        if self.reader.fill_buf()?.is_empty() {
-            return Ok(None);
-        }
-        self.number += 1;
-        if let Some(end) = memchr(b'\n', self.reader.buffer()) {
-            self.lent = end + 1;
-            return Ok(Some(Line::new(&self.reader.buffer()[..end], false, false)));
-        }
-        self.read_straddling().map(Some)
-    }
-
-    fn read_straddling(&mut self) -> io::Result<Line<'_>> {
-        let line = &mut self.straddling;
-        line.clear();
+        // How much of the line is known to have no line break.
         let mut length = 0;
-        let ended = loop {
-            let chunk = self.reader.fill_buf()?;
-            let end = memchr(b'\n', chunk);
-            let part = &chunk[..end.unwrap_or(chunk.len())];
-            length += part.len();
-            if length <= LINE_LIMIT {
-                line.extend_from_slice(part);
+        let mut overlong = false;
+        let is_ended = loop {
+            let unsearched = &self.buffer[self.start + length..self.end];
+            let found = memchr(b'\n', unsearched);
+            length += found.unwrap_or(unsearched.len());
+            overlong |= length > LINE_LIMIT;
+            if found.is_some() {
+                break true;
             }
-            let used = end.map_or(chunk.len(), |end| end + 1);
-            self.reader.consume(used);
-            if end.is_some() || used == 0 {
-                break end.is_some();
+            if overlong {
+                length = CHUNK;
+            }
+            if self.read_on(length).cause("cannot read it")? == 0 {
+                break false;
             }
         };
-        let overlong = length > LINE_LIMIT;
-        if overlong {
-            line.truncate(CHUNK);
-            line.shrink_to_fit();
+        if !is_ended && length == 0 {
+            return Ok(None);
         }
-        Ok(Line::new(line, overlong, !ended && !overlong))
+        let bytes = &self.buffer[self.start..][..if overlong { CHUNK } else { length }];
+        self.start += length + usize::from(is_ended);
+        self.number += 1;
+        self.has_cut_a_line |= overlong;
+        Ok(Some(Line::new(bytes, overlong, !is_ended && !overlong)))
+    }
+
+    /// Keeps so many of the unreturned bytes, and reads more behind them. Returns how many.
+    fn read_on(&mut self, kept: usize) -> io::Result<usize> {
+        if self.start > 0 {
+            self.buffer.copy_within(self.start..self.start + kept, 0);
+            self.start = 0;
+        }
+        let room = kept..kept + std::mem::replace(&mut self.step, CHUNK);
+        if self.buffer.len() < room.end {
+            self.buffer.resize(room.end, 0);
+        }
+        let count = self.reader.read(&mut self.buffer[room])?;
+        self.end = kept + count;
+        Ok(count)
     }
 }
 

@@ -125,12 +125,6 @@ impl Rollout {
         )
     }
 
-    pub fn script(&mut self, id: &str, script: &str) -> &mut Self {
-        self.item(
-            json!({"type": "custom_tool_call", "call_id": id, "name": "exec", "input": script}),
-        )
-    }
-
     pub fn output(&mut self, id: &str, output: &str) -> &mut Self {
         self.item(json!({"type": "function_call_output", "call_id": id, "output": output}))
     }

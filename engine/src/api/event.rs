@@ -85,9 +85,10 @@ pub enum EventKind {
         /// The message in Markdown.
         text: String,
     },
-    /// The agent offered options through its question tool. The answer follows.
+    /// The agent asked this through its question tool, and the answer follows. A form that has
+    /// several texts sends each, and last the one with the options.
     Question {
-        /// The same text as the answer's `question`.
+        /// In the last one, the same text as the answer's `question`.
         text: String,
         /// The labels from which the user could choose.
         options: Vec<String>,
@@ -102,7 +103,8 @@ pub enum EventKind {
         #[serde(default)]
         secret: bool,
     },
-    /// The agent presented a plan through its own planning tool.
+    /// The agent presented a plan through its own planning tool. If that opened a dialog, the
+    /// plans marked earlier in the turn were drafts of it, and are left out.
     Plan {
         /// The plan in Markdown.
         text: String,
@@ -110,6 +112,8 @@ pub enum EventKind {
         #[serde(default)]
         status: Status,
     },
+    /// The agent presented a plan at this point of the turn, and another call reports that plan.
+    Presented,
     /// The user accepted a plan that is already known: the one with this text, or else the
     /// session's last. The text itself is never stored.
     Accept {

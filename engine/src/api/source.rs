@@ -12,6 +12,12 @@ pub trait Source: Send + Sync {
     /// After an error the hook stores nothing and exits 1.
     fn read(&self, payload: &Value) -> Result<Option<Session>>;
 
+    /// Whether the agent has written all that `read` needs for this payload. If not, the hook returns
+    /// at once, and a process in the background calls `read` when it has, or after three seconds.
+    fn is_ready(&self, _payload: &Value) -> bool {
+        true
+    }
+
     /// The file in which the agent records this payload's session. Called while the agent waits.
     fn transcript(&self, _payload: &Value) -> Option<PathBuf> {
         None

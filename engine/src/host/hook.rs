@@ -1,6 +1,7 @@
 //! One hook call: store what the payload holds, then see that the queue is delivered.
 
 mod capture;
+mod late;
 
 use std::io::Read;
 
@@ -75,7 +76,12 @@ impl Engine {
         if self.ignores(source) {
             return Ok(None);
         }
-        self.source(source)?.read(&payload?).map_err(Role::Source.blame(source))
+        let plugin = self.source(source)?;
+        let payload = payload?;
+        if late::is_deferred(&self.env, source, plugin.as_ref(), &payload) {
+            return Ok(None);
+        }
+        plugin.read(&payload).map_err(Role::Source.blame(source))
     }
 
     fn take(&self, source: &str, mut session: Session, notify: bool) -> Result<Said> {

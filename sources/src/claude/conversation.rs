@@ -15,8 +15,6 @@ pub struct Conversation {
     plan_mode: bool,
     /// The latest record of the turn under way, once the agent has done something in it.
     latest: Option<Record>,
-    /// The first entry of the turn under way.
-    turn_start: usize,
     /// The calls whose outcome matters and is still to come, by id.
     awaited: HashMap<String, Awaited>,
     last_write: Option<Write>,
@@ -61,13 +59,15 @@ impl Conversation {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.entries.is_empty()
+    /// Whether the call with this id has opened a dialog whose outcome is still to come.
+    pub fn awaits_dialog(&self, id: &[u8]) -> bool {
+        let is_dialog =
+            |awaited: &Awaited| matches!(awaited, Awaited::Answers | Awaited::Verdict(_));
+        self.awaited.iter().any(|(call, awaited)| call.as_bytes() == id && is_dialog(awaited))
     }
 
-    /// The ids of the calls whose outcome matters.
-    pub fn awaited(&self) -> impl Iterator<Item = &str> {
-        self.awaited.keys().map(String::as_str)
+    pub fn take_entries(&mut self) -> Vec<Entry> {
+        std::mem::take(&mut self.entries)
     }
 
     pub fn finish(mut self) -> Vec<Entry> {
@@ -120,14 +120,14 @@ impl Conversation {
     }
 
     fn outcome(&mut self, id: &str, outcome: Outcome, record: &Record) {
-        let awaited = self.awaited.remove(id);
-        let is_dialog = matches!(awaited, Some(Awaited::Answers | Awaited::Verdict(_)));
         match &outcome {
             Outcome::Refused(feedback) => self.remark(feedback, record),
-            Outcome::Error(feedback) if is_dialog => self.remark(feedback, record),
+            Outcome::Error(feedback) if self.awaits_dialog(id.as_bytes()) => {
+                self.remark(feedback, record)
+            }
             _ => {}
         }
-        match (awaited, outcome) {
+        match (self.awaited.remove(id), outcome) {
             (Some(Awaited::Answers), Outcome::Done(result)) => {
                 tools::answers(&result).into_iter().for_each(|kind| self.say(kind, record));
             }
@@ -148,9 +148,6 @@ impl Conversation {
 
     fn dialog_closed(&mut self, plan: Option<Event>, record: &Record) {
         if let Some(plan) = plan {
-            // A plan marked earlier in the turn was a draft of this one, and must not outlive it.
-            let is_reply = |entry: &mut Entry| matches!(entry.event.kind, EventKind::Reply { .. });
-            self.entries.extract_if(self.turn_start.., is_reply).for_each(drop);
             self.add(plan, record);
         }
     }
@@ -167,8 +164,7 @@ impl Conversation {
             // Only the hook can say whether tools were used, and only the hook needs to know.
             self.say(EventKind::TurnEnd { used_tools: true }, &last);
         }
-        self.turn_start = self.entries.len();
-        self.turn_start
+        self.entries.len()
     }
 
     fn say(&mut self, kind: EventKind, record: &Record) {

@@ -1,42 +1,27 @@
 //! Claude Code's past sessions.
 
 use std::collections::HashSet;
-use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
-use std::time::SystemTime;
 
 use jiff::Timestamp;
-use memchr::memmem::{self, Finder};
-use plan_to_git_engine::{Context, Error, EventKind, Import, Result, Session};
-use rayon::prelude::*;
+use plan_to_git_engine::{Context, Error, Import, Result};
 use walkdir::WalkDir;
 
 use super::conversation::Conversation;
 use super::install::AGENT;
 use super::record::{Act, Record};
-use crate::history::{Folders, USUAL_START, own_events};
-use crate::transcript::{self, Forward, Line};
+use super::tools::{PLAN_TOOL, QUESTION_TOOL};
+use super::typed::{self, Search};
+use crate::history::{self, Folders, PastSession, USUAL_START};
+use crate::transcript::{self, Forward, Line, Peek};
 
 pub fn read(context: &Context, import: &dyn Import) -> Result<()> {
     let unknown = || Error::new("cannot find your home folder").hint("set CLAUDE_CONFIG_DIR");
     let projects = (AGENT.home)(&context.env).ok_or_else(unknown)?.join("projects");
     let folders = Folders::new(context, import);
-    let may_start_in = |cwd: &Path| folders.may_start_in(cwd);
-    let filter = LineFilter::new();
-    let found = Mutex::new(Vec::new());
-    transcript::read_all(&files(&projects, import), import, |path| {
-        let transcript = Transcript::read(path, may_start_in, &filter, import)?;
-        found.lock().unwrap_or_else(PoisonError::into_inner).extend(transcript);
-        Ok(())
+    history::import::<Search>(AGENT.name, &files(&projects, import), &folders, |path| {
+        read_session(path, &folders, import)
     });
-
-    // A fork repeats its original's records under its own branch, so originals go first.
-    let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
-    found.sort_by_key(|transcript| (transcript.copied_until, transcript.created));
-    let mut seen = HashSet::new();
-    let sessions = found.into_iter().filter_map(|it| it.into_session(&mut seen, &folders));
-    sessions.par_bridge().for_each(|session| import.add(session));
     Ok(())
 }
 
@@ -54,144 +39,140 @@ fn files(projects: &Path, import: &dyn Import) -> Vec<PathBuf> {
     files
 }
 
-struct Transcript {
-    id: String,
+/// `None` for another repository's, which its first record with a folder tells.
+fn read_session(
+    path: &Path,
+    folders: &Folders,
+    import: &dyn Import,
+) -> Result<Option<PastSession>> {
+    let Some(file) = transcript::open(path)? else { return Ok(None) };
+    let mut lines = Forward::with_first_read(&file, USUAL_START);
+    let mut reading = Reading::default();
+    let mut is_ours = false;
+    while let Some(line) = lines.next_line()? {
+        let record = match worth(&line, &reading.conversation, import) {
+            Worth::Nothing => continue,
+            Worth::ItsTime if is_ours && reading.has_worked => {
+                line.bytes.clone_into(&mut reading.passed_over);
+                continue;
+            }
+            _ => Record::parse(&line),
+        };
+        match record {
+            Ok(Record { cwd: Some(cwd), .. }) if !is_ours && !folders.may_start_in(&cwd) => {
+                return Ok(None);
+            }
+            Ok(record) => {
+                is_ours |= record.cwd.is_some();
+                reading.push(record);
+            }
+            Err(_) if line.unfinished => {}
+            Err(error) => {
+                import.skip(error.within(format!("{}:{}", path.display(), lines.number())))
+            }
+        }
+    }
+    reading.catch_up();
+    let mut entries = reading.conversation.finish();
+    for entry in &mut entries {
+        // A fork stamps its own branch on what it copies.
+        if entry.event.at.is_some() && entry.event.at <= reading.copied_until {
+            entry.event.branch = None;
+        }
+    }
+    // Old releases mark no copies, but a fork's file is the younger.
+    let created = file.metadata().and_then(|it| it.created().or(it.modified())).ok();
+    Ok(Some(PastSession {
+        id: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+        entries,
+        times: [reading.copied_until, created.and_then(|time| time.try_into().ok())],
+        continues: typed::transcripts_of(reading.continues, path),
+        has_gap: lines.has_cut_a_line(),
+    }))
+}
+
+#[derive(Default)]
+struct Reading {
     conversation: Conversation,
+    /// A record of the agent's has been parsed. In a fork, it names the original.
+    has_worked: bool,
     /// The agent's latest record, if it was left unparsed. It may turn out to end a turn.
     passed_over: Vec<u8>,
     /// The time of the last record that is marked as a copy.
     copied_until: Option<Timestamp>,
-    /// Old releases mark no copies, but a fork's file is the younger.
-    created: Option<SystemTime>,
+    continues: HashSet<String>,
 }
 
-impl Transcript {
-    /// `None` for another repository's, which its first record with a folder tells.
-    fn read(
-        path: &Path,
-        may_start_in: impl Fn(&Path) -> bool,
-        filter: &LineFilter,
-        import: &dyn Import,
-    ) -> Result<Option<Self>> {
-        let Some(file) = transcript::open(path)? else { return Ok(None) };
-        // Most files are dismissed by their first records, so the first read goes little further.
-        let mut lines = Forward::new((&file).take(USUAL_START).chain(&file));
-        let mut transcript = Self::new(path);
-        let mut is_ours = false;
-        while let Some(line) = lines.next_line()? {
-            let record = match filter.worth(line.bytes, &transcript.conversation, import) {
-                Worth::Nothing => continue,
-                Worth::ItsTime if is_ours => {
-                    line.bytes.clone_into(&mut transcript.passed_over);
-                    continue;
-                }
-                _ => Record::parse(&line),
-            };
-            match record {
-                Ok(Record { cwd: Some(cwd), .. }) if !is_ours && !may_start_in(&cwd) => {
-                    return Ok(None);
-                }
-                Ok(record) => {
-                    is_ours |= record.cwd.is_some();
-                    transcript.push(record);
-                }
-                Err(_) if line.unfinished => {}
-                Err(error) => {
-                    import.skip(error.within(format!("{}:{}", path.display(), lines.number())))
-                }
-            }
-        }
-        transcript.catch_up();
-        transcript.created = file.metadata().and_then(|it| it.created().or(it.modified())).ok();
-        Ok(Some(transcript))
-    }
-
-    fn new(path: &Path) -> Self {
-        Self {
-            id: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-            conversation: Conversation::default(),
-            passed_over: Vec::new(),
-            copied_until: None,
-            created: None,
-        }
-    }
-
-    fn push(&mut self, record: Record) {
+impl Reading {
+    fn push(&mut self, mut record: Record) {
         self.catch_up();
         if record.copied {
             self.copied_until = self.copied_until.max(record.at);
         }
+        self.has_worked |= record.is_work();
+        self.continues.extend(record.continues.take());
         self.conversation.push(record);
     }
 
     fn catch_up(&mut self) {
-        let line = Line { bytes: &self.passed_over, overlong: false, unfinished: false };
-        // The end of a turn matters only once there is something that it could bear on.
-        let matters = !line.bytes.is_empty() && !self.conversation.is_empty();
-        let record = matters.then(|| Record::parse(&line));
+        let record = Record::parse(&Line::whole(&self.passed_over));
         self.passed_over.clear();
-        if let Some(Ok(mut record)) = record {
-            record.acts.iter_mut().for_each(|act| *act = Act::Other);
+        if let Ok(mut record) = record
+            && record.is_work()
+        {
+            record.acts = vec![Act::Other];
             self.push(record);
         }
     }
-
-    /// What happened in this repository, and in no session that has been `seen` before.
-    fn into_session(self, seen: &mut HashSet<String>, folders: &Folders) -> Option<Session> {
-        let mut events = own_events(self.conversation.finish(), seen, folders);
-        events.retain(|event| !matches!(event.kind, EventKind::Edit { .. }));
-        for copy in events.iter_mut().filter(|it| it.at.is_some() && it.at <= self.copied_until) {
-            copy.branch = None;
-        }
-        let cwd = events.iter().find_map(|event| event.cwd.clone())?;
-        Some(Session { id: self.id, agent: AGENT.name.to_owned(), cwd: Some(cwd), events })
-    }
 }
 
-/// Tells by byte search whether a line is worth parsing. Inside a JSON string every quote is
-/// escaped, so no text can pass for one of these words.
-struct LineFilter {
-    result: Finder<'static>,
-    assistant: Finder<'static>,
-    user: Finder<'static>,
-    queued: Finder<'static>,
-    text: Finder<'static>,
-    /// The blocks that the user is not told.
-    silent: [Finder<'static>; 2],
-    calls: [Finder<'static>; 3],
-}
-
+/// What a line is worth to an import, as far as a glance at it tells.
 enum Worth {
     Nothing,
     ItsTime,
     Parsing,
 }
 
-impl LineFilter {
-    fn new() -> Self {
-        Self {
-            result: Finder::new(r#""tool_use_id""#),
-            assistant: Finder::new(r#""assistant""#),
-            user: Finder::new(r#""user""#),
-            queued: Finder::new(r#""queued_command""#),
-            text: Finder::new(r#""text""#),
-            silent: [r#""tool_use""#, r#""thinking""#].map(Finder::new),
-            calls: [r#"PlanMode""#, r#""AskUserQuestion""#, r#".md""#].map(Finder::new),
+fn worth(line: &Line, conversation: &Conversation, import: &dyn Import) -> Worth {
+    let record = Peek(line.bytes);
+    let blocks = || record.get("message").get("content").items();
+    match record.get("type").word() {
+        b"assistant"
+            if blocks().all(|block| is_routine(block, import)) && blocks().any(|_| true) =>
+        {
+            Worth::ItsTime
         }
+        b"user"
+            if blocks().all(|block| is_routine_result(block, conversation))
+                && blocks().any(|_| true) =>
+        {
+            Worth::Nothing
+        }
+        b"attachment" if record.get("attachment").get("type").word() != b"queued_command" => {
+            Worth::Nothing
+        }
+        b"" | b"assistant" | b"user" | b"attachment" | b"system" | b"queue-operation" => {
+            Worth::Parsing
+        }
+        _ => Worth::Nothing,
     }
+}
 
-    fn worth(&self, line: &[u8], conversation: &Conversation, import: &dyn Import) -> Worth {
-        let has = |word: &Finder| word.find(line).is_some();
-        let parse_if = |wanted, otherwise| if wanted { Worth::Parsing } else { otherwise };
-        if has(&self.result) {
-            let is_here = |id: &str| memmem::find(line, id.as_bytes()).is_some();
-            parse_if(conversation.awaited().any(is_here), Worth::Nothing)
-        } else if has(&self.assistant) {
-            let speaks = || has(&self.text) || !self.silent.iter().any(has);
-            let wanted = self.calls.iter().any(has) || (speaks() && import.wants_reply(line));
-            parse_if(wanted, Worth::ItsTime)
-        } else {
-            parse_if(has(&self.user) || has(&self.queued), Worth::Nothing)
-        }
+/// Whether a block of the agent's has no bearing on a plan or a question.
+fn is_routine(block: Peek, import: &dyn Import) -> bool {
+    match block.get("type").word() {
+        b"text" => !import.wants_reply(block.get("text").word()),
+        b"tool_use" => match block.get("name").parse().unwrap_or_default() {
+            PLAN_TOOL | QUESTION_TOOL | "EnterPlanMode" => false,
+            "Write" | "Edit" => !block.get("input").get("file_path").word().ends_with(b".md"),
+            _ => true,
+        },
+        _ => true,
     }
+}
+
+/// Whether a block is the result of a tool that succeeded, and that showed no dialog.
+fn is_routine_result(block: Peek, conversation: &Conversation) -> bool {
+    let [id, is_error] = block.get_each(["tool_use_id", "is_error"]);
+    id.exists() && !is_error.is_true() && !conversation.awaits_dialog(id.word())
 }

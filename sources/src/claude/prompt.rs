@@ -19,6 +19,14 @@ const RELAY_TAGS: [&str; 9] = [
 
 const HANDOVER_START: &str = "Implement the following plan:";
 const HANDOVER_END: &str = "If you need specific details from before exiting plan mode";
+/// After a cleared context or a compaction, the earlier transcript's path follows these words.
+pub const REFERENCE: &str = "read the full transcript at: ";
+
+/// The id of the session whose transcript a handover or a summary refers to.
+pub fn referred_session(text: &str) -> Option<String> {
+    let (path, _) = text.rsplit_once(REFERENCE)?.1.split_once(".jsonl")?;
+    path.rsplit(['/', '\\']).next().map(str::to_owned)
+}
 
 /// What the user typed. An envelope that we do not know stays, and keeps it from being an answer.
 pub fn typed(prompt: &str) -> String {

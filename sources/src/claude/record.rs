@@ -31,6 +31,8 @@ pub struct Record {
     pub branch: Option<String>,
     /// A fork has copied it from another session, and stamped its own branch on it.
     pub copied: bool,
+    /// The id of the session from which it was copied, or which it says that this one continues.
+    pub continues: Option<String>,
     /// The length of its line.
     pub size: usize,
     /// Empty for bookkeeping, summaries and subagents.
@@ -125,16 +127,23 @@ impl Record {
     }
 
     fn new(line: &Line, fields: &Object, acts: Vec<Act>) -> Self {
-        let asked_in = fields.get("requestSessionId");
-        let asked_elsewhere =
-            asked_in.exists() && asked_in.word() != fields.get("sessionId").word();
+        let asked_in = fields.get("requestSessionId").text();
+        let asked_elsewhere = asked_in.filter(|id| id.as_bytes() != fields.get("sessionId").word());
+        let original = fields.get("forkedFrom").get("sessionId").text().or(asked_elsewhere);
+        let hands_over = matches!(acts.first(), Some(Act::Prompt(Prompt { plan: Some(_), .. })));
+        let referred = if hands_over || fields.get("isCompactSummary").is_true() {
+            prompt::referred_session(&text_of(fields.get("message").get("content")))
+        } else {
+            None
+        };
         Self {
             id: fields.get("uuid").text(),
             prompt_id: fields.get("promptId").text(),
             at: fields.get("timestamp").parse(),
             cwd: fields.get("cwd").parse(),
             branch: fields.get("gitBranch").text().filter(|name| !["", "HEAD"].contains(&&**name)),
-            copied: asked_elsewhere || fields.get("forkedFrom").exists(),
+            copied: original.is_some(),
+            continues: referred.or(original),
             size: line.bytes.len(),
             acts,
         }

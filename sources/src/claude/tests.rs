@@ -1,152 +1,14 @@
-use std::fs;
+mod log;
+mod privacy;
 
-use jiff::Timestamp;
-use plan_to_git_engine::Env;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
-use tempfile::TempDir;
 
+use self::log::{Log, PRIVATE, claude, read};
 use super::*;
-use crate::collect::Collect;
-
-/// Text that must never come out.
-const PRIVATE: &str = "private";
-
-/// A transcript, written record by record.
-struct Log {
-    home: TempDir,
-    records: Vec<Value>,
-    /// The record that the next one follows.
-    parent: Value,
-    /// The time of the next record, in seconds.
-    clock: i64,
-}
-
-impl Log {
-    fn new() -> Self {
-        let home = tempfile::tempdir().unwrap();
-        fs::create_dir_all(home.path().join(".claude/projects/p")).unwrap();
-        Self { home, records: Vec::new(), parent: Value::Null, clock: 0 }
-    }
-
-    fn add(&mut self, role: &str, content: Value, mut record: Value) -> &mut Self {
-        let id = json!(format!("record-{}", self.records.len()));
-        record["message"] =
-            json!({"id": record.get("messageId").unwrap_or(&id), "content": content});
-        record["parentUuid"] = std::mem::replace(&mut self.parent, id.clone());
-        record["type"] = role.into();
-        record["uuid"] = id;
-        record["cwd"] = "/".into();
-        record["timestamp"] = json!(Timestamp::from_second(self.clock).unwrap());
-        self.clock += 10;
-        self.records.push(record);
-        self
-    }
-
-    fn prompt(&mut self) -> &mut Self {
-        self.add("user", PRIVATE.into(), json!({}))
-    }
-
-    fn reply(&mut self, text: &str) -> &mut Self {
-        self.add("assistant", json!([{"type": "text", "text": text}]), json!({}))
-    }
-
-    fn call(&mut self, name: &str, input: Value, record: Value) -> &mut Self {
-        self.add(
-            "assistant",
-            json!([{"type": "tool_use", "id": name, "name": name, "input": input}]),
-            record,
-        )
-    }
-
-    fn result(&mut self, name: &str, result: Value) -> &mut Self {
-        let block = json!({"type": "tool_result", "tool_use_id": name, "content": PRIVATE});
-        let note = json!({"type": "text", "text": PRIVATE});
-        self.add("user", json!([block, note]), json!({"toolUseResult": result}))
-    }
-
-    fn error(&mut self, name: &str, text: &str) -> &mut Self {
-        let block =
-            json!({"type": "tool_result", "tool_use_id": name, "is_error": true, "content": text});
-        self.add("user", json!([block]), json!({"toolUseResult": text}))
-    }
-
-    fn approve(&mut self, plan: &str) -> &mut Self {
-        self.call(PLAN_TOOL, json!({"plan": "unedited"}), json!({}))
-            .result(PLAN_TOOL, json!({"plan": plan}))
-    }
-
-    fn reject(&mut self, plan: &str) -> &mut Self {
-        self.call(PLAN_TOOL, json!({"plan": plan}), json!({})).error(PLAN_TOOL, PRIVATE)
-    }
-
-    fn edit(&mut self, file: &str) -> &mut Self {
-        self.call("Edit", json!({"file_path": file}), json!({})).result("Edit", json!({}))
-    }
-
-    /// Runs a subagent, whose records begin at this time.
-    fn subagent(&mut self, name: &str, clock: i64, work: fn(&mut Self) -> &mut Self) -> &mut Self {
-        let mut subagent = Self { clock, ..Self::new() };
-        work(&mut subagent).records.iter_mut().for_each(|it| it["isSidechain"] = true.into());
-        let path = self.home.path().join(".claude/projects/p/s/subagents").join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::copy(subagent.save(), path).unwrap();
-        self
-    }
-
-    fn interrupt(&mut self) -> &mut Self {
-        self.add(
-            "user",
-            json!([{"type": "text", "text": "[Request interrupted by user]"}]),
-            json!({}),
-        )
-    }
-
-    fn save(&self) -> std::path::PathBuf {
-        let path = self.home.path().join(".claude/projects/p/s.jsonl");
-        fs::write(&path, self.records.iter().map(|it| format!("{it}\n")).collect::<String>())
-            .unwrap();
-        path
-    }
-
-    fn stop(&self) -> Vec<String> {
-        read(json!({"hook_event_name": "Stop", "transcript_path": self.save()})).unwrap()
-    }
-
-    fn next_prompt(&self) -> Vec<String> {
-        read(json!({"hook_event_name": "UserPromptSubmit", "transcript_path": self.save()}))
-            .unwrap()
-    }
-
-    fn import(&self) -> Vec<String> {
-        self.save();
-        let env = Env { home: Some(self.home.path().into()), ..Env::default() };
-        let import = Collect::default();
-        history::read(&Context { env, ..Context::default() }, &import).unwrap();
-        told(&import.events.into_inner().unwrap())
-    }
-}
-
-/// Each event that could be stored, in a few words.
-fn told(events: &[Event]) -> Vec<String> {
-    let tell = |event: &Event| {
-        let words = match &event.kind {
-            EventKind::Plan { text, status } => format!("{status:?} {text}"),
-            EventKind::Answer { question, answer, .. } => format!("{question} {answer}"),
-            EventKind::Reply { text } => text.clone(),
-            EventKind::Edit { path } => format!("edit {}", path.display()),
-            _ => return None,
-        };
-        Some(if event.undone { format!("undone {words}") } else { words })
-    };
-    events.iter().filter_map(tell).collect()
-}
-
-fn read(payload: Value) -> Option<Vec<String>> {
-    let claude = Claude::new(NoSettings {}, &Context::default()).unwrap();
-    Some(told(&claude.read(&payload).unwrap()?.events))
-}
+use crate::brief::brief;
+use crate::extract;
 
 #[test]
 fn other_agents_and_unknown_events_are_ignored() {
@@ -282,10 +144,40 @@ fn a_clear_context_approval_without_its_own_field_is_told_from_a_pasted_plan() {
 
 #[test]
 fn a_draft_gives_way_to_the_plan_that_is_presented() {
-    assert_eq!(
-        Log::new().prompt().reply("Draft").approve("A").reply("Go.").stop(),
-        ["Accepted A", "Go."]
-    );
+    let mut log = Log::new();
+    let path = log.prompt().reply("<proposed_plan>Draft</proposed_plan>").approve("A").save();
+    let stop = json!({"hook_event_name": "Stop", "transcript_path": path});
+    assert_eq!(extract::found(&claude().read(&stop).unwrap().unwrap().events), ["A"]);
+}
+
+#[test]
+fn an_answer_that_a_stop_repeats_has_its_options_and_its_time() {
+    let typed = "a file ".repeat(71);
+    let asked = json!([{"question": "Where?", "options": [{"label": "Redis"}]}]);
+    let notes = json!({"Where?": {"notes": typed}});
+    let result = json!({"questions": asked, "answers": {"Where?": typed}, "annotations": notes});
+    let mut log = Log::new();
+    log.prompt().call(QUESTION_TOOL, json!({}), json!({})).result(QUESTION_TOOL, result);
+    let crons = json!([{"prompt": "Check the deploy."}]);
+    let stop =
+        json!({"hook_event_name": "Stop", "transcript_path": log.save(), "session_crons": crons});
+    let events = claude().read(&stop).unwrap().unwrap().events;
+    let answer = format!("Where? = {}", typed.trim());
+    let expected =
+        [r#"Where? ["Redis"]"#, &answer, "remark private", "Scheduled", "end after tools"];
+    assert_eq!(brief(&events), expected);
+    assert_eq!(events[1].at.map(|at| at.as_second()), Some(20));
+    assert_eq!(extract::found(&events), [format!("Where? → {}", typed.trim())]);
+}
+
+#[test]
+fn half_an_emoji_loses_no_plan() {
+    let mut log = Log::new();
+    let path = log.prompt().approve("Ship it 🚀").save();
+    let text = std::fs::read_to_string(&path).unwrap();
+    std::fs::write(&path, text.replace('🚀', r"\ud83d")).unwrap();
+    let stop = json!({"hook_event_name": "Stop", "transcript_path": path});
+    assert_eq!(read(stop).unwrap(), ["Accepted Ship it \u{fffd}"]);
 }
 
 #[test]

@@ -49,8 +49,13 @@ pub fn interrupted(payload: &Value, plan_mode: bool) -> Vec<Event> {
         return Vec::new();
     }
     let mut events = Tail::read(records).into_events(path, plan_mode);
-    // A marked plan would go to the current branch, which may be another one by now.
-    events.retain(|event| !matches!(event.kind, EventKind::Reply { .. }));
+    // Said now, such a plan would go to the current branch, which may be another one.
+    events.retain(|event| {
+        !matches!(
+            event.kind,
+            EventKind::Reply { .. } | EventKind::Plan { status: Status::Pending, .. }
+        )
+    });
     events
 }
 
@@ -157,12 +162,12 @@ impl Tail {
         let all = conversation.finish().into_iter().map(|entry| entry.event).enumerate();
         let news = all.filter(|(index, event)| match event.kind {
             // Said again, an old plan would move to the current branch.
-            EventKind::Reply { .. } => *index >= start || event.undone,
+            EventKind::Reply { .. } | EventKind::Plan { status: Status::Pending, .. } => {
+                *index >= start || event.undone
+            }
             EventKind::Edit { .. } => *index >= start,
-            EventKind::TurnEnd { .. } => false,
-            // These have had a hook of their own.
-            EventKind::Prompt { .. } => false,
-            EventKind::Plan { status: Status::Pending, .. } => event.undone,
+            // A prompt has had a hook of its own, and the caller ends the turn.
+            EventKind::Prompt { .. } | EventKind::TurnEnd { .. } => false,
             _ => true,
         });
         let mut events: Vec<_> = news.map(|(_, event)| event).collect();

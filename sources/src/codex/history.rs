@@ -1,25 +1,28 @@
 //! Reads Codex's past sessions.
 
-use std::collections::BTreeMap;
-use std::io::{ErrorKind, Read};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use plan_to_git_engine::{Cause, Error, Import, Result, Session, Value};
+use plan_to_git_engine::{Error, Import, Result, Session, Value};
 use serde::Deserialize;
-use walkdir::WalkDir;
 
 use super::AGENT;
+use super::files::{self, is_uuid7};
 use super::record::{Kind, Record};
 use super::rollout::{Parser, Reader};
+use super::typed::Search;
 use crate::transcript::{self, Forward};
+use crate::{history, privacy};
 
 /// How many damaged lines of a file are reported one by one.
 const REPORTED_LINES: usize = 10;
 /// A header holds the model's instructions, of about 22 KB.
-const USUAL_HEADER: u64 = 28 << 10;
+const USUAL_HEADER: usize = 28 << 10;
 
 pub fn read(home: &Path, import: &dyn Import) {
-    let threads = threads(home, import);
+    let threads = files::threads(home, |problem| import.skip(problem)).into_values();
+    let threads: HashMap<_, _> =
+        threads.filter_map(|files| Some((files.first()?.clone(), files))).collect();
     let first_files: Vec<_> = threads.keys().cloned().collect();
     transcript::read_all(&first_files, import, |first| {
         let mut thread = Thread::new(home, import);
@@ -28,57 +31,9 @@ pub fn read(home: &Path, import: &dyn Import) {
                 import.skip(problem.within(path.display()));
             }
         }
-        thread.finish();
+        thread.finish(first);
         Ok(())
     });
-}
-
-/// The files of each thread, oldest first, under the first of them.
-///
-/// A thread starts in `rollout-<time>-<id>.jsonl`. Each rollback goes on in a new file, which has
-/// `_<uuid>` after the id. Any file may be compressed, and then the plain one wins.
-fn threads(home: &Path, import: &dyn Import) -> BTreeMap<PathBuf, Vec<PathBuf>> {
-    let mut threads = BTreeMap::<String, BTreeMap<String, PathBuf>>::new();
-    let folders = ["sessions", "archived_sessions"].map(|name| home.join(name));
-    for entry in folders.iter().flat_map(|folder| WalkDir::new(folder).follow_links(true)) {
-        let path = match entry {
-            Ok(entry) => entry.into_path(),
-            Err(error) => {
-                if error.io_error().is_none_or(|error| error.kind() != ErrorKind::NotFound) {
-                    import.skip(Error::new(error.to_string()));
-                }
-                continue;
-            }
-        };
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let Some(stem) = name.trim_end_matches(".zst").strip_suffix(".jsonl") else { continue };
-        let part = stem.split_once('_').map_or("", |(_, part)| part);
-        let thread = match thread_id(&path) {
-            Some(id) => id.to_owned(),
-            None => path.with_file_name(stem).display().to_string(),
-        };
-        let kept = threads.entry(thread).or_default().entry(part.into()).or_insert(path.clone());
-        if is_compressed(kept) {
-            *kept = path;
-        }
-    }
-    let files = threads.into_values().map(|parts| parts.into_values().collect::<Vec<_>>());
-    files.filter_map(|files| Some((files.first()?.clone(), files))).collect()
-}
-
-/// The id in a rollout's name.
-pub fn thread_id(path: &Path) -> Option<&str> {
-    let start = path.file_name()?.to_str()?.split(['_', '.']).next()?;
-    start.get(start.len().saturating_sub(36)..).filter(|id| is_uuid7(id))
-}
-
-fn is_compressed(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "zst")
-}
-
-/// Ids of this kind sort by the time at which they were made.
-fn is_uuid7(id: &str) -> bool {
-    id.split('-').map(str::len).eq([8, 4, 4, 4, 12]) && id.as_bytes()[14] == b'7'
 }
 
 #[derive(Default, Deserialize)]
@@ -126,6 +81,8 @@ struct Thread<'a> {
     forked: bool,
     /// The lines are the parent's, which older releases copy into a fork.
     copied: bool,
+    /// A line was too long to read.
+    has_gap: bool,
 }
 
 impl<'a> Thread<'a> {
@@ -140,22 +97,14 @@ impl<'a> Thread<'a> {
             prompts: Vec::new(),
             forked: false,
             copied: false,
+            has_gap: false,
         }
     }
 
     fn read(&mut self, path: &Path) -> Result<()> {
-        match transcript::open(path)? {
-            Some(file) if is_compressed(path) => {
-                self.read_lines(path, zstd::Decoder::new(file).cause("cannot read it")?)
-            }
-            // Most files are dismissed by their header, so the first read goes little further.
-            Some(file) => self.read_lines(path, (&file).take(USUAL_HEADER).chain(&file)),
-            None => Ok(()),
-        }
-    }
-
-    fn read_lines(&mut self, path: &Path, file: impl Read) -> Result<()> {
-        let mut lines = Forward::new(file);
+        let Some(file) = transcript::open_unpacked(path)? else { return Ok(()) };
+        // Most files are dismissed by their header, so the first read goes little further.
+        let mut lines = Forward::with_first_read(file, USUAL_HEADER);
         let header = loop {
             match lines.next_line()? {
                 Some(line) if line.bytes.is_empty() => {}
@@ -175,6 +124,7 @@ impl<'a> Thread<'a> {
                 }
             }
         }
+        self.has_gap |= lines.has_cut_a_line();
         match damaged.saturating_sub(REPORTED_LINES) {
             0 => Ok(()),
             more => Err(Error::new(format!("{more} more damaged lines"))),
@@ -205,7 +155,7 @@ impl<'a> Thread<'a> {
         }
         self.parser.branch = branch;
         self.parser.cwd = Some(header.cwd.clone());
-        self.forked = header.forked_from_id.is_some();
+        self.forked |= header.forked_from_id.is_some();
         self.copied = false;
         let id = if header.id.is_empty() { path.display().to_string() } else { header.id };
         let session = Session { id, agent: AGENT.into(), cwd: Some(header.cwd), events: vec![] };
@@ -266,10 +216,16 @@ impl<'a> Thread<'a> {
         }
     }
 
-    fn finish(mut self) {
+    fn finish(mut self, first_file: &Path) {
         let Some(session) = self.session else { return };
         self.parser.flush();
         let mut events = self.parser.events;
+        events.retain(|event| history::is_needed(event, self.import));
+        // What the user typed before a fork, or beside an image, is not among the events.
+        if self.forked || self.has_gap {
+            let requests = privacy::requests::<Search>(first_file, self.import);
+            events.splice(..0, history::remarks(requests));
+        }
         for event in &mut events {
             event.cwd.take_if(|cwd| Some(&*cwd) == session.cwd.as_ref());
         }

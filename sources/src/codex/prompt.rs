@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use plan_to_git_engine::{EventKind, file};
+use plan_to_git_engine::{EventKind, file, is_marked_private};
 
 use super::citation;
-use super::question::{self, Calls};
-use crate::extract::confidence;
+use super::question::{self, Question};
 
 const ATTACHMENT: &str = "approved-plan.md";
 const ATTACHMENT_LIMIT_MIB: usize = 8;
@@ -15,8 +14,10 @@ const ATTACHMENT_LIMIT_MIB: usize = 8;
 pub const ANSWERS_TAG: &str = "send_user_message_question_reply";
 /// An editor puts its own sections first, and what was typed under one of these headings.
 const REQUEST_HEADINGS: [&str; 2] = ["\n## My request for Codex:", "\n## My request:"];
+/// Graphical clients send the plan back behind this, and some let the user add to it.
+const RESENT_PLAN: &str = "PLEASE IMPLEMENT THIS PLAN:";
 /// How the messages start that Codex itself sends as the user.
-const CLIENT_MESSAGES: [&str; 9] = [
+const CLIENT_MESSAGES: [&str; 10] = [
     "# AGENTS.md instructions",
     "<environment_context>",
     "<heartbeat>",
@@ -24,25 +25,32 @@ const CLIENT_MESSAGES: [&str; 9] = [
     "<skill>",
     "<subagent_notification>",
     "<turn_aborted>",
+    "<user_action>",
     "<user_instructions>",
     "<user_shell_command>",
 ];
 
 /// The acceptance or the answers that a prompt stands for, if any, and then what was typed.
-pub fn read(prompt: &str, home: Option<&Path>, calls: &Calls) -> Vec<EventKind> {
+/// `questions_of` gives the questions of a call, by its id.
+pub fn read(
+    prompt: &str,
+    home: Option<&Path>,
+    questions_of: impl Fn(&str) -> Vec<Question>,
+) -> Vec<EventKind> {
     let request = without_editor_context(prompt);
     let mut kinds = Vec::new();
-    let is_typed = if let Some(list) = answer_list(request) {
-        kinds = question::from_envelope(list, calls);
-        false
+    let mut text = String::new();
+    if let Some(list) = answer_list(request) {
+        kinds = question::from_envelope(list, questions_of);
     } else if let Some(acceptance) = acceptance(request, home) {
+        // Most of it is the agent's text, so plain words in it ask for nothing.
+        if request.starts_with(RESENT_PLAN) && is_marked_private(request) {
+            kinds.push(EventKind::Remark { text: "#private".into() });
+        }
         kinds.push(acceptance);
-        // Some clients let the user add to the plan that they send back.
-        confidence::is_marked_private(request)
-    } else {
-        !CLIENT_MESSAGES.iter().any(|start| request.starts_with(start))
-    };
-    let text = if is_typed { request.to_owned() } else { String::new() };
+    } else if !CLIENT_MESSAGES.iter().any(|start| request.starts_with(start)) {
+        request.clone_into(&mut text);
+    }
     kinds.push(EventKind::Prompt { text });
     kinds
 }
@@ -68,7 +76,7 @@ fn answer_list(prompt: &str) -> Option<&str> {
 fn acceptance(prompt: &str, home: Option<&Path>) -> Option<EventKind> {
     let plan = if prompt == "Implement the plan." {
         None
-    } else if let Some(plan) = prompt.strip_prefix("PLEASE IMPLEMENT THIS PLAN:") {
+    } else if let Some(plan) = prompt.strip_prefix(RESENT_PLAN) {
         Some(plan.to_owned())
     } else if prompt.starts_with("A previous agent produced the plan below") {
         Some(prompt.split_once('\n')?.1.to_owned())

@@ -1,31 +1,46 @@
 //! Pairs Codex's questions with their answers. Every way there spells a pair alike, because the
 //! same answer is met twice: in its hook, and in the transcript.
 
-use std::collections::HashMap;
+use std::path::Path;
 
 use plan_to_git_engine::{EventKind, Value, json};
 use serde::Deserialize;
 
+use super::record::{Kind, Record};
+use crate::events::{self, Answered};
+use crate::transcript;
+
 /// The name of the tool that waits for its answers, and the start of the one that does not.
 pub const TOOL: &str = "request_user_input";
 const NOTE: &str = "user_note:";
+/// The option that the terminal adds, under which the user types an answer of their own.
+const OWN_ANSWER: &str = "None of the above";
+/// How many lines an answer may come after its question.
+const LOOK_BACK: usize = 10_000;
 
-/// The questions of the calls seen so far, by call id.
-pub type Calls = HashMap<String, Vec<Question>>;
-
-#[derive(Default, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Question {
     id: String,
     #[serde(alias = "title")]
     question: String,
+    options: Value,
     #[serde(rename = "isSecret", alias = "is_secret")]
     secret: Option<bool>,
 }
 
 impl Question {
-    fn answered(&self, answer: &str) -> EventKind {
-        pair(&self.question, answer, self.secret.unwrap_or_default())
+    fn answered(&self, answer: &str) -> Vec<EventKind> {
+        let (choice, note) = split_note(answer);
+        let is_own = choice == OWN_ANSWER && !note.trim().is_empty();
+        let answered = Answered {
+            question: self.question.trim().to_owned(),
+            options: events::labels(&self.options),
+            choice: if is_own { String::new() } else { choice.to_owned() },
+            note: note.to_owned(),
+            secret: self.secret.unwrap_or_default(),
+        };
+        answered.into_events()
     }
 }
 
@@ -38,40 +53,71 @@ pub fn asked(arguments: &Value) -> Vec<Question> {
     Vec::deserialize(&unquoted(arguments)["questions"]).unwrap_or_default()
 }
 
+/// The questions of the call with this id, from near the end of a transcript.
+pub fn find(transcript: &Path, call: &str) -> Vec<Question> {
+    let found = transcript::latest_first(transcript, |line| {
+        let record = Record::new(line);
+        let is_it =
+            record.kind == Kind::Call && record.payload.get("call_id").word() == call.as_bytes();
+        is_it.then(|| asked(&record.payload.get("arguments").value()))
+    });
+    found.take(LOOK_BACK).flatten().next().unwrap_or_default()
+}
+
+/// The labels of the options in a script that asks, whether or not it quotes its keys.
+pub fn labels_in(script: &str) -> Vec<String> {
+    let label = |rest: &str| {
+        let value =
+            rest.trim_start_matches(['"', '\'']).trim_start().strip_prefix(':')?.trim_start();
+        let quote = value.chars().next().filter(|first| "\"'`".contains(*first))?;
+        value.split(quote).nth(1).map(str::to_owned)
+    };
+    script.split("label").skip(1).filter_map(label).collect()
+}
+
 /// The answers in a call's output, in the order of the questions. A refused call has none.
 pub fn from_output(questions: &[Question], output: &Value) -> Vec<EventKind> {
     let output = unquoted(output);
     let answer = |question: &Question| {
-        let parts = Vec::<&str>::deserialize(&output["answers"][&question.id]["answers"]).ok()?;
-        (!parts.is_empty()).then(|| question.answered(&parts.join("\n")))
+        question.answered(&events::labels(&output["answers"][&question.id]["answers"]).join("\n"))
     };
-    questions.iter().filter_map(answer).collect()
+    questions.iter().flat_map(answer).collect()
 }
 
 /// The answers of a `verified_answer` record, which is all that a call from a script leaves.
-pub fn from_verified(record: &Value, secret: bool) -> Vec<EventKind> {
+/// `labels` are those of all the script's questions.
+pub fn from_verified(record: &Value, labels: &[String], secret: bool) -> Vec<EventKind> {
     let answer = |entry: &Value| {
-        let question = entry["question"].as_str()?;
+        let text = entry["question"].as_str()?;
         let answer = entry["answer"].as_str()?;
         // Codex appends a line `label: description` for each option chosen.
-        let labels = split_note(answer).0.lines().take(16);
-        let appended = labels.filter_map(|label| question.rfind(&format!("\n{label}:"))).min();
-        Some(pair(&question[..appended.unwrap_or(question.len())], answer, secret))
+        let chosen = split_note(answer).0.lines().take(16);
+        let appended = chosen.filter_map(|label| text.rfind(&format!("\n{label}:"))).min();
+        let question = Question {
+            question: text[..appended.unwrap_or(text.len())].to_owned(),
+            options: labels.into(),
+            secret: Some(secret),
+            ..Question::default()
+        };
+        Some(question.answered(answer))
     };
-    record["questions"].as_array().into_iter().flatten().filter_map(answer).collect()
+    record["questions"].as_array().into_iter().flatten().filter_map(answer).flatten().collect()
 }
 
 /// The answers in the list that a client sends for the tool that does not wait.
-pub fn from_envelope(list: &str, calls: &Calls) -> Vec<EventKind> {
+pub fn from_envelope(list: &str, questions_of: impl Fn(&str) -> Vec<Question>) -> Vec<EventKind> {
     let answer = |entry: &Value| {
-        let answer = entry["answer"].as_str()?;
-        let asked = <(String, String, usize)>::deserialize(unquoted(&entry["questionItemId"]));
-        let asked = asked.ok().and_then(|(_tool, call, index)| calls.get(&call)?.get(index));
-        let question = entry["question"].as_str().or(asked.map(|asked| &*asked.question))?;
-        Some(pair(question, answer, asked.is_some_and(|asked| asked.secret == Some(true))))
+        let place = <(String, String, usize)>::deserialize(unquoted(&entry["questionItemId"])).ok();
+        let asked =
+            place.and_then(|(_tool, call, index)| questions_of(&call).into_iter().nth(index));
+        let mut asked = asked.unwrap_or_default();
+        if let Some(text) = entry["question"].as_str() {
+            text.clone_into(&mut asked.question);
+        }
+        Some(asked.answered(entry["answer"].as_str()?))
     };
     let entries: Vec<Value> = json::parse(list.as_bytes()).unwrap_or_default();
-    entries.iter().filter_map(answer).collect()
+    entries.iter().filter_map(answer).flatten().collect()
 }
 
 /// Codex wraps some JSON in a string.
@@ -88,42 +134,50 @@ fn split_note(answer: &str) -> (&str, &str) {
     note_alone.or_else(|| answer.split_once(&format!("\n{NOTE}"))).unwrap_or((answer, ""))
 }
 
-fn pair(question: &str, answer: &str, secret: bool) -> EventKind {
-    let (choice, note) = split_note(answer);
-    let answer = match (choice.trim(), note.trim()) {
-        (only, "") | ("", only) => only.to_owned(),
-        (choice, note) => format!("{choice} — {note}"),
-    };
-    EventKind::Answer { question: question.trim().to_owned(), answer, secret }
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::brief::brief;
 
-    fn answer(question: &str, answer: &str, secret: bool) -> EventKind {
-        EventKind::Answer { question: question.into(), answer: answer.into(), secret }
+    fn told(kinds: Vec<EventKind>) -> Vec<String> {
+        brief(&events::in_mode(kinds, false))
     }
 
     #[test]
     fn a_call_and_its_verified_record_spell_an_answer_alike() {
         let question = "Where?\nRedis: it runs already.";
+        let options = json!([{"label": "Redis"}, {"label": "Disk"}]);
+        let arguments =
+            json!({"questions": [{"id": "q", "question": question, "options": options}]});
         for (parts, appended, spelled) in [
             (&["Redis"][..], "\nRedis: Shared.", "Redis"),
             (&["Redis", "user_note: a\nb"], "\nRedis: Shared.", "Redis — a\nb"),
             (&["Redis", "Disk"], "\nRedis: Shared.\nDisk: Slow.", "Redis\nDisk"),
             (&["user_note: in a file"], "", "in a file"),
+            (&[OWN_ANSWER, "user_note: in a file"], "", "in a file"),
+            (&[OWN_ANSWER], "", OWN_ANSWER),
         ] {
-            let arguments = json!({"questions": [{"id": "q", "question": question}]});
             let output = json!({"answers": {"q": {"answers": parts}}}).to_string();
             let entry =
                 json!({"question": format!("{question}{appended}"), "answer": parts.join("\n")});
-            let expected = [answer(question, spelled, false)];
-            assert_eq!(from_output(&asked(&arguments), &output.into()), expected);
-            assert_eq!(from_verified(&json!({"questions": [entry]}), false), expected);
+            let expected =
+                [format!(r#"{question} ["Redis", "Disk"]"#), format!("{question} = {spelled}")];
+            assert_eq!(told(from_output(&asked(&arguments), &output.into())), expected);
+            let labels = labels_in(&format!("ask({arguments})"));
+            assert_eq!(
+                told(from_verified(&json!({"questions": [entry]}), &labels, false)),
+                expected
+            );
         }
+    }
+
+    #[test]
+    fn a_scripts_labels_are_found_however_it_quotes() {
+        let script =
+            "// One label each.\nask([{label: 'Redis'}, {'label' : `It's a file`}, {label}])";
+        assert_eq!(labels_in(script), ["Redis", "It's a file"]);
     }
 
     #[test]
@@ -135,20 +189,24 @@ mod tests {
         ]}));
         let given =
             json!({"a": {"answers": ["1"]}, "skipped": {"answers": []}, "z": {"answers": ["2"]}});
-        let expected = [answer("Z?", "2", true), answer("A?", "1", false)];
-        assert_eq!(from_output(&questions, &json!({"answers": given})), expected);
+        let expected = ["Z? []", "(secret) Z? = 2", "A? []", "A? = 1"];
+        assert_eq!(told(from_output(&questions, &json!({"answers": given}))), expected);
         assert_eq!(from_output(&questions, &"the call was refused".into()), []);
     }
 
     #[test]
-    fn an_envelope_without_its_question_takes_it_from_the_call() {
-        let questions = asked(&json!({"questions": [{"title": "A?"}, {"title": "B?"}]}));
+    fn an_envelope_takes_its_options_and_a_missing_question_from_the_call() {
+        let arguments = json!({"questions": [{"title": "A?"}, {"title": "B?", "options": ["2"]}]});
+        let call =
+            json!({"type": "function_call", "call_id": "call", "arguments": arguments.to_string()});
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, json!({"type": "response_item", "payload": call}).to_string())
+            .unwrap();
         let list = json!([
             {"answer": "1", "question": "A?"},
             {"answer": "2", "questionItemId": r#"["tool","call",1]"#},
-            {"answer": "3", "questionItemId": r#"["tool","unknown",0]"#},
         ]);
-        let answers = from_envelope(&list.to_string(), &Calls::from([("call".into(), questions)]));
-        assert_eq!(answers, [answer("A?", "1", false), answer("B?", "2", false)]);
+        let answers = from_envelope(&list.to_string(), |call| find(file.path(), call));
+        assert_eq!(told(answers), ["A? []", "A? = 1", r#"B? ["2"]"#, "B? = 2"]);
     }
 }

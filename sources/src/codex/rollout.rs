@@ -1,6 +1,6 @@
 //! Turns the lines of a rollout, Codex's transcript, into events.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use memchr::memmem;
@@ -8,37 +8,45 @@ use plan_to_git_engine::{Error, Event, EventKind, Import, Result, Status, Value}
 use serde::de::IgnoredAny;
 
 use super::edits::Edits;
-use super::question::{self, Calls};
+use super::question::{self, Question};
 use super::record::{Kind, Record};
 use super::{citation, prompt};
-use crate::extract::confidence;
 
 /// Who reads a rollout, and so what is wanted from it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub enum Reader<'a> {
-    /// Replies and answers. Prompts have had a hook of their own.
-    Hook,
+    /// Replies, answers and edits. Prompts have had a hook of their own.
+    Hook {
+        transcript: &'a Path,
+    },
     Import {
         import: &'a dyn Import,
         home: &'a Path,
     },
+    /// Only what the user typed.
+    #[default]
+    Search,
 }
 
+#[derive(Default)]
 pub struct Parser<'a> {
     reader: Reader<'a>,
     pub events: Vec<Event>,
     /// The branch and folder that new events are placed in.
     pub branch: Option<String>,
     pub cwd: Option<PathBuf>,
-    turn: Turn,
-    calls: Calls,
+    turn: TurnSoFar,
+    /// The questions of the calls seen so far, by call id.
+    asked: HashMap<String, Vec<Question>>,
     edits: Edits,
+    /// The labels of the options in the last script that asked.
+    script_labels: Vec<String>,
     /// The calls of running scripts that mention `isSecret`.
     secret_scripts: HashSet<Vec<u8>>,
 }
 
 #[derive(Default)]
-struct Turn {
+struct TurnSoFar {
     plan_mode: bool,
     used_tools: bool,
     /// A line was lost, and with it perhaps the mark on a secret question.
@@ -51,16 +59,7 @@ struct Turn {
 
 impl<'a> Parser<'a> {
     pub fn new(reader: Reader<'a>) -> Self {
-        Self {
-            reader,
-            events: Vec::new(),
-            branch: None,
-            cwd: None,
-            turn: Turn::default(),
-            calls: Calls::new(),
-            edits: Edits::default(),
-            secret_scripts: HashSet::new(),
-        }
+        Self { reader, ..Self::default() }
     }
 
     /// Takes the next line. After an error it is left out, and the parser can go on.
@@ -85,7 +84,7 @@ impl<'a> Parser<'a> {
 
     fn read(&mut self, record: Record) -> Result<()> {
         let payload = record.payload;
-        if matches!(self.reader, Reader::Hook) {
+        if matches!(self.reader, Reader::Hook { .. }) {
             let edits = self.edits.read(record);
             self.add(record, edits);
         }
@@ -93,7 +92,7 @@ impl<'a> Parser<'a> {
             Kind::TurnStart => {
                 self.flush();
                 let plan_mode = record.plan_mode().unwrap_or_default();
-                self.turn = Turn { plan_mode, ..Turn::default() };
+                self.turn = TurnSoFar { plan_mode, ..TurnSoFar::default() };
             }
             Kind::TurnContext => {
                 self.turn.plan_mode = record.plan_mode().unwrap_or(self.turn.plan_mode);
@@ -133,7 +132,8 @@ impl<'a> Parser<'a> {
     fn reply(&mut self, record: Record) -> Result<()> {
         let wanted = match self.reader {
             Reader::Import { import, .. } => import.wants_reply(record.content()),
-            Reader::Hook => true,
+            Reader::Hook { .. } => true,
+            Reader::Search => false,
         };
         self.turn.just_replied = false;
         if wanted || record.line.overlong {
@@ -157,17 +157,23 @@ impl<'a> Parser<'a> {
     }
 
     fn prompt(&mut self, record: Record) -> Result<()> {
-        let home = match self.reader {
-            Reader::Import { home, .. } => Some(home),
-            Reader::Hook if record.holds(prompt::ANSWERS_TAG) => None,
-            Reader::Hook => return Ok(()),
+        let known = |call: &str| self.asked.get(call).cloned().unwrap_or_default();
+        let kinds = match self.reader {
+            // Only an image makes a prompt overlong.
+            _ if record.line.overlong => return Ok(()),
+            Reader::Import { home, .. } => prompt::read(&record.message()?, Some(home), known),
+            Reader::Search => prompt::read(&record.message()?, None, known),
+            Reader::Hook { transcript } if record.holds(prompt::ANSWERS_TAG) => {
+                let find = |call: &str| question::find(transcript, call);
+                let mut answers = prompt::read(&record.message()?, None, find);
+                answers.retain(|kind| {
+                    !matches!(kind, EventKind::Prompt { .. } | EventKind::Accept { .. })
+                });
+                answers
+            }
+            Reader::Hook { .. } => return Ok(()),
         };
-        // Only an image makes a prompt overlong. The line's start may still mark it as private.
-        let text = match record.line.overlong {
-            true => String::from_utf8_lossy(record.content()).into_owned(),
-            false => record.message()?,
-        };
-        self.add(record, prompt::read(&text, home, &self.calls));
+        self.add(record, kinds);
         Ok(())
     }
 
@@ -176,10 +182,14 @@ impl<'a> Parser<'a> {
         let name = record.payload.get("name").word();
         if memmem::find(name, question::TOOL.as_bytes()).is_some() {
             let questions = question::asked(&record.parse::<Value>()?["arguments"]);
-            self.calls.insert(id().parse().unwrap_or_default(), questions);
+            self.asked.insert(id().parse().unwrap_or_default(), questions);
         } else if name == b"exec" && self.wants_answers() {
             // A script that is cut short may have lost the word.
             record.parse::<IgnoredAny>()?;
+            if record.holds(question::TOOL) {
+                let script = record.payload.get("input").text().unwrap_or_default();
+                self.script_labels = question::labels_in(&script);
+            }
             if record.holds("isSecret") {
                 self.secret_scripts.insert(id().word().to_vec());
             }
@@ -188,11 +198,11 @@ impl<'a> Parser<'a> {
     }
 
     fn output(&mut self, record: Record) -> Result<()> {
-        if self.calls.is_empty() && self.secret_scripts.is_empty() {
+        if self.asked.is_empty() && self.secret_scripts.is_empty() {
             return Ok(());
         }
         let id = record.payload.get("call_id");
-        if let Some(questions) = id.parse().and_then(|id: &str| self.calls.get(id)) {
+        if let Some(questions) = id.parse().and_then(|id: &str| self.asked.get(id)) {
             self.add(record, question::from_output(questions, &record.parse::<Value>()?["output"]));
         } else if self.secret_scripts.contains(id.word()) && !record.holds("Script running") {
             self.secret_scripts.remove(id.word());
@@ -203,39 +213,25 @@ impl<'a> Parser<'a> {
     /// The record has lost the mark on a secret answer, so it counts only where none can be.
     fn verified_answer(&mut self, record: Record) -> Result<()> {
         let payload: Value = record.parse()?;
-        if payload["call_id"].as_str().is_some_and(|id| self.calls.contains_key(id)) {
+        if payload["call_id"].as_str().is_some_and(|id| self.asked.contains_key(id)) {
             return Ok(());
         }
         let may_be_secret =
             !self.wants_answers() || !self.secret_scripts.is_empty() || self.turn.damaged;
-        self.add(record, question::from_verified(&payload, may_be_secret));
+        self.add(record, question::from_verified(&payload, &self.script_labels, may_be_secret));
         Ok(())
     }
 
     fn wants_answers(&self) -> bool {
         match self.reader {
             Reader::Import { import, .. } => import.wants_answers(),
-            Reader::Hook => true,
+            Reader::Hook { .. } | Reader::Search => true,
         }
     }
 
     fn add(&mut self, record: Record, kinds: impl IntoIterator<Item = EventKind>) {
         for kind in kinds {
-            if self.wants(&kind) {
-                self.events.push(self.event(record, kind));
-            }
-        }
-    }
-
-    fn wants(&self, kind: &EventKind) -> bool {
-        let is_import = matches!(self.reader, Reader::Import { .. });
-        match kind {
-            EventKind::Prompt { text } => is_import && confidence::holds_session(text),
-            EventKind::Accept { .. } => is_import,
-            EventKind::Answer { answer, secret, .. } => {
-                (self.wants_answers() && !secret) || confidence::holds_session(answer)
-            }
-            _ => true,
+            self.events.push(self.event(record, kind));
         }
     }
 

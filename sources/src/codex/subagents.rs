@@ -7,7 +7,7 @@ use plan_to_git_engine::Event;
 use walkdir::WalkDir;
 
 use super::edits::Edits;
-use super::history::thread_id;
+use super::files::thread_id;
 use super::record::Record;
 use crate::transcript::{self, Forward};
 

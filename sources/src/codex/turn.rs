@@ -16,16 +16,15 @@ use crate::transcript::{self, Backward, Forward};
 
 /// The events of the turn that a hook ends.
 pub fn ended(payload: &Value) -> Result<Vec<Event>> {
-    let mut parser = Parser::new(Reader::Hook);
+    let path = Path::new(payload["transcript_path"].as_str().unwrap_or_default());
+    let mut parser = Parser::new(Reader::Hook { transcript: path });
     let last_reply = payload["last_assistant_message"].as_str().map(citation::strip);
-    if let Some(path) = payload["transcript_path"].as_str().map(Path::new) {
-        let read = match transcript::open(path) {
-            Ok(Some(file)) => read_turn(path, &file, payload["turn_id"].as_str(), &mut parser),
-            Err(problem) if last_reply.is_none() => Err(problem),
-            _ => Ok(()),
-        };
-        read.map_err(|problem| problem.within(path.display()))?;
-    }
+    let read = match transcript::open(path) {
+        Ok(Some(file)) => read_turn(path, &file, payload["turn_id"].as_str(), &mut parser),
+        Err(problem) if last_reply.is_none() => Err(problem),
+        _ => Ok(()),
+    };
+    read.map_err(|problem| problem.within(path.display()))?;
     let end = parser.turn_end();
     let mut events: Vec<_> = parser.events.into_iter().map(events::for_hook).collect();
     if let Some(text) = last_reply.filter(|text| !events.iter().any(|event| covers(event, text))) {
@@ -81,7 +80,7 @@ impl Current {
 
 /// Leaves out marked plans: those go to the current branch, which may be another one by now.
 fn interrupted(path: &Path, file: &File, turn: Option<&str>) -> Result<Vec<Event>> {
-    let mut parser = Parser::new(Reader::Hook);
+    let mut parser = Parser::new(Reader::Hook { transcript: path });
     read_turn(path, file, turn, &mut parser)?;
     parser.flush();
     let mut events: Vec<_> = parser.events.into_iter().map(events::for_hook).collect();

@@ -1,42 +1,40 @@
-//! Turns records into events. The hook and the import both come through here.
+//! Turns records into events. The hook, the import and the search for `#private` come through here.
 
 use std::collections::HashMap;
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use jiff::Timestamp;
-use memchr::memmem::{self, Finder};
-use plan_to_git_engine::{Event, EventKind, Result, Status, Value, json};
+use memchr::memmem;
+use plan_to_git_engine::{Error, Event, EventKind, Result, Status, Value};
 
-use super::record::{Data, Location, Record, RecordType};
+use super::PLAN_FILE;
+use super::plan_file::{PlanFile, Step};
+use super::record::{Location, Record, RecordType};
 use super::tools::{self, PLAN_TOOL, QUESTION_TOOL};
-use super::{PLAN_FILE, SESSIONS};
-use crate::extract::confidence;
 use crate::history::Entry;
-use crate::transcript::Line;
-
-/// A call that matters holds one of these.
-static CALL_WORDS: LazyLock<[Finder<'static>; 3]> =
-    LazyLock::new(|| [PLAN_TOOL, QUESTION_TOOL, PLAN_FILE].map(Finder::new));
+use crate::privacy::Typed;
+use crate::transcript::{Line, Peek};
 
 #[derive(Default)]
 pub struct Conversation {
     pub started: Option<Timestamp>,
-    pub now: Moment,
+    pub now: Circumstances,
     pub turn: TurnState,
     entries: Vec<Entry>,
-    /// The calls whose outcome matters and is still to come, by id.
-    awaited: HashMap<String, Call>,
+    /// The tool and arguments of the calls that bear on a plan and have no outcome yet, by id.
+    awaited: HashMap<Vec<u8>, (String, Value)>,
     /// The latest step's end, unparsed. Of several in a row, only the last can end a turn.
     step_end: Vec<u8>,
-    plan_path: PathBuf,
     plan_file: PlanFile,
+    /// For each plan among the entries, by index: the point of the plan file that has its text.
+    plans: Vec<(usize, usize)>,
+    /// The files of the edits that have no outcome yet, by call id.
+    edits: HashMap<Vec<u8>, PathBuf>,
 }
 
-/// The circumstances of a record.
+/// What an event takes from the records up to it.
 #[derive(Clone, Default)]
-pub struct Moment {
+pub struct Circumstances {
     record: Option<String>,
     at: Option<Timestamp>,
     pub location: Location,
@@ -46,47 +44,33 @@ pub struct Moment {
 /// The turn under way.
 #[derive(Default)]
 pub struct TurnState {
-    /// The index of its first entry.
-    start: usize,
     /// Of its latest record. The mode and the branch may change after it, before the next prompt.
-    latest: Option<Moment>,
+    latest: Option<Circumstances>,
     pub used_tools: bool,
     /// The plan file has changed in plan mode, and no dialog has shown it since.
     has_draft: bool,
-    /// Its latest reply calls no tool, so it is the last.
-    pub has_last_reply: bool,
     pub is_aborted: bool,
-}
-
-struct Call {
-    tool: String,
-    arguments: Value,
-}
-
-/// What the records say of the plan file.
-#[derive(Default)]
-enum PlanFile {
-    #[default]
-    Unwritten,
-    Holds(String),
-    /// Written in a way that we do not replay, such as by a patch.
-    Changed,
 }
 
 impl Conversation {
     pub fn new(transcript: &Path) -> Self {
-        Self { plan_path: transcript.with_file_name(PLAN_FILE), ..Self::default() }
+        Self { plan_file: PlanFile::beside(transcript), ..Self::default() }
     }
 
     /// Takes the next line. Most are passed over without being parsed, and so are the replies
     /// that `wants_reply` refuses.
     pub fn read(&mut self, line: &Line, wants_reply: impl Fn(&[u8]) -> bool) -> Result<()> {
         let Some(kind) = RecordType::of(line)? else { return Ok(()) };
-        let names_call = |id: &String| memmem::find(line.bytes, id.as_bytes()).is_some();
+        let data = |key| Peek(line.bytes).get("data").get(key).word();
         let is_wanted = match kind {
-            RecordType::Reply => wants_reply(line.bytes),
-            RecordType::Call => CALL_WORDS.iter().any(|word| word.find(line.bytes).is_some()),
-            RecordType::Outcome => self.awaited.keys().any(names_call),
+            RecordType::Reply => wants_reply(data("content")),
+            RecordType::Call => {
+                [PLAN_TOOL, QUESTION_TOOL].map(str::as_bytes).contains(&data("toolName"))
+                    || memmem::find(line.bytes, PLAN_FILE.as_bytes()).is_some()
+            }
+            RecordType::Outcome => {
+                !self.awaited.is_empty() && self.awaited.contains_key(data("toolCallId"))
+            }
             RecordType::StopHook => false,
             RecordType::StepEnd => {
                 line.bytes.clone_into(&mut self.step_end);
@@ -102,182 +86,199 @@ impl Conversation {
         };
         if is_wanted {
             self.catch_up();
-            self.push(kind, line.parse()?);
+            self.push(kind, &Record::parse(line)?);
         }
         Ok(())
     }
 
-    pub fn finish(mut self) -> Vec<Entry> {
+    /// Notes the edits whose success a line tells, also a subagent's.
+    pub fn read_edits(&mut self, line: &Line) {
+        let data = || Peek(line.bytes).get("data");
+        match RecordType::of(line) {
+            // Older releases do not list a call's files in its outcome.
+            Ok(Some(RecordType::Call)) => {
+                let [id, tool, arguments] =
+                    data().get_each(["toolCallId", "toolName", "arguments"]);
+                if matches!(tool.word(), b"create" | b"edit") {
+                    let path = arguments.get("path").parse();
+                    self.edits.extend(path.map(|path| (id.word().to_vec(), path)));
+                }
+            }
+            Ok(Some(RecordType::Outcome)) => {
+                let [id, success, listed] = data().get_each(["toolCallId", "success", "fileEdits"]);
+                let called_for = self.edits.remove(id.word()).filter(|_| !listed.exists());
+                let paths = listed.items().filter_map(|edit| edit.get("path").parse());
+                if success.is_true() {
+                    paths.chain(called_for).for_each(|path| self.say(EventKind::Edit { path }));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// `skip` is told of a plan whose text cannot be known.
+    pub fn finish(mut self, skip: impl Fn(Error)) -> Vec<Entry> {
         self.catch_up();
         self.end_turn();
+        for (index, point) in self.plans {
+            let kind = &mut self.entries[index].event.kind;
+            let EventKind::Plan { text, status } = kind else { continue };
+            match self.plan_file.text_at(point) {
+                Ok(held) if !held.trim().is_empty() => *text = held,
+                // Without a file, the user saw the summary.
+                Ok(_) if !text.is_empty() => {}
+                Err(problem) if *status != Status::Rejected => {
+                    skip(problem);
+                    *kind = EventKind::Presented;
+                }
+                _ => *kind = EventKind::Presented,
+            }
+        }
         self.entries
     }
 
     fn catch_up(&mut self) {
+        if self.step_end.is_empty() {
+            return;
+        }
         let line = std::mem::take(&mut self.step_end);
-        if !line.is_empty()
-            && let Ok(record) = json::parse(&line)
-        {
-            self.push(RecordType::StepEnd, record);
+        if let Ok(record) = Record::parse(&Line::whole(&line)) {
+            self.push(RecordType::StepEnd, &record);
         }
     }
 
-    fn push(&mut self, kind: RecordType, record: Record) {
-        let Record { id, timestamp, agent_id: None, data } = record else { return };
-        self.now.record = id;
-        self.now.at = timestamp.or(self.now.at);
+    fn push(&mut self, kind: RecordType, record: &Record) {
+        if record.is_subagents {
+            if kind == RecordType::Call && record.data.get("toolName").word() != b"view" {
+                self.plan_file.push(Step::Unknown);
+            }
+            return;
+        }
+        let data = &record.data;
+        self.now.record.clone_from(&record.id);
+        self.now.at = record.at.or(self.now.at);
         match kind {
             RecordType::Location => {
-                self.started = self.started.or(data.start_time);
-                self.now.location = data.location();
+                self.started = self.started.or(data.get("startTime").parse());
+                self.now.location = record.location();
                 return;
             }
             RecordType::ModeChange => {
-                self.now.plan_mode = data.new_mode.as_deref() == Some("plan");
+                self.now.plan_mode = data.get("newMode").word() == b"plan";
                 return;
             }
-            RecordType::Prompt => self.prompt(data),
-            RecordType::Reply => self.reply(data),
-            RecordType::Call => {
-                let call = Call { tool: data.tool_name, arguments: data.arguments };
-                self.awaited.insert(data.tool_call_id, call);
-            }
-            RecordType::Response => {
-                if let Some(text) = data.response["planContent"].as_str() {
-                    self.plan_file = PlanFile::Holds(text.to_owned());
+            RecordType::Rewind => return self.plan_file.push(Step::Unknown),
+            RecordType::Prompt => self.prompt(record),
+            RecordType::Reply => {
+                self.turn.used_tools |= record.calls_tools();
+                if let Some(text) = data.get("content").text().filter(|it| !it.trim().is_empty()) {
+                    self.say(EventKind::Reply { text });
                 }
             }
-            RecordType::Outcome => self.outcome(data),
+            RecordType::Call => {
+                let tool = data.get("toolName").text().unwrap_or_default();
+                let id = data.get("toolCallId").word().to_vec();
+                self.awaited.insert(id, (tool, data.get("arguments").value()));
+            }
+            RecordType::Response => {
+                if let Some(text) = data.get("response").get("planContent").text() {
+                    self.plan_file.push(Step::Shown(text));
+                }
+            }
+            RecordType::Outcome => self.outcome(record),
             RecordType::Abort => self.turn.is_aborted = true,
             RecordType::StepEnd | RecordType::StopHook => {}
         }
         self.turn.latest = Some(self.now.clone());
     }
 
-    fn prompt(&mut self, data: Data) {
-        if !data.joins_a_turn() {
+    fn prompt(&mut self, record: &Record) {
+        if !record.joins_a_turn() {
             self.end_turn();
-            self.now.plan_mode = data.agent_mode.as_deref() == Some("plan");
+            self.now.plan_mode = record.data.get("agentMode").word() == b"plan";
         }
-        let text = data.content.unwrap_or_default();
-        if data.source.is_none() && confidence::holds_session(&text) {
-            self.say(EventKind::Prompt { text });
-        }
-    }
-
-    fn reply(&mut self, data: Data) {
-        let calls_tools = data.tool_requests.is_some_and(|requests| !requests.is_empty());
-        self.turn.used_tools |= calls_tools;
-        self.turn.has_last_reply = !calls_tools;
-        if let Some(text) = data.content.filter(|text| !text.trim().is_empty()) {
-            self.say(EventKind::Reply { text });
+        // `source` says who wrote a prompt, if the user did not.
+        if !record.data.get("source").exists() {
+            let text = record.data.get("content").text().unwrap_or_default();
+            self.say(if record.joins_a_turn() {
+                EventKind::Remark { text }
+            } else {
+                EventKind::Prompt { text }
+            });
         }
     }
 
-    fn outcome(&mut self, data: Data) {
-        let Some(Call { tool, arguments }) = self.awaited.remove(&data.tool_call_id) else {
+    fn outcome(&mut self, record: &Record) {
+        let data = &record.data;
+        let Some((tool, arguments)) = self.awaited.remove(data.get("toolCallId").word()) else {
             return;
         };
-        let result = data.result["content"].as_str().unwrap_or_default();
+        let result = data.get("result").get("content").text().unwrap_or_default();
+        let was_dismissed = data.get("error").get("code").word() == b"rejected";
         match tool.as_str() {
-            PLAN_TOOL if data.error["code"] == "rejected" => {
-                // The user pressed Escape.
-                self.dialog_closed(&arguments, Status::Pending);
-            }
-            _ if !data.success => {}
+            PLAN_TOOL if was_dismissed => self.dialog_closed(&arguments, Status::Pending),
+            _ if !data.get("success").is_true() => {}
             PLAN_TOOL => {
-                if let Some(remark) = tools::remark(result) {
-                    self.say(remark);
-                }
-                if let Some(status) = tools::verdict(result) {
+                tools::feedback(&result).into_iter().for_each(|remark| self.say(remark));
+                if let Some(status) = tools::verdict(&result) {
                     self.dialog_closed(&arguments, status);
                 }
             }
             QUESTION_TOOL => {
-                for answer in tools::answers(&arguments, result) {
-                    self.say(answer);
+                tools::answers(&arguments, &result).into_iter().for_each(|kind| self.say(kind));
+            }
+            _ => {
+                if self.plan_file.push_call(&tool, &arguments) {
+                    self.turn.has_draft = self.now.plan_mode;
                 }
             }
-            _ => self.replay_write(&tool, &arguments),
         }
     }
 
     fn dialog_closed(&mut self, arguments: &Value, status: Status) {
-        // A plan marked earlier in the turn was a draft of this one, and must not outlive it.
-        let is_reply = |entry: &mut Entry| matches!(entry.event.kind, EventKind::Reply { .. });
-        self.entries.extract_if(self.turn.start.., is_reply).for_each(drop);
         self.turn.has_draft = false;
-
-        // What the user edits while the dialog is open is in the file alone.
-        let on_disk = self.file_as_of(self.now.at);
-        let recorded = match &self.plan_file {
-            PlanFile::Holds(text) if !text.trim().is_empty() => Some(text.as_str()),
-            PlanFile::Holds(_) | PlanFile::Unwritten => arguments["summary"].as_str(),
-            PlanFile::Changed => None,
-        };
-        if let Some(text) = on_disk.or(recorded.map(str::to_owned)) {
-            let moment = Moment { plan_mode: true, ..self.now.clone() };
-            self.add(EventKind::Plan { text, status }, moment);
-        }
+        let summary = arguments["summary"].as_str().unwrap_or_default();
+        self.add_plan(summary, status, self.now.clone());
         self.now.plan_mode = status != Status::Accepted;
-    }
-
-    /// The plan file's text, unless it has changed since then.
-    fn file_as_of(&self, at: Option<Timestamp>) -> Option<String> {
-        let modified = fs::metadata(&self.plan_path).and_then(|file| file.modified()).ok()?;
-        if Timestamp::try_from(modified).ok()? > at? {
-            return None;
-        }
-        tools::read_plan(&self.plan_path).ok().flatten()
-    }
-
-    fn replay_write(&mut self, tool: &str, arguments: &Value) {
-        let text = |key: &str| arguments[key].as_str().unwrap_or_default();
-        self.plan_file = match (tool, &self.plan_file) {
-            ("apply_patch", _) if arguments.to_string().contains(SESSIONS) => PlanFile::Changed,
-            _ if !is_plan_file(text("path")) => return,
-            ("create", _) => PlanFile::Holds(text("file_text").to_owned()),
-            ("edit", PlanFile::Holds(before)) if before.contains(text("old_str")) => {
-                PlanFile::Holds(before.replacen(text("old_str"), text("new_str"), 1))
-            }
-            ("edit", _) => PlanFile::Changed,
-            _ => return,
-        };
-        self.turn.has_draft = self.now.plan_mode;
     }
 
     fn end_turn(&mut self) {
         self.awaited.clear();
         let turn = std::mem::take(&mut self.turn);
-        if let Some(end) = turn.latest {
-            // The model may end its turn without presenting the plan, and `-p` offers no dialog.
-            let draft = match &self.plan_file {
-                _ if !turn.has_draft => None,
-                PlanFile::Holds(text) => Some(text.clone()),
-                _ => self.file_as_of(end.at),
-            };
-            if let Some(text) = draft {
-                let plan = EventKind::Plan { text, status: Status::Proposed };
-                self.add(plan, Moment { plan_mode: true, ..end.clone() });
-            }
-            self.add(EventKind::TurnEnd { used_tools: turn.used_tools }, end);
+        let Some(end) = turn.latest else { return };
+        // The model may end its turn without presenting the plan, and `-p` offers no dialog.
+        if turn.has_draft {
+            self.add_plan("", Status::Proposed, end.clone());
         }
-        self.turn.start = self.entries.len();
+        self.add(EventKind::TurnEnd { used_tools: turn.used_tools }, end);
+    }
+
+    /// Its text is known only once the rest of the transcript has been read.
+    fn add_plan(&mut self, summary: &str, status: Status, circumstances: Circumstances) {
+        self.plans.push((self.entries.len(), self.plan_file.now()));
+        let plan = EventKind::Plan { text: summary.to_owned(), status };
+        self.add(plan, Circumstances { plan_mode: true, ..circumstances });
     }
 
     fn say(&mut self, kind: EventKind) {
         self.add(kind, self.now.clone());
     }
 
-    fn add(&mut self, kind: EventKind, moment: Moment) {
-        let Moment { record, at, location: Location { cwd, branch }, plan_mode } = moment;
+    fn add(&mut self, kind: EventKind, circumstances: Circumstances) {
+        let Circumstances { record, at, location, plan_mode } = circumstances;
+        let Location { cwd, branch } = location;
         let event = Event { plan_mode, at, branch, cwd, ..kind.into() };
         self.entries.push(Entry { record, event });
     }
 }
 
-/// Whether a path is `session-state/<id>/plan.md`, and not a file of that name in the project.
-fn is_plan_file(path: &str) -> bool {
-    let mut names = path.rsplit(['/', '\\']);
-    names.next() == Some(PLAN_FILE) && names.nth(1) == Some(SESSIONS)
+/// A fork copies all of its original's records, so no other transcript is related.
+impl Typed for Conversation {
+    const CONTEXT: &[&str] = &[PLAN_TOOL, QUESTION_TOOL];
+
+    fn read(&mut self, line: Line) -> Vec<EventKind> {
+        // A damaged line costs only itself.
+        _ = Conversation::read(self, &line, |_| false);
+        self.entries.drain(..).map(|entry| entry.event.kind).collect()
+    }
 }

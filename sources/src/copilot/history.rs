@@ -1,38 +1,24 @@
 //! Copilot CLI's past sessions.
 
-use std::collections::HashSet;
 use std::fs;
-use std::io::{ErrorKind, Read};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
-use jiff::Timestamp;
-use plan_to_git_engine::{Cause, Context, Error, Import, Result, Session};
-use rayon::prelude::*;
+use plan_to_git_engine::{Cause, Context, Error, Import, Result};
 
 use super::conversation::Conversation;
 use super::install::AGENT;
 use super::{SESSIONS, TRANSCRIPT};
-use crate::history::{Entry, Folders, USUAL_START, own_events};
+use crate::history::{self, Folders, PastSession, USUAL_START};
 use crate::transcript::{self, Forward};
 
 pub fn read(context: &Context, import: &dyn Import) -> Result<()> {
     let unknown = || Error::new("cannot find your home folder").hint("set COPILOT_HOME");
     let sessions = (AGENT.home)(&context.env).ok_or_else(unknown)?.join(SESSIONS);
     let folders = Folders::new(context, import);
-    let found = Mutex::new(Vec::new());
-    transcript::read_all(&files(&sessions)?, import, |path| {
-        let session = PastSession::read(path, &folders, import)?;
-        found.lock().unwrap_or_else(PoisonError::into_inner).extend(session);
-        Ok(())
+    history::import::<Conversation>(AGENT.name, &files(&sessions)?, &folders, |path| {
+        read_session(path, &folders, import)
     });
-
-    // A fork repeats its original's records under its own branch, so originals go first.
-    let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
-    found.sort_by_key(|session| session.started);
-    let mut seen = HashSet::new();
-    let sessions = found.into_iter().filter_map(|past| past.into_session(&mut seen, &folders));
-    sessions.par_bridge().for_each(|session| import.add(session));
     Ok(())
 }
 
@@ -46,39 +32,34 @@ fn files(sessions: &Path) -> Result<Vec<PathBuf>> {
     files.collect()
 }
 
-struct PastSession {
-    id: String,
-    started: Option<Timestamp>,
-    entries: Vec<Entry>,
-}
-
-impl PastSession {
-    /// `None` for another repository's, which its first record tells.
-    fn read(path: &Path, folders: &Folders, import: &dyn Import) -> Result<Option<Self>> {
-        let Some(file) = transcript::open(path)? else { return Ok(None) };
-        let mut lines = Forward::new((&file).take(USUAL_START).chain(&file));
-        let mut conversation = Conversation::new(path);
-        let mut is_ours = false;
-        while let Some(line) = lines.next_line()? {
-            let outcome = conversation.read(&line, |reply| import.wants_reply(reply));
-            if let (Err(error), false) = (outcome, line.unfinished) {
-                import.skip(error.within(format!("{}:{}", path.display(), lines.number())));
-            }
-            if !is_ours && let Some(cwd) = &conversation.now.location.cwd {
-                if !folders.may_start_in(cwd) {
-                    return Ok(None);
-                }
-                is_ours = true;
-            }
+/// `None` for another repository's, which its first record tells.
+fn read_session(
+    path: &Path,
+    folders: &Folders,
+    import: &dyn Import,
+) -> Result<Option<PastSession>> {
+    let Some(file) = transcript::open(path)? else { return Ok(None) };
+    let mut lines = Forward::with_first_read(file, USUAL_START);
+    let mut conversation = Conversation::new(path);
+    let mut is_ours = false;
+    while let Some(line) = lines.next_line()? {
+        let outcome = conversation.read(&line, |reply| import.wants_reply(reply));
+        if let (Err(error), false) = (outcome, line.unfinished) {
+            import.skip(error.within(format!("{}:{}", path.display(), lines.number())));
         }
-        let id = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
-        let started = conversation.started;
-        Ok(Some(Self { id: id.into_owned(), started, entries: conversation.finish() }))
+        if !is_ours && let Some(cwd) = &conversation.now.location.cwd {
+            if !folders.may_start_in(cwd) {
+                return Ok(None);
+            }
+            is_ours = true;
+        }
     }
-
-    fn into_session(self, seen: &mut HashSet<String>, folders: &Folders) -> Option<Session> {
-        let events = own_events(self.entries, seen, folders);
-        let cwd = events.iter().find_map(|event| event.cwd.clone())?;
-        Some(Session { id: self.id, agent: AGENT.name.to_owned(), cwd: Some(cwd), events })
-    }
+    let id = path.parent().and_then(Path::file_name).unwrap_or_default();
+    Ok(Some(PastSession {
+        id: id.to_string_lossy().into_owned(),
+        times: [conversation.started, None],
+        entries: conversation.finish(|problem| import.skip(problem)),
+        continues: Vec::new(),
+        has_gap: lines.has_cut_a_line(),
+    }))
 }

@@ -2,7 +2,7 @@
 
 use plan_to_git_engine::{Event, EventKind};
 
-use crate::extract::confidence;
+use crate::events;
 
 const PLAN_MODE: &str = "[[PLAN]]";
 /// In plan mode, Copilot may put instructions of its own in front of this.
@@ -19,14 +19,17 @@ const GENERATED: [&str; 7] = [
     "You have not yet marked the task as complete",
 ];
 
-pub fn event(prompt: &str) -> Event {
+pub fn events(prompt: &str) -> Vec<Event> {
     let (plan_mode, text) = match prompt.strip_prefix(PLAN_MODE) {
         Some(rest) => (true, rest.split_once(REQUEST).map_or(rest, |(_, request)| request)),
         None => (false, prompt),
     };
-    let text = text.trim();
-    // A slash command's argument is part of the generated text, and may ask for privacy.
-    let is_generated = GENERATED.iter().any(|start| text.starts_with(start));
-    let typed = if is_generated && !confidence::holds_session(text) { "" } else { text };
-    Event { plan_mode, ..EventKind::Prompt { text: typed.to_owned() }.into() }
+    let text = text.trim().to_owned();
+    let kinds = if GENERATED.iter().any(|start| text.starts_with(start)) {
+        // It is no answer, but it has a slash command's argument, which may ask for privacy.
+        vec![EventKind::Remark { text }, EventKind::Prompt { text: String::new() }]
+    } else {
+        vec![EventKind::Prompt { text }]
+    };
+    events::in_mode(kinds, plan_mode)
 }

@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use memchr::{memchr, memmem};
-use plan_to_git_engine::{Result, Value};
-use serde::Deserialize;
+use plan_to_git_engine::Result;
+use serde::de::IgnoredAny;
 
-use crate::transcript::Line;
+use crate::transcript::{Line, Object, Peek};
 
 /// The types of record that we read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +14,7 @@ pub enum RecordType {
     /// The session starts, resumes, or changes its folder or branch.
     Location,
     ModeChange,
+    Rewind,
     Prompt,
     Reply,
     Call,
@@ -28,25 +28,14 @@ pub enum RecordType {
 }
 
 impl RecordType {
-    /// Copilot writes `type` first, so as a rule nothing has to be parsed.
+    /// Copilot writes `type` first, so a line of another type is not even gone through.
     pub fn of(line: &Line) -> Result<Option<Self>> {
-        #[derive(Deserialize)]
-        struct Head {
-            #[serde(default)]
-            r#type: String,
-        }
-        let rest = line.bytes.strip_prefix(br#"{"type":""#);
-        Ok(match rest.and_then(|rest| Some(&rest[..memchr(b'"', rest)?])) {
-            Some(name) => Self::named(name, line),
-            None if line.bytes.is_empty() => None,
-            None => Self::named(line.parse::<Head>()?.r#type.as_bytes(), line),
-        })
-    }
-
-    fn named(name: &[u8], line: &Line) -> Option<Self> {
-        Some(match name {
+        let record = Peek(line.bytes);
+        let data = |key| record.get("data").get(key).word();
+        Ok(Some(match record.get("type").word() {
             b"session.start" | b"session.resume" | b"session.context_changed" => Self::Location,
             b"session.mode_changed" => Self::ModeChange,
+            b"session.info" if data("infoType") == b"rewind" => Self::Rewind,
             b"user.message" => Self::Prompt,
             b"assistant.message" => Self::Reply,
             b"tool.execution_start" => Self::Call,
@@ -54,66 +43,59 @@ impl RecordType {
             b"tool.execution_complete" => Self::Outcome,
             b"assistant.turn_end" => Self::StepEnd,
             b"abort" => Self::Abort,
-            b"hook.start" if memmem::find(line.bytes, br#""agentStop""#).is_some() => {
-                Self::StopHook
-            }
-            _ => return None,
-        })
+            b"hook.start" if data("hookType") == b"agentStop" => Self::StopHook,
+            b"" if !line.bytes.is_empty() => return line.parse::<IgnoredAny>().map(|_| None),
+            _ => return Ok(None),
+        }))
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Record {
+#[derive(Default)]
+pub struct Record<'a> {
     /// A fork's copy of a record keeps it.
     pub id: Option<String>,
-    pub timestamp: Option<Timestamp>,
-    /// Only a subagent's records have one.
-    pub agent_id: Option<String>,
-    pub data: Data,
+    pub at: Option<Timestamp>,
+    pub is_subagents: bool,
+    pub data: Object<'a>,
 }
 
-/// The fields of all the types of record. Each type has a few of them.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Data {
-    pub start_time: Option<Timestamp>,
-    context: Option<Location>,
-    cwd: Option<PathBuf>,
-    branch: Option<String>,
-    pub new_mode: Option<String>,
+impl<'a> Record<'a> {
+    pub fn parse(line: &Line<'a>) -> Result<Self> {
+        let fields = Object::new(Peek(line.bytes));
+        if !fields.is_whole() {
+            // A full parse can say where the fault lies.
+            line.parse::<IgnoredAny>()?;
+        }
+        Ok(Self {
+            id: fields.get("id").text(),
+            at: fields.get("timestamp").parse(),
+            is_subagents: fields.get("agentId").exists(),
+            data: Object::new(fields.get("data")),
+        })
+    }
 
-    pub content: Option<String>,
-    pub agent_mode: Option<String>,
-    /// Who wrote a prompt, if the user did not.
-    pub source: Option<String>,
-    delivery: Option<String>,
-    pub tool_requests: Option<Vec<serde::de::IgnoredAny>>,
+    pub fn location(&self) -> Location {
+        let [cwd, branch] = match self.data.get("context") {
+            context if context.exists() => context.get_each(["cwd", "branch"]),
+            _ => ["cwd", "branch"].map(|key| self.data.get(key)),
+        };
+        Location { cwd: cwd.parse(), branch: branch.text() }
+    }
 
-    pub tool_call_id: String,
-    pub tool_name: String,
-    pub arguments: Value,
-    pub response: Value,
-    pub success: bool,
-    pub result: Value,
-    pub error: Value,
-}
-
-#[derive(Clone, Default, Deserialize)]
-#[serde(default)]
-pub struct Location {
-    pub cwd: Option<PathBuf>,
-    pub branch: Option<String>,
-}
-
-impl Data {
-    pub fn location(self) -> Location {
-        self.context.unwrap_or(Location { cwd: self.cwd, branch: self.branch })
+    /// Whether a reply calls a tool, and so is not the last of its turn.
+    pub fn calls_tools(&self) -> bool {
+        self.data.get("toolRequests").items().next().is_some()
     }
 
     /// Whether a prompt was slipped into a turn that is under way: by the user, or by a skill.
     pub fn joins_a_turn(&self) -> bool {
-        let is_skill = self.source.as_ref().is_some_and(|source| source.starts_with("skill"));
-        is_skill || self.delivery.as_deref() == Some("steering")
+        self.data.get("source").word().starts_with(b"skill")
+            || self.data.get("delivery").word() == b"steering"
     }
+}
+
+#[derive(Clone, Default)]
+pub struct Location {
+    pub cwd: Option<PathBuf>,
+    pub branch: Option<String>,
 }

@@ -1,138 +1,34 @@
-use std::fs::{self, File};
-use std::time::{Duration, SystemTime};
+mod home;
+mod plan_file;
 
-use plan_to_git_engine::{Env, EventKind, Status};
+use std::fs;
+
+use plan_to_git_engine::{EventKind, Status};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
-use tempfile::TempDir;
 
+use self::home::{APPROVED, Home, REJECTED, stop_hook, success, tool_hook};
 use super::*;
 use crate::brief::brief;
-use crate::collect::Collect;
+use crate::extract;
 
-const APPROVED: &str = "Plan approved! Exited plan mode.";
-const REJECTED: &str = "Plan not approved. User feedback:\n\nPlan approved! is what I did not say";
-
-/// Copilot's folder, with one session that is being written. Each record takes a second.
-struct Home {
-    folder: TempDir,
-    session: &'static str,
-    transcript: String,
-    clock: i64,
-}
-
-impl Home {
-    fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let mut home = Self { folder, session: "one", transcript: String::new(), clock: 0 };
-        home.record("session.start", json!({"context": {"cwd": "/shop", "branch": "feature"}}));
-        home
-    }
-
-    fn path(&self, file: &str) -> PathBuf {
-        let folder = self.folder.path().join(SESSIONS).join(self.session);
-        fs::create_dir_all(&folder).unwrap();
-        folder.join(file)
-    }
-
-    fn record_with(&mut self, kind: &str, mut rest: Value) -> &mut Self {
-        self.clock += 1;
-        rest["id"] = format!("{}-{}", self.session, self.clock).into();
-        rest["timestamp"] = json!(Timestamp::from_second(self.clock).unwrap());
-        self.transcript += &format!("{{\"type\":\"{kind}\",{}\n", &rest.to_string()[1..]);
-        fs::write(self.path(TRANSCRIPT), &self.transcript).unwrap();
-        self
-    }
-
-    fn record(&mut self, kind: &str, data: Value) -> &mut Self {
-        self.record_with(kind, json!({"data": data}))
-    }
-
-    fn prompt(&mut self, text: &str, mode: &str) -> &mut Self {
-        self.record("user.message", json!({"content": text, "agentMode": mode}))
-    }
-
-    fn reply(&mut self, text: &str) -> &mut Self {
-        self.record("assistant.message", json!({"content": text, "toolRequests": []}))
-    }
-
-    fn call(&mut self, tool: &str, arguments: Value, mut outcome: Value) -> &mut Self {
-        let id = format!("call_{}", self.clock);
-        outcome["toolCallId"] = id.clone().into();
-        self.record("assistant.message", json!({"content": "", "toolRequests": [{"name": tool}]}));
-        let call = json!({"toolCallId": id, "toolName": tool, "arguments": arguments});
-        self.record("tool.execution_start", call).record("tool.execution_complete", outcome)
-    }
-
-    fn create(&mut self, text: &str) -> &mut Self {
-        self.call("create", json!({"path": self.path(PLAN_FILE), "file_text": text}), success(""))
-    }
-
-    fn present(&mut self, outcome: Value) -> &mut Self {
-        self.call(PLAN_TOOL, json!({"summary": "Summary"}), outcome)
-    }
-
-    fn stop(&mut self) -> &mut Self {
-        self.record("hook.start", json!({"hookType": "agentStop"}))
-    }
-
-    fn save_plan(&mut self, text: &str) -> &mut Self {
-        self.clock += 1;
-        fs::write(self.path(PLAN_FILE), text).unwrap();
-        let now = SystemTime::UNIX_EPOCH + Duration::from_secs(self.clock as u64);
-        File::options().write(true).open(self.path(PLAN_FILE)).unwrap().set_modified(now).unwrap();
-        self
-    }
-
-    fn source(&self) -> Copilot {
-        let vars = [("COPILOT_HOME".into(), self.folder.path().display().to_string())].into();
-        let context = Context { env: Env { vars, ..Env::default() }, ..Context::default() };
-        Copilot::new(NoSettings {}, &context).unwrap()
-    }
-
-    /// Fires a hook just after the record with the number `after`.
-    fn hook_at(&self, after: i64, mut payload: Value) -> Option<Vec<String>> {
-        payload["sessionId"] = self.session.into();
-        payload["timestamp"] = (after * 1000 + 500).into();
-        Some(brief(&self.source().read(&payload).unwrap()?.events))
-    }
-
-    fn hook(&self, payload: Value) -> Vec<String> {
-        self.hook_at(self.clock, payload).unwrap()
-    }
-
-    fn import(&self) -> Collect {
-        let import = Collect::default();
-        self.source().history(&import).unwrap();
-        import
-    }
-
-    fn history(&self) -> Vec<String> {
-        brief(&self.import().events.into_inner().unwrap())
-    }
-}
-
-fn success(text: &str) -> Value {
-    json!({"success": true, "result": {"content": text}})
-}
-
-fn tool_hook(tool: &str, arguments: Value, result: &str) -> Value {
-    json!({"toolName": tool, "toolArgs": arguments, "toolResult": {"textResultForLlm": result}})
-}
-
-fn stop_hook() -> Value {
-    json!({"stopReason": "end_turn"})
-}
-
-fn form(properties: Value, result: &str) -> Vec<(String, String, bool)> {
+fn form_events(properties: Value, result: &str) -> Vec<EventKind> {
     let arguments = json!({"message": "Choose.", "requestedSchema": {"properties": properties}});
-    let answers = tools::answers(&arguments, &format!("User responded: {result}")).into_iter();
-    let parts = answers.map(|kind| match kind {
-        EventKind::Answer { question, answer, secret } => (question, answer, secret),
-        other => panic!("{other:?}"),
-    });
-    parts.collect()
+    tools::answers(&arguments, &format!("User responded: {result}"))
+}
+
+/// Each question, with its answer and its options.
+fn form(properties: Value, result: &str) -> Vec<(String, String, Vec<String>)> {
+    let events = form_events(properties, result);
+    let answer = |pair: &[EventKind]| match pair {
+        [EventKind::Question { text, options }, EventKind::Answer { question, answer, .. }] => {
+            assert_eq!(text, question);
+            Some((question.clone(), answer.clone(), options.clone()))
+        }
+        _ => None,
+    };
+    events.windows(2).filter_map(answer).collect()
 }
 
 #[test]
@@ -142,11 +38,16 @@ fn a_prompt_is_what_was_typed_and_its_prefix_gives_the_mode() {
         ("Redis", "prompt Redis"),
         ("[[PLAN]] Redis", "(plan) prompt Redis"),
         ("[[PLAN]] Make a plan.\n\nMy request: Redis", "(plan) prompt Redis"),
-        ("[[PLAN]] The user has requested a code review", "(plan) prompt "),
-        ("You have not yet marked the task as complete using", "prompt "),
-        ("The user ran /blame. #private", "prompt The user ran /blame. #private"),
     ] {
         assert_eq!(home.hook(json!({"prompt": sent})), [expected]);
+    }
+    for generated in
+        ["The user ran /blame. #private", "You have not yet marked the task as complete"]
+    {
+        assert_eq!(
+            home.hook(json!({"prompt": generated})),
+            [&format!("remark {generated}"), "prompt "]
+        );
     }
 }
 
@@ -157,7 +58,7 @@ fn a_verdict_is_on_the_plan_file_or_else_on_the_summary() {
     assert_eq!(home.hook(verdict(APPROVED)), ["(plan) Accepted Summary"]);
     home.save_plan("A");
     assert_eq!(home.hook(verdict(APPROVED)), ["(plan) Accepted A"]);
-    assert_eq!(home.hook(verdict(REJECTED)), ["(plan) Rejected A"]);
+    assert_eq!(home.hook(verdict(REJECTED))[1..], ["(plan) Rejected A"]);
     assert_eq!(home.hook(verdict("Plan deferred.")), [""; 0]);
 }
 
@@ -165,7 +66,7 @@ fn a_verdict_is_on_the_plan_file_or_else_on_the_summary() {
 fn feedback_that_asks_for_privacy_is_passed_on() {
     let mut home = Home::new();
     let result = "Plan not approved. User feedback: #private";
-    let expected = ["(plan)  =  #private", "(plan) Rejected A"];
+    let expected = ["(plan) remark #private", "(plan) Rejected A"];
     assert_eq!(home.save_plan("A").hook(tool_hook(PLAN_TOOL, json!({}), result)), expected);
     assert_eq!(home.prompt("Plan it.", "plan").present(success(result)).history()[..2], expected);
 }
@@ -173,9 +74,11 @@ fn feedback_that_asks_for_privacy_is_passed_on() {
 #[test]
 fn an_answer_has_the_mode_of_its_turn() {
     let mut home = Home::new();
-    let answer = tool_hook(QUESTION_TOOL, json!({"question": "Where?"}), "User selected: Redis");
-    assert_eq!(home.prompt("Plan it.", "plan").hook(answer.clone()), ["(plan) Where? = Redis"]);
-    assert_eq!(home.create("A").present(success(APPROVED)).hook(answer), ["Where? = Redis"]);
+    let asked = json!({"question": "Where?", "choices": ["Redis"]});
+    let answer = tool_hook(QUESTION_TOOL, asked, "User selected: Redis");
+    assert_eq!(home.prompt("Plan it.", "plan").hook(answer.clone())[1], "(plan) Where? = Redis");
+    let expected = [r#"Where? ["Redis"]"#, "Where? = Redis"];
+    assert_eq!(home.create("A").present(success(APPROVED)).hook(answer), expected);
     let declined = tool_hook(QUESTION_TOOL, json!({"message": "Where?"}), "User cancelled.");
     assert_eq!(home.hook(declined), [""; 0]);
 }
@@ -190,35 +93,45 @@ fn a_form_gives_each_answer_as_the_user_saw_it() {
         "skipped": {},
     });
     let expected = [
-        ("Who?", "API client"),
-        ("Where?", "A, b"),
-        ("Choose. (Limit)", "30, or x=5"),
-        ("Flag: Off by default", "Yes"),
+        ("Who?", "API client", &["API client"][..]),
+        ("Where?", "A, b", &["A"]),
+        ("Choose. (Limit)", "30, or x=5", &[]),
+        ("Flag: Off by default", "Yes", &["Yes", "No"]),
     ];
-    let expected = expected.map(|(question, answer)| (question.into(), answer.into(), false));
+    let expected = expected.map(|(question, answer, options)| {
+        (question.into(), answer.into(), options.iter().map(|it| it.to_string()).collect())
+    });
     assert_eq!(form(properties, "who=key, where=a, b, limit=30, or x=5, flag=true"), expected);
 }
 
 #[test]
-fn a_form_that_cannot_be_split_for_certain_gives_nothing() {
-    let properties = json!({"a": {}, "b": {}});
-    assert_eq!(form(properties.clone(), "a=1, b=2, b=3"), []);
-    assert_eq!(form(properties, "1, b=2"), []);
+fn a_form_that_cannot_be_split_for_certain_gives_only_a_remark() {
+    for given in ["a=1, b=2, b=3", "1, b=2"] {
+        let remark = EventKind::Remark { text: given.into() };
+        assert_eq!(form_events(json!({"a": {}, "b": {}}), given), [remark]);
+    }
 }
 
 #[test]
 fn a_lone_answer_without_its_key_goes_to_the_only_field_that_offers_it() {
     let properties =
         json!({"a": {"title": "Where?", "enum": ["Redis", "No"]}, "b": {"enum": ["No"]}});
-    assert_eq!(form(properties.clone(), "Redis"), [("Where?".into(), "Redis".into(), false)]);
+    assert_eq!(
+        form(properties.clone(), "Redis"),
+        [("Where?".into(), "Redis".into(), vec!["Redis".into(), "No".into()])]
+    );
     assert_eq!(form(properties.clone(), "No"), []);
     assert_eq!(form(properties, "On disk"), []);
 }
 
 #[test]
-fn a_credential_is_secret_wherever_the_form_asks_for_it() {
-    let answers = form(json!({"value": {"title": "Staging password"}}), "otterwalnut47");
-    assert_eq!(answers, [("Choose.".into(), "otterwalnut47".into(), true)]);
+fn a_credential_is_left_out_wherever_the_form_asks_for_it() {
+    let found = |title| {
+        let kinds = form_events(json!({"value": {"title": title}}), "swordfish");
+        extract::found(&events::in_mode(kinds, true))
+    };
+    assert_eq!(found("Staging password"), [""; 0]);
+    assert_eq!(found("Fish"), ["Choose. → swordfish"]);
 }
 
 #[test]
@@ -230,36 +143,81 @@ fn a_stop_brings_its_own_turns_replies_however_late_it_is_read() {
     home.record_with("hook.start", json!({"agentId": "sub", "data": {"hookType": "agentStop"}}));
     home.record("user.message", json!({"content": "Be brief.", "delivery": "steering"}));
     let stopped = home.reply("Redis?").clock;
-    let expected = ["(plan) reply Redis?", "(plan) end"];
+    let expected = ["(plan) remark Be brief.", "(plan) reply Redis?", "(plan) end"];
     assert_eq!(home.hook(stop_hook()), expected);
     home.stop().prompt("Yes", "interactive").reply("Newer");
     assert_eq!(home.hook_at(stopped, stop_hook()).unwrap(), expected);
 }
 
 #[test]
-fn a_stop_repeats_neither_a_verdict_nor_the_drafts_before_it() {
+fn a_stop_marks_the_place_of_a_verdict_and_does_not_repeat_it() {
     let mut home = Home::new();
-    home.prompt("Plan it.", "plan").reply("Draft").create("A").present(success(APPROVED));
-    assert_eq!(home.reply("Built").hook(stop_hook()), ["reply Built", "end after tools"]);
+    home.prompt("Plan it.", "plan").reply("Draft").present(success(APPROVED));
+    let expected = ["(plan) reply Draft", "(plan) Presented", "reply Built", "end after tools"];
+    assert_eq!(home.reply("Built").hook(stop_hook()), expected);
 }
 
 #[test]
-fn a_plan_file_that_was_never_presented_is_a_draft() {
+fn a_stop_is_ready_once_the_last_reply_or_a_later_record_is_written() {
+    let is_ready = |home: &Home, at: i64| {
+        home.source()
+            .is_ready(&json!({"stopReason": "", "sessionId": "one", "timestamp": at * 1000}))
+    };
     let mut home = Home::new();
-    home.prompt("Plan it.", "plan").create("A").reply("Done");
-    let draft = |text| ["(plan) reply Done".into(), format!("(plan) Proposed {text}")];
-    assert_eq!(home.hook(stop_hook())[..2], draft("A"));
+    home.prompt("Hello", "interactive").reply("Old").stop().prompt("Go", "interactive");
+    assert!(!is_ready(&home, home.clock + 1));
+    let stopped = home.create("A").clock + 1;
+    assert!(!is_ready(&home, stopped));
+    assert!(is_ready(home.stop(), stopped));
+    assert!(is_ready(home.prompt("More", "interactive").reply("Done"), 99));
+}
 
-    let patch = json!(format!("*** Update File: {}", home.path(PLAN_FILE).display()));
-    home.stop().prompt("Again", "plan").save_plan("B").call("apply_patch", patch, success(""));
-    assert_eq!(home.reply("Done").hook(stop_hook())[..2], draft("B"));
+#[test]
+fn a_stop_brings_the_edits_since_the_last_stop_and_the_answers_between_them() {
+    let edited = |paths: &[&str]| {
+        let listed: Vec<_> = paths.iter().map(|path| json!({"path": path})).collect();
+        json!({"success": true, "fileEdits": listed})
+    };
+    let mut home = Home::new();
+    home.prompt("One", "interactive").call("apply_patch", json!(""), edited(&["/told"])).stop();
+    home.record_with("tool.execution_complete", json!({"agentId": "sub", "data": edited(&["/a"])}));
+    home.prompt("Two", "interactive").call("apply_patch", json!(""), edited(&["/a", "/b"]));
+    home.call(QUESTION_TOOL, json!({"question": "Q?"}), success("User selected: A"));
+    home.call("edit", json!({"path": "/failed"}), json!({"success": false}));
+    home.call("view", json!({"path": "/read"}), success(""));
+    home.call("edit", json!({"path": "/a"}), success(""));
+    let expected = ["edit /a", "edit /b", "Q? []", "Q? = A", "edit /a", "end after tools"];
+    assert_eq!(home.hook(stop_hook()), expected);
+}
 
-    // Ticking off steps during the work, and a file of the project's.
-    home.stop().prompt("Go", "interactive").create("C").reply("Done");
-    assert_eq!(home.hook(stop_hook()).len(), 2);
-    let other = json!({"path": "/shop/docs/plan.md", "file_text": "D"});
-    home.stop().prompt("Plan it.", "plan").call("create", other, success("")).reply("Done");
-    assert_eq!(home.hook(stop_hook()).len(), 2);
+#[test]
+fn the_mark_counts_only_where_the_user_typed_it() {
+    let ways: [fn(&mut Home); 4] = [
+        |home| _ = home.prompt("#private", "plan"),
+        |home| {
+            _ = home.record("user.message", json!({"content": "#private", "delivery": "steering"}))
+        },
+        |home| _ = home.present(success("Plan not approved. User feedback:\n\n#private")),
+        |home| _ = home.call(QUESTION_TOOL, json!({}), success("User responded: a=#private")),
+    ];
+    let is_private = |home: &Home| {
+        let searched = home.source().is_private(&home.path(TRANSCRIPT)).unwrap();
+        assert_eq!(home.import().private.into_inner().unwrap().contains("one"), searched);
+        searched
+    };
+    for (index, way) in ways.iter().enumerate() {
+        let mut home = Home::new();
+        home.prompt("Plan it.", "plan")
+            .reply("#private")
+            .create("#private")
+            .present(success(APPROVED));
+        home.call("bash", json!({}), success("User responded: #private"));
+        home.record("user.message", json!({"content": "#private", "source": "skill-a"}));
+        home.record("user.message", json!({"content": "Go.", "transformedContent": "#private"}));
+        assert!(!is_private(&home));
+        way(&mut home);
+        assert!(is_private(&home), "{index}");
+    }
 }
 
 #[test]
@@ -267,7 +225,8 @@ fn the_next_prompt_reports_a_dismissed_plan() {
     let mut home = Home::new();
     home.prompt("Plan it.", "plan").create("A").present(json!({"error": {"code": "rejected"}}));
     home.record("abort", json!({}));
-    assert_eq!(home.hook(json!({"prompt": "Go"})), ["(plan) Pending A", "prompt Go"]);
+    let edit = format!("(plan) edit {}", home.path(PLAN_FILE).display());
+    assert_eq!(home.hook(json!({"prompt": "Go"})), [&edit, "(plan) Pending A", "prompt Go"]);
     home.prompt("Go", "interactive").reply("Built").stop();
     assert_eq!(home.hook(json!({"prompt": "Thanks"})), ["prompt Thanks"]);
 }
@@ -288,25 +247,6 @@ fn other_payloads_are_ignored() {
     let for_claude =
         json!({"hook_event_name": "UserPromptSubmit", "session_id": "a", "prompt": "b"});
     assert_eq!(home.source().read(&for_claude), Ok(None));
-}
-
-#[test]
-fn history_replays_the_plan_file_and_prefers_the_file_while_it_is_unchanged() {
-    let mut home = Home::new();
-    let edit = json!({"path": home.path(PLAN_FILE), "old_str": "window", "new_str": "bucket"});
-    home.prompt("Plan it. #private", "plan").create("A window").present(success(REJECTED));
-    home.call("create", json!({"path": home.path(PLAN_FILE), "file_text": "Refused"}), json!({}));
-    home.call("edit", edit, success("")).present(success(REJECTED));
-    home.save_plan("A bucket, edited").present(success(APPROVED)).prompt("Thanks", "interactive");
-    let expected = [
-        "(plan) prompt Plan it. #private",
-        "(plan) Rejected A window",
-        "(plan) Rejected A bucket",
-        "(plan) Accepted A bucket, edited",
-        "end after tools",
-        "end",
-    ];
-    assert_eq!(home.history(), expected);
 }
 
 #[test]
@@ -364,7 +304,7 @@ proptest! {
         let given: Vec<_> = keys.iter().zip(&values).map(|(key, value)| format!("{key}={value}")).collect();
         let properties = json!({"a": {"title": "a?"}, "ab": {"title": "ab?"}, "b": {"title": "b?"}});
         let answers = form(properties, &given.join(", "));
-        let expected = keys.iter().zip(&values).map(|(key, value)| (format!("{key}?"), value.clone(), false));
+        let expected = keys.iter().zip(&values).map(|(key, value)| (format!("{key}?"), value.trim().to_owned(), vec![]));
         let looks_like_a_key = values.iter().any(|value| value.contains(", ") && value.contains('='));
         prop_assert!(answers == expected.collect::<Vec<_>>() || (answers.is_empty() && looks_like_a_key));
     }

@@ -3,13 +3,13 @@
 
 use std::path::Path;
 
-use plan_to_git_engine::{Event, EventKind, Result, Status, Value, file};
+use plan_to_git_engine::{Event, EventKind, Result, Status, Value};
 
-use crate::extract::{confidence, credential};
+use super::plan_file;
+use crate::events::{self, Answered};
 
 pub const PLAN_TOOL: &str = "exit_plan_mode";
 pub const QUESTION_TOOL: &str = "ask_user";
-const PLAN_LIMIT_MIB: usize = 8;
 
 /// Goes by how the result begins: a rejection counts as a success, and quotes the user.
 pub fn verdict(result: &str) -> Option<Status> {
@@ -22,21 +22,17 @@ pub fn verdict(result: &str) -> Option<Status> {
     }
 }
 
-/// A request for confidence in the feedback on a plan.
-pub fn remark(result: &str) -> Option<EventKind> {
-    confidence::in_remark(result.strip_prefix("Plan not approved. User feedback:")?)
+pub fn feedback(result: &str) -> Option<EventKind> {
+    events::remark(result.strip_prefix("Plan not approved. User feedback:")?)
 }
 
 /// The plan whose dialog has just closed. Without a plan file, the user saw only the summary.
 pub fn judged_plan(arguments: &Value, result: &str, plan_file: &Path) -> Result<Vec<Event>> {
     let Some(status) = verdict(result) else { return Ok(Vec::new()) };
-    let text = read_plan(plan_file)?.or_else(|| arguments["summary"].as_str().map(str::to_owned));
-    let kinds = remark(result).into_iter().chain(text.map(|text| EventKind::Plan { text, status }));
-    Ok(kinds.map(|kind| Event { plan_mode: true, ..kind.into() }).collect())
-}
-
-pub fn read_plan(path: &Path) -> Result<Option<String>> {
-    Ok(file::read_text(path, PLAN_LIMIT_MIB)?.filter(|text| !text.trim().is_empty()))
+    let text = plan_file::read(plan_file)?;
+    let mut events = events::in_mode(feedback(result), true);
+    events.extend(events::plan(text.as_deref().or(arguments["summary"].as_str()), status));
+    Ok(events)
 }
 
 /// The answers to a form, or to the single question of an old release.
@@ -45,19 +41,19 @@ pub fn answers(arguments: &Value, result: &str) -> Vec<EventKind> {
     let Some(given) = prefixes.iter().find_map(|prefix| result.strip_prefix(prefix)) else {
         return Vec::new();
     };
-    let Some(message) = arguments["message"].as_str().or(arguments["question"].as_str()) else {
-        return Vec::new();
-    };
+    let message = arguments["message"].as_str().or(arguments["question"].as_str());
+    let message = message.unwrap_or_default();
     let properties = arguments["requestedSchema"]["properties"].as_object().into_iter().flatten();
     let fields: Vec<_> = properties.map(|(key, schema)| Field { message, key, schema }).collect();
     match fields.as_slice() {
-        [] => vec![Field { message, key: "", schema: &Value::Null }.answer(message.into(), given)],
-        [field] => vec![field.answer(field.sole_question(), given)],
-        _ => {
-            let values = split(given, &fields).or_else(|| lone_choice(given, &fields));
-            let values = values.unwrap_or_default().into_iter();
-            values.map(|(field, value)| field.answer(field.question(), value)).collect()
-        }
+        [] => Field { message, key: "", schema: arguments }.answer(message.into(), given),
+        [field] => field.answer(field.sole_question(), given),
+        _ => match split(given, &fields).or_else(|| lone_choice(given, &fields)) {
+            Some(values) => {
+                values.iter().flat_map(|(field, it)| field.answer(field.question(), it)).collect()
+            }
+            None => Vec::from_iter(events::remark(given)),
+        },
     }
 }
 
@@ -127,13 +123,35 @@ impl Field<'_> {
         }
     }
 
-    fn answer(&self, question: String, value: &str) -> EventKind {
-        let answer = self.as_shown(value);
-        // Any text on the form may be the one that asks for a credential.
-        let labels = [Some(self.message), self.text("title"), self.text("description")];
-        let secret = self.schema["format"] == "password"
-            || labels.into_iter().flatten().any(|label| credential::is_given(label, &answer));
-        EventKind::Answer { question, answer, secret }
+    /// The form's other texts come first, since any of them may be the one that asks for a secret.
+    fn answer(&self, question: String, value: &str) -> Vec<EventKind> {
+        let texts = [Some(self.message), self.text("title"), self.text("description")];
+        let others = texts.into_iter().flatten().filter(|text| *text != question);
+        let mut kinds: Vec<_> =
+            others.map(|text| EventKind::Question { text: text.into(), options: vec![] }).collect();
+        let answered = Answered {
+            question,
+            options: self.options(),
+            choice: self.as_shown(value),
+            note: String::new(),
+            secret: self.schema["format"] == "password",
+        };
+        if answered.is_blank() {
+            return Vec::new();
+        }
+        kinds.extend(answered.into_events());
+        kinds
+    }
+
+    /// The labels that the user could choose from.
+    fn options(&self) -> Vec<String> {
+        if self.text("type") == Some("boolean") {
+            return vec!["Yes".to_owned(), "No".to_owned()];
+        }
+        let schema = self.schema.get("items").unwrap_or(self.schema);
+        let titles = titled_choices(schema).filter_map(|choice| choice["title"].as_str());
+        let listed = ["enum", "choices"].map(|key| events::labels(&schema[key]));
+        titles.map(str::to_owned).chain(listed.concat()).collect()
     }
 
     /// The model is given a choice's `const`, where the user saw its `title`.
@@ -155,6 +173,9 @@ fn title<'a>(schema: &'a Value, value: &'a str) -> &'a str {
 }
 
 fn titled_choice<'a>(schema: &'a Value, value: &str) -> Option<&'a Value> {
-    let choices = schema["oneOf"].as_array().or(schema["anyOf"].as_array())?;
-    choices.iter().find(|choice| choice["const"] == value)
+    titled_choices(schema).find(|choice| choice["const"] == value)
+}
+
+fn titled_choices(schema: &Value) -> impl Iterator<Item = &Value> {
+    schema["oneOf"].as_array().or(schema["anyOf"].as_array()).into_iter().flatten()
 }

@@ -3,108 +3,109 @@
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
-use std::thread;
-use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use plan_to_git_engine::{Cause, Event, EventKind, Result, Status};
 
 use super::conversation::Conversation;
 use super::record::{Record, RecordType};
-use crate::transcript::{self, Backward, Forward};
-
-/// How long the transcript may take to catch up. It needs a tenth of a second as a rule.
-const PATIENCE: Duration = Duration::from_secs(3);
-const PAUSE: Duration = Duration::from_millis(20);
+use crate::events;
+use crate::transcript::{self, Backward, Forward, Line};
 
 /// What happened before a hook, since the last prompt or stop.
 #[derive(Default)]
-pub struct Turn {
-    conversation: Conversation,
-    /// The transcript has reached the time of the hook.
-    has_caught_up: bool,
-}
+pub struct BeforeHook(Conversation);
 
-impl Turn {
-    /// Reads what is written so far. A transcript that cannot be read gives an empty turn.
+impl BeforeHook {
+    /// Reads what is written so far. A transcript that cannot be read has nothing.
     pub fn read(path: &Path, hook_time: Timestamp) -> Self {
         Self::try_read(path, hook_time).unwrap_or_default()
-    }
-
-    /// Reads the turn once all of it is written.
-    pub fn wait(path: &Path, hook_time: Timestamp) -> Self {
-        let deadline = Instant::now() + PATIENCE;
-        loop {
-            thread::sleep(PAUSE);
-            let turn = Self::read(path, hook_time);
-            if turn.is_written() || Instant::now() > deadline {
-                return turn;
-            }
-        }
     }
 
     fn try_read(path: &Path, hook_time: Timestamp) -> Result<Self> {
         let Some(mut file) = transcript::open(path)? else { return Ok(Self::default()) };
         let (start, end) = bounds(&file, hook_time)?;
         file.seek(SeekFrom::Start(start)).cause("cannot read it")?;
-        let mut lines = Forward::new(file.take(end.map_or(u64::MAX, |end| end - start)));
+        let mut lines = Forward::new(file.take(end - start));
         let mut conversation = Conversation::new(path);
         while let Some(line) = lines.next_line()? {
             // A damaged line costs only itself.
-            let _ = conversation.read(&line, |_| true);
+            _ = conversation.read(&line, |_| true);
+            conversation.read_edits(&line);
         }
-        Ok(Self { conversation, has_caught_up: end.is_some() })
-    }
-
-    pub fn is_written(&self) -> bool {
-        self.has_caught_up || self.conversation.turn.has_last_reply
+        Ok(Self(conversation))
     }
 
     pub fn plan_mode(&self) -> bool {
-        self.conversation.now.plan_mode
+        self.0.now.plan_mode
     }
 
     pub fn events_at_stop(self) -> Vec<Event> {
-        let end = EventKind::TurnEnd { used_tools: self.conversation.turn.used_tools };
+        let end = EventKind::TurnEnd { used_tools: self.0.turn.used_tools };
         let end = Event { plan_mode: self.plan_mode(), ..end.into() };
-        let mut events = self.unreported();
+        let mut events = self.events();
         events.push(end);
         events
     }
 
     /// Escape fires no hook, so the next prompt has to report the turn that it cut short.
     pub fn events_if_aborted(self) -> Vec<Event> {
-        if self.conversation.turn.is_aborted { self.unreported() } else { Vec::new() }
+        if self.0.turn.is_aborted { self.events() } else { Vec::new() }
     }
 
-    /// Prompts, answers and verdicts have had hooks of their own.
-    fn unreported(self) -> Vec<Event> {
-        let events = self.conversation.finish().into_iter().map(|entry| entry.event);
-        let news = events.filter(|event| match event.kind {
-            EventKind::Plan { status, .. } => matches!(status, Status::Pending | Status::Proposed),
-            EventKind::Reply { .. } => true,
-            _ => false,
+    fn events(self) -> Vec<Event> {
+        let events = self.0.finish(drop).into_iter().map(|entry| entry.event);
+        let news = events.filter_map(|event| match event.kind {
+            // Its own hook has read the plan's file, before the work could change it.
+            EventKind::Plan { status: Status::Accepted | Status::Rejected, .. } => {
+                Some(Event { kind: EventKind::Presented, ..event })
+            }
+            // A prompt has had a hook of its own, and the caller ends the turn.
+            EventKind::Prompt { .. } | EventKind::TurnEnd { .. } => None,
+            _ => Some(event),
         });
-        news.map(|event| Event { at: None, branch: None, cwd: None, ..event }).collect()
+        news.map(events::for_hook).collect()
     }
 }
 
+/// Whether the transcript has the turn's last reply, or has reached the time of the hook.
+pub fn is_written(path: &Path, hook_time: Timestamp) -> bool {
+    let verdicts = transcript::latest_first(path, |line| {
+        let (kind, record) = landmark(&line)?;
+        Some(match kind {
+            RecordType::Reply => !record.calls_tools(),
+            _ => record.at.is_some_and(|at| at >= hook_time),
+        })
+    });
+    verdicts.flatten().next().unwrap_or_default()
+}
+
 /// The offsets of the last prompt or stop before the hook, and of the first one from then on.
-fn bounds(file: &File, hook_time: Timestamp) -> Result<(u64, Option<u64>)> {
+/// A subagent may work on between a stop and a prompt, so that stretch is included.
+fn bounds(file: &File, hook_time: Timestamp) -> Result<(u64, u64)> {
     let mut lines = Backward::new(file)?;
-    let mut end = None;
+    let mut prompt = None;
+    let mut end = u64::MAX;
     while let Some(line) = lines.next_line()? {
-        if !matches!(RecordType::of(&line), Ok(Some(RecordType::Prompt | RecordType::StopHook))) {
-            continue;
+        let Some((kind, record)) = landmark(&line) else { continue };
+        let is_before_hook = record.at.is_none_or(|at| at < hook_time);
+        match kind {
+            RecordType::StopHook if is_before_hook => return Ok((lines.offset(), end)),
+            _ if prompt.is_some() => break,
+            RecordType::Reply => {}
+            _ if is_before_hook => prompt = Some(lines.offset()),
+            _ => end = lines.offset(),
         }
-        let record: Record = line.parse().unwrap_or_default();
-        if record.agent_id.is_some() || record.data.joins_a_turn() {
-            continue;
-        }
-        if record.timestamp.is_none_or(|at| at < hook_time) {
-            return Ok((lines.offset(), end));
-        }
-        end = Some(lines.offset());
     }
-    Ok((0, end))
+    Ok((prompt.unwrap_or(0), end))
+}
+
+/// A record of the main agent's that begins a turn, ends one, or is a reply.
+fn landmark<'a>(line: &Line<'a>) -> Option<(RecordType, Record<'a>)> {
+    let kind = RecordType::of(line).ok()??;
+    if !matches!(kind, RecordType::Prompt | RecordType::Reply | RecordType::StopHook) {
+        return None;
+    }
+    let record = Record::parse(line).unwrap_or_default();
+    (!record.is_subagents && !record.joins_a_turn()).then_some((kind, record))
 }

@@ -1,141 +1,133 @@
 //! Reads turns from the end of a transcript. Only there is a plan's text to be found.
 
-use std::fs::{self, File};
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
+use std::{fs, iter};
 
 use jiff::Timestamp;
-use plan_to_git_engine::{Event, EventKind, Status, Value};
-use serde::Deserialize;
+use plan_to_git_engine::{Event, EventKind, Status};
 
-use crate::transcript::{self, Backward};
+use super::record::{Block, Record};
+use crate::{events, transcript};
 
-const PLAN_TOOL: &str = "CreatePlan";
-const EDITING_TOOLS: [&str; 4] = ["Write", "StrReplace", "ApplyPatch", "Delete"];
 /// What the editor's Build button sends, as a rule under the plan's name.
 const BUILD: &str = "Implement the plan as specified, it is attached for your reference.";
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Record {
-    r#type: String,
-    role: String,
-    message: Message,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Message {
-    content: Vec<Block>,
-}
-
-/// A text, or a tool call.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Block {
-    r#type: String,
-    text: String,
-    name: String,
-    input: Value,
-}
-
+/// A prompt, and what the agent did upon it.
 #[derive(Default)]
-struct Turn {
+struct Exchange {
     /// The command line starts to build without one.
     prompt: Option<String>,
-    /// The agent's, latest first.
     blocks: Vec<Block>,
 }
 
-impl Turn {
-    /// The input of its last call to the plan tool.
-    fn plan(&self) -> Option<&Value> {
-        self.blocks.iter().find(|block| block.name == PLAN_TOOL).map(|block| &block.input)
+impl Exchange {
+    /// The name and text of its last plan.
+    fn plan(&self) -> Option<(&str, &str)> {
+        self.blocks.iter().rev().find_map(|block| match block {
+            Block::Plan { name, text } => Some((name.as_str(), text.as_str())),
+            _ => None,
+        })
+    }
+
+    fn edited(&self) -> impl Iterator<Item = &PathBuf> {
+        self.blocks.iter().flat_map(Block::edited)
     }
 
     fn edits_the_project(&self) -> bool {
-        let is_on_a_plan = |block: &Block| block.input.to_string().contains(".plan.md");
-        self.blocks
-            .iter()
-            .any(|block| EDITING_TOOLS.contains(&&*block.name) && !is_on_a_plan(block))
+        self.edited().any(|path| !path.to_string_lossy().ends_with(".plan.md"))
     }
 }
 
-/// A transcript's turns, latest first. One that cannot be read has none.
-struct Earlier(Option<Backward<File>>);
-
-impl Earlier {
-    fn open(path: &Path) -> Self {
-        Self(transcript::open(path).ok().flatten().and_then(|file| Backward::new(file).ok()))
-    }
-}
-
-impl Iterator for Earlier {
-    type Item = Turn;
-
-    fn next(&mut self) -> Option<Turn> {
-        let lines = self.0.as_mut()?;
-        let mut turn = Turn::default();
-        while let Ok(Some(line)) = lines.next_line() {
-            let Record { r#type, role, message } = line.parse().unwrap_or_default();
-            match role.as_str() {
-                "assistant" => turn.blocks.extend(message.content.into_iter().rev()),
-                "user" => {
-                    turn.prompt = Some(message.content.into_iter().map(|it| it.text).collect());
-                    return Some(turn);
+/// Latest first.
+fn exchanges(path: &Path) -> impl Iterator<Item = Exchange> + use<> {
+    let mut records = transcript::latest_first(path, Record::read);
+    iter::from_fn(move || {
+        let mut exchange = Exchange::default();
+        for record in records.by_ref() {
+            match record {
+                Record::Blocks(blocks) => exchange.blocks.extend(blocks.into_iter().rev()),
+                Record::Prompt(text) => {
+                    exchange.prompt = Some(text);
+                    break;
                 }
-                _ if r#type == "turn_ended" && !turn.blocks.is_empty() => break,
-                _ => {}
+                Record::TurnEnded if !exchange.blocks.is_empty() => break,
+                Record::TurnEnded | Record::Other => {}
             }
         }
-        (!turn.blocks.is_empty()).then_some(turn)
-    }
+        exchange.blocks.reverse();
+        (exchange.prompt.is_some() || !exchange.blocks.is_empty()).then_some(exchange)
+    })
 }
 
 /// The last turn of a transcript, and the one before it.
-pub struct Turns {
-    path: PathBuf,
-    last: Turn,
-    previous: Turn,
+pub struct LastTurns<'a> {
+    path: &'a Path,
+    last: Exchange,
+    previous: Exchange,
 }
 
-impl Turns {
-    pub fn read(path: &Path) -> Self {
-        let mut turns = Earlier::open(path);
-        let last = turns.next().unwrap_or_default();
-        let previous = turns.next().unwrap_or_default();
-        Self { path: path.to_owned(), last, previous }
+impl<'a> LastTurns<'a> {
+    pub fn read(path: &'a Path) -> Self {
+        let mut exchanges = exchanges(path);
+        let last = exchanges.next().unwrap_or_default();
+        let previous = exchanges.next().unwrap_or_default();
+        Self { path, last, previous }
     }
 
     /// A reply as its own hook reports it: the transcript may be late, or switched off.
-    pub fn reply(&self, text: &str, plan_mode: Option<bool>) -> Option<Event> {
-        // Beside the plan tool's plan, a marked one is only a draft of it.
-        if self.last.plan().is_some() {
-            return None;
-        }
+    pub fn reply(&self, text: &str, plan_mode: Option<bool>) -> Vec<Event> {
+        let reply = EventKind::Reply { text: text.to_owned() };
+        let dialog = self.last.plan().map(|_| EventKind::Presented);
         let plan_mode = plan_mode.unwrap_or_else(|| self.seems_to_plan());
-        Some(Event { plan_mode, ..EventKind::Reply { text: text.to_owned() }.into() })
+        events::in_mode([reply].into_iter().chain(dialog), plan_mode)
     }
 
     pub fn events_at_stop(&self, plan_mode: Option<bool>) -> Vec<Event> {
         let plan_mode = plan_mode.unwrap_or_else(|| self.seems_to_plan());
+        let blocks = &self.last.blocks;
+        let mut kinds = Vec::new();
+        for block in blocks {
+            if let Block::Text(text) = block {
+                kinds.push(EventKind::Reply { text: text.clone() });
+            }
+            kinds.extend(block.edited().iter().cloned().map(edit));
+        }
+        kinds.extend(self.edits_of_subagents());
+
         let mut events = Vec::from_iter(self.accepted_plan());
-        events.extend(self.last.plan().and_then(|call| plan(call, Status::Pending)));
-        let texts = self.last.blocks.iter().rev().filter(|block| block.r#type == "text");
-        events.extend(texts.filter_map(|block| self.reply(&block.text, Some(plan_mode))));
-        let used_tools = self.last.blocks.iter().any(|block| block.r#type == "tool_use");
+        events.extend(events::in_mode(kinds, plan_mode));
+        // The plan is put to the user only once the turn is over.
+        events.extend(events::plan(self.last.plan().map(|(_, text)| text), Status::Pending));
+        let used_tools = blocks.iter().any(|block| !matches!(block, Block::Text(_)));
         events.push(Event { plan_mode, ..EventKind::TurnEnd { used_tools }.into() });
         events
+    }
+
+    /// Nothing ties a subagent's transcript to its call, so the turn's are the newest.
+    fn edits_of_subagents(&self) -> Vec<EventKind> {
+        let count = self.last.blocks.iter().filter(|it| matches!(it, Block::Subagent)).count();
+        if count == 0 {
+            return Vec::new();
+        }
+        let entries = fs::read_dir(self.path.with_file_name("subagents")).into_iter().flatten();
+        let mut files: Vec<_> = entries.flatten().map(|entry| entry.path()).collect();
+        files.sort_by_cached_key(|path| Reverse(transcript::modified(path)));
+        let newest = files.iter().take(count).filter_map(|path| exchanges(path).next());
+        newest.flat_map(|exchange| Vec::from_iter(exchange.edited().cloned().map(edit))).collect()
     }
 
     /// The plan that the last turn was started to build. No prompt hook need have fired.
     fn accepted_plan(&self) -> Option<Event> {
         let accepted = match &self.last.prompt {
-            Some(prompt) => Build::read(prompt)?.accepted_plan(&self.path)?,
-            None if self.last.edits_the_project() => plan(self.previous.plan()?, Status::Accepted)?,
+            Some(prompt) => Build::read(prompt)?.accepted_plan(self.path)?,
+            None if self.last.edits_the_project() => {
+                events::plan(self.previous.plan().map(|(_, text)| text), Status::Accepted)?
+            }
             None => return None,
         };
         // Records have no times, so the work may be anything since the conversation began.
-        let began = fs::metadata(&self.path).and_then(|file| file.created()).ok();
+        let began = fs::metadata(self.path).and_then(|file| file.created()).ok();
         Some(Event { at: began.and_then(|time| Timestamp::try_from(time).ok()), ..accepted })
     }
 
@@ -147,31 +139,32 @@ impl Turns {
     }
 }
 
+fn edit(path: PathBuf) -> EventKind {
+    EventKind::Edit { path }
+}
+
 /// The prompt of the Build button.
 pub struct Build<'a> {
     /// Empty if the prompt names no plan.
     name: &'a str,
+    /// Cursor's further orders, and what the user has added.
+    pub rest: &'a str,
 }
 
 impl<'a> Build<'a> {
     pub fn read(prompt: &'a str) -> Option<Self> {
-        let typed = prompt.split_once("<user_query>").map_or(prompt, |(_, query)| query);
-        let (before, _) = typed.split_once(BUILD)?;
+        let (before, rest) = prompt.split_once(BUILD)?;
         let name = before.trim();
         let starts_a_line = name.is_empty() || before.ends_with('\n');
-        (starts_a_line && !name.contains('\n')).then_some(Self { name })
+        (starts_a_line && !name.contains('\n')).then_some(Self { name, rest })
     }
 
     /// The conversation's last plan of that name. One from another conversation is not accepted.
     pub fn accepted_plan(&self, transcript: &Path) -> Option<Event> {
-        Earlier::open(transcript).find_map(|turn| {
-            let call = turn.plan().filter(|call| self.name.is_empty() || call["name"] == self.name);
-            plan(call?, Status::Accepted)
+        exchanges(transcript).find_map(|exchange| {
+            let (name, text) = exchange.plan()?;
+            let is_meant = self.name.is_empty() || name == self.name;
+            events::plan(is_meant.then_some(text), Status::Accepted)
         })
     }
-}
-
-fn plan(call: &Value, status: Status) -> Option<Event> {
-    let text = call["plan"].as_str()?.to_owned();
-    Some(Event { plan_mode: true, ..EventKind::Plan { text, status }.into() })
 }

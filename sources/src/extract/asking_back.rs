@@ -1,7 +1,7 @@
 //! Recognises a reply that only asks back, and so decides nothing.
 
-use super::phrase::{self, among, has_any};
 use super::question::QUESTION_MARKS;
+use crate::text::phrase::{self, among, has_any};
 
 /// A clause made of these words alone neither asks nor answers.
 const FILLERS: &str = "wait hold hang on up a an one sec second moment minute hm hmm hmmm huh uh \

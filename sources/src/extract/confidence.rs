@@ -10,10 +10,9 @@ mod words;
 
 use std::sync::LazyLock;
 
-use plan_to_git_engine::EventKind;
 pub use plan_to_git_engine::is_marked_private;
 
-use super::phrase::{self, Patterns, Sentence, among, has_any};
+use crate::text::phrase::{self, Patterns, Sentence, among, has_any};
 
 static PLAIN: LazyLock<Patterns> = LazyLock::new(|| Patterns::new(phrases::plain()));
 static AMBIGUOUS: LazyLock<Patterns> = LazyLock::new(|| Patterns::new(phrases::ambiguous()));
@@ -82,12 +81,4 @@ fn is_about_code(words: &[&str]) -> bool {
 /// Whether the plans of a session are held once the user has typed this in it.
 pub fn holds_session(typed: &str) -> bool {
     is_marked_private(typed) || is_requested(typed)
-}
-
-/// The event for a request that was typed beside a verdict, or in the middle of a turn.
-///
-/// It is an answer to no question, so it starts no turn and is never stored.
-pub fn in_remark(typed: &str) -> Option<EventKind> {
-    let answer = holds_session(typed).then(|| typed.to_owned())?;
-    Some(EventKind::Answer { question: String::new(), answer, secret: false })
 }

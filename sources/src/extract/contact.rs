@@ -1,6 +1,6 @@
 //! Recognises e-mail addresses, and phone, card and account numbers.
 
-use super::phrase::{self, among, has_any};
+use crate::text::phrase::{self, among, has_any};
 
 /// Questions whose answer is such a number, however it is written.
 const REQUESTS: &[&str] = &[

@@ -6,7 +6,7 @@
 mod request;
 mod value;
 
-use super::phrase::{self, among, has_any};
+use crate::text::phrase::{self, among, has_any};
 
 pub use request::is_requested;
 

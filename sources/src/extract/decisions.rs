@@ -9,7 +9,7 @@ use super::{asking_back, confidence, contact, credential, envelope, question};
 /// Anything longer is a paste, not a choice.
 const LONGEST_ANSWER: usize = 500;
 
-struct Decisions;
+pub struct Decisions;
 
 register!(extractor Decisions);
 
@@ -33,7 +33,8 @@ impl Extractor for Decisions {
                     Some((index, Found::Confidential))
                 }
                 EventKind::Answer { question, answer, secret } => {
-                    answered(question.trim(), answer.trim(), *secret).map(|found| (index, found))
+                    let is_secret = *secret || gives_credential(&events[..index], answer);
+                    answered(question.trim(), answer.trim(), is_secret).map(|found| (index, found))
                 }
                 // After work with tools, a question is mostly a courtesy.
                 EventKind::TurnEnd { used_tools } if event.plan_mode || !used_tools => {
@@ -65,6 +66,15 @@ fn asked(last: &Event) -> Option<Found> {
         || credential::is_requested(question::ending(reply))
         || contact::is_requested(&text);
     (!draws_private).then_some(Found::Question { text })
+}
+
+/// Any text of a form may be the one that asks for a credential.
+fn gives_credential(before: &[Event], answer: &str) -> bool {
+    let mut asked = before.iter().rev().map_while(|event| match &event.kind {
+        EventKind::Question { text, .. } => Some(text),
+        _ => None,
+    });
+    asked.any(|question| credential::is_given(question, answer))
 }
 
 /// What a prompt is, should a question be open.

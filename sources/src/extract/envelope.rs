@@ -3,7 +3,7 @@
 //! A source strips the wrappers that it knows. In any other, there is no telling which part the
 //! user typed.
 
-use super::phrase::{self, among};
+use crate::text::phrase::{self, among};
 
 /// A label with one of these words introduces what a program has added: "Active file:".
 const LABELS: &str = "context selection selected tabs active attached attachment attachments \

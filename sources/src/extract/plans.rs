@@ -5,9 +5,9 @@ use plan_to_git_engine::{
     register,
 };
 
-use super::marked::{self, Marked};
+use crate::text::marked::{self, Marked};
 
-struct ProposedPlan;
+pub struct ProposedPlan;
 
 register!(extractor ProposedPlan);
 
@@ -39,7 +39,7 @@ impl Extractor for ProposedPlan {
     }
 }
 
-struct AcceptedPlan;
+pub struct AcceptedPlan;
 
 register!(extractor AcceptedPlan);
 
@@ -69,10 +69,27 @@ impl Extractor for AcceptedPlan {
 }
 
 fn find(events: &[Event], plans_in: impl Fn(&EventKind) -> Vec<Found>) -> Vec<Finding> {
-    let per_event = events.iter().map(|event| plans_in(&event.kind)).enumerate();
-    per_event
-        .flat_map(|(event, plans)| plans.into_iter().map(move |found| Finding { event, found }))
-        .collect()
+    let mut findings = Vec::new();
+    // The plans marked in the turn so far.
+    let mut marked = Vec::new();
+    for (index, event) in events.iter().enumerate() {
+        let found = plans_in(&event.kind).into_iter().map(|found| Finding { event: index, found });
+        match event.kind {
+            EventKind::Reply { .. } if !event.undone => {
+                marked.extend(found);
+                continue;
+            }
+            // A plan marked before the one that is presented was its draft, and must not outlive it.
+            EventKind::Presented => marked.clear(),
+            EventKind::Plan { status, .. } if status != Status::Proposed => marked.clear(),
+            EventKind::Prompt { .. } | EventKind::TurnEnd { .. } => findings.append(&mut marked),
+            _ => {}
+        }
+        findings.extend(found);
+    }
+    findings.append(&mut marked);
+    findings.sort_by_key(|finding| finding.event);
+    findings
 }
 
 fn marked_plans(reply: &str, wanted: fn(&Marked) -> bool) -> Vec<Found> {
@@ -93,6 +110,7 @@ mod tests {
         let events = [
             EventKind::Prompt { text: reply.into() },
             EventKind::Reply { text: reply.into() },
+            EventKind::TurnEnd { used_tools: false },
             EventKind::Plan { text: "C".into(), status: Status::Rejected },
             EventKind::Plan { text: "## Agent Plan Update\nD".into(), status: Status::Proposed },
         ]
@@ -101,8 +119,25 @@ mod tests {
             event,
             found: Found::Plan { text: text.into(), status },
         };
-        let proposed = [plan(1, "A", Status::Accepted), plan(2, "C", Status::Rejected)];
+        let proposed = [plan(1, "A", Status::Accepted), plan(3, "C", Status::Rejected)];
         assert_eq!(ProposedPlan.extract(&events).unwrap(), proposed);
         assert_eq!(AcceptedPlan.extract(&events).unwrap(), [plan(1, "B", Status::Accepted)]);
+    }
+
+    #[test]
+    fn a_plan_that_is_marked_before_a_dialog_in_its_turn_is_left_out() {
+        let marked = || EventKind::Reply { text: "<proposed_plan>A</proposed_plan>".into() };
+        let plan = |status| EventKind::Plan { text: "B".into(), status };
+        for (kinds, expected) in [
+            (vec![marked(), plan(Status::Accepted), marked()], &[1, 2][..]),
+            (vec![marked(), plan(Status::Rejected)], &[1]),
+            (vec![marked(), EventKind::Presented], &[]),
+            (vec![marked(), plan(Status::Proposed)], &[0, 1]),
+            (vec![marked(), EventKind::TurnEnd { used_tools: true }, EventKind::Presented], &[0]),
+        ] {
+            let events: Vec<_> = kinds.into_iter().map(Event::from).collect();
+            let findings = ProposedPlan.extract(&events).unwrap();
+            assert_eq!(Vec::from_iter(findings.iter().map(|it| it.event)), expected, "{events:?}");
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Finds the question with which a reply ends.
 
-use super::markdown::{self, Kind, Line, list_item, strip_prefix_ignoring_case};
-use super::marked;
+use crate::text::markdown::{self, Kind, Line, list_item, strip_prefix_ignoring_case};
+use crate::text::marked;
 
 /// How far from the end of a reply a question is looked for, in bytes.
 const WINDOW: usize = 4000;

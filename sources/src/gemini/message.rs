@@ -1,52 +1,114 @@
-//! The messages of a transcript.
+//! The messages of a transcript. Old releases keep them in one document, and newer ones as lines.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
-use plan_to_git_engine::{Result, Value, file, json};
-use serde::Deserialize;
+use jiff::Timestamp;
+use plan_to_git_engine::{Value, file};
 
-/// Old releases keep a transcript as one document, which has to be read whole.
+use super::{PLAN_TOOL, QUESTION_TOOL};
+use crate::transcript::{self, Object, Peek};
+
+/// A document has to be read whole.
 const DOCUMENT_LIMIT_MIB: usize = 4;
+/// How the message starts that Gemini adds when the user leaves plan mode.
+const LEFT_PLAN_MODE: &str = "User has manually exited Plan Mode";
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Message {
-    pub id: String,
-    pub r#type: String,
-    /// A string, or a list of parts.
-    pub content: Value,
-    pub tool_calls: Vec<Call>,
+pub enum ChatMessage {
+    /// What the user typed, or what Gemini sends in their name.
+    Prompt {
+        leaves_plan_mode: bool,
+    },
+    Reply {
+        text: String,
+        calls: Vec<ToolCall>,
+    },
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Call {
+pub struct ToolCall {
     pub name: String,
-    pub status: String,
-    pub result_display: Value,
+    pub has_succeeded: bool,
+    pub at: Option<Timestamp>,
+    /// What the user was shown of the result, if the call enters or leaves plan mode.
+    pub display: String,
+    /// The file that it has written.
+    pub file: Option<PathBuf>,
+    /// The id of the subagent that it has run.
+    pub subagent: Option<String>,
+    /// The question tool's arguments, and what it told the model.
+    pub asked: Option<(Value, String)>,
 }
 
-impl Message {
-    /// Tool results are the user's messages too.
-    pub fn is_prompt(&self) -> bool {
-        self.r#type == "user" && self.content[0].get("functionResponse").is_none()
+/// Latest first, and each in its last state, from at most `limit` bytes of lines.
+pub fn latest_first(path: &Path, limit: usize) -> Box<dyn Iterator<Item = ChatMessage>> {
+    if path.extension().is_some_and(|extension| extension == "json") {
+        let text = file::read_text(path, DOCUMENT_LIMIT_MIB).ok().flatten().unwrap_or_default();
+        let messages = Peek(text.as_bytes()).get("messages").items().filter_map(ChatMessage::read);
+        return Box::new(Vec::from_iter(messages).into_iter().rev());
     }
+    // A message is written again each time that it changes.
+    let mut seen = HashSet::new();
+    let mut left = Some(limit);
+    let lines = transcript::latest_first(path, move |line| {
+        left = left?.checked_sub(line.bytes.len());
+        let record = Peek(line.bytes);
+        let id = record.get("id").word();
+        let is_last_state = id.is_empty() || seen.insert(id.to_vec());
+        Some(if is_last_state { ChatMessage::read(record) } else { None })
+    });
+    Box::new(lines.map_while(|within_limit| within_limit).flatten())
+}
 
-    pub fn reply(&self) -> Option<&str> {
-        self.content.as_str().filter(|text| self.r#type == "gemini" && !text.trim().is_empty())
+impl ChatMessage {
+    fn read(message: Peek) -> Option<Self> {
+        let content = message.get("content");
+        let first_part = content.items().next().unwrap_or_default();
+        match message.get("type").word() {
+            // Tool results are the user's messages too.
+            b"user" if !first_part.get("functionResponse").exists() => {
+                let text = first_part.get("text").word();
+                Some(Self::Prompt { leaves_plan_mode: text.starts_with(LEFT_PLAN_MODE.as_bytes()) })
+            }
+            // One with a list of parts is Gemini's own addition, or a copy.
+            b"gemini" if !first_part.exists() => {
+                let calls = message.get("toolCalls").items().map(ToolCall::read).collect();
+                Some(Self::Reply { text: content.text().unwrap_or_default(), calls })
+            }
+            _ => None,
+        }
     }
 }
 
-/// The messages of a transcript that is one document, latest first. `None` for one of lines.
-pub fn in_document(path: &Path) -> Result<Option<impl Iterator<Item = Message>>> {
-    #[derive(Default, Deserialize)]
-    struct Document {
-        messages: Vec<Message>,
+impl ToolCall {
+    fn read(call: Peek) -> Self {
+        let call = Object::new(call);
+        let name = call.get("name").text().unwrap_or_default();
+        let display = call.get("resultDisplay");
+        let mut file = None;
+        if matches!(name.as_str(), "write_file" | "replace") {
+            file = display
+                .get("filePath")
+                .parse()
+                .or_else(|| call.get("args").get("file_path").parse());
+        }
+        let asked = (name == QUESTION_TOOL).then(|| {
+            let result = call.get("result").items().next().unwrap_or_default();
+            (call.get("args").value(), output(result).unwrap_or_default())
+        });
+        let is_dialog = [PLAN_TOOL, "enter_plan_mode"].contains(&name.as_str());
+        Self {
+            has_succeeded: call.get("status").word() == b"success",
+            at: call.get("timestamp").parse(),
+            display: if is_dialog { display.text().unwrap_or_default() } else { String::new() },
+            subagent: call.get("agentId").text(),
+            name,
+            file,
+            asked,
+        }
     }
-    if path.extension().is_none_or(|extension| extension != "json") {
-        return Ok(None);
-    }
-    let text = file::read_text(path, DOCUMENT_LIMIT_MIB)?.unwrap_or_default();
-    let document: Document = json::parse(text.as_bytes()).unwrap_or_default();
-    Ok(Some(document.messages.into_iter().rev()))
+}
+
+/// What a tool told the model, if this part of a message is its result.
+pub fn output(part: Peek) -> Option<String> {
+    part.get("functionResponse").get("response").get("output").text()
 }

@@ -1,7 +1,7 @@
 //! Tells a plan from the explanations and questions that OpenCode's plan agent also replies with.
 
-use crate::extract::markdown::{self, Kind, Line, list_item};
-use crate::extract::marked;
+use crate::text::markdown::{self, Kind, Line, list_item};
+use crate::text::marked;
 
 /// The verbs with which a plan's steps begin, and an explanation's seldom do.
 const ORDERS: &str = "add adjust allow answer apply build bump cache call change clean configure \

@@ -1,4 +1,4 @@
-//! The ways in which people ask for confidence, as patterns for [`crate::extract::phrase`].
+//! The ways in which people ask for confidence, as patterns for [`crate::text::phrase`].
 
 use super::words::*;
 

@@ -1,6 +1,6 @@
 //! Tells a request for a credential from a design question about one.
 
-use crate::extract::phrase::{self, among, has_any};
+use crate::text::phrase::{self, among, has_any};
 
 /// Credentials by themselves.
 const NOUNS: &str = "password passphrase passcode passwd pwd pw pin otp totp token secret \

@@ -1,7 +1,7 @@
 //! What a credential looks like in an answer, and what only resembles one.
 
 use super::request::ASPECTS;
-use crate::extract::phrase::{self, among};
+use crate::text::phrase::{self, among};
 
 /// Names that go on in digits: `postgres16`, `ChaCha20Poly1305`.
 const TECHNICAL: &str = "aes alpine amazonlinux android angular argon base bcrypt blake centos \

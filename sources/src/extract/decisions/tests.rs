@@ -40,6 +40,38 @@ fn a_request_for_a_credential_opens_no_question_and_makes_no_decision() {
 }
 
 #[test]
+fn any_text_of_a_form_may_ask_for_a_credential() {
+    let asks = |text: &str| EventKind::Question { text: text.into(), options: Vec::new() };
+    let answer = |text: &str| EventKind::Answer {
+        question: "Choose.".into(),
+        answer: text.into(),
+        secret: false,
+    };
+    let form = [
+        asks("Staging password"),
+        asks("Choose."),
+        answer("swordfish"),
+        asks("Choose."),
+        answer("Redis"),
+    ];
+    assert_eq!(
+        found(true, form),
+        [Found::Decision { question: "Choose.".into(), answer: "Redis".into() }]
+    );
+}
+
+#[test]
+fn a_question_stays_open_behind_a_subagents_edit_and_not_before_a_scheduled_prompt() {
+    let behind = |kind| {
+        let mut kinds = turn(&["Redis?"], false);
+        kinds.insert(1, kind);
+        found(false, kinds)
+    };
+    assert_eq!(behind(EventKind::Edit { path: "a".into() }).len(), 1);
+    assert_eq!(behind(EventKind::Scheduled), []);
+}
+
+#[test]
 fn a_secret_empty_or_long_answer_is_left_out() {
     assert_eq!(by_tool("Where?", "Redis", true), []);
     assert_eq!(by_tool("Where?", " \n", false), []);

@@ -3,7 +3,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::extract::credential;
-use crate::extract::marked::tests::jumble;
+use crate::text::marked::tests::jumble;
 
 #[test]
 fn a_question_is_kept_with_its_options_and_lead_in_but_not_the_whole_reply() {

@@ -250,4 +250,4 @@ fn dedent(text: &str) -> String {
 }
 
 #[cfg(test)]
-pub(super) mod tests;
+pub mod tests;
