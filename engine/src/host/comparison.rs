@@ -3,6 +3,7 @@
 mod changes;
 mod commits;
 mod links;
+mod unchanged;
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -10,8 +11,9 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 
 use self::changes::Change;
+use self::unchanged::unchanged;
 use crate::git::Repo;
-use crate::reading::{Mentions, files_to_change, paths};
+use crate::reading::{Mentions, paths};
 use crate::{Agreement, ChangedFile, PullRequest, Redacted, Redaction, Work};
 
 /// A plan that names fewer files does not set out to list them.
@@ -83,10 +85,17 @@ impl Comparison<'_> {
             return None;
         }
         let touches_plan = changes.iter().any(|change| change.is_named_in(mentions));
+        let changed = changes.iter().flat_map(Change::names).chain(self.own_files.iter().copied());
+        let changed: Vec<_> = changed.collect();
+        let unchanged = if touches_plan {
+            unchanged(self.repo, head, self.plan, &changed)?
+        } else {
+            Vec::new()
+        };
         Some(Findings {
             touches_plan,
-            unchanged: if touches_plan { self.unchanged(head, &changes)? } else { Vec::new() },
             unplanned: self.unplanned(head, changes, mentions)?,
+            unchanged,
         })
     }
 
@@ -112,27 +121,6 @@ impl Comparison<'_> {
         }
         unplanned.truncate(MAX_PATHS);
         Some(unplanned)
-    }
-
-    /// The files that the plan says to change and the work has left alone.
-    fn unchanged(&self, head: &str, changes: &[Change]) -> Option<Vec<String>> {
-        let mut planned = files_to_change(self.plan);
-        let changed = changes.iter().flat_map(Change::names).chain(self.own_files.iter().copied());
-        let changed: Vec<_> = changed.collect();
-        planned.retain(|file| !changed.iter().any(|path| paths::may_be(file, path)));
-        planned.truncate(MAX_PATHS);
-        if planned.is_empty() {
-            return Some(planned);
-        }
-        let tree = self.repo.git(&["ls-tree", "-r", "-z", "--name-only", head]).ok()?;
-        let tree: Vec<_> = tree.split('\0').collect();
-        let mut unchanged = Vec::new();
-        for path in planned.iter().filter_map(|file| located(file, &tree, &changed)) {
-            if !unchanged.contains(&path) {
-                unchanged.push(path);
-            }
-        }
-        Some(unchanged)
     }
 
     /// A path in which the redactors find nothing. With a part taken out, it would name no file.
@@ -166,22 +154,6 @@ fn is_notable(change: &Change) -> bool {
     } else {
         !paths::is_imported(&change.path) && change.removed >= change.added + MIN_LINES_LOST
     }
-}
-
-/// The path from the root of a file that a plan names, unless that is in doubt.
-fn located(file: &str, tree: &[&str], changed: &[&str]) -> Option<String> {
-    let mut matches = tree.iter().filter(|path| paths::may_be(file, path));
-    if let Some(exact) = tree.iter().find(|path| **path == file) {
-        return Some((*exact).to_owned());
-    }
-    if let Some(first) = matches.next() {
-        return matches.next().is_none().then(|| (*first).to_owned());
-    }
-    // It was to be created. It may have been, in another folder.
-    let is_elsewhere = changed.iter().any(|path| paths::may_be(paths::file_name(file), path));
-    let (top_folder, _) = file.split_once('/')?;
-    let is_in_repository = tree.iter().any(|path| path.split('/').next() == Some(top_folder));
-    (is_in_repository && !is_elsewhere).then(|| file.to_owned())
 }
 
 /// The paths that `.gitattributes` calls generated, vendored or documentation.

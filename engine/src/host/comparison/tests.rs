@@ -252,8 +252,9 @@ fn the_agreement_follows_the_work() {
 #[test]
 fn a_file_that_was_to_change_is_listed_unless_its_place_is_in_doubt() {
     let checkout = Checkout::new();
+    checkout.write(".gitignore", "local.*");
     checkout.push(&[("src/cache.rs", 1), ("lib/moved.rs", 1)]);
-    let files = "src/cache.rs prices.rs src/new.rs src/moved.rs other/repository.rs unknown.rs";
+    let files = "src/cache.rs prices.rs src/new.rs src/moved.rs src/local.rs other/a.rs unknown.rs";
     let steps: String = files.split(' ').map(|file| format!("- Change `{file}`.\n")).collect();
     let work = checkout.work(&format!("Read `src/old.rs`.\n\n{steps}"));
     assert_eq!(strings(&work.unchanged), ["src/prices.rs", "src/new.rs"]);

@@ -83,6 +83,7 @@ fn a_file_is_to_change_in_a_list_after_a_verb_or_as_a_heading() {
         "1. Change `src/a.rs`.",
         "- [x] Modify: `src/a.rs:12-20` (like `src/b.rs`)",
         "Add a cache to [a.rs](./src/a.rs), as `src/b.rs` has.",
+        "Remove the loop from `src/a.rs`.",
         "In `src/a.rs`, replace the loop.",
         "### Step 2: `src/a.rs`\r\n\r\nAs in `src/b.rs`.",
         "**File:** `src/a.rs`",
@@ -106,6 +107,8 @@ fn a_file_that_is_read_hedged_or_out_of_scope_is_not_to_change() {
         "## Out of scope\n\n### Later\n\n- Rewrite `src/a.rs`.",
         "```\nEdit src/a.rs\n```",
         "Add a test that compares the output with `src/a.rs`.",
+        "Replace the table with the one from `src/a.rs`.",
+        "## Context\n\n- `src/a.rs` needs no change\n\n## Steps\n\n- Modify: `src/a.rs`",
         "Update `src/*.rs` and `src/shop/`.",
     ] {
         assert_eq!(files_to_change(plan), [""; 0], "{plan}");

@@ -14,11 +14,11 @@ const VERBS: &str = "add append change create delete edit extend fix implement m
 const PARTICIPLES: &str = "added affected changed changes created deleted modified touched updated";
 /// May stand between a verb and its file.
 const FILLERS: &str = "a an the new file existing";
-/// Lead from what is added or removed to the file where that happens.
-const PREPOSITIONS: &str = "in to from";
+/// After these, the file that changes follows "from". After other verbs, it follows "in" or "to".
+const TAKING_VERBS: &str = "remove delete move";
 /// A line with one of these does not say for sure that its file changes.
 const HEDGES: &str = "if unless optional optionally may might maybe possibly likely probably \
-    consider could or fallback whichever wherever needed no not never unchanged untouched verify";
+    consider could or fallback whichever wherever needed no not never keep unchanged untouched verify";
 /// A section with one of these in its heading has no work of this plan.
 const OTHER_SECTIONS: &str = "alternative alternatives background context deferred future follow \
     goals not optional out post questions references rejected relevant research risks sources \
@@ -31,14 +31,11 @@ pub fn files_to_change(plan: &str) -> Vec<String> {
     let mut outline = Outline::default();
     for line in prose_lines(plan).map(Line::new) {
         let is_in_list = outline.advance(&line);
-        if outline.is_in_other_section() {
-            continue;
-        }
-        let named = line.files_to_change(is_in_list);
         if line.has_word(HEDGES) {
-            doubted.extend(named);
-        } else {
-            files.extend(named);
+            // Any remark on a file counts against it, also in a list of files to read.
+            doubted.extend(line.files_to_change(true));
+        } else if outline.other_section.is_none() {
+            files.extend(line.files_to_change(is_in_list));
         }
     }
     let mut seen = HashSet::new();
@@ -87,10 +84,6 @@ impl Outline {
             self.files_list.get_or_insert(line.indent + usize::from(line.is_item));
         }
         is_in_list
-    }
-
-    fn is_in_other_section(&self) -> bool {
-        self.other_section.is_some()
     }
 }
 
@@ -156,7 +149,7 @@ impl<'a> Line<'a> {
             {
                 rest
             }
-            [verb, rest @ ..] if verb.is_in(VERBS) => object(rest),
+            [verb, rest @ ..] if verb.is_in(VERBS) => object(verb, rest),
             _ => &[],
         };
         let listed = subject.iter().filter(|token| !token.is_in("and")).map_while(Token::file);
@@ -172,13 +165,15 @@ impl<'a> Line<'a> {
 }
 
 /// The tokens from a verb's file on: in "Update a.rs", and in "Add a cache to a.rs".
-fn object<'t, 'a>(tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+fn object<'t, 'a>(verb: &Token, tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
     const MAX_WORDS_BETWEEN: usize = 6;
     let Some(at) = tokens.iter().position(|token| token.file().is_some()) else { return &[] };
     let (between, files) = tokens.split_at(at);
     let is_direct = between.iter().all(|token| token.is_in(FILLERS));
+    let leads_to_file = if verb.is_in(TAKING_VERBS) { "in from" } else { "in to" };
+    let preposition = between.iter().position(|token| token.is_in("in to from with"));
     let is_place = at <= MAX_WORDS_BETWEEN
-        && between.iter().position(|token| token.is_in(PREPOSITIONS)) == at.checked_sub(1);
+        && preposition.is_some_and(|it| it + 1 == at && between[it].is_in(leads_to_file));
     if is_direct || is_place { files } else { &[] }
 }
 
