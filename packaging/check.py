@@ -15,12 +15,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BINARY = "plan-to-git.exe" if sys.platform == "win32" else "plan-to-git"
 IN_ARCHIVE = [BINARY, "LICENSE", "man/man1/plan-to-git.1", "completions/plan-to-git.bash"]
 PLAN = "<proposed_plan>\n# Cache prices\n\n- Log in with marmalade.\n</proposed_plan>"
+PATIENCE_SECONDS = 60
 
 
 def main() -> None:
@@ -68,7 +70,7 @@ def install(wheel: Path, folder: Path) -> Path:
 
 
 def run_main_job(binary: Path, home: Path) -> None:
-    """Sets up an agent, captures a plan and delivers it, redacted, to the sink that prints."""
+    """Sets up an agent, captures a plan, and waits for its delivery in the background."""
     env = {
         "PATH": os.pathsep.join([str(binary.parent), os.environ["PATH"]]),
         "SYSTEMROOT": os.environ.get("SYSTEMROOT", ""),
@@ -80,14 +82,21 @@ def run_main_job(binary: Path, home: Path) -> None:
 
     def run(*command: str | Path, stdin: str = "") -> str:
         done = subprocess.run(
-            command, input=stdin.encode(), cwd=repo, env=env, stdout=subprocess.PIPE, check=False
+            command,
+            input=stdin.encode(),
+            cwd=repo,
+            env=env,
+            stdout=subprocess.PIPE,
+            timeout=PATIENCE_SECONDS,
+            check=False,
         )
         require(done.returncode == 0, f"{command} failed:\n{done.stdout.decode()}")
         return done.stdout.decode()
 
     settings = home / ".config" / "plan-to-git" / "plugins.toml"
     settings.parent.mkdir(parents=True)
-    settings.write_text("[pipeline]\nsinks = ['stdout']\ndelivery = 'manual'\n")
+    sink = json.dumps([sys.executable, str(ROOT / "packaging" / "sink.py"), str(home)])
+    settings.write_text(f"pipeline.sinks = ['file']\nsinks.file.command = {sink}\n")
     (home / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.com\n")
     (repo / ".env").write_text("SMTP_PASSWORD=marmalade\n")
     run("git", "init", "--initial-branch", "feature")
@@ -96,8 +105,16 @@ def run_main_job(binary: Path, home: Path) -> None:
     run(binary, "init", "--agent", "codex")
     payload = {"hook_event_name": "Stop", "session_id": "s", "last_assistant_message": PLAN}
     run(binary, "hook", "--source", "codex", stdin=json.dumps(payload))
-    comment = run(binary, "sync")
-    require("Log in with [REDACTED:known-value]" in comment, f"`sync` printed:\n{comment}")
+
+    # The hook has ended and its pipe has closed, as an agent demands. Only now may the sink go on.
+    (home / "go").touch()
+    delivered = home / "delivered"
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not delivered.exists() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    require(delivered.exists(), f"nothing was delivered:\n{run(binary, 'show')}")
+    update = delivered.read_text()
+    require("Log in with [REDACTED:known-value]" in update, f"this was delivered:\n{update}")
 
 
 def require(condition: bool, complaint: str) -> None:

@@ -1,5 +1,5 @@
-# A tag such as v0.2.0 drafts a release with each system's archive and wheel.
-# A run by hand only builds and checks them.
+# A tag such as v0.3.0 drafts a release with each system's archive and wheel.
+# A run by hand only tests, builds and checks.
 name: Release
 
 on:
@@ -10,7 +10,29 @@ on:
 permissions:
   contents: read
 
+defaults:
+  run:
+    shell: bash
+
 jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { system: ubuntu-24.04, tests: --workspace }
+          - { system: macos-15, tests: --workspace }
+          # The tests of the whole binary need a Unix shell.
+          - { system: windows-2025, tests: --workspace --lib }
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - run: cargo test --locked --no-fail-fast ${{ matrix.tests }}
+
   build:
     strategy:
       fail-fast: false
@@ -18,9 +40,6 @@ jobs:
         system: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.system }}
     timeout-minutes: 30
-    defaults:
-      run:
-        shell: bash
     steps:
       - uses: actions/checkout@v5
         with:
@@ -31,8 +50,9 @@ jobs:
       - run: python -m pip install uv==0.13.8
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - run: uv run packaging/build.py
-      - run: uv run packaging/check.py
-      - uses: actions/upload-artifact@v4
+      - name: Install the release, and deliver a plan in the background
+        run: uv run packaging/check.py
+      - uses: actions/upload-artifact@v7
         with:
           name: ${{ matrix.system }}
           path: dist
@@ -40,12 +60,12 @@ jobs:
 
   draft:
     if: github.event_name == 'push'
-    needs: build
+    needs: [test, build]
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v5
+      - uses: actions/download-artifact@v7
         with:
           path: dist
           merge-multiple: true
