@@ -54,7 +54,9 @@ fn there_is_one_for_all_work_trees_and_it_holds_none_of_them() {
     }
     eventually("there is not one watcher", || shop.is_watched() && shop.processes().len() == 1);
     let watcher = shop.watchers()[0];
-    assert_eq!(fs::read_link(format!("/proc/{watcher}/cwd")).unwrap().to_str(), Some("/"));
+    if cfg!(target_os = "linux") {
+        assert_eq!(fs::read_link(format!("/proc/{watcher}/cwd")).unwrap().to_str(), Some("/"));
+    }
     shop.git("worktree remove ../one");
     shop.git("worktree remove ../two");
     shop.assert_lands(YEARLY, shop.hub.add_pr("two"));

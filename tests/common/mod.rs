@@ -1,6 +1,7 @@
 //! A sealed home and a scratch repository for the real binary to run in.
 
 pub mod hub;
+pub mod processes;
 pub mod rollout;
 pub mod workshop;
 
@@ -185,15 +186,9 @@ impl Sandbox {
         shown["items"].as_array().unwrap().clone()
     }
 
-    /// The ids of the running processes that have this home. Only Linux can tell.
+    /// The ids of the running processes that have this home.
     pub fn processes(&self) -> Vec<u32> {
-        let home = format!("\0HOME={}\0", self.home.display());
-        let id = |process: fs::DirEntry| {
-            let environment = fs::read(process.path().join("environ")).ok()?;
-            let has_home = format!("\0{}", String::from_utf8_lossy(&environment)).contains(&home);
-            has_home.then(|| process.file_name().to_str()?.parse().ok())?
-        };
-        fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(id).collect()
+        processes::with_home(&self.home).into_iter().map(|(id, _)| id).collect()
     }
 
     /// Waits until every process that a hook has left behind has ended.

@@ -111,11 +111,8 @@ impl Workshop {
 
     /// The ids of the running watchers.
     pub fn watchers(&self) -> Vec<u32> {
-        let is_watcher = |id: &u32| {
-            let command = std::fs::read(format!("/proc/{id}/cmdline")).unwrap_or_default();
-            command.split(|&byte| byte == 0).nth(1) == Some(b"watch")
-        };
-        self.processes().into_iter().filter(is_watcher).collect()
+        let running = super::processes::with_home(&self.home).into_iter();
+        running.filter(|(_, command)| command.contains(" watch ")).map(|(id, _)| id).collect()
     }
 }
 

@@ -3,7 +3,8 @@ use crate::common::{BINARY, Run, eventually, fake_token, stop, tagged};
 
 /// Edits an item with a `sed` script as the editor.
 fn edit(shop: &Workshop, title: &str, script: &str) -> Run {
-    shop.with("EDITOR", format!("sed -i -e '{script}'")).run(&format!("edit {}", shop.id_of(title)))
+    shop.with("EDITOR", format!("sed -i.bak -e '{script}'"))
+        .run(&format!("edit {}", shop.id_of(title)))
 }
 
 #[test]
@@ -85,7 +86,7 @@ fn nothing_of_the_plan_goes_out_while_the_editor_is_open() {
     let payload = shop.write("../payload", revision.to_string());
     let meanwhile =
         format!("plan-to-git sync; plan-to-git hook --source codex < '{}'", payload.display());
-    shop.script("slow-editor", &format!("{meanwhile}; sed -i /LRU/d \"$1\""));
+    shop.script("slow-editor", &format!("{meanwhile}; sed -i.bak /LRU/d \"$1\""));
     shop.with("EDITOR", "slow-editor").run(&format!("edit {}", shop.id_of("Cache prices"))).ok();
     shop.assert_stays("Cache prices", "topic", "held");
     assert!(shop.run("show").ok().contains("a line that you edited out"));
@@ -99,7 +100,7 @@ fn a_posted_version_that_still_has_the_line_is_named() {
     shop.propose("s", &CACHE.replace("hourly", "daily"));
     let said = edit(&shop, "Cache prices", "/LRU/d").ok();
     assert!(said.contains(&format!("`plan-to-git edit {first}`")), "{said}");
-    shop.with("EDITOR", "sed -i /LRU/d").run(&format!("edit {first}")).ok();
+    shop.with("EDITOR", "sed -i.bak /LRU/d").run(&format!("edit {first}")).ok();
     assert_eq!((shop.posted("LRU"), shop.hub.comments().len()), (vec![], 2));
 }
 

@@ -185,7 +185,9 @@ fn with_archived(plan: &str) -> Workshop {
 fn an_archived_plan_can_be_edited_retracted_and_posted_again() {
     let shop = with_archived(CACHE);
     let counts = || [HOURLY, "LRU"].map(|text| shop.hub.count(text));
-    shop.with("EDITOR", "sed -i /LRU/d").run(&format!("edit {}", shop.id_of("Cache prices"))).ok();
+    shop.with("EDITOR", "sed -i.bak /LRU/d")
+        .run(&format!("edit {}", shop.id_of("Cache prices")))
+        .ok();
     assert_eq!((counts(), is_stored(&shop, "an LRU")), ([1, 0], false));
     run_on(&shop, "retract", "Cache prices");
     shop.propose("t", CACHE);
@@ -230,7 +232,7 @@ fn a_plan_that_is_owed_to_a_vanished_pull_request_keeps_no_other_back() {
     shop.hub.remove_pr(1);
     let second = shop.hub.add_pr("topic");
     let edit = format!("edit {}", shop.id_of("Cache prices"));
-    shop.with("EDITOR", "sed -i /LRU/d").run(&edit).failed();
+    shop.with("EDITOR", "sed -i.bak /LRU/d").run(&edit).failed();
     shop.propose("t", AUDIT);
     assert_eq!(shop.posted(YEARLY), [second]);
     run_on(&shop, "sync", "Cache prices");
