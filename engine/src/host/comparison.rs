@@ -38,8 +38,8 @@ pub struct Comparison<'a> {
     pub plan: &'a str,
     /// When the plan's first version was made. Older commits are not its work.
     pub since: Timestamp,
-    /// The commit that was checked out then. Its changes are not the plan's work either, even
-    /// after a rebase or an amend.
+    /// The commit that was checked out then, or for a later version. The changes that it had by
+    /// then are not the plan's work either, even after a rebase or an amend.
     pub planned_at: Option<&'a str>,
     /// The texts of the other plans on the pull request. The files that they name are not listed.
     pub other_plans: &'a [&'a str],

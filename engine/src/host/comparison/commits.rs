@@ -40,7 +40,8 @@ pub fn head(comparison: &Comparison) -> Option<String> {
 /// `None` if this clone lacks the base branch.
 pub fn since_plan(comparison: &Comparison, head: &str) -> Option<SincePlan> {
     let repo = comparison.repo;
-    let planned_at = comparison.planned_at.and_then(|commit| verified(repo, commit));
+    let since = comparison.since.as_second();
+    let planned_at = comparison.planned_at.and_then(|commit| last_until(repo, commit, since));
     let tips = base_tips(comparison);
     if tips.is_empty() {
         return None;
@@ -51,7 +52,6 @@ pub fn since_plan(comparison: &Comparison, head: &str) -> Option<SincePlan> {
         let known: Vec<_> = tips.iter().map(String::as_str).chain([head]).collect();
         rewritten = list(repo, planned_at, &known, &[]).unwrap_or_default();
     }
-    let since = comparison.since.as_second();
     let excluded: Vec<_> = bases.iter().chain(&planned_at).map(String::as_str).collect();
     let mut commits = if bases.is_empty() {
         // After a fast-forward, only dates and authors tell the pull request from its base.
@@ -66,6 +66,15 @@ pub fn since_plan(comparison: &Comparison, head: &str) -> Option<SincePlan> {
     commits.retain(|commit| commit.authored_at >= since || may_be_amended(commit.authored_at));
     let ids = |commits: Vec<Commit>| commits.into_iter().map(|commit| commit.id).collect();
     Some(SincePlan { commits: ids(commits), rewritten: ids(rewritten) })
+}
+
+/// The last commit up to `start` that is no younger than `time`. A plan's revision may have been
+/// made on top of the work for its first version.
+fn last_until(repo: &Repo, start: &str, time: i64) -> Option<String> {
+    let start = verified(repo, start)?;
+    let limit = format!("--max-count={MAX_COMMITS}");
+    let commits = rev_list(repo, &["--first-parent", &limit, &start])?;
+    Some(commits.into_iter().find(|commit| commit.authored_at <= time)?.id)
 }
 
 /// Every remote's copy of the base branch, because a fork's is often stale.
@@ -98,20 +107,19 @@ fn before_merge(repo: &Repo, tip: &str, head: &str) -> Option<String> {
 /// is a shallow clone's first commit, which seems to add every file.
 fn list(repo: &Repo, tip: &str, excluded: &[&str], options: &[&str]) -> Option<Vec<Commit>> {
     let limit = format!("--max-count={}", MAX_COMMITS + 1);
-    let mut args = vec!["rev-list", "--reverse", "--topo-order", "--format=%H %at %ae", &limit];
-    args.extend(["--min-parents=1", "--max-parents=1"].iter().chain(options));
-    args.extend([tip, "--not"]);
-    args.extend(excluded);
-    args.push("--");
-    let output = repo.git(&args).ok()?;
+    let order = ["--reverse", "--topo-order", "--min-parents=1", "--max-parents=1", &limit];
+    let commits = rev_list(repo, &[&order, options, &[tip, "--not"], excluded].concat())?;
+    (commits.len() <= MAX_COMMITS).then_some(commits)
+}
+
+fn rev_list(repo: &Repo, args: &[&str]) -> Option<Vec<Commit>> {
+    let output = repo.git(&[&["rev-list", "--format=%H %at %ae"], args, &["--"]].concat()).ok()?;
     let commit = |line: &str| {
         let (id, rest) = line.split_once(' ')?;
         let (time, author) = rest.split_once(' ').unwrap_or((rest, ""));
         Some(Commit { id: id.into(), authored_at: time.parse().ok()?, author: author.into() })
     };
-    let lines = output.lines().filter(|line| !line.starts_with("commit "));
-    let commits: Vec<_> = lines.filter_map(commit).collect();
-    (commits.len() <= MAX_COMMITS).then_some(commits)
+    Some(output.lines().filter(|line| !line.starts_with("commit ")).filter_map(commit).collect())
 }
 
 /// A commit's id in full, if this clone has the commit.

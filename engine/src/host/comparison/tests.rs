@@ -210,6 +210,15 @@ fn a_plan_from_another_branch_is_not_blamed_for_older_commits() {
 }
 
 #[test]
+fn a_revision_keeps_the_work_for_its_first_version() {
+    let mut checkout = Checkout::new();
+    checkout.commit(&[("src/cache.rs", 9), ("src/mine.rs", 5)]);
+    checkout.planned.1 = checkout.git("rev-parse HEAD");
+    checkout.push(&[("src/prices.rs", 20)]);
+    assert_eq!(checkout.unplanned(), ["src/mine.rs +5 -0"]);
+}
+
+#[test]
 fn a_merged_pull_request_is_compared_as_it_was() {
     for merge in ["merge --no-ff --no-edit", "merge --squash", "merge --ff-only"] {
         let checkout = Checkout::new();
