@@ -42,7 +42,7 @@ impl FileLink {
         for name in folder.split('/').chain(path.split(['/', '\\'])) {
             match name {
                 "" | "." => {}
-                // At the root it is passed over: the plan was written in a folder that we do not know.
+                // At the root this does nothing, which suits a plan from an unknown folder.
                 ".." => drop(names.pop()),
                 _ => names.push(name),
             }

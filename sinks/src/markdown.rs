@@ -56,7 +56,7 @@ pub fn printable(text: &str) -> String {
         _ => c,
     };
     let is_plain = |byte: u8| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
-    // A fold has no early exit, so the compiler can test many bytes at once.
+    // Unlike `all`, `fold` has no early exit, so the compiler can test many bytes at once.
     if text.bytes().fold(true, |all, byte| all & is_plain(byte)) {
         return text.to_owned();
     }

@@ -1,7 +1,7 @@
 //! The files that a plan names.
 //!
-//! Whatever has a dot or a slash in it may be a file, and names the path that it matches. Only
-//! what can hardly be anything else counts as a sign that the plan names files at all.
+//! Any word with a dot or a slash counts as naming the path that it matches. But only a certain
+//! one, such as `src/cache.rs`, counts towards how many files the plan names.
 
 mod to_change;
 
@@ -14,7 +14,7 @@ use super::paths::{file_name, is_listed, is_shared, split_extension, tails, with
 use super::words::is_unspaced;
 
 const MAX_PATH_BYTES: usize = 300;
-/// Each end of an absolute path is kept, so their size grows with the square of this.
+/// Every suffix of an absolute path is kept, so memory grows with the square of this.
 const MAX_PATH_DEPTH: usize = 24;
 /// Each glob is tried on each path, so only this many are kept.
 const MAX_GLOBS: usize = 64;
@@ -45,7 +45,7 @@ pub struct Mentions {
     globs: BTreeSet<String>,
     /// Those of the paths and globs that can hardly be anything but files or folders.
     certain: BTreeSet<String>,
-    /// The ends of the absolute paths. Any of them may be the path from the repository's root.
+    /// The suffixes of the absolute paths. Any of them may be the path from the repository's root.
     absolute_tails: BTreeSet<String>,
 }
 
@@ -81,7 +81,7 @@ impl Mentions {
         mentions
     }
 
-    /// Whether it surely names a file or folder that not any work would touch, as it would a README.
+    /// Whether it surely names a file or folder beyond those that all work touches, like a README.
     pub fn is_telling(&self) -> bool {
         self.certain.iter().any(|path| !is_shared(path))
     }

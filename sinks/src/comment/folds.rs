@@ -1,7 +1,7 @@
 //! Chooses what of a plan stands unfolded: its goal, and its choices, scope and risks.
 //!
 //! The plan stays in its order, and each word stands once. Every chosen section shows its
-//! opening. Then the shortest showing grows, passage by passage, while there is room.
+//! opening. While room is left, the section that shows least gets its next passage.
 
 mod label;
 mod sections;
@@ -43,13 +43,14 @@ pub fn stretches(text: &str, room: usize) -> Vec<Stretch> {
         return vec![Stretch { range: 0..text.len(), is_folded: false }];
     }
     let ends = passages.iter().map(|passage| passage.range.start).collect();
-    let mut showing = Showing { text, passages: &passages, ends, room };
-    showing.choose(sections(text, &passages));
-    showing.close_small_gaps();
-    showing.stretches()
+    let mut selection = Selection { text, passages: &passages, ends, room };
+    selection.choose(sections(text, &passages));
+    selection.close_small_gaps();
+    selection.stretches()
 }
 
-struct Showing<'a> {
+/// The passages that are shown so far, and the room that is left.
+struct Selection<'a> {
     text: &'a str,
     passages: &'a [Passage],
     /// For each passage, where the part that is shown ends. That of a folded one is empty.
@@ -57,26 +58,15 @@ struct Showing<'a> {
     room: usize,
 }
 
-impl Showing<'_> {
+impl Selection<'_> {
     fn choose(&mut self, mut sections: Vec<Section>) {
         sections.retain(|section| self.next(section).is_some());
         if sections.is_empty() {
             // Even orders to the agent say more than a bare fold.
-            sections.push(Section {
-                topic: Topic::Other,
-                rest: (0..self.passages.len()).collect(),
-                height: 0,
-            });
+            let rest = (0..self.passages.len()).collect();
+            sections.push(Section { topic: Topic::Other, rest, height: 0 });
         }
-        let mut before_steps = sections.iter().take_while(|section| section.topic != Topic::Step);
-        let goal = before_steps.position(|it| it.topic.may_be_goal());
-        // A plan that states no goal opens with its first section.
-        let goal = goal.or(sections.iter().take(1).position(|it| it.topic != Topic::Reasons));
-        let mut goal = goal.map(|at| sections.remove(at));
-        if let Some(goal) = &mut goal {
-            self.open(goal);
-            while self.grow(goal, GOAL.saturating_sub(goal.height)) {}
-        }
+        let goal = self.open_goal(&mut sections);
 
         let is_reasons = |section: &mut Section| section.topic == Topic::Reasons;
         let mut reasons: Vec<_> = sections.extract_if(.., is_reasons).take(MAX_REASONS).collect();
@@ -84,7 +74,7 @@ impl Showing<'_> {
         self.share_room(reasons);
 
         self.room = self.room.saturating_sub(RESERVED);
-        let mut others: Vec<_> = goal.filter(|it| it.topic.may_be_goal()).into_iter().collect();
+        let mut others = Vec::from_iter(goal);
         for mut section in sections {
             if matches!(section.topic, Topic::Goal | Topic::Approach) && self.room > OPENING {
                 self.open(&mut section);
@@ -94,9 +84,24 @@ impl Showing<'_> {
         self.share_room(others);
     }
 
+    /// Takes out the section on the goal, shows its start and returns it. A plan that states no
+    /// goal before its steps shows the start of its first section, which then grows no further.
+    fn open_goal(&mut self, sections: &mut Vec<Section>) -> Option<Section> {
+        let mut before_steps = sections.iter().take_while(|section| section.topic != Topic::Step);
+        let stated = before_steps.position(|section| section.topic.may_be_goal());
+        if stated.is_none() && sections.first()?.topic == Topic::Reasons {
+            return None;
+        }
+        let mut section = sections.remove(stated.unwrap_or(0));
+        self.open(&mut section);
+        while self.grow(&mut section, GOAL) {}
+        stated.map(|_| section)
+    }
+
+    /// Lets the section that shows least grow, until no section's next passage fits.
     fn share_room(&mut self, mut sections: Vec<Section>) {
         while let Some(lowest) = (0..sections.len()).min_by_key(|&at| sections[at].height) {
-            if !self.grow(&mut sections[lowest], self.room) {
+            if !self.grow(&mut sections[lowest], usize::MAX) {
                 sections.remove(lowest);
             }
         }
@@ -120,17 +125,17 @@ impl Showing<'_> {
         }
     }
 
-    /// Shows more of a section, if that is at most `limit` high.
+    /// Shows more of a section, if there is room and it stays within `limit`.
     fn grow(&mut self, section: &mut Section, limit: usize) -> bool {
-        let count =
-            self.next(section).filter(|&count| self.height(&section.rest[..count]) <= limit);
+        let room = self.room.min(limit.saturating_sub(section.height));
+        let count = self.next(section).filter(|&count| self.height(&section.rest[..count]) <= room);
         if let Some(count) = count {
             self.show(section, count);
         }
         count.is_some()
     }
 
-    /// How many passages of a section come next. No showing ends with a heading or a lead-in.
+    /// How many passages come next. A heading or a lead-in takes along what it announces.
     fn next(&self, section: &Section) -> Option<usize> {
         let is_content = |&at: &usize| !self.is_frame(at) && !self.passages[at].is_lead_in;
         Some(section.rest.iter().position(is_content)? + 1)
@@ -185,7 +190,7 @@ impl Showing<'_> {
     }
 }
 
-/// Where to end the showing of a passage that is too high: after a line, a sentence or a word, if
+/// Where to cut a passage that is too high: after a line, a sentence or a word, if
 /// one ends near. A table's row is never cut.
 fn cut_opening(text: &str, passage: &Passage) -> Option<usize> {
     const LINES: usize = OPENING / LINE;

@@ -20,10 +20,10 @@ const PLAN_ROOM: usize = 900;
 /// Longer front matter stays in the plan's text, where it can be cut into parts.
 const MAX_FRONT_MATTER_BYTES: usize = 8_000;
 
-/// One entry, ready to be shown whole or in parts. Nothing in it is escaped yet.
+/// One entry, ready to be shown whole or in parts. Only its foot is escaped yet.
 ///
-/// Markers on pull requests point into `decisions` and `plan`. Whatever would change their lines
-/// belongs in the [`Writer`], which takes each piece after the cut.
+/// The markers of posted parts count the lines of `decisions` and `plan`, so no release may change
+/// those texts. Folds and escapes are added to each piece after it has been cut out.
 pub struct Layout {
     pub writer: Writer,
     title: String,
@@ -36,8 +36,9 @@ pub struct Layout {
     /// As a code block, or empty.
     front_matter: String,
     pub plan: Cutter,
+    /// Which of the plan is folded.
     stretches: Vec<Stretch>,
-    /// Where the work left the plan. This alone has been escaped.
+    /// Where the work left the plan.
     pub foot: String,
 }
 
@@ -54,15 +55,14 @@ impl Layout {
         let diff = shown_plan.and_then(|plan| changes(plan, entry.previous.as_ref()?));
         let (front_matter, body) = shown_plan.map(|it| take_apart(it, &title)).unwrap_or_default();
         let writer = Writer { dialect: dialect.clone(), work: entry.work.clone() };
-        let mut lead = String::new();
-        let mut foot = String::new();
-        if entry.link.is_none() {
-            lead = lead::earlier_version(entry, diff.as_deref());
-        }
-        if entry.link.is_none() && entry.plan.is_some() {
-            lead = blocks([lead, lead::files(&entry.files, &writer)]);
-            foot = comparison(&writer);
-        }
+        let earlier_version = lead::earlier_version(entry, diff.as_deref());
+        let (lead, foot) = match (&entry.link, &entry.plan) {
+            (Some(_), _) => (String::new(), String::new()),
+            (None, None) => (earlier_version, String::new()),
+            (None, Some(_)) => {
+                (blocks([earlier_version, lead::files(&entry.files, &writer)]), comparison(&writer))
+            }
+        };
         let decisions = Decisions::new(entry);
         let stretches = match diff {
             // The diff is what is new to a reviewer.

@@ -19,7 +19,7 @@ pub struct Comment {
 /// Makes the comments of a delivery, one at a time.
 #[derive(Default)]
 pub struct Composer {
-    /// The entry that did not fit last time. Without this, each of its parts would parse all of it.
+    /// The entry that did not fit last time, kept so that it is not parsed again for each part.
     oversized: Option<(Entry, Layout)>,
 }
 
@@ -80,11 +80,11 @@ impl Comment {
         let decided = done.decisions.find(&decisions.cutter.text);
         let boundary = decisions.before_plan.max(decided);
         let left = [
-            Piece::new(&decisions.cutter, decided..boundary),
-            Piece::new(&layout.plan, done.plan.find(&layout.plan.text)..layout.plan.text.len()),
-            Piece::new(&decisions.cutter, boundary..decisions.cutter.text.len()),
+            Excerpt::new(&decisions.cutter, decided..boundary),
+            Excerpt::new(&layout.plan, done.plan.find(&layout.plan.text)..layout.plan.text.len()),
+            Excerpt::new(&decisions.cutter, boundary..decisions.cutter.text.len()),
         ];
-        let mut bytes = left.iter().map(|piece| piece.bytes_in(max_chars)).sum();
+        let mut bytes = left.iter().map(|excerpt| excerpt.bytes_in(max_chars)).sum();
         loop {
             let part = Self::part_within(key, layout, done.parts + 1, &left, bytes);
             if part.chars() <= max_chars || bytes == 0 {
@@ -100,7 +100,7 @@ impl Comment {
         key: &str,
         layout: &Layout,
         number: usize,
-        left: &[Piece; 3],
+        left: &[Excerpt; 3],
         bytes: usize,
     ) -> Self {
         let taken = first_bytes(left, bytes);
@@ -110,7 +110,7 @@ impl Comment {
         let text = blocks([
             layout.head(&format!("{BETWEEN_FACTS}{PART}{number}{last}")),
             if number == 1 { layout.writer.markdown(&layout.lead) } else { String::new() },
-            layout.middle([&before, &plan, &during].map(|piece| piece.range.clone())),
+            layout.middle([&before, &plan, &during].map(|excerpt| excerpt.range.clone())),
             if is_last { layout.foot.clone() } else { String::new() },
         ]);
         let progress = (!is_last).then(|| Progress {
@@ -128,29 +128,29 @@ fn progress(entry: &Entry, posted: &[&Marker]) -> Option<Progress> {
     own.filter_map(|marker| marker.progress).max_by_key(|progress| progress.parts)
 }
 
-/// About the first `bytes` of pieces that follow each other.
-fn first_bytes<'a>(pieces: &[Piece<'a>; 3], bytes: usize) -> [Piece<'a>; 3] {
+/// About the first `bytes` of excerpts that follow each other.
+fn first_bytes<'a>(excerpts: &[Excerpt<'a>; 3], bytes: usize) -> [Excerpt<'a>; 3] {
     let mut bytes_before = 0;
-    pieces.each_ref().map(|piece| {
-        // A piece starts only after the one before it is complete, and with room to speak of.
-        let least = piece.range.len().min(bytes / 8);
+    excerpts.each_ref().map(|excerpt| {
+        // An excerpt starts only if the one before it is complete and leaves an eighth of the room.
+        let least = excerpt.range.len().min(bytes / 8);
         let end = match bytes.checked_sub(bytes_before) {
-            Some(room) if room >= piece.range.len() => piece.range.end,
-            Some(room) if room >= least => piece.cutter.end(piece.range.start, room),
-            _ => piece.range.start,
+            Some(room) if room >= excerpt.range.len() => excerpt.range.end,
+            Some(room) if room >= least => excerpt.cutter.end(excerpt.range.start, room),
+            _ => excerpt.range.start,
         };
-        bytes_before += piece.range.len();
-        Piece::new(piece.cutter, piece.range.start..end)
+        bytes_before += excerpt.range.len();
+        Excerpt::new(excerpt.cutter, excerpt.range.start..end)
     })
 }
 
 /// A stretch of a text.
-struct Piece<'a> {
+struct Excerpt<'a> {
     cutter: &'a Cutter,
     range: Range<usize>,
 }
 
-impl<'a> Piece<'a> {
+impl<'a> Excerpt<'a> {
     fn new(cutter: &'a Cutter, range: Range<usize>) -> Self {
         Self { cutter, range }
     }

@@ -33,17 +33,9 @@ fn shows_all(entry: &ShownEntry, text: &str) -> bool {
     if entry.is_incomplete || !has_new_marks && !diff::is_whole(&entry.diff, text) {
         return false;
     }
-    let mut expected = without_marks(&printable(text));
-    expected = without_link_syntax(&keep_extra_cells(&inline_links(&expected)));
-    expected = without_title(&expected, &entry.title);
-    if has_in_order(&decoded_words(&shown), &decoded_words(&expected)) {
-        return true;
-    }
-    // A plan may open with quotes that look like our decisions, and were read as such.
-    let decided =
-        entry.decisions.iter().flat_map(|it| [QUESTION, &it.question, ANSWER, &it.answer]);
-    let around = format!("{shown}\n{}\n{shown}", decided.collect::<Vec<_>>().join("\n"));
-    text.contains(QUESTION) && has_in_order(&decoded_words(&around), &decoded_words(&expected))
+    let text = without_quoted_decisions(&without_marks(&printable(text)));
+    let text = without_link_syntax(&keep_extra_cells(&inline_links(&text)));
+    has_in_order(&decoded_words(&shown), &decoded_words(&without_title(&text, &entry.title)))
 }
 
 /// The front matter and the plan. What was reopened after a cut between lines stays, since it
@@ -65,6 +57,15 @@ fn without_marks(text: &str) -> String {
             piece.split_once(']').map_or(piece, |(_, rest)| rest.trim_start_matches(is_in_word));
     }
     kept
+}
+
+/// A plan's own quotes that look like our decisions may have been read as such.
+fn without_quoted_decisions(text: &str) -> String {
+    let is_decision = |block: &str| {
+        let quoted = block.trim_start().strip_prefix("> ").unwrap_or_default();
+        quoted.starts_with(QUESTION) || quoted.starts_with(ANSWER)
+    };
+    text.split_inclusive("\n\n").filter(|block| !is_decision(block)).collect()
 }
 
 /// The text without its heading, if the comment's `title` still shows all of that.

@@ -7,12 +7,12 @@ use std::fmt;
 const WINDOWS: [usize; 2] = [512, 32];
 const BASE: u64 = 0x0100_0000_01b3;
 
-/// It is published, so it hashes only text that has been published too.
+/// Where a part ended. It stands in the part's marker, so it hashes only text that was posted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ResumePoint {
     line: usize,
     column: usize,
-    /// The line endings in the whole text.
+    /// How many lines the whole text had.
     lines: usize,
     hashes: [u64; 2],
 }
@@ -52,11 +52,11 @@ impl ResumePoint {
         if self.column == 0 && (self.line == 0 || self.lines == lines) {
             return line_start(self.line);
         }
-        // Lines that came or went did so before the place, or after it.
+        // Redaction may have changed the number of lines before the place, or after it.
         let moved = self.line.saturating_add(lines).saturating_sub(self.lines);
         let first = line_start(self.line.min(moved));
         let last = line_start(self.line.max(moved).saturating_add(1));
-        // Of equal passages, the one nearest to the earlier guess cannot lie past the place.
+        // Where passages repeat, take the one nearest to the earlier guess, so as to skip no text.
         let expected = first.saturating_add(self.column);
         let nearest = |(window, wanted)| {
             let ends = (1..).zip(hashes(text.as_bytes(), window));

@@ -1,4 +1,4 @@
-//! Cuts Markdown where it shows least, and reopens what a cut falls in.
+//! Cuts Markdown where that disturbs least, and reopens the blocks that a cut falls in.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -25,7 +25,7 @@ pub struct Cutter {
 /// The start of a line that opens a block.
 struct Edge {
     at: usize,
-    /// How much a cut would show here: how deeply the block is nested, or [`AFTER_LEAD_IN`].
+    /// How much a cut here would disturb: how deeply the block is nested, or [`AFTER_LEAD_IN`].
     cost: usize,
 }
 
@@ -105,7 +105,7 @@ impl Cutter {
         let limit = self.text.floor_char_boundary(limit);
         let half = self.text.floor_char_boundary(from + bytes / 2);
         let after = |start: usize, c| self.text[start..limit].rfind(c).map(|at| start + at + 1);
-        // A line that is too long for any piece may as well be cut in this one.
+        // End before a line only if the next piece can hold that line whole.
         let fits = |&at: &usize| self.text[at..].find('\n').unwrap_or(self.text.len() - at) < bytes;
         self.edge(half, limit, AFTER_LEAD_IN - 1)
             .or_else(|| self.edge(from + bytes / 8, limit, BETWEEN_ITEMS))

@@ -1,4 +1,4 @@
-//! Hides from the parser what escaping is going to take out.
+//! Hides HTML, images and link definitions from the parser, since escaping will make them text.
 
 /// A copy with a comma for each byte that could make HTML, an image or a link definition.
 ///

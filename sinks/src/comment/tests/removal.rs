@@ -95,6 +95,14 @@ fn an_entry_that_never_held_the_text_lacks_nothing_and_an_emptied_one_lacks_all(
 }
 
 #[test]
+fn a_plan_may_quote_a_decision() {
+    let text = "# Plan\n\nAs agreed:\n\n> **Q:** Which store?\n>\n> **A:** Redis\n\nSo use it.";
+    let bodies = [body(&plain(text), &Dialect::default())];
+    assert!(!is_cut(&bodies, "0a1b", text));
+    assert!(is_cut(&edited(&bodies, 0, "use", ""), "0a1b", text));
+}
+
+#[test]
 fn one_part_of_several_is_enough() {
     let bodies = posted_by_0_1();
     let key = key_at(&bodies, 4, 0);
