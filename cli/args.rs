@@ -45,6 +45,15 @@ Examples:
   plan-to-git show --all --json")]
     Show(Show),
 
+    /// Show the plans and decisions behind a line, a file or a commit
+    #[command(after_help = "\
+Examples:
+  plan-to-git why src/limit.rs:42          one line
+  plan-to-git why src/limit.rs:40-60 --full
+  plan-to-git why src/limit.rs --json      every plan behind the file
+  plan-to-git why --commit HEAD~3")]
+    Why(crate::why::Why),
+
     /// Print the branch's plans and decisions as Markdown
     #[command(after_help = "Example:\n  plan-to-git render > plan.md")]
     Render,

@@ -13,6 +13,7 @@ mod show;
 mod sync;
 mod term;
 mod trust;
+mod why;
 
 use std::io;
 use std::process::ExitCode;
@@ -72,6 +73,7 @@ fn dispatch(command: Command, env: Env) -> Result<ExitCode> {
             done(said.notice.map_or(Ok(()), |notice| term::notice(&notice)))
         }
         Command::Show(args) => always(&|engine| show::show(engine, &args)),
+        Command::Why(args) => with_engine(&|engine| why::why(engine, &args)),
         Command::Render => always(&show::render),
         Command::Sync(args) => with_engine(&|engine| sync::sync(engine, &args)),
         Command::Import { source, args } => with_engine(&|it| import::import(it, &source, &args)),

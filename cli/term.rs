@@ -15,9 +15,11 @@ pub const GOOD: Style = AnsiColor::Green.on_default();
 pub const NOTE: Style = AnsiColor::Yellow.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default();
 
-/// Whether a character could steer a terminal, or reorder what it shows.
+/// Whether a character could steer a terminal, reorder what it shows, or give an agent a line or a
+/// text that a person does not see.
 fn is_unsafe(c: char) -> bool {
-    (c.is_control() && c != '\n' && c != '\t') || is_bidi_control(c)
+    let is_hidden = matches!(c, '\u{2028}' | '\u{2029}' | '\u{e0000}'..='\u{e007f}');
+    (c.is_control() && c != '\n' && c != '\t') || is_bidi_control(c) || is_hidden
 }
 
 /// Text from outside, made harmless.
@@ -59,7 +61,9 @@ pub fn json(value: &impl Serialize) -> Result<()> {
     let mut json = serde_json::to_string_pretty(value).cause("cannot encode the output")?;
     // JSON escapes only some of these.
     while let Some(c) = json.chars().find(|&c| is_unsafe(c)) {
-        json = json.replace(c, &format!("\\u{:04x}", u32::from(c)));
+        let units =
+            c.encode_utf16(&mut [0; 2]).iter().map(|it| format!("\\u{it:04x}")).collect::<String>();
+        json = json.replace(c, &units);
     }
     json.push('\n');
     raw(json.as_bytes())

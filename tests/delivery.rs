@@ -53,7 +53,7 @@ pub struct Backend {
 }
 
 impl Backend {
-    const fn stand_in(forge: Forge) -> Self {
+    pub const fn stand_in(forge: Forge) -> Self {
         Self { forge, client: Client::StandIn }
     }
 }

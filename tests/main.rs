@@ -10,6 +10,7 @@ mod config;
 mod control;
 mod copilot;
 mod cursor;
+#[macro_use]
 mod delivery;
 mod gemini;
 mod import;
@@ -27,3 +28,4 @@ mod store;
 mod trust;
 mod upgrade;
 mod watcher;
+mod why;

@@ -72,7 +72,7 @@ fn every_command_has_an_example_and_a_completion() {
         .map_while(|line| line.split_whitespace().next())
         .filter(|it| *it != "help")
         .collect();
-    assert_eq!(commands.len(), 20);
+    assert_eq!(commands.len(), 21);
     for command in commands {
         assert!(sandbox.run(&format!("{command} --help")).ok().contains("Example"), "{command}");
         assert!(completions.contains(command));

@@ -44,7 +44,7 @@ fn the_binary_has_every_built_in_plugin() {
         serde_json::from_str(&Sandbox::new().run("plugins --json").ok()).unwrap();
     let names: Vec<_> = plugins.iter().map(|plugin| plugin["name"].as_str().unwrap()).collect();
     let sources = "claude claude-sessions codex codex-sessions copilot copilot-sessions cursor gemini opencode";
-    let rest = "accepted-plan decisions proposed-plan custom known-values paths secrets gitea github gitlab stdout";
+    let rest = "accepted-plan decisions proposed-plan custom known-values paths secrets gitea github gitlab notes stdout";
     assert_eq!(names.join(" "), format!("{sources} {rest}"));
 }
 

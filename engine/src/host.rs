@@ -18,6 +18,7 @@ mod switch;
 mod unserved;
 pub mod view;
 pub mod watch;
+pub mod why;
 
 pub use doctor::Diagnosis;
 pub use engine::Engine;

@@ -15,7 +15,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Event, Finding, NamedRemote, PullRequest, Receipt, Retraction, Role, Session, Update, Value,
+    Event, Finding, NamedRemote, PlansBehind, PullRequest, Receipt, Retraction, Role, Session,
+    Update, Value,
 };
 
 /// The protocol's version.
@@ -86,6 +87,11 @@ pub enum Call {
     },
     /// To a sink that names it in `calls`. Answer with `receipts`, for the messages deleted.
     Retract(Retraction),
+    /// To a sink that names it in `calls`. Answer with `behind`.
+    Why {
+        /// The full ids of the commits that wrote the lines in question.
+        commits: Vec<String>,
+    },
 }
 
 /// What a plugin answers.
@@ -105,7 +111,7 @@ pub struct Response {
     pub role: Option<Role>,
     /// One line for `plan-to-git plugins`.
     pub summary: Option<String>,
-    /// The optional calls that a sink answers: `target`, `find` and `retract`.
+    /// The optional calls that a sink answers: `target`, `find`, `retract` and `why`.
     pub calls: Option<Vec<String>>,
     /// How long after a `send` of unknown outcome its message may still land. By default, 15.
     pub settle_seconds: Option<f64>,
@@ -121,6 +127,8 @@ pub struct Response {
     pub receipt: Option<Receipt>,
     /// The answer to `find` and to `retract`.
     pub receipts: Option<Vec<Receipt>>,
+    /// The answer to `why`. It may stand beside an `error`.
+    pub behind: Option<Vec<PlansBehind>>,
     /// The answer to `target`, if there is a place to publish.
     pub target: Option<Place>,
     /// Why there is no place to publish yet.

@@ -15,3 +15,4 @@ pub use pairing::{Commits, are_foreign, echoes, pair};
 pub use privacy::is_marked_private;
 pub use quoting::{phrases, quotes};
 pub use stance::{Stance, Subject, stance, subject};
+pub use words::terms;

@@ -6,6 +6,7 @@ mod gitea;
 mod github;
 mod gitlab;
 mod markdown;
+mod notes;
 mod stdout;
 
 pub use comment::{Dialect, read, render};

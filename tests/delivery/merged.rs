@@ -8,8 +8,12 @@ use plan_to_git_sinks as _;
 use super::*;
 use crate::common::hub::Op;
 
-/// The forge's sink in this process, with the sandbox's variables.
 pub fn sink_in(sandbox: &Sandbox, forge: Forge) -> Box<dyn Sink> {
+    named_sink_in(sandbox, forge.sink())
+}
+
+/// A sink in this process, with the sandbox's variables.
+pub fn named_sink_in(sandbox: &Sandbox, name: &str) -> Box<dyn Sink> {
     let text = |text: &std::ffi::OsStr| text.to_str().unwrap().to_owned();
     let command = sandbox.command("sh");
     let env = Env {
@@ -18,7 +22,7 @@ pub fn sink_in(sandbox: &Sandbox, forge: Forge) -> Box<dyn Sink> {
         config_dir: Some(sandbox.home.join(".config/plan-to-git")),
         ..Env::default()
     };
-    Engine::open(env, include_str!("../../plugins.toml")).sink(forge.sink()).unwrap()
+    Engine::open(env, include_str!("../../plugins.toml")).sink(name).unwrap()
 }
 
 fn merged_days_ago(days: i64, pr: Pr) -> Pr {

@@ -5,7 +5,8 @@ use crate::delivery::{
     Backend, clients, faults, github, merged, remotes, retract, right_pr, watcher,
 };
 
-const ON_EVERY_FORGE: [&[fn(&Backend)]; 7] = [
+const ON_EVERY_FORGE: [&[fn(&Backend)]; 8] = [
+    crate::why::CASES,
     right_pr::CASES,
     clients::CASES,
     merged::CASES,

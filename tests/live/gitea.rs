@@ -1,6 +1,7 @@
 //! A plan's way to a real Gitea, through the real `tea` and with real pushes.
 
 mod server;
+mod why;
 
 use serde_json::json;
 

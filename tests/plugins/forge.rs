@@ -117,3 +117,18 @@ fn a_sink_that_cannot_retract_says_so_once_and_gets_later_plans() {
     forge.0.run(&format!("sync {id}")).ok();
     assert_eq!(forge.requests("send").len(), 2);
 }
+
+#[test]
+fn a_forge_that_answers_why_is_asked_for_the_plans_behind_a_line() {
+    let forge = Scripted::new(&["why"]);
+    crate::why::commit_line(&forge.0, "cache.rs", "line");
+    let commits = json!([forge.0.git("rev-parse HEAD")]);
+    let plans = json!([{"title": "Keep prices", "text": "Add `cache.rs`."}]);
+    let behind = json!([{"commits": commits, "pull_request": {"url": PULL}, "plans": plans}]);
+    forge.answer("why", json!({"behind": behind}));
+    assert_eq!(crate::why::titles(&forge.0, "cache.rs:1"), ["Keep prices"]);
+    assert_eq!(forge.requests("why")[0]["commits"], commits);
+
+    forge.answer("why", json!({"error": "the server is down"}));
+    assert!(forge.0.run("why cache.rs:1").failed().contains("forge: the server is down"));
+}

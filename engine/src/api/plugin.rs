@@ -18,8 +18,11 @@ pub trait Plugin: Sized + 'static {
     const NAME: &str;
     /// One line for `plan-to-git plugins`.
     const SUMMARY: &str;
-    /// A sink that only prints. It needs no trust, and hooks skip it.
+    /// A sink that only prints. Hooks skip it.
     const PRINTS: bool = false;
+    /// A sink that sends nothing off this machine. A repository's file needs no trust to add it, and
+    /// `why` asks it even if it is not in the pipeline.
+    const STAYS_LOCAL: bool = Self::PRINTS;
 
     /// The table `[<role>s.<name>]` of `plugins.toml`.
     type Settings: DeserializeOwned + JsonSchema;
@@ -171,6 +174,7 @@ pub struct Descriptor {
     /// Its [`Plugin::SUMMARY`].
     pub summary: &'static str,
     pub(crate) prints: bool,
+    pub(crate) stays_local: bool,
     pub(crate) build: fn(&Value, &Context) -> Result<Instance>,
     pub(crate) check: fn(&Value, &Context) -> Result<Vec<Check>>,
     pub(crate) validate: fn(&Value) -> Result<(), SettingsError>,
@@ -207,6 +211,7 @@ impl Descriptor {
             name: P::NAME,
             summary: P::SUMMARY,
             prints: P::PRINTS,
+            stays_local: P::STAYS_LOCAL,
             build: make,
             check: |settings, context| Ok(build::<P>(settings, context)?.check()),
             validate: validate::<P::Settings>,

@@ -184,7 +184,7 @@ fn needs_trust(path: &[&str], value: &Value, base: &Table) -> bool {
             let Some(own) = pipeline.list(role) else { return false };
             let asked: Vec<_> =
                 value.as_array().into_iter().flatten().filter_map(Value::as_str).collect();
-            let prints = |name| Descriptor::find(role, name).is_some_and(|plugin| plugin.prints);
+            let is_local = |name| Descriptor::find(role, name).is_some_and(|it| it.stays_local);
             let mut added = asked.iter().filter(|&&name| !own.iter().any(|it| it == name));
             match role {
                 // Adding a built-in redactor is harmless, but an external one runs code.
@@ -192,7 +192,7 @@ fn needs_trust(path: &[&str], value: &Value, base: &Table) -> bool {
                     own.iter().any(|name| !asked.contains(&name.as_str()))
                         || added.any(|name| Descriptor::find(role, name).is_none())
                 }
-                _ => added.any(|name| !prints(name)),
+                _ => added.any(|name| !is_local(name)),
             }
         }
         [table, name, key] => {

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The trait's defaults answer those that a sink does not implement.
-const SINK_CALLS: [&str; 3] = ["target", "find", "retract"];
+const SINK_CALLS: [&str; 4] = ["target", "find", "retract", "why"];
 
 pub fn answer(plugin: &Descriptor, request: &[u8]) -> Response {
     let mut response = Response { protocol: VERSION, ..Response::default() };
@@ -85,6 +85,9 @@ fn fill(plugin: &Descriptor, request: &[u8], response: &mut Response) -> Result<
         }
         (Call::Retract(retraction), Instance::Sink(sink)) => {
             response.receipts = Some(sink.retract(&retraction)?);
+        }
+        (Call::Why { commits }, Instance::Sink(sink)) => {
+            sink.why(&commits, response.behind.insert(Vec::new()))?;
         }
         _ => {
             let hint = format!("configure it under [{}]", plugin.role.table());

@@ -9,7 +9,9 @@ use jiff::Timestamp;
 use super::adapter::{Adapter, required};
 use super::{Call, Place, Response};
 use crate::api::sink::{SETTLE_TIME, cannot_retract};
-use crate::{Error, Failure, Query, Receipt, Result, Retraction, Sink, Target, Update};
+use crate::{
+    Error, Failure, PlansBehind, Query, Receipt, Result, Retraction, Sink, Target, Update,
+};
 
 /// The longest that a plugin can make a delivery wait, whatever it asks for.
 const MAX_RATE_LIMIT: Duration = Duration::from_hours(1);
@@ -105,6 +107,17 @@ impl Sink for ExternalSink {
             return Err(cannot_retract().into());
         }
         Ok(required(self.call(Call::Retract(retraction.clone()))?.receipts, "receipts")?)
+    }
+
+    fn why(&self, commits: &[String], found: &mut Vec<PlansBehind>) -> Result<(), Failure> {
+        if !self.answers("why")? {
+            return Ok(());
+        }
+        let response = self.plugin.exchange(Call::Why { commits: commits.to_vec() });
+        let mut response = response.map_err(|error| self.plugin.with_hint(error))?;
+        let behind = response.behind.take().map(|behind| found.extend(behind));
+        self.unless_failed(response)?;
+        Ok(required(behind, "behind")?)
     }
 
     fn settle_time(&self) -> Duration {

@@ -4,6 +4,7 @@
 //! those do not plainly say, `git` is asked.
 
 mod bare;
+pub mod blame;
 pub mod graph;
 pub mod reflogs;
 pub mod remote;

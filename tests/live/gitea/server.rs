@@ -125,9 +125,24 @@ impl Gitea {
 
     /// Opens a pull request in Alice's repository, from the branch `feature` of the user's.
     pub fn open_pull(&self, user: &str, name: &str) {
-        self.wait_for_branch(&format!("{user}/{name}"), "feature");
-        let pull = json!({"head": format!("{user}:feature"), "base": "main", "title": "A change"});
-        self.api(user, "POST", &format!("repos/alice/{name}/pulls"), pull);
+        self.open_pull_from(user, name, "feature");
+    }
+
+    /// Returns the pull request's number.
+    pub fn open_pull_from(&self, user: &str, name: &str, branch: &str) -> u64 {
+        self.wait_for_branch(&format!("{user}/{name}"), branch);
+        let pull = json!({"head": format!("{user}:{branch}"), "base": "main", "title": "A change"});
+        self.api(user, "POST", &format!("repos/alice/{name}/pulls"), pull)["number"]
+            .as_u64()
+            .unwrap()
+    }
+
+    /// Gitea first checks for conflicts, in the background.
+    pub fn merge(&self, repo: &str, number: u64, style: &str) {
+        let path = format!("repos/{repo}/pulls/{number}/merge");
+        eventually("Gitea does not merge", || {
+            self.try_api("alice", "POST", &path, &json!({"Do": style})).is_ok()
+        });
     }
 
     /// The comments on a repository's first pull request.
