@@ -8,6 +8,7 @@ mod commands;
 mod hooks;
 mod inputs;
 mod stopwatch;
+mod why;
 
 use std::path::Path;
 
@@ -30,7 +31,7 @@ fn main() -> Result {
     let scale = std::env::var("SCALE").map_or(Ok(1), |scale| scale.parse())?;
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     println!("| Case | Ours, ms | Baseline, ms | Ratio |\n|---|--:|--:|--:|");
-    let groups: [(&str, Group); 9] = [
+    let groups: [(&str, Group); 10] = [
         ("hook", hooks::beside_stored_plans),
         ("repository", hooks::in_large_repositories),
         ("watcher", hooks::look_ups),
@@ -38,6 +39,7 @@ fn main() -> Result {
         ("transcript", transcript),
         ("import", import),
         ("commands", commands::all),
+        ("why", why::all),
         ("redact", redact),
         ("plugin", plugin),
     ];

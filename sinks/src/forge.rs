@@ -125,9 +125,9 @@ impl RecentMerges {
         is_recent && !pull.is_locked && (pull.is_own || !self.only_own)
     }
 
-    /// Whether a list that begins with the latest change has none of them after an item that was
-    /// last changed at this time.
-    pub fn end_before(&self, updated_at: Option<Timestamp>) -> bool {
+    /// Whether a pull request that last changed at this time is too old. A list that is sorted by
+    /// that time need not be read past it.
+    pub fn is_too_old(&self, updated_at: Option<Timestamp>) -> bool {
         updated_at.is_some_and(|at| at < self.since)
     }
 }

@@ -170,7 +170,7 @@ impl Gitea {
         }
         let site = &project.site;
         let path = pulls_path(project);
-        let is_old = |pull: &ListedPull| merges.end_before(pull.updated_at);
+        let is_old = |pull: &ListedPull| merges.is_too_old(pull.updated_at);
         if !listed.last().is_some_and(is_old) {
             let mut closed = format!("{path}&state=closed&sort=recentupdate");
             if merges.only_own {

@@ -22,7 +22,7 @@ pub struct MarkedComment {
     markers: Vec<Marker>,
     /// Its number among the parts of an entry, from 1. An unsplit comment is its own first part.
     part: usize,
-    /// When we posted it, as long as no list has shown it.
+    /// When we posted it. `None` once the forge's list has shown it.
     posted_at: Option<Instant>,
 }
 
@@ -114,8 +114,8 @@ impl Posted {
         })
     }
 
-    /// New redaction rules change an entry's key. So where the key has no such part, a part
-    /// counts whose own key was never finished.
+    /// The place of one of an entry's parts. New redaction rules change an entry's key between two
+    /// parts, so the part of an unfinished entry with another key may stand in.
     fn part(&self, key: &str, number: usize) -> Option<usize> {
         let position = |fits: &dyn Fn(&str) -> bool| {
             self.comments.iter().position(|comment| {

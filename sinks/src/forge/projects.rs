@@ -9,7 +9,7 @@ use super::{Client, Forge, Profile, Project};
 /// By custom, the repository that one has forked and does not push to.
 pub const UPSTREAM: &str = "upstream";
 pub const ORIGIN: &str = "origin";
-/// The hosts that go by their name, each with its sink.
+/// The hosts whose name alone tells their forge, each with that forge's name in `sinks`.
 const WELL_KNOWN: [(&str, &str); 4] = [
     ("github.com", "github"),
     ("gitlab.com", "gitlab"),
@@ -56,16 +56,16 @@ impl<'a, F: Forge> Locator<'a, F> {
     /// The remotes that are on this forge.
     pub fn remotes(&mut self, all: &[NamedRemote]) -> Result<Vec<ForgeRemote>, Failure> {
         let mut remotes = Vec::new();
-        let mut is_home = false;
+        let mut has_main_remote = false;
         for remote in all {
             if self.well_known_sink(remote)?.is_some_and(|sink| sink != F::PROFILE.sink) {
                 continue;
             }
             let fetch = self.projects(&remote.fetch)?;
-            is_home |= is_main(remote) && !fetch.is_empty();
+            has_main_remote |= is_main(remote) && !fetch.is_empty();
             remotes.extend(ForgeRemote::new(&remote.name, fetch, self.projects(&remote.push)?));
         }
-        if is_home || !all.iter().any(|remote| is_main(remote) && is_on_a_host(remote)) {
+        if has_main_remote || !all.iter().any(|remote| is_main(remote) && is_on_a_host(remote)) {
             return Ok(remotes);
         }
         // The repository lives elsewhere, and a mirror is no reason to ask for another login.
@@ -108,8 +108,8 @@ impl<'a, F: Forge> Locator<'a, F> {
         Ok(None)
     }
 
-    /// Beside an address on a well-known host, any other is a short form, a proxy or a mirror.
-    /// It is passed over, since asking about it would start a client.
+    /// The projects at a remote's addresses. If one address is on a well-known host, the others are
+    /// short forms, proxies or mirrors, and are passed over to save starting a client.
     fn projects(&mut self, addresses: &[Remote]) -> Result<Vec<Project>, Failure> {
         let has_well_known = addresses.iter().any(|address| well_known(address).is_some());
         let mut projects = Vec::new();
@@ -132,7 +132,7 @@ impl<'a, F: Forge> Locator<'a, F> {
     }
 
     fn has_login(&self, project: &Project) -> Result<bool, Failure> {
-        // On any other host, it was a login that made the project ours.
+        // A project on any other host was only recognised because the client has a login there.
         if WELL_KNOWN.iter().all(|(host, _)| *host != project.site) {
             return Ok(true);
         }
@@ -164,8 +164,8 @@ pub fn is_on_a_host(remote: &NamedRemote) -> bool {
 
 /// False for a host that is known to be another forge's.
 pub fn can_be_at(profile: &Profile, host: &str) -> bool {
-    let is_anothers = |(name, sink): &(&str, &str)| *name == host && *sink != profile.sink;
-    !WELL_KNOWN.iter().any(is_anothers) && !OTHER_FORGES.contains(&host)
+    let is_another_forges = |(name, sink): &(&str, &str)| *name == host && *sink != profile.sink;
+    !WELL_KNOWN.iter().any(is_another_forges) && !OTHER_FORGES.contains(&host)
 }
 
 fn well_known(address: &Remote) -> Option<(&'static str, &'static str)> {

@@ -1,7 +1,9 @@
-//! The sink itself: settings, holds, posting and taking back.
+//! The sink itself: holds, posting and taking back.
+
+mod doctor;
+mod settings;
 
 use std::collections::HashMap;
-use std::num::NonZeroU32;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -10,9 +12,8 @@ use plan_to_git_engine::{
     Check, Context, Error, Failure, Merged, MergedFrom, PlansBehind, Plugin, PullRequest, Query,
     Receipt, Remote, Remotes, Result, Retraction, Sink, Target, Update, Value,
 };
-use schemars::JsonSchema;
-use serde::Deserialize;
 
+use self::settings::Settings;
 use super::choice::{BranchPulls, Located, Open};
 use super::lookup::{Lookup, not_found};
 use super::posted::{Posted, receipt};
@@ -24,21 +25,6 @@ use super::{
     Wanted, split_pull_url, why,
 };
 use crate::comment::{self, Composer};
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct Settings {
-    /// The hook also posts on pull requests that somebody else has opened.
-    other_authors: bool,
-    /// How long one call of the forge's client may take.
-    timeout_seconds: NonZeroU32,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { other_authors: false, timeout_seconds: const { NonZeroU32::new(30).unwrap() } }
-    }
-}
 
 pub struct ForgeSink<F> {
     forge: F,
@@ -84,13 +70,7 @@ impl<F: Forge> Plugin for ForgeSink<F> {
     }
 
     fn needs_trust(key: &str, value: &Value) -> bool {
-        match key {
-            "other_authors" => *value != false,
-            // An inline hook waits this long.
-            _ => value
-                .as_u64()
-                .is_none_or(|it| it > Settings::default().timeout_seconds.get().into()),
-        }
+        Settings::needs_trust(key, value)
     }
 
     fn check(&self) -> Vec<Check> {
@@ -202,7 +182,8 @@ impl<F: Forge> Sink for ForgeSink<F> {
     fn send(&self, update: &Update) -> Result<Receipt, Failure> {
         let Update { target, entries } = update;
         let pull = self.pull(target)?.ok_or_else(|| unreachable_target(F::PROFILE, target))?;
-        let dialect = F::dialect(split_pull_url(F::PROFILE, target)?.0);
+        let (repository, _) = split_pull_url(F::PROFILE, target)?;
+        let dialect = F::dialect(repository);
         let Memory { posted, last_write, composer, .. } = &mut *self.memory();
         let posted = posted.entry(target.clone()).or_default();
         let next = composer.next(entries, &posted.unbroken_parts(entries), &dialect);
@@ -303,13 +284,13 @@ impl<F: Forge> ForgeSink<F> {
         if !self.serves() {
             let Profile { forge, program, .. } = F::PROFILE;
             let why = format!("no remote is on a {forge} host that {program} is logged in to");
-            let hint = "add one with `git remote add origin URL`, log in, or list your forge under `sinks` in plugins.toml";
+            let hint = "log in, or add a remote with `git remote add origin URL`";
             return Err(Error::new(why).hint(hint).into());
         }
         Ok(Lookup::new(&self.forge, &self.client, self.remotes()?, branches)?)
     }
 
-    /// What a hook may not decide by itself.
+    /// Why it takes a person's word to post on a pull request, if it does.
     fn hold(&self, found: &Located) -> Option<Error> {
         let Profile { noun, sink, program, .. } = F::PROFILE;
         let url = &found.pull.id.url;
@@ -379,35 +360,6 @@ impl<F: Forge> ForgeSink<F> {
         let search = Search { projects, with_parents, wanted: Wanted::Number(number) };
         let Survey { listings, refusal } = self.forge.survey(&search)?;
         refusal.map_or(Ok(listings), |refusal| Err(refusal.into()))
-    }
-
-    /// Adds a line for each step that works. A client's own `auth status` is no help: offline,
-    /// gh calls a good token invalid.
-    fn diagnose(&self, checks: &mut Vec<Check>) -> Result<(), Failure> {
-        let Profile { program, .. } = F::PROFILE;
-        checks.push(Check::ok(self.client.version()?));
-        let mut sites: Vec<_> = self.remotes()?.iter().map(|it| it.fetch.site.clone()).collect();
-        sites.extend(self.forge.override_project().map(|project| project.site));
-        sites.sort();
-        sites.dedup();
-        for site in sites {
-            let account = self.forge.account(&site)?;
-            checks.push(Check::ok(format!(
-                "{program} is logged in to {site}, and posts as {account}"
-            )));
-        }
-        let branch = self.branch.as_deref();
-        let trunks = self.lookup(&[])?.branches.trunks()?;
-        match self.target(&Query { branch, number: None, unattended: true })? {
-            Target::Ready(url) | Target::PullRequest(PullRequest { url, .. }) => {
-                checks.push(Check::ok(format!("plans go to {url}")));
-            }
-            // Nobody expects a trunk to have a pull request.
-            Target::Absent(why)
-                if why.hint.is_none() && branch.is_some_and(|it| trunks.contains(it)) => {}
-            Target::Absent(why) | Target::Held(why) => checks.push(Check::note(why)),
-        }
-        Ok(())
     }
 }
 

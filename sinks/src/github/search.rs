@@ -17,7 +17,7 @@ use crate::forge::{
 };
 
 const PULL: &str = "fragment Pull on PullRequest { number url title state locked \
-    author { login } viewerDidAuthor createdAt updatedAt mergedAt mergeCommit { oid } \
+    author { login } viewerDidAuthor createdAt updatedAt mergedAt \
     baseRefName headRefName headRefOid headRepository { nameWithOwner } }";
 /// GitHub ends a query after 10 s.
 const COMMITS_PER_QUERY: usize = 50;
@@ -91,7 +91,7 @@ fn from(
             loop {
                 cursor = page.next(cursor.as_deref())?;
                 pulls.extend(page.into_nodes());
-                let is_old = |pull: &ListedPull| merges.end_before(pull.updated_at);
+                let is_old = |pull: &ListedPull| merges.is_too_old(pull.updated_at);
                 if list == List::Merged && pulls.last().is_some_and(is_old) {
                     break;
                 }
@@ -164,7 +164,8 @@ impl Question<'_> {
                     let id = variables.add(&format!("commit{index}"), "GitObjectID!", &**commit);
                     fields.push(format!(
                         "c{index}: object(oid: {id}) {{ ... on Commit {{ \
-                         associatedPullRequests(first: 10) {{ nodes {{ ...Pull }} {PAGE_INFO} }} }} }}"
+                         associatedPullRequests(first: 10) {{ {PAGE_INFO} \
+                         nodes {{ ...Pull mergeCommit {{ oid }} }} }} }} }}"
                     ));
                 }
             }
@@ -229,6 +230,7 @@ struct ListedPull {
     created_at: Option<Timestamp>,
     updated_at: Option<Timestamp>,
     merged_at: Option<Timestamp>,
+    /// It takes a token that may read the code, so only a search for commits asks for it.
     merge_commit: Option<MergeCommit>,
     base_ref_name: String,
     head_ref_name: String,

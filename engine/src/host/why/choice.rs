@@ -14,6 +14,8 @@ pub struct Candidate {
     mentions: Mentions,
     terms: BTreeSet<String>,
     planned_at: Option<String>,
+    /// It is decisions that led to no plan.
+    is_only_decisions: bool,
 }
 
 /// When a plan was made, seen from a commit.
@@ -33,21 +35,39 @@ impl Candidate {
             text.extend(["\n", &decision.question, "\n", &decision.answer]);
         }
         text.extend(plan.files.iter().flat_map(|file| ["\n", file]));
-        Self { mentions: Mentions::of(&text), terms: terms(&text), planned_at: plan.commit.clone() }
+        Self {
+            mentions: Mentions::of(&text),
+            terms: terms(&text),
+            planned_at: plan.commit.clone(),
+            is_only_decisions: plan.text.is_none() && plan.link.is_none() && plan.files.is_empty(),
+        }
     }
 }
 
 /// The indices of the plans behind a piece. `planned` places a plan's commit.
 ///
-/// A pull request's only plan is behind all of it. Of several, those count that name the file, and
-/// the order of the commits and the words of the lines narrow them down.
+/// Decisions without a plan do not compete with the plans. They count if they name the file, or if
+/// there is no plan.
 pub fn behind(
     piece: &Piece,
     plans: &[&Candidate],
     planned: &mut dyn FnMut(&str) -> Planned,
 ) -> Vec<usize> {
-    let mut left: Vec<_> = (0..plans.len()).collect();
-    if plans.len() < 2 {
+    let (mut decisions, whole): (Vec<_>, Vec<_>) =
+        (0..plans.len()).partition(|&it| plans[it].is_only_decisions);
+    decisions.retain(|&it| whole.is_empty() || plans[it].mentions.names(&piece.path));
+    [choose(piece, plans, whole, planned), decisions].concat()
+}
+
+/// A pull request's only plan is behind all of it. Of several, those count that name the file, and
+/// the order of the commits and the words of the lines narrow them down.
+fn choose(
+    piece: &Piece,
+    plans: &[&Candidate],
+    mut left: Vec<usize>,
+    planned: &mut dyn FnMut(&str) -> Planned,
+) -> Vec<usize> {
+    if left.len() < 2 {
         return left;
     }
     let is_named = narrow(&mut left, |it| plans[it].mentions.names(&piece.path));
@@ -127,7 +147,8 @@ mod tests {
         [text, context]: [&str; 2],
     ) -> Vec<usize> {
         let candidate = |(index, text): (usize, &&str)| {
-            let (text, commit) = (Some(text.to_string()), Some(index.to_string()));
+            let text = (!text.is_empty()).then(|| text.to_string());
+            let commit = Some(index.to_string());
             Candidate::new(&PostedPlan { text, commit, ..PostedPlan::default() })
         };
         let plans: Vec<_> = plans.iter().enumerate().map(candidate).collect();
@@ -144,6 +165,12 @@ mod tests {
     fn the_plan_that_names_the_file_is_behind_it_and_an_only_plan_behind_all() {
         assert_eq!(chosen(&[CACHE, AUDIT], UNKNOWN, "src/audit.rs", ["cache.prices()", ""]), [1]);
         assert_eq!(chosen(&[CACHE], UNKNOWN, "src/mail.rs", ["send()", ""]), [0]);
+    }
+
+    #[test]
+    fn decisions_without_a_plan_take_no_lines_from_one() {
+        assert_eq!(chosen(&[CACHE, ""], UNKNOWN, "src/mail.rs", ["send()", ""]), [0]);
+        assert_eq!(chosen(&[""], UNKNOWN, "src/mail.rs", ["send()", ""]), [0]);
     }
 
     #[test]

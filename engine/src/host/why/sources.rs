@@ -144,9 +144,8 @@ impl Engine {
     fn sinks_to_ask(&self) -> Vec<ActiveSink> {
         let mut sinks = self.hook_sinks();
         // A repository that is on no server has no forge to miss.
-        if self.repo.iter().flat_map(Repo::remotes).all(|remote| remote.host.is_empty()) {
-            sinks.retain(|it| it.sink.is_ok());
-        }
+        let has_server = || self.repo.iter().flat_map(Repo::remotes).any(|it| !it.host.is_empty());
+        sinks.retain(|it| it.sink.is_ok() || has_server());
         let active = self.config.active(Role::Sink);
         for plugin in Descriptor::all(Role::Sink) {
             if plugin.stays_local && !active.contains(&plugin.name) {
