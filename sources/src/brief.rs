@@ -9,7 +9,7 @@ pub fn brief(events: &[Event]) -> Vec<String> {
             EventKind::Prompt { text } => format!("prompt {text}"),
             EventKind::Remark { text } => format!("remark {text}"),
             EventKind::Question { text, options } => format!("{text} {options:?}"),
-            EventKind::Edit { path } => format!("edit {}", path.display()),
+            EventKind::Edit { path } => format!("edit {}", path.display()).replace('\\', "/"),
             EventKind::Reply { text } => format!("reply {text}"),
             EventKind::Answer { question, answer, secret: true } => {
                 format!("(secret) {question} = {answer}")

@@ -12,13 +12,14 @@ use std::path::PathBuf;
 
 use plan_to_git_engine::{
     Check, Context, Event, EventKind, Installer, NoSettings, Plugin, Result, Session, Source,
-    Status, Value, is_marked_private, register,
+    Value, is_marked_private, register,
 };
 use serde::Deserialize;
 
 use self::message::{Message, PLAN_AGENT, Part};
 use self::plan_file::PLAN_TOOL;
 use self::review::REVIEW_TOOL;
+use crate::events::{self, Answered};
 use crate::install::Setup;
 
 const QUESTION_TOOL: &str = "question";
@@ -54,12 +55,8 @@ impl Source for OpenCode {
         }
         let Some(news) = news(payload)? else { return Ok(None) };
         let events = private_mark(payload).into_iter().chain(edits(payload)).chain(news).collect();
-        Ok(Some(Session {
-            id: id.to_owned(),
-            agent: install::AGENT.name.to_owned(),
-            cwd: payload["directory"].as_str().map(Into::into),
-            events,
-        }))
+        let cwd = events::path(&payload["directory"]);
+        Ok(Some(events::session(install::AGENT.name, id, cwd, events)))
     }
 
     fn installer(&self) -> Option<&dyn Installer> {
@@ -77,7 +74,7 @@ fn news(payload: &Value) -> Result<Option<Vec<Event>>> {
         ("chat.message", _) => prompt(payload),
         ("tool.execute.after", Some(QUESTION_TOOL)) => answers(payload, &messages),
         ("tool.execute.before" | "tool.execute.after", Some(REVIEW_TOOL)) => {
-            review::events(&payload["input"]["args"], &payload["output"]["output"], &messages)?
+            review::read(&payload["input"]["args"], &payload["output"]["output"], &messages)?
         }
         ("question.asked", _) => plan_file::presented(payload)?,
         ("question.replied", _) if properties["answers"][0][0] == "No" => {
@@ -97,7 +94,7 @@ fn news(payload: &Value) -> Result<Option<Vec<Event>>> {
 /// were typed in the session, or in one that it was forked from.
 fn private_mark(payload: &Value) -> Option<Event> {
     let mark = texts(&payload["marks"]).find(|word| is_marked_private(word))?;
-    Some(remark(mark))
+    remark(mark)
 }
 
 /// The files that the agent and its subagents have edited since the last call that listed any.
@@ -113,10 +110,10 @@ fn prompt(payload: &Value) -> Vec<Event> {
     let prompt =
         |text| Event { plan_mode: agent == PLAN_AGENT, ..EventKind::Prompt { text }.into() };
     if payload["busy"] == true {
-        vec![remark(&text)]
+        Vec::from_iter(remark(&text))
     } else if payload["command"].is_string() {
         // A slash command's template is no answer, but its argument may ask for privacy.
-        vec![remark(&text), prompt(String::new())]
+        remark(&text).into_iter().chain([prompt(String::new())]).collect()
     } else {
         vec![prompt(text)]
     }
@@ -125,27 +122,20 @@ fn prompt(payload: &Value) -> Vec<Event> {
 fn answers(payload: &Value, messages: &[Message]) -> Vec<Event> {
     let plan_mode = messages.last().is_some_and(Message::is_in_plan_mode);
     let questions = items(&payload["input"]["args"]["questions"]);
-    let mut kinds = Vec::new();
-    for (asked, chosen) in questions.zip(items(&payload["output"]["metadata"]["answers"])) {
-        let answer = texts(chosen).collect::<Vec<_>>().join(", ");
-        if let Some(question) = asked["question"].as_str()
-            && !answer.trim().is_empty()
-        {
-            let labels = items(&asked["options"]).filter_map(|option| option["label"].as_str());
-            let options = labels.map(str::to_owned).collect();
-            kinds.push(EventKind::Question { text: question.to_owned(), options });
-            kinds.push(EventKind::Answer { question: question.to_owned(), answer, secret: false });
-        }
-    }
-    kinds.into_iter().map(|kind| Event { plan_mode, ..kind.into() }).collect()
+    let pairs = questions.zip(items(&payload["output"]["metadata"]["answers"]));
+    let answered = pairs.filter_map(|(asked, chosen)| {
+        Some(Answered {
+            question: asked["question"].as_str()?.to_owned(),
+            options: events::labels(&asked["options"]),
+            choice: texts(chosen).collect::<Vec<_>>().join(", "),
+            ..Answered::default()
+        })
+    });
+    events::in_mode(answered.flat_map(Answered::into_events), plan_mode)
 }
 
-fn remark(text: &str) -> Event {
-    EventKind::Remark { text: text.to_owned() }.into()
-}
-
-fn plan(text: String, status: Status) -> Event {
-    Event { plan_mode: true, ..EventKind::Plan { text, status }.into() }
+fn remark(text: &str) -> Option<Event> {
+    events::remark(text).map(Event::from)
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use plan_to_git_engine::{Event, EventKind, Result, Status, Value, file};
 
+use crate::events;
+
 pub const PLAN_TOOL: &str = "plan_exit";
 pub const PLANS: &str = ".opencode/plans/";
 const LIMIT_MIB: usize = 8;
@@ -46,7 +48,7 @@ pub fn read(path: &Path) -> Result<Option<String>> {
 /// The plan that `dialog` asks about, if it is the plan tool's dialog.
 fn plan_in_dialog(payload: &Value, dialog: &Value, status: Status) -> Result<Vec<Event>> {
     let Some(name) = name_in_dialog(dialog) else { return Ok(Vec::new()) };
-    Ok(Vec::from_iter(read_named(payload, &name)?.map(|text| super::plan(text, status))))
+    Ok(Vec::from_iter(events::plan(read_named(payload, &name)?.as_deref(), status)))
 }
 
 /// The model can word a question of its own like this dialog, so only a file among the plans counts.

@@ -9,25 +9,22 @@ use plan_to_git_engine::{Event, Result, Status, Value};
 use serde::Deserialize;
 
 use super::message::Message;
-use super::{plan, plan_file, remark};
+use super::{plan_file, remark};
+use crate::events;
 
 pub const REVIEW_TOOL: &str = "submit_plan";
 const LISTING: &str = "\n## Current Plan (";
 
 /// The events of a call with these arguments. `result` is null while the review is open.
-pub fn events(arguments: &Value, result: &Value, messages: &[Message]) -> Result<Vec<Event>> {
+pub fn read(arguments: &Value, result: &Value, messages: &[Message]) -> Result<Vec<Event>> {
     let result = result.as_str().unwrap_or_default();
-    let mut events = Vec::new();
-    if !result.is_empty() {
-        events.push(remark(feedback(result)));
-    }
     let text = match arguments["plan"].as_str() {
         Some(given) if is_path(given) => plan_file::read(Path::new(given))?,
         Some(given) => Some(given.to_owned()),
         None => listed(result).or_else(|| edited(&last_version(messages), &arguments["edits"])),
     };
-    events.extend(text.map(|text| plan(text, verdict(result))));
-    Ok(events)
+    let plan = events::plan(text.as_deref(), verdict(result));
+    Ok(remark(feedback(result)).into_iter().chain(plan).collect())
 }
 
 fn is_path(given: &str) -> bool {
@@ -75,7 +72,7 @@ struct LineEdit {
     content: String,
 }
 
-/// `None` if the edits do not fit the text, or leave nothing.
+/// `None` if the edits do not fit the text.
 fn edited(text: &str, edits: &Value) -> Option<String> {
     let mut edits = Vec::<LineEdit>::deserialize(edits).ok()?;
     edits.sort_by_key(|edit| edit.start);
@@ -90,5 +87,5 @@ fn edited(text: &str, edits: &Value) -> Option<String> {
         next = edit.end.map_or(old.len(), |end| end.min(old.len()));
     }
     new.extend(&old[next..]);
-    Some(new.join("\n")).filter(|plan| !plan.trim().is_empty())
+    Some(new.join("\n"))
 }

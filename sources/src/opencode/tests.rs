@@ -1,5 +1,6 @@
 use std::fs;
 
+use plan_to_git_engine::Status;
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -13,14 +14,6 @@ fn read(mut payload: Value) -> Option<Vec<String>> {
     payload["input"]["sessionID"] = "one".into();
     let source = OpenCode::new(NoSettings {}, &Context::default()).unwrap();
     Some(brief(&source.read(&payload).unwrap()?.events))
-}
-
-fn told(kind: EventKind) -> String {
-    brief(&[kind.into()]).remove(0)
-}
-
-fn remark(text: &str) -> String {
-    told(EventKind::Remark { text: text.into() })
 }
 
 fn message(role: &str, agent: &str, text: &str) -> Value {
@@ -62,9 +55,9 @@ fn a_prompt_is_only_what_was_typed() {
     let mut payload = json!({"hook": "chat.message", "output": output});
     assert_eq!(read(payload.clone()).unwrap(), ["(plan) prompt Redis"]);
     payload["command"] = "review".into();
-    assert_eq!(read(payload.clone()).unwrap(), [&remark("Redis"), "(plan) prompt "]);
+    assert_eq!(read(payload.clone()).unwrap(), ["remark Redis", "(plan) prompt "]);
     payload["busy"] = true.into();
-    assert_eq!(read(payload).unwrap(), [remark("Redis")]);
+    assert_eq!(read(payload).unwrap(), ["remark Redis"]);
 }
 
 #[test]
@@ -78,10 +71,7 @@ fn answers_pair_with_their_questions_and_a_skipped_one_is_left_out() {
         "output": {"metadata": {"answers": [["Guests", "Admins"], [], ["30"]]}},
         "messages": [call("question")],
     });
-    let asked = |text: &str| {
-        let options = vec!["Guests".into(), "Admins".into()];
-        format!("(plan) {}", told(EventKind::Question { text: text.into(), options }))
-    };
+    let asked = |text: &str| format!(r#"(plan) {text} ["Guests", "Admins"]"#);
     assert_eq!(
         read(payload).unwrap(),
         [&asked("Who?"), "(plan) Who? = Guests, Admins", &asked("Limit?"), "(plan) Limit? = 30"]
@@ -126,9 +116,10 @@ fn a_prompt_that_was_queued_behind_a_plan_does_not_hide_it() {
 fn edits_come_before_the_turns_end_and_the_plan_file_is_none() {
     let mut payload = idle(json!([message("assistant", "build", "Done.")]));
     payload["edits"] = json!(["/shop/b.rs", "/shop/.opencode/plans/7-calm.md", "/shop/a.rs"]);
-    let [first, second] =
-        ["/shop/b.rs", "/shop/a.rs"].map(|it| told(EventKind::Edit { path: it.into() }));
-    assert_eq!(read(payload).unwrap(), [&first, &second, "reply Done.", "end"]);
+    assert_eq!(
+        read(payload).unwrap(),
+        ["edit /shop/b.rs", "edit /shop/a.rs", "reply Done.", "end"]
+    );
 }
 
 #[test]
@@ -137,14 +128,14 @@ fn a_mark_from_earlier_in_the_session_comes_first_unless_it_is_code() {
     payload["marks"] = json!(["this.#private"]);
     assert_eq!(read(payload.clone()).unwrap()[0], format!("(plan) Proposed {PLAN}"));
     payload["marks"] = json!(["this.#private", "(#Private)"]);
-    assert_eq!(read(payload).unwrap()[0], remark("(#Private)"));
+    assert_eq!(read(payload).unwrap()[0], "remark (#Private)");
 }
 
 #[test]
 fn feedback_on_a_refused_tool_is_a_remark() {
     let mut refused = call("bash");
     refused["parts"][0]["feedback"] = "Do not post the plan".into();
-    assert_eq!(read(idle(json!([refused]))).unwrap()[0], remark("Do not post the plan"));
+    assert_eq!(read(idle(json!([refused]))).unwrap()[0], "remark Do not post the plan");
 }
 
 fn reviewed(args: Value, result: &str, earlier: &[&str]) -> Vec<String> {
@@ -167,7 +158,7 @@ fn a_review_plugins_plan_gets_its_verdict_and_the_feedback_is_a_remark() {
     assert_eq!(review("Plan approved!")[1], plan(Status::Accepted));
     assert_eq!(review("Error: no browser")[1], plan(Status::Pending));
     let refusal = "YOUR PLAN WAS NOT APPROVED.\n\nRules:\n- Do not resubmit.\n\nToo long.";
-    assert_eq!(review(refusal), [remark("Too long."), plan(Status::Rejected)]);
+    assert_eq!(review(refusal), ["remark Too long.", &plan(Status::Rejected)]);
 }
 
 #[test]
@@ -222,13 +213,13 @@ fn beside_a_plan_file_a_reply_is_no_plan_and_the_file_is_a_draft_until_it_is_pre
     let (reply, end) = (format!("(plan) reply {PLAN}"), "(plan) end after tools");
     let unpresented = turn(json!([call("write"), message("assistant", "plan", PLAN)]));
     assert_eq!(unpresented, [&reply, "(plan) Proposed Filed", end]);
-    assert_eq!(turn(json!([call("write"), call(PLAN_TOOL)])), [end]);
+    assert_eq!(turn(json!([call("write"), call(PLAN_TOOL)])), ["Presented", end]);
 }
 
 #[test]
 fn a_summary_after_a_review_is_no_new_plan() {
     let said = read(idle(json!([call("submit_plan"), message("assistant", "plan", PLAN)])));
-    assert_eq!(said.unwrap()[0], format!("(plan) reply {PLAN}"));
+    assert_eq!(said.unwrap()[..2], ["Presented", &format!("(plan) reply {PLAN}")]);
 }
 
 #[test]

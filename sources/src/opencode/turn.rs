@@ -3,7 +3,8 @@
 use plan_to_git_engine::{Event, EventKind, Status};
 
 use super::message::Message;
-use super::{PLAN_TOOL, REVIEW_TOOL, plan, prose, remark};
+use super::{PLAN_TOOL, REVIEW_TOOL, prose, remark};
+use crate::events::plan;
 
 const WRITING_TOOLS: [&str; 3] = ["write", "edit", "apply_patch"];
 
@@ -14,13 +15,14 @@ pub fn ended(messages: &[Message], plan_file: Option<String>) -> Vec<Event> {
     let Some(turn) = turns(messages).next_back() else { return Vec::new() };
 
     let parts = turn.iter().flat_map(|message| &message.parts);
-    let mut events: Vec<_> = parts.filter_map(|it| it.feedback.as_deref()).map(remark).collect();
+    let mut events: Vec<_> =
+        parts.filter_map(|it| it.feedback.as_deref()).filter_map(remark).collect();
     events.extend(said(turn, plan_file.is_some()));
     // The model may end its turn without presenting the file, and `opencode run` has no dialog.
     let tools = || turn.iter().flat_map(Message::tools);
     let has_written = tools().any(|tool| WRITING_TOOLS.contains(&tool));
     if last.is_in_plan_mode() && has_written && !turn.iter().any(presents_plan) {
-        events.extend(plan_file.map(|text| plan(text, Status::Proposed)));
+        events.extend(plan(plan_file.as_deref(), Status::Proposed));
     }
     let end = EventKind::TurnEnd { used_tools: tools().next().is_some() };
     events.push(Event { plan_mode: last.is_in_plan_mode(), ..end.into() });
@@ -47,14 +49,17 @@ fn presents_plan(message: &Message) -> bool {
 /// A turn's replies. Where no file or tool holds the plan, the last reply to a prompt may be it.
 fn said(turn: &[Message], has_plan_file: bool) -> Vec<Event> {
     let plans_in_prose = !has_plan_file && !turn.iter().any(presents_plan);
-    // A plan marked before the one that was presented was a draft, and must not outlive it.
-    let turn = turn.rsplit(presents_plan).next().unwrap_or_default();
     let mut events = Vec::new();
     for exchange in turn.chunk_by(|_, next| !next.is_prompt()) {
-        events.extend(exchange.iter().filter_map(reply));
+        for message in exchange {
+            events.extend(reply(message));
+            if presents_plan(message) {
+                events.push(EventKind::Presented.into());
+            }
+        }
         if plans_in_prose && let Some(text) = plan_in_prose(exchange) {
             events.pop();
-            events.push(plan(text, Status::Proposed));
+            events.extend(plan(Some(&text), Status::Proposed));
         }
     }
     events
