@@ -18,7 +18,7 @@ struct Agent<'a> {
     installer: &'a dyn Installer,
 }
 
-/// What was done to the settings of the agents that could be edited.
+/// The edits that were made, or shown. An agent whose settings could not be edited is not listed.
 #[derive(Default)]
 struct Done<'a> {
     hooks: Vec<(Agent<'a>, Vec<Edit>)>,
@@ -127,12 +127,11 @@ fn skills_folders(engine: &Engine, args: &Init, done: &Done, all: &[Agent]) -> V
         done.hooks.iter().filter_map(|(agent, _)| folder(agent)).collect();
     let mut roots = vec![engine.root().map(PathBuf::from).unwrap_or_default()];
     if args.remove {
-        let others =
-            all.iter().filter(|it| !done.hooks.iter().any(|(agent, _)| agent.name == it.name));
-        for kept in
-            others.filter(|it| it.installer.active_scopes().contains(&scope)).filter_map(folder)
-        {
-            folders.remove(&kept);
+        for agent in all {
+            let was_removed = done.hooks.iter().any(|(edited, _)| edited.name == agent.name);
+            if !was_removed && agent.installer.active_scopes().contains(&scope) {
+                folders.retain(|it| Some(it) != folder(agent).as_ref());
+            }
         }
         if scope == Scope::Repository {
             roots.extend(Checkout::around(engine.env()).iter().flat_map(Checkout::work_trees));
