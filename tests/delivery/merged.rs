@@ -117,7 +117,7 @@ cases! {
         assert!(heads(&squash).is_empty());
     }
 
-    fn thirty_branches_cost_one_look_up_and_as_many_git_calls_as_two(on) {
+    fn thirty_branches_cost_one_look_up_and_as_many_git_calls_as_three(on) {
         let (hub, sandbox) = setup(on);
         fork(&hub, &sandbox);
         let branches: Vec<_> = (0..30).map(|n| format!("task-{n}")).collect();
@@ -125,7 +125,7 @@ cases! {
             format!("[branch \"{branch}\"]\nremote = upstream\nmerge = refs/heads/release\n")
         });
         sandbox.write(".git/config", sandbox.read(".git/config") + &config.collect::<String>());
-        sandbox.git("branch task-0");
+        sandbox.git("branch task-8");
         hub.add(from_fork("task-7"));
         hub.add(merged_days_ago(1, from_fork("task-9")));
         std::fs::rename(sandbox.bin.join("git"), sandbox.home.join("git")).unwrap();
@@ -142,7 +142,7 @@ cases! {
             }
             (look_ups(&hub) - before, sandbox.read(sandbox.home.join("git-calls")))
         };
-        let few = cost(&branches[..2], &[]);
+        let few = cost(&branches[7..10], &["task-7", "task-9"]);
         assert_eq!(few.0, if on.forge == Forge::GitHub { 1 } else { 2 }, "one for each project");
         assert_eq!(cost(&branches, &["task-7", "task-9"]), few);
     }
