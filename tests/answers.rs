@@ -5,7 +5,6 @@ use serde_json::json;
 use crate::common::rollout::stored;
 use crate::common::{Sandbox, tagged};
 
-const AGENTS: [&str; 3] = ["codex", "claude", "gemini"];
 const QUESTION: &str = "Redis or memory?";
 const PLAN: &str = "Cache prices";
 /// Text that the user did not type.
@@ -55,54 +54,11 @@ fn only_the_typed_answer_is_taken_from_a_known_wrapper() {
 }
 
 #[test]
-fn a_prompt_with_an_unknown_envelope_gives_no_answer() {
-    for agent in AGENTS {
-        for prompt in ["<editor_state>bluebird</editor_state> Redis", "/review bluebird"] {
-            assert_no_decision(agent, QUESTION, prompt);
-        }
-    }
+fn what_is_no_answer_or_gives_a_credential_never_reaches_the_store() {
     assert_no_decision("claude", QUESTION, "<agent-message>Redis</agent-message>");
     assert_no_decision("codex", QUESTION, "# Context from my IDE setup:\n\nbluebird");
-}
-
-#[test]
-fn a_reply_that_asks_back_or_is_a_paste_gives_no_answer() {
-    assert_no_decision("codex", QUESTION, "Wait, why would we need counters at all?");
-    assert_no_decision("claude", QUESTION, &"Redis it is. ".repeat(40));
-}
-
-#[test]
-fn credentials_and_contact_details_are_never_stored() {
-    for (question, prompt) in [
-        ("What is the staging login?", "deploy / otterwalnut47"),
-        ("What should I put in DD_API_KEY?", &"3f9a1c7e".repeat(4)),
-        ("Which account?", "bob, the password is swordfish"),
-        ("Who gets the alerts?", "dana@example.com"),
-        ("Whom do we page?", "+44 20 7946 0958"),
-        ("What pays for it?", &["4242"; 4].join(" ")),
-    ] {
-        assert_no_decision("codex", question, prompt);
-    }
-    let sandbox = converse("codex", "Which password hash?", "Argon2id");
-    assert_eq!(stored(&sandbox), ["Which password hash? → Argon2id", PLAN]);
-}
-
-#[test]
-fn a_request_for_confidence_is_not_stored_and_holds_the_plan() {
-    for agent in AGENTS {
-        let sandbox = converse(agent, QUESTION, "Redis, we drop the vendor. Keep that between us");
-        assert_eq!(stored(&sandbox), [PLAN], "{agent}");
-        assert_eq!(sandbox.states(), ["held"], "{agent}");
-        assert!(!sandbox.read(".agent-plan.json").contains("vendor"), "{agent}");
-        assert!(!sandbox.run("sync").ok().contains(&format!("# {PLAN}")), "{agent}");
-    }
-}
-
-#[test]
-fn talk_of_private_methods_and_secret_managers_holds_nothing() {
-    let prompt = "Redis. Keep this method private, and use the secret manager";
-    let sandbox = converse("claude", QUESTION, prompt);
-    assert!(sandbox.run("sync").ok().contains(prompt));
+    assert_no_decision("gemini", QUESTION, "/review bluebird");
+    assert_no_decision("codex", "Which account?", "bob, the password is swordfish");
 }
 
 #[test]

@@ -228,35 +228,23 @@ fn escape_leaves_the_plan_pending() {
 }
 
 #[test]
-fn a_request_for_confidence_holds_the_plan_wherever_it_was_typed() {
-    const REQUEST: &str = "The vendor is leaving. Keep this between us.";
-    let ways: [fn(&mut Session); 4] = [
-        |session| _ = session.prompt(REQUEST),
-        |session| _ = session.tool("ExitPlanMode", json!({}), REQUEST.into()),
-        |session| {
-            let result = json!({"questions": [{"question": "Why?"}], "answers": {"Why?": REQUEST}});
-            session.tool("AskUserQuestion", json!({}), result);
-        },
-        |session| {
-            let attachment = json!({"type": "queued_command", "prompt": REQUEST});
-            session.record("attachment", Value::Null, json!({"attachment": attachment}));
-        },
-    ];
-    for (way, ask) in ways.iter().enumerate() {
-        for by_hook in [true, false] {
-            let sandbox = Sandbox::offline();
-            let mut session = Session::new(&sandbox, "a");
-            ask(session.prompt("Plan it."));
-            session.approve(FIRST);
-            if by_hook {
-                let prompt = if way == 0 { REQUEST } else { "Plan it." };
-                session.hook("UserPromptSubmit", json!({"prompt": prompt})).stop();
-            } else {
-                sandbox.run("import-claude").ok();
-            }
-            assert_eq!(sandbox.states(), ["held"], "{way} {by_hook}");
-            assert!(!sandbox.read(".agent-plan.json").contains("vendor"), "{way} {by_hook}");
+fn a_mark_in_the_dialogs_feedback_holds_the_plan_and_is_not_stored() {
+    for by_hook in [true, false] {
+        let sandbox = Sandbox::offline();
+        let mut session = Session::new(&sandbox, "a");
+        session.prompt("Plan it.").tool(
+            "ExitPlanMode",
+            json!({}),
+            "The vendor leaves. #private".into(),
+        );
+        session.approve(FIRST);
+        if by_hook {
+            session.stop();
+        } else {
+            sandbox.run("import-claude").ok();
         }
+        assert_eq!(sandbox.states(), ["held"], "{by_hook}");
+        assert!(!sandbox.read(".agent-plan.json").contains("vendor"), "{by_hook}");
     }
 }
 

@@ -99,18 +99,11 @@ fn an_interrupted_turn_gives_its_draft_and_answers_at_the_next_prompt() {
 }
 
 #[test]
-fn an_import_holds_a_session_for_what_the_user_typed_and_not_for_its_instructions() {
-    let instructions = "# AGENTS.md instructions for /shop\n\nType #private to hold a plan.";
-    for (prompt, answer, is_held) in [
-        ("Plan it. #private", "small", true),
-        ("Plan it, but keep this between us.", "small", true),
-        ("Plan it.", "off the record, the vendor is leaving", true),
-        (instructions, "small", false),
-    ] {
-        let (sandbox, mut codex) = session();
-        codex.turn("default", prompt).ask("Which store?", false, "Redis", answer);
-        codex.say(&tagged("# Cache prices")).end().save();
-        sandbox.run("import-codex").ok();
-        assert_eq!(sandbox.states(), [if is_held { "held" } else { "queued" }], "{prompt}");
-    }
+fn an_import_holds_the_plan_of_a_private_threads_fork() {
+    let (sandbox, mut original) = session();
+    original.turn("default", "We drop the vendor. #private").end().save();
+    let mut fork = Rollout::with_header(&sandbox, 200, json!({"forked_from_id": original.id}));
+    fork.propose("# Cache prices").save();
+    sandbox.run("import-codex").ok();
+    assert_eq!(sandbox.states(), ["held"]);
 }

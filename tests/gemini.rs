@@ -56,11 +56,11 @@ fn a_marked_plan_goes_out_with_the_answer_to_a_question_in_prose() {
 }
 
 #[test]
-fn a_request_for_confidence_in_the_dialogs_feedback_holds_the_plan() {
+fn a_mark_in_the_dialogs_feedback_holds_the_plan() {
     let sandbox = Sandbox::offline();
     let path = sandbox.write(sandbox.home.join("plans/a.md"), "# Limit uploads");
     let approval = format!("Plan approved: {}", path.display());
-    for display in ["Feedback: Off the record, the vendor is leaving", &approval] {
+    for display in ["Feedback: The vendor is leaving. #private", &approval] {
         let response = json!({"returnDisplay": display});
         hook(
             &sandbox,

@@ -1,7 +1,5 @@
 //! The extractors: they find plans and decisions in any agent's events.
 
-mod asking_back;
-mod confidence;
 mod contact;
 mod credential;
 mod decisions;

@@ -2,6 +2,7 @@
 
 use crate::text::markdown::{self, Kind, Line, list_item};
 use crate::text::marked;
+use crate::text::phrase::{among, folded_words};
 
 /// The verbs with which a plan's steps begin, and an explanation's seldom do.
 const ORDERS: &str = "add adjust allow answer apply build bump cache call change clean configure \
@@ -58,9 +59,9 @@ pub fn plan<'a>(prompt: &str, reply: &'a str) -> Option<&'a str> {
 }
 
 fn wants_an_explanation(prompt: &str) -> bool {
-    let opening = words(prompt).find(|word| !is_in(COURTESIES, word));
-    opening.is_some_and(|word| is_in(INQUIRIES, &word))
-        && !words(prompt).any(|word| is_in(ABOUT_CHANGES, &word))
+    let opening = folded_words(prompt).find(|word| !among(COURTESIES, word));
+    opening.is_some_and(|word| among(INQUIRIES, &word))
+        && !folded_words(prompt).any(|word| among(ABOUT_CHANGES, &word))
 }
 
 /// What a reply is made of.
@@ -96,10 +97,10 @@ impl Outline {
     }
 
     fn add(&mut self, line: &Line) {
-        let has = |list: &str| words(line.text).any(|word| is_in(list, &word));
+        let has = |list: &str| folded_words(line.text).any(|word| among(list, &word));
         let begins_with = |list: &str, text: &str| {
-            let is_filler = |word: &String| is_in(FILLERS, word) || word.parse::<u32>().is_ok();
-            words(text).find(|word| !is_filler(word)).is_some_and(|word| is_in(list, &word))
+            let is_filler = |word: &String| among(FILLERS, word) || word.parse::<u32>().is_ok();
+            folded_words(text).find(|word| !is_filler(word)).is_some_and(|word| among(list, &word))
         };
         let is_heading = line.heading().is_some();
         self.is_english |= has("the");
@@ -159,16 +160,6 @@ fn asks(text: &str) -> bool {
     let ends_a_question = |word: &str| word.trim_end_matches(['*', '_', ')']).ends_with('?');
     let mut prose = text.split('`').step_by(2);
     prose.any(|part| part.contains('？') || part.split_whitespace().any(ends_a_question))
-}
-
-/// In lower case, and without apostrophes.
-fn words(text: &str) -> impl Iterator<Item = String> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && !matches!(c, '\'' | '’'));
-    words.filter(|word| !word.is_empty()).map(|word| word.replace(['\'', '’'], "").to_lowercase())
-}
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
 }
 
 #[cfg(test)]

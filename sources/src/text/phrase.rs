@@ -1,9 +1,5 @@
 //! Finds phrases in what people type. It is no regex, which every hook would have to compile.
 
-mod index;
-
-pub use index::{Patterns, Sentence};
-
 /// The text in lower case and without apostrophes, so that "Don’t" and "dont" are one word.
 pub fn fold(text: &str) -> String {
     let mut folded = text.to_lowercase();
@@ -39,11 +35,12 @@ pub fn clauses(sentence: &str) -> impl Iterator<Item = Vec<&str>> {
 }
 
 pub fn words(text: &str) -> Vec<&str> {
-    each_word(text).collect()
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
 }
 
-fn each_word(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+/// The words of a text that is not folded yet.
+pub fn folded_words(text: &str) -> impl Iterator<Item = String> + use<> {
+    Vec::from_iter(words(&fold(text)).into_iter().map(str::to_owned)).into_iter()
 }
 
 /// Whether a word is in a list that is parted by spaces.
@@ -53,23 +50,17 @@ pub fn among(list: &str, word: &str) -> bool {
 
 /// Whether one of the patterns occurs in the words.
 ///
-/// `keep this|that all? … quiet $` is "keep", then "this" or "that", then perhaps "all", then up to
-/// five other words, then "quiet" at the end. `^` is the start, and `_` is any one word. Parts
-/// that are joined by `&` may come in any order.
+/// `give me|us the? … code $` is "give", then "me" or "us", then perhaps "the", then up to five
+/// other words, then "code" at the end. `^` is the start, and `_` is any one word.
 pub fn has_any(words: &[&str], patterns: &[&str]) -> bool {
-    let has = |part: &str| match part.strip_prefix("^ ") {
-        Some(part) => starts_with(words, part),
-        None => (0..words.len()).any(|at| starts_with(&words[at..], part)),
-    };
-    patterns.iter().any(|pattern| pattern.split(" & ").all(has))
-}
-
-fn choices(step: &str) -> impl Iterator<Item = &[u8]> {
-    step.trim_end_matches('?').as_bytes().split(|&byte| byte == b'|')
+    patterns.iter().any(|pattern| match pattern.strip_prefix("^ ") {
+        Some(pattern) => starts_with(words, pattern),
+        None => (0..words.len()).any(|at| starts_with(&words[at..], pattern)),
+    })
 }
 
 fn allows(step: &str, word: &str) -> bool {
-    choices(step).any(|choice| choice == word.as_bytes())
+    step.trim_end_matches('?').split('|').any(|choice| choice == word)
 }
 
 fn starts_with(words: &[&str], pattern: &str) -> bool {

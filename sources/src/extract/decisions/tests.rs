@@ -87,7 +87,6 @@ fn fates(question: &str, answer: &str) -> [&'static str; 2] {
     let prompt = EventKind::Prompt { text: answer.into() };
     let in_prose = found(true, [turn(&[question], false), vec![prompt]].concat());
     [in_prose, by_tool(question, answer, false)].map(|found| match found[..] {
-        [.., Found::Confidential] => "held",
         [Found::Question { .. }, Found::Answer { .. }] | [Found::Decision { .. }] => "kept",
         _ => "dropped",
     })
@@ -106,22 +105,11 @@ fn each_answer_in_the_table_meets_its_fate() {
         let line = line.replace('⏎', "\n").replace('¦', "");
         let (question, answer) = line.split_once(" → ").unwrap_or(("Redis or memory?", &line));
         let fates = fates(question, answer);
-        let is_right = match expected {
-            ["not held", _] => !fates.contains(&"held"),
-            _ => fates == expected,
-        };
-        if !is_right {
+        if fates != expected {
             wrong.push(format!("{fates:?}, not {expected:?}: {line}"));
         }
     }
     assert!(wrong.is_empty(), "{} wrong:\n{}", wrong.len(), wrong.join("\n"));
-}
-
-#[test]
-fn a_request_for_confidence_counts_in_a_long_prompt_and_in_a_secret_answer() {
-    let text = format!("{}Keep this between us.", "We are being bought. ".repeat(99));
-    assert_eq!(found(false, [EventKind::Prompt { text }]), [Found::Confidential]);
-    assert_eq!(by_tool("Why?", "Off the record: layoffs", true), [Found::Confidential]);
 }
 
 proptest! {
