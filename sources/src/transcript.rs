@@ -13,7 +13,7 @@ use plan_to_git_engine::{Cause, Error, Import, Result, json};
 use rayon::prelude::*;
 use serde::de::DeserializeOwned;
 
-pub use self::peek::{Object, Peek};
+pub use self::peek::{Object, Peek, unescape};
 
 /// The longest line that is parsed. Long plans are a hundredth of it; only images come near.
 const LINE_LIMIT_MIB: usize = 8;

@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::conversation::Conversation;
 use super::install::AGENT;
-use super::record::{Act, Record};
+use super::record::Record;
 use super::tools::{PLAN_TOOL, QUESTION_TOOL};
 use super::typed::{self, Search};
 use crate::history::{self, Folders, PastSession, USUAL_START};
@@ -115,12 +115,9 @@ impl Reading {
     }
 
     fn catch_up(&mut self) {
-        let record = Record::parse(&Line::whole(&self.passed_over));
+        let record = Record::of_work(&Line::whole(&self.passed_over));
         self.passed_over.clear();
-        if let Ok(mut record) = record
-            && record.is_work()
-        {
-            record.acts = vec![Act::Other];
+        if let Some(record) = record {
             self.push(record);
         }
     }
@@ -135,19 +132,13 @@ enum Worth {
 
 fn worth(line: &Line, conversation: &Conversation, import: &dyn Import) -> Worth {
     let record = Peek(line.bytes);
-    let blocks = || record.get("message").get("content").items();
+    let is_all = |is_routine: &dyn Fn(Peek) -> bool| {
+        let mut blocks = record.get("message").get("content").items();
+        blocks.next().is_some_and(is_routine) && blocks.all(is_routine)
+    };
     match record.get("type").word() {
-        b"assistant"
-            if blocks().all(|block| is_routine(block, import)) && blocks().any(|_| true) =>
-        {
-            Worth::ItsTime
-        }
-        b"user"
-            if blocks().all(|block| is_routine_result(block, conversation))
-                && blocks().any(|_| true) =>
-        {
-            Worth::Nothing
-        }
+        b"assistant" if is_all(&|block| is_routine(block, import)) => Worth::ItsTime,
+        b"user" if is_all(&|block| is_routine_result(block, conversation)) => Worth::Nothing,
         b"attachment" if record.get("attachment").get("type").word() != b"queued_command" => {
             Worth::Nothing
         }
@@ -162,7 +153,7 @@ fn worth(line: &Line, conversation: &Conversation, import: &dyn Import) -> Worth
 fn is_routine(block: Peek, import: &dyn Import) -> bool {
     match block.get("type").word() {
         b"text" => !import.wants_reply(block.get("text").word()),
-        b"tool_use" => match block.get("name").parse().unwrap_or_default() {
+        b"tool_use" => match str::from_utf8(block.get("name").word()).unwrap_or_default() {
             PLAN_TOOL | QUESTION_TOOL | "EnterPlanMode" => false,
             "Write" | "Edit" => !block.get("input").get("file_path").word().ends_with(b".md"),
             _ => true,

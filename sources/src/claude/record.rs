@@ -126,6 +126,13 @@ impl Record {
         Self::new(&line, &fields, acts(&fields))
     }
 
+    /// Of a record of the agent's that holds no plan: only when and where it was at work.
+    pub fn of_work(line: &Line) -> Option<Self> {
+        let fields = fields(line).ok()?;
+        let is_work = fields.get("type").exists() && !fields.get("isSidechain").is_true();
+        is_work.then(|| Self::new(line, &fields, vec![Act::Other]))
+    }
+
     fn new(line: &Line, fields: &Object, acts: Vec<Act>) -> Self {
         let asked_in = fields.get("requestSessionId").text();
         let asked_elsewhere = asked_in.filter(|id| id.as_bytes() != fields.get("sessionId").word());
@@ -140,7 +147,7 @@ impl Record {
             id: fields.get("uuid").text(),
             prompt_id: fields.get("promptId").text(),
             at: fields.get("timestamp").parse(),
-            cwd: fields.get("cwd").parse(),
+            cwd: fields.get("cwd").text().map(PathBuf::from),
             branch: fields.get("gitBranch").text().filter(|name| !["", "HEAD"].contains(&&**name)),
             copied: original.is_some(),
             continues: referred.or(original),
@@ -163,7 +170,7 @@ impl Record {
 fn fields<'a>(line: &Line<'a>) -> Result<Object<'a>> {
     let first = Peek(line.bytes).fields().next();
     let is_bookkeeping =
-        first.is_some_and(|(key, value)| key.word() == b"type" && !TYPES.contains(&value.word()));
+        first.is_some_and(|(key, value)| key == b"type" && !TYPES.contains(&value.word()));
     if is_bookkeeping || line.bytes.is_empty() {
         return Ok(Object::default());
     }

@@ -10,7 +10,7 @@ use plan_to_git_engine::{EventKind, Value, json};
 
 use super::record::{Kind, Record};
 use crate::patch;
-use crate::transcript::Peek;
+use crate::transcript::{Peek, unescape};
 
 const PATCH_START: &str = "*** Begin Patch";
 const SUCCESS: &str = "Success. Updated the following files:";
@@ -78,6 +78,7 @@ fn listed(change: Peek) -> Vec<PathBuf> {
     if matches!(status.word(), b"failed" | b"declined") {
         return Vec::new();
     }
-    let names = changes.fields().flat_map(|(path, how)| [path, how.get("move_path")]);
-    names.filter_map(Peek::parse).collect()
+    let names =
+        changes.fields().flat_map(|(path, how)| [unescape(path), how.get("move_path").text()]);
+    names.flatten().map(PathBuf::from).collect()
 }

@@ -2,11 +2,11 @@
 
 use jiff::Timestamp;
 use memchr::memmem;
-use plan_to_git_engine::{Result, Value};
+use plan_to_git_engine::Result;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
-use crate::transcript::{Line, Peek};
+use crate::transcript::{Line, Object, Peek};
 
 /// What a line is, as far as we care.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,17 +123,13 @@ impl<'a> Record<'a> {
         self.payload.get("content").raw()
     }
 
-    /// The text of a message.
+    /// The text of a message, whose line must be sound from end to end.
     pub fn message(&self) -> Result<String> {
-        #[derive(Deserialize)]
-        struct Message {
-            #[serde(default)]
-            content: Value,
+        if self.line.overlong || !Object::new(Peek(self.line.bytes)).is_whole() {
+            self.line.parse::<IgnoredAny>()?;
         }
-        Ok(match self.parse::<Message>()?.content {
-            Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
-            Value::String(text) => text,
-            _ => String::new(),
-        })
+        let content = self.payload.get("content");
+        let parts = content.items().filter_map(|part| part.get("text").text());
+        Ok(parts.chain(content.text()).collect())
     }
 }

@@ -45,7 +45,7 @@ pub fn folded_words(text: &str) -> impl Iterator<Item = String> + use<> {
 
 /// Whether a word is in a list that is parted by spaces.
 pub fn among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
+    list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed == word.as_bytes())
 }
 
 /// Whether one of the patterns occurs in the words.

@@ -5,9 +5,11 @@
 
 use std::iter;
 
-use memchr::memchr_iter;
+use memchr::memchr;
 use plan_to_git_engine::{Value, json};
 use serde::Deserialize;
+
+const USUAL_FIELDS: usize = 24;
 
 /// The bytes from the start of a JSON value on. Empty for a value that is missing or damaged.
 #[derive(Clone, Copy, Default)]
@@ -24,7 +26,7 @@ impl<'a> Peek<'a> {
     pub fn get_each<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
         let mut values = [Self::default(); N];
         for (name, value) in self.fields() {
-            if let Some(index) = keys.iter().position(|key| key.as_bytes() == name.word()) {
+            if let Some(index) = keys.iter().position(|key| key.as_bytes() == name) {
                 values[index] = value;
                 if values.iter().all(|value| !value.0.is_empty()) {
                     break;
@@ -34,17 +36,19 @@ impl<'a> Peek<'a> {
         values
     }
 
-    /// This object's keys with their values. A value is skipped only to get to the next.
-    pub fn fields(self) -> impl Iterator<Item = (Self, Self)> {
+    /// This object's keys, as they are written, with their values. A value is skipped only to get
+    /// to the next.
+    pub fn fields(self) -> impl Iterator<Item = (&'a [u8], Self)> {
         let mut previous = None;
         iter::from_fn(move || {
             let key = match previous {
                 None => after(b'{', self.0)?,
                 Some(value) => after(b',', skip_value(value)?)?,
             };
-            let value = after(b':', split_string(key)?.1)?;
+            let (key, rest) = split_string(key)?;
+            let value = after(b':', rest)?;
             previous = Some(value);
-            Some((Self(key), Self(value)))
+            Some((key, Self(value)))
         })
     }
 
@@ -75,8 +79,7 @@ impl<'a> Peek<'a> {
 
     /// This string, with its escapes resolved.
     pub fn text(self) -> Option<String> {
-        let (_, rest) = split_string(self.0)?;
-        json::parse(&self.0[..self.0.len() - rest.len()]).ok()
+        unescape(split_string(self.0)?.0)
     }
 
     /// This value, or `null` if it is missing or damaged.
@@ -98,7 +101,9 @@ pub struct Object<'a>(Vec<(&'a [u8], Peek<'a>)>);
 
 impl<'a> Object<'a> {
     pub fn new(object: Peek<'a>) -> Self {
-        Self(object.fields().map(|(name, value)| (name.word(), value)).collect())
+        let mut fields = Vec::with_capacity(USUAL_FIELDS);
+        fields.extend(object.fields());
+        Self(fields)
     }
 
     pub fn get(&self, key: &str) -> Peek<'a> {
@@ -112,17 +117,43 @@ impl<'a> Object<'a> {
     }
 }
 
+/// The text of a string as it is written between its quotes.
+pub fn unescape(written: &[u8]) -> Option<String> {
+    if memchr(b'\\', written).is_none() {
+        return Some(String::from_utf8_lossy(written).into_owned());
+    }
+    json::parse(&[b"\"", written, b"\""].concat()).ok()
+}
+
+#[inline]
 fn after(mark: u8, bytes: &[u8]) -> Option<&[u8]> {
     Some(bytes.trim_ascii_start().strip_prefix(&[mark])?.trim_ascii_start())
 }
 
 /// The inside of the string that `bytes` starts with, and what follows it.
+#[inline]
 fn split_string(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     let inside = bytes.strip_prefix(b"\"")?;
-    let backslashes_before =
-        |at: usize| inside[..at].iter().rev().take_while(|&&it| it == b'\\').count();
-    let end = memchr_iter(b'"', inside).find(|&at| backslashes_before(at) % 2 == 0)?;
+    let mut end = find_quote(inside)?;
+    while inside[..end].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1 {
+        end += 1 + find_quote(&inside[end + 1..])?;
+    }
     Some((&inside[..end], &inside[end + 1..]))
+}
+
+/// Most strings are keys and names. They end within one comparison of 16 bytes, which costs less
+/// than the call of a search.
+#[inline]
+fn find_quote(bytes: &[u8]) -> Option<usize> {
+    const ONES: u128 = u128::MAX / 0xff;
+    if let Some(&start) = bytes.first_chunk() {
+        let zero_at_quotes = u128::from_le_bytes(start) ^ (ONES * u128::from(b'"'));
+        let flags = zero_at_quotes.wrapping_sub(ONES) & !zero_at_quotes & (ONES << 7);
+        if flags != 0 {
+            return Some(flags.trailing_zeros() as usize / 8);
+        }
+    }
+    memchr(b'"', bytes)
 }
 
 /// Skips to the comma or bracket that follows a value.
@@ -150,7 +181,7 @@ mod tests {
     use super::*;
 
     fn value() -> impl Strategy<Value = Value> {
-        let text = r#"[a"\\{}\[\],: é\n]{0,6}"#.prop_map(Value::from);
+        let text = r#"a{0,18}[a#"\\{}\[\],: é\n]{0,6}"#.prop_map(Value::from);
         let leaf = prop_oneof![text, any::<i32>().prop_map(Value::from), Just(Value::Null)];
         leaf.prop_recursive(3, 20, 4, |inner| {
             let object = prop::collection::btree_map("[abc\"]", inner.clone(), 0..4);
@@ -166,6 +197,7 @@ mod tests {
         fn it_finds_what_a_full_parse_finds(value in value(), key in "[abc]", cut in 0..99usize) {
             for text in [format!("{value}"), format!("{value:#}")] {
                 prop_assert_eq!(&Peek(text.as_bytes()).get(&key).value(), &value[&key]);
+                prop_assert_eq!(Peek(text.as_bytes()).text(), value.as_str().map(str::to_owned));
                 let items: Vec<_> = Peek(text.as_bytes()).items().map(Peek::value).collect();
                 prop_assert_eq!(items, value.as_array().cloned().unwrap_or_default());
                 // Half a line yields the right string or none.

@@ -88,7 +88,7 @@ pub fn looks_secret(token: &str) -> bool {
         phrase::words(token).into_iter().any(|it| is_random(it) && !is_technical(it));
     has_random_run
         || among(STOCK_PASSWORDS, &word.to_lowercase())
-        || (!is_technical(word) && (is_chosen_password(word) || has_password_signs(word)))
+        || ((is_chosen_password(word) || has_password_signs(word)) && !is_technical(word))
 }
 
 /// Whether a token would pass for a credential where one is expected.
