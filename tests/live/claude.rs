@@ -1,7 +1,7 @@
 //! The real Claude Code as `init` wires it, with a scripted model, the real `gh` and a fake GitHub.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use super::model;
 use crate::common::hub::{Client, Hub};
-use crate::common::{Sandbox, fake_token};
+use crate::common::{Sandbox, fake_token, tagged};
 
 const QUESTION: &str = "Where should the counters live?";
 const FEEDBACK: &str = "Windows are for amateurs";
@@ -79,6 +79,31 @@ fn only_the_typed_answer_is_posted_from_behind_an_editors_wrapper() {
     assert!(!body.contains("bluebird") && !body.contains("ide_"), "{body}");
 }
 
+#[test]
+#[ignore = "live: needs LIVE_CLAUDE"]
+fn the_mark_holds_in_a_resumed_session_and_in_a_fork_that_lacks_it() {
+    for (typed, how, state) in [
+        ("#private", "--continue", "held"),
+        ("#private", "--continue --fork-session", "held"),
+        ("Thanks.", "--continue --fork-session", "queued"),
+    ] {
+        let sandbox = Sandbox::offline();
+        let run = |reply: &str, options: &str, prompt: &str| {
+            let mut claude = command(&sandbox, &serve_model(Vec::new(), reply.into()));
+            claude.args(options.split_whitespace()).args(["-p", prompt]).stdin(Stdio::null());
+            assert!(claude.output().unwrap().status.success());
+        };
+        // No hook sees the mark, and the compaction keeps it out of a fork's transcript.
+        run("Noted.", "", &format!("We drop the vendor. {typed}"));
+        run("Hello.", "--continue", "Hello.");
+        run("A summary.", "--continue", "/compact");
+        sandbox.run("init --agent claude").ok();
+        run(&tagged("# Limit uploads"), how, "Plan a limit.");
+        sandbox.wait_for_processes();
+        assert_eq!(sandbox.states(), [state], "{typed} {how}");
+    }
+}
+
 /// A Messages API that makes these calls, and then has only `reply` to say.
 pub fn serve_model(calls: Vec<(&'static str, Value)>, reply: String) -> String {
     let mut calls = calls.into_iter().enumerate();
@@ -124,7 +149,7 @@ pub fn command(sandbox: &Sandbox, url: &str) -> Command {
 pub fn converse(mut command: Command, content: Value) {
     command.args(["-p", "--verbose", "--permission-mode=plan", "--permission-prompt-tool=stdio"]);
     command.args(["--input-format=stream-json", "--output-format=stream-json"]);
-    let mut claude = command.stderr(std::process::Stdio::inherit()).spawn().unwrap();
+    let mut claude = command.stderr(Stdio::inherit()).spawn().unwrap();
     let (mut input, output) = (claude.stdin.take().unwrap(), claude.stdout.take().unwrap());
     let (sender, inbox) = mpsc::channel();
     thread::spawn(move || BufReader::new(output).lines().try_for_each(|line| sender.send(line)));

@@ -61,6 +61,35 @@ fn only_the_typed_answer_is_posted_from_behind_an_editors_wrapper() {
     assert_eq!(sandbox.items().last().unwrap()["status"], "accepted");
 }
 
+#[test]
+#[ignore = "live: needs LIVE_CODEX"]
+fn the_mark_holds_in_a_resumed_thread_and_in_a_fork_that_lacks_it() {
+    for (typed, how, state) in [
+        ("#private", "thread/resume", "held"),
+        ("#private", "thread/fork", "held"),
+        ("Thanks.", "thread/fork", "queued"),
+    ] {
+        let sandbox = Sandbox::offline();
+        let model = "gpt-5.5";
+        let url = serve_model(vec![say("Noted."), say(&tagged("# Limit logins"))]);
+        sandbox.write(sandbox.home.join(".codex/config.toml"), config(model, &url));
+        // No hook sees the mark.
+        let mut codex = AppServer::start(&sandbox);
+        let first =
+            codex.request("thread/start", json!({"cwd": sandbox.dir}))["thread"]["id"].take();
+        codex.turn(&first, model, "default", &format!("We drop the vendor. {typed}"));
+        drop(codex);
+
+        sandbox.run("init --agent codex").ok();
+        let mut codex = AppServer::start(&sandbox);
+        let thread = codex.request(how, json!({"threadId": first}))["thread"]["id"].take();
+        codex.turn(&thread, model, "default", "Plan a limit.");
+        drop(codex);
+        sandbox.wait_for_processes();
+        assert_eq!(sandbox.states(), [state], "{typed} {how}");
+    }
+}
+
 fn questions() -> Value {
     let option = |label| json!({"label": label, "description": "It would do."});
     let options = [option("Redis"), option("Memory")];

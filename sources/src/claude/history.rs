@@ -13,7 +13,7 @@ use super::record::Record;
 use super::tools::{PLAN_TOOL, QUESTION_TOOL};
 use super::typed::{self, Search};
 use crate::history::{self, Folders, PastSession, USUAL_START};
-use crate::transcript::{self, Forward, Line, Peek};
+use crate::transcript::{self, Forward, Line, Object, Peek};
 
 pub fn read(context: &Context, import: &dyn Import) -> Result<()> {
     let unknown = || Error::new("cannot find your home folder").hint("set CLAUDE_CONFIG_DIR");
@@ -132,13 +132,13 @@ enum Worth {
 
 fn worth(line: &Line, conversation: &Conversation, import: &dyn Import) -> Worth {
     let record = Peek(line.bytes);
-    let is_all = |is_routine: &dyn Fn(Peek) -> bool| {
-        let mut blocks = record.get("message").get("content").items();
+    let is_all = |is_routine: &dyn Fn(Object) -> bool| {
+        let mut blocks = record.get("message").get("content").objects();
         blocks.next().is_some_and(is_routine) && blocks.all(is_routine)
     };
     match record.get("type").word() {
-        b"assistant" if is_all(&|block| is_routine(block, import)) => Worth::ItsTime,
-        b"user" if is_all(&|block| is_routine_result(block, conversation)) => Worth::Nothing,
+        b"assistant" if is_all(&|block| is_routine(&block, import)) => Worth::ItsTime,
+        b"user" if is_all(&|block| is_routine_result(&block, conversation)) => Worth::Nothing,
         b"attachment" if record.get("attachment").get("type").word() != b"queued_command" => {
             Worth::Nothing
         }
@@ -150,7 +150,7 @@ fn worth(line: &Line, conversation: &Conversation, import: &dyn Import) -> Worth
 }
 
 /// Whether a block of the agent's has no bearing on a plan or a question.
-fn is_routine(block: Peek, import: &dyn Import) -> bool {
+fn is_routine(block: &Object, import: &dyn Import) -> bool {
     match block.get("type").word() {
         b"text" => !import.wants_reply(block.get("text").word()),
         b"tool_use" => match str::from_utf8(block.get("name").word()).unwrap_or_default() {
@@ -163,7 +163,7 @@ fn is_routine(block: Peek, import: &dyn Import) -> bool {
 }
 
 /// Whether a block is the result of a tool that succeeded, and that showed no dialog.
-fn is_routine_result(block: Peek, conversation: &Conversation) -> bool {
-    let [id, is_error] = block.get_each(["tool_use_id", "is_error"]);
-    id.exists() && !is_error.is_true() && !conversation.awaits_dialog(id.word())
+fn is_routine_result(block: &Object, conversation: &Conversation) -> bool {
+    let id = block.get("tool_use_id");
+    id.exists() && !block.get("is_error").is_true() && !conversation.awaits_dialog(id.word())
 }

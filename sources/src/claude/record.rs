@@ -209,7 +209,7 @@ fn text_of(content: Peek) -> String {
 
 fn user_acts(fields: &Object) -> Vec<Act> {
     let content = fields.get("message").get("content");
-    let blocks: Vec<_> = content.items().map(Object::new).collect();
+    let blocks: Vec<_> = content.objects().collect();
     let is_result = |block: &Object| block.get("type").word() == b"tool_result";
     if blocks.iter().any(is_result) {
         // Text beside a result is the user's note.
@@ -276,12 +276,13 @@ fn assistant_acts(message: Peek) -> Vec<Act> {
     if model.word() == b"<synthetic>" {
         return Vec::new();
     }
-    let blocks = content.items().filter_map(|block| match block.get("type").word() {
+    let blocks = content.objects().filter_map(|block| match block.get("type").word() {
         b"text" => block.get("text").text().map(Act::Reply),
-        b"tool_use" => {
-            let [call, name, input] = block.get_each(["id", "name", "input"]);
-            Some(Act::Call { id: call.text()?, message: id.text(), tool: tool(name, input) })
-        }
+        b"tool_use" => Some(Act::Call {
+            id: block.get("id").text()?,
+            message: id.text(),
+            tool: tool(block.get("name"), block.get("input")),
+        }),
         _ => None,
     });
     content.text().map(Act::Reply).into_iter().chain(blocks).collect()

@@ -41,12 +41,10 @@ impl<'a> Peek<'a> {
     pub fn fields(self) -> impl Iterator<Item = (&'a [u8], Self)> {
         let mut previous = None;
         iter::from_fn(move || {
-            let key = match previous {
+            let (key, value) = split_field(match previous {
                 None => after(b'{', self.0)?,
                 Some(value) => after(b',', skip_value(value)?)?,
-            };
-            let (key, rest) = split_string(key)?;
-            let value = after(b':', rest)?;
+            })?;
             previous = Some(value);
             Some((key, Self(value)))
         })
@@ -56,6 +54,16 @@ impl<'a> Peek<'a> {
     pub fn items(self) -> impl Iterator<Item = Self> {
         let first = after(b'[', self.0).filter(|rest| !rest.starts_with(b"]"));
         iter::successors(first, |item| after(b',', skip_value(item)?)).map(Self)
+    }
+
+    /// This list's objects, each gone through only once.
+    pub fn objects(self) -> impl Iterator<Item = Object<'a>> {
+        let mut next = after(b'[', self.0).filter(|rest| rest.starts_with(b"{"));
+        iter::from_fn(move || {
+            let object = Object::new(Self(next?));
+            next = object.rest.and_then(|rest| after(b',', rest));
+            Some(object)
+        })
     }
 
     /// Whether there is a value, other than `null`.
@@ -97,24 +105,39 @@ impl<'a> Peek<'a> {
 
 /// An object that has been gone through once, for looking up many of its fields.
 #[derive(Default)]
-pub struct Object<'a>(Vec<(&'a [u8], Peek<'a>)>);
+pub struct Object<'a> {
+    fields: Vec<(&'a [u8], Peek<'a>)>,
+    /// What follows its closing brace. `None` if it is damaged or cut short.
+    rest: Option<&'a [u8]>,
+}
 
 impl<'a> Object<'a> {
     pub fn new(object: Peek<'a>) -> Self {
         let mut fields = Vec::with_capacity(USUAL_FIELDS);
-        fields.extend(object.fields());
-        Self(fields)
+        let mut next = after(b'{', object.0);
+        while let Some((key, value)) = next.and_then(split_field) {
+            fields.push((key, Peek(value)));
+            next = skip_value(value).map(|rest| after(b',', rest).unwrap_or(rest));
+        }
+        Self { fields, rest: next.and_then(|end| after(b'}', end)) }
     }
 
     pub fn get(&self, key: &str) -> Peek<'a> {
-        let field = self.0.iter().find(|(name, _)| *name == key.as_bytes());
+        let field = self.fields.iter().find(|(name, _)| *name == key.as_bytes());
         field.map(|&(_, value)| value).unwrap_or_default()
     }
 
-    /// Whether its last field is followed by the closing brace, and by nothing else.
+    /// Whether it is closed, and nothing follows.
     pub fn is_whole(&self) -> bool {
-        self.0.last().and_then(|(_, value)| skip_value(value.0)) == Some(b"}")
+        self.rest.is_some_and(<[u8]>::is_empty)
     }
+}
+
+/// The key of the field that `bytes` starts with, and the bytes from its value on.
+#[inline]
+fn split_field(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (key, rest) = split_string(bytes)?;
+    Some((key, after(b':', rest)?))
 }
 
 /// The text of a string as it is written between its quotes.
@@ -198,6 +221,8 @@ mod tests {
             for text in [format!("{value}"), format!("{value:#}")] {
                 prop_assert_eq!(&Peek(text.as_bytes()).get(&key).value(), &value[&key]);
                 prop_assert_eq!(Peek(text.as_bytes()).text(), value.as_str().map(str::to_owned));
+                let object = Object::new(Peek(text.as_bytes()));
+                prop_assert_eq!((&object.get(&key).value(), object.is_whole()), (&value[&key], value.is_object()));
                 let items: Vec<_> = Peek(text.as_bytes()).items().map(Peek::value).collect();
                 prop_assert_eq!(items, value.as_array().cloned().unwrap_or_default());
                 // Half a line yields the right string or none.
