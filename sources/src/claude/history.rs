@@ -131,22 +131,38 @@ enum Worth {
 }
 
 fn worth(line: &Line, conversation: &Conversation, import: &dyn Import) -> Worth {
-    let record = Peek(line.bytes);
+    let (kind, body) = type_and_body(Peek(line.bytes));
     let is_all = |is_routine: &dyn Fn(Object) -> bool| {
-        let mut blocks = record.get("message").get("content").objects();
+        let mut blocks = body.get("content").objects();
         blocks.next().is_some_and(is_routine) && blocks.all(is_routine)
     };
-    match record.get("type").word() {
+    match kind {
         b"assistant" if is_all(&|block| is_routine(&block, import)) => Worth::ItsTime,
         b"user" if is_all(&|block| is_routine_result(&block, conversation)) => Worth::Nothing,
-        b"attachment" if record.get("attachment").get("type").word() != b"queued_command" => {
-            Worth::Nothing
-        }
+        b"attachment" if body.get("type").word() != b"queued_command" => Worth::Nothing,
         b"" | b"assistant" | b"user" | b"attachment" | b"system" | b"queue-operation" => {
             Worth::Parsing
         }
         _ => Worth::Nothing,
     }
+}
+
+/// A record's type, with its message or attachment. It is gone through no further than it must be.
+fn type_and_body(record: Peek<'_>) -> (&[u8], Peek<'_>) {
+    let mut kind: &[u8] = b"";
+    let mut body = Peek::default();
+    for (key, value) in record.fields() {
+        match key {
+            b"type" => kind = value.word(),
+            b"message" | b"attachment" => body = value,
+            _ => continue,
+        }
+        let has_body = matches!(kind, b"assistant" | b"user" | b"attachment");
+        if !kind.is_empty() && (body.exists() || !has_body) {
+            break;
+        }
+    }
+    (kind, body)
 }
 
 /// Whether a block of the agent's has no bearing on a plan or a question.

@@ -154,7 +154,7 @@ fn after(mark: u8, bytes: &[u8]) -> Option<&[u8]> {
 }
 
 /// The inside of the string that `bytes` starts with, and what follows it.
-#[inline]
+#[inline(always)]
 fn split_string(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
     let inside = bytes.strip_prefix(b"\"")?;
     let mut end = find_quote(inside)?;
@@ -166,7 +166,7 @@ fn split_string(bytes: &[u8]) -> Option<(&[u8], &[u8])> {
 
 /// Most strings are keys and names. They end within one comparison of 16 bytes, which costs less
 /// than the call of a search.
-#[inline]
+#[inline(always)]
 fn find_quote(bytes: &[u8]) -> Option<usize> {
     const ONES: u128 = u128::MAX / 0xff;
     if let Some(&start) = bytes.first_chunk() {

@@ -31,8 +31,10 @@ impl Log {
 
     pub fn add(&mut self, role: &str, content: Value, mut record: Value) -> &mut Self {
         let id = json!(format!("record-{}", self.records.len()));
-        record["message"] =
-            json!({"id": record.get("messageId").unwrap_or(&id), "content": content});
+        if !content.is_null() {
+            record["message"] =
+                json!({"id": record.get("messageId").unwrap_or(&id), "content": content});
+        }
         record["parentUuid"] = std::mem::replace(&mut self.parent, id.clone());
         record["type"] = role.into();
         record["uuid"] = id;
