@@ -46,7 +46,7 @@ fn a_held_plan_keeps_its_revisions_back_and_no_other_plan() {
 
 #[test]
 fn a_private_session_is_posted_only_by_id() {
-    for prompt in ["Plan the cache. #PRIVATE", "Plan the cache, and keep that between us."] {
+    for prompt in ["Plan the cache. #PRIVATE", "#private Plan the cache."] {
         let shop = on_open_pull_request();
         shop.prompt("s", prompt);
         shop.propose("s", CACHE);
