@@ -20,7 +20,7 @@ use plan_to_git_engine::{
     Source, Value, register,
 };
 
-use self::turn::Current;
+use self::turn::TurnUnderWay;
 use crate::events::{self, in_mode};
 use crate::history::register_sessions;
 use crate::install::Setup;
@@ -76,7 +76,7 @@ impl Source for Codex {
                 let questions = question::asked(&payload["tool_input"]);
                 let answers = question::from_output(&questions, &payload["tool_response"]);
                 // Unless the user has set otherwise, Codex offers this tool in Plan mode alone.
-                in_mode(answers, Current::of(payload).plan_mode.unwrap_or(true))
+                in_mode(answers, TurnUnderWay::of(payload).plan_mode.unwrap_or(true))
             }
             _ if IDLE_EVENTS.contains(&name) => Vec::new(),
             _ => return Ok(None),
@@ -110,7 +110,7 @@ impl Codex {
         let prompt = payload["prompt"].as_str().unwrap_or_default();
         let transcript = self.transcript(payload).unwrap_or_default();
         let kinds = prompt::read(prompt, home.as_deref(), |call| question::find(&transcript, call));
-        let turn = Current::of(payload);
+        let turn = TurnUnderWay::of(payload);
         let plan_mode = turn.plan_mode.unwrap_or(payload["permission_mode"] == "plan");
         [turn.interrupted, in_mode(kinds, plan_mode)].concat()
     }

@@ -11,7 +11,7 @@ use jiff::Timestamp;
 use memchr::{memchr, memrchr};
 use plan_to_git_engine::{Cause, Error, Import, Result, json};
 use rayon::prelude::*;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 pub use self::peek::{Object, Peek, unescape};
 
@@ -93,6 +93,16 @@ impl<'a> Line<'a> {
 
     pub fn whole(bytes: &'a [u8]) -> Self {
         Self::new(bytes, false, false)
+    }
+
+    /// Its fields, with no value decoded.
+    pub fn object(&self) -> Result<Object<'a>> {
+        let object = Object::new(Peek(self.bytes));
+        if self.overlong || !object.is_whole() {
+            // A full parse can say where the fault lies.
+            self.parse::<IgnoredAny>()?;
+        }
+        Ok(object)
     }
 
     /// The parser's own message may quote the line, so an error gives only the column.

@@ -1,4 +1,4 @@
-//! Turns records into events. The hook and the import both come through here.
+//! Turns records into events. The hook, the import and the search for `#private` come through here.
 
 use std::collections::HashMap;
 
@@ -87,9 +87,7 @@ impl Conversation {
             self.entries.iter_mut().skip(earlier_start).for_each(|entry| entry.event.undone = true);
         }
         self.plan_mode = prompt.plan_mode.unwrap_or(self.plan_mode);
-        if let Some(plan) = events::plan(prompt.plan.as_deref(), Status::Accepted) {
-            self.add(plan, record);
-        }
+        self.add_plan(events::plan(prompt.plan.as_deref(), Status::Accepted), record);
         if !prompt.typed.is_empty() {
             self.say(EventKind::Prompt { text: prompt.typed }, record);
         }
@@ -134,19 +132,19 @@ impl Conversation {
             (Some(Awaited::Edit(file)), Outcome::Done(_)) => self.say(record.edit(&file), record),
             (Some(Awaited::Verdict(_)), Outcome::Done(result)) => {
                 self.plan_mode = false;
-                self.dialog_closed(tools::approved_plan(&result), record);
+                self.add_plan(tools::approved_plan(&result), record);
             }
             (Some(Awaited::Verdict(text)), Outcome::Refused(_) | Outcome::Error(_)) => {
-                self.dialog_closed(events::plan(text.as_deref(), Status::Rejected), record);
+                self.add_plan(events::plan(text.as_deref(), Status::Rejected), record);
             }
             (Some(Awaited::Verdict(text)), Outcome::Dismissed) => {
-                self.dialog_closed(events::plan(text.as_deref(), Status::Pending), record);
+                self.add_plan(events::plan(text.as_deref(), Status::Pending), record);
             }
             _ => {}
         }
     }
 
-    fn dialog_closed(&mut self, plan: Option<Event>, record: &Record) {
+    fn add_plan(&mut self, plan: Option<Event>, record: &Record) {
         if let Some(plan) = plan {
             self.add(plan, record);
         }

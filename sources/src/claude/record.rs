@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use memchr::memmem;
 use plan_to_git_engine::{EventKind, Result, Value};
-use serde::de::IgnoredAny;
 
 use super::prompt::{self, Handover};
 use super::tools::{PLAN_TOOL, QUESTION_TOOL};
@@ -35,7 +34,7 @@ pub struct Record {
     pub continues: Option<String>,
     /// The length of its line.
     pub size: usize,
-    /// Empty for bookkeeping, summaries and subagents.
+    /// Empty for bookkeeping and summaries.
     pub acts: Vec<Act>,
 }
 
@@ -116,7 +115,10 @@ pub enum Outcome {
 impl Record {
     pub fn parse(line: &Line) -> Result<Self> {
         let fields = fields(line)?;
-        let acts = if fields.get("isSidechain").is_true() { Vec::new() } else { acts(&fields) };
+        let mut acts = acts(&fields);
+        if fields.get("isSidechain").is_true() {
+            acts = feedback_among(acts);
+        }
         Ok(Self::new(line, &fields, acts))
     }
 
@@ -166,7 +168,7 @@ impl Record {
     }
 }
 
-/// None for bookkeeping, which begins with its type. Of an overlong line, those before the cut.
+/// Empty for bookkeeping, which begins with its type. Of an overlong line, those before the cut.
 fn fields<'a>(line: &Line<'a>) -> Result<Object<'a>> {
     let first = Peek(line.bytes).fields().next();
     let is_bookkeeping =
@@ -174,13 +176,20 @@ fn fields<'a>(line: &Line<'a>) -> Result<Object<'a>> {
     if is_bookkeeping || line.bytes.is_empty() {
         return Ok(Object::default());
     }
-    let fields = Object::new(Peek(line.bytes));
-    let holds_image = line.overlong && fields.get("type").word() == b"user";
-    if !fields.is_whole() && !holds_image {
-        // A full parse can say where the fault lies.
-        line.parse::<IgnoredAny>()?;
+    let holds_image = line.overlong && Peek(line.bytes).get("type").word() == b"user";
+    if holds_image { Ok(Object::new(Peek(line.bytes))) } else { line.object() }
+}
+
+/// Of a subagent's record, only what the user typed when asked to allow one of its tools.
+fn feedback_among(acts: Vec<Act>) -> Vec<Act> {
+    if !acts.iter().any(|act| matches!(act, Act::Outcome { .. })) {
+        return Vec::new();
     }
-    Ok(fields)
+    let feedback = |act| match act {
+        Act::Remark(text) | Act::Outcome { outcome: Outcome::Refused(text), .. } => Some(text),
+        _ => None,
+    };
+    acts.into_iter().filter_map(feedback).map(Act::Remark).collect()
 }
 
 fn acts(fields: &Object) -> Vec<Act> {

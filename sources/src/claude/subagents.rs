@@ -1,7 +1,7 @@
-//! The edits of a session's subagents. Each has a transcript in `<session>/subagents/`.
+//! A session's subagents. Each has a transcript in `<session>/subagents/`.
 
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use plan_to_git_engine::Event;
@@ -10,12 +10,15 @@ use walkdir::WalkDir;
 use super::record::{Act, Outcome, Record, Tool};
 use crate::transcript;
 
-/// The edits that have succeeded since this time.
-pub fn edits(session: &Path, since: Timestamp) -> Vec<Event> {
+pub fn transcripts(session: &Path) -> impl Iterator<Item = PathBuf> {
     let entries = WalkDir::new(session.with_extension("").join("subagents")).into_iter().flatten();
     let paths = entries.map(|entry| entry.into_path());
-    let transcripts = paths.filter(|path| path.extension().is_some_and(|it| it == "jsonl"));
-    let grown = transcripts.filter(|path| transcript::may_have_grown(path, since));
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "jsonl"))
+}
+
+/// The edits that have succeeded since this time.
+pub fn edits(session: &Path, since: Timestamp) -> Vec<Event> {
+    let grown = transcripts(session).filter(|path| transcript::may_have_grown(path, since));
     grown.flat_map(|path| edits_of(&path, since)).collect()
 }
 

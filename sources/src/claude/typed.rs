@@ -9,6 +9,7 @@ use plan_to_git_engine::EventKind;
 use super::conversation::Conversation;
 use super::prompt::REFERENCE;
 use super::record::Record;
+use super::subagents;
 use super::tools::{PLAN_TOOL, QUESTION_TOOL};
 use crate::privacy::Typed;
 use crate::transcript::Line;
@@ -30,7 +31,8 @@ impl Typed for Search {
     }
 
     fn related(self, transcript: &Path) -> Vec<PathBuf> {
-        transcripts_of(self.continues, transcript)
+        let earlier = transcripts_of(self.continues, transcript);
+        subagents::transcripts(transcript).chain(earlier).collect()
     }
 }
 

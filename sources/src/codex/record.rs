@@ -4,9 +4,9 @@ use jiff::Timestamp;
 use memchr::memmem;
 use plan_to_git_engine::Result;
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 
-use crate::transcript::{Line, Object, Peek};
+use crate::transcript::{Line, Peek};
 
 /// What a line is, as far as we care.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,9 +125,7 @@ impl<'a> Record<'a> {
 
     /// The text of a message, whose line must be sound from end to end.
     pub fn message(&self) -> Result<String> {
-        if self.line.overlong || !Object::new(Peek(self.line.bytes)).is_whole() {
-            self.line.parse::<IgnoredAny>()?;
-        }
+        self.line.object()?;
         let content = self.payload.get("content");
         let parts = content.items().filter_map(|part| part.get("text").text());
         Ok(parts.chain(content.text()).collect())

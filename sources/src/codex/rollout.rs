@@ -185,7 +185,7 @@ impl<'a> Parser<'a> {
             self.asked.insert(id().parse().unwrap_or_default(), questions);
         } else if name == b"exec" && self.wants_answers() {
             // A script that is cut short may have lost the word.
-            record.parse::<IgnoredAny>()?;
+            record.line.object()?;
             if record.holds(question::TOOL) {
                 let script = record.payload.get("input").text().unwrap_or_default();
                 self.script_labels = question::labels_in(&script);

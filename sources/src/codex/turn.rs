@@ -36,7 +36,7 @@ pub fn ended(payload: &Value) -> Result<Vec<Event>> {
 
 /// What the transcript says of the turn that is under way.
 #[derive(Default)]
-pub struct Current {
+pub struct TurnUnderWay {
     /// `None` if the turn is not on record.
     pub plan_mode: Option<bool>,
     /// If the turn has only just begun, the drafts, answers and edits of an interrupted turn before
@@ -44,7 +44,7 @@ pub struct Current {
     pub interrupted: Vec<Event>,
 }
 
-impl Current {
+impl TurnUnderWay {
     /// A transcript that cannot be read says nothing. The turn's Stop hook reports the cause.
     pub fn of(payload: &Value) -> Self {
         let mut current = Self::default();

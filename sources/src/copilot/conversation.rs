@@ -148,7 +148,8 @@ impl Conversation {
     }
 
     fn push(&mut self, kind: RecordType, record: &Record) {
-        if record.is_subagents {
+        // A subagent's request for a permission is put to the user too.
+        if record.is_subagents && kind != RecordType::Permission {
             if kind == RecordType::Call && record.data.get("toolName").word() != b"view" {
                 self.plan_file.push(Step::Unknown);
             }
@@ -183,6 +184,11 @@ impl Conversation {
             RecordType::Response => {
                 if let Some(text) = data.get("response").get("planContent").text() {
                     self.plan_file.push(Step::Shown(text));
+                }
+            }
+            RecordType::Permission => {
+                if let Some(text) = data.get("result").get("feedback").text() {
+                    self.say(EventKind::Remark { text });
                 }
             }
             RecordType::Outcome => self.outcome(record),

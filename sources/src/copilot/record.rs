@@ -20,6 +20,8 @@ pub enum RecordType {
     Call,
     /// The user closes a dialog.
     Response,
+    /// The user allows a tool or refuses it, perhaps with feedback.
+    Permission,
     Outcome,
     /// One request to the model is done, with its tools. A turn has many.
     StepEnd,
@@ -40,6 +42,7 @@ impl RecordType {
             b"assistant.message" => Self::Reply,
             b"tool.execution_start" => Self::Call,
             b"human_response.recorded" => Self::Response,
+            b"permission.completed" => Self::Permission,
             b"tool.execution_complete" => Self::Outcome,
             b"assistant.turn_end" => Self::StepEnd,
             b"abort" => Self::Abort,
@@ -61,11 +64,7 @@ pub struct Record<'a> {
 
 impl<'a> Record<'a> {
     pub fn parse(line: &Line<'a>) -> Result<Self> {
-        let fields = Object::new(Peek(line.bytes));
-        if !fields.is_whole() {
-            // A full parse can say where the fault lies.
-            line.parse::<IgnoredAny>()?;
-        }
+        let fields = line.object()?;
         Ok(Self {
             id: fields.get("id").text(),
             at: fields.get("timestamp").parse(),

@@ -192,7 +192,11 @@ fn a_stop_brings_the_edits_since_the_last_stop_and_the_answers_between_them() {
 
 #[test]
 fn the_mark_counts_only_where_the_user_typed_it() {
-    let ways: [fn(&mut Home); 4] = [
+    let ways: [fn(&mut Home); 5] = [
+        |home| {
+            let refusal = json!({"result": {"feedback": "#private"}});
+            home.record_with("permission.completed", json!({"agentId": "sub", "data": refusal}));
+        },
         |home| _ = home.prompt("#private", "plan"),
         |home| {
             _ = home.record("user.message", json!({"content": "#private", "delivery": "steering"}))

@@ -85,6 +85,15 @@ fn the_mark_counts_nowhere_else() {
 }
 
 #[test]
+fn in_a_subagents_transcript_the_mark_counts_only_as_the_users_feedback() {
+    let mut log = Log::new();
+    log.prompt().subagent("agent-a.jsonl", 0, |it| it.add("user", MARK.into(), json!({})));
+    assert!(!is_private(&mut log));
+    log.subagent("agent-b.jsonl", 0, |it| it.error("Bash", &format!("{REFUSAL}{MARK}")));
+    assert_eq!(claude().is_private(&log.save()), Ok(true));
+}
+
+#[test]
 fn the_mark_is_inherited_through_every_kind_of_reference() {
     let ways: [fn(&mut Log); 3] = [
         |log| _ = log.add("user", handover("A", "parent"), json!({})),
