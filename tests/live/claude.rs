@@ -12,7 +12,7 @@ use super::model;
 use crate::common::hub::{Client, Hub};
 use crate::common::{Sandbox, fake_token, tagged};
 
-const QUESTION: &str = "Where should the counters live?";
+const QUESTION: &str = "Should the counters live in Redis or in memory?";
 const FEEDBACK: &str = "Windows are for amateurs";
 
 #[test]
@@ -41,11 +41,11 @@ fn a_question_a_rejection_and_an_approval_end_in_one_comment() {
     sandbox.write("src/lib.rs", "");
     converse(command(&sandbox.at("src"), &url), "Plan a limit.".into());
 
-    hub.wait_for_comments(1);
+    sandbox.run("sync").ok();
     sandbox.run("import-claude --decisions").ok();
     assert_eq!(sandbox.states(), ["posted", "rejected", "posted"]);
     let [comment] = &hub.comments()[..] else { panic!("{:#?}", hub.comments()) };
-    for text in ["Claude Code", "accepted", QUESTION, "Redis", "token bucket"] {
+    for text in ["Claude Code", "accepted", QUESTION, "**A:** Redis", "token bucket"] {
         assert_eq!(comment.body.matches(text).count(), 1, "{text}: {}", comment.body);
     }
     for text in ["fixed window", FEEDBACK, &fake_token()] {
@@ -74,8 +74,12 @@ fn only_the_typed_answer_is_posted_from_behind_an_editors_wrapper() {
     ];
     converse(claude, blocks.map(|text| json!({"type": "text", "text": text})).into());
 
-    let body = &hub.wait_for_comments(1)[0].body;
-    assert!(["Limit uploads", QUESTION, "Redis"].iter().all(|it| body.contains(it)), "{body}");
+    sandbox.run("sync").ok();
+    let body = &hub.comments()[0].body;
+    assert!(
+        ["Limit uploads", QUESTION, "**A:** Redis"].iter().all(|it| body.contains(it)),
+        "{body}"
+    );
     assert!(!body.contains("bluebird") && !body.contains("ide_"), "{body}");
 }
 

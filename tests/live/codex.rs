@@ -12,7 +12,7 @@ use super::model;
 use crate::common::hub::{Client, Hub};
 use crate::common::{Sandbox, fake_token, tagged};
 
-const QUESTION: &str = "Where should the counters live?";
+const QUESTION: &str = "Should the counters live in Redis or in memory?";
 const PATIENCE: Duration = Duration::from_secs(120);
 
 #[test]
@@ -55,8 +55,12 @@ fn only_the_typed_answer_is_posted_from_behind_an_editors_wrapper() {
         codex.turn(&thread, model, mode, &format!("{editor}{typed}\n"));
     }
 
-    let body = &hub.wait_for_comments(1)[0].body;
-    assert!(["Limit logins", QUESTION, "Redis"].iter().all(|it| body.contains(it)), "{body}");
+    sandbox.run("sync").ok();
+    let body = &hub.comments()[0].body;
+    assert!(
+        ["Limit logins", QUESTION, "**A:** Redis"].iter().all(|it| body.contains(it)),
+        "{body}"
+    );
     assert!(!body.contains("bluebird") && !body.contains("IDE"), "{body}");
     assert_eq!(sandbox.items().last().unwrap()["status"], "accepted");
 }
@@ -111,14 +115,15 @@ fn plan_after(model: &str, mut call: Value) {
     let thread = codex.request("thread/start", json!({"cwd": sandbox.dir}))["thread"]["id"].take();
     codex.turn(&thread, model, "plan", "Plan a limit on logins.");
     codex.turn(&thread, model, "default", "Implement the plan.");
-    hub.wait_for_comments(1);
+    sandbox.run("sync").ok();
     assert_eq!(sandbox.items().last().unwrap()["status"], "accepted");
     sandbox.run("import-codex --decisions").ok();
 
+    assert_eq!(sandbox.items()[0]["answer"], "Redis — the small one");
     let comments = hub.comments();
     assert_eq!(comments.len(), 1, "{comments:#?}");
     let body = &comments[0].body;
-    for text in ["## Agent Plan Update", "Limit logins", QUESTION, "Redis — the small one"] {
+    for text in ["## Agent Plan Update", "Limit logins", QUESTION, "**A:** Redis"] {
         assert_eq!(body.matches(text).count(), 1, "{text}: {body}");
     }
     assert!(body.contains("Sign in with") && !body.contains(&fake_token()), "{body}");

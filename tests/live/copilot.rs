@@ -34,7 +34,7 @@ fn a_question_a_rejection_and_an_approval_end_in_one_comment() {
     ]);
     converse(&sandbox, &url);
 
-    hub.wait_for_comments(1);
+    sandbox.run("sync").ok();
     sandbox.run("import --source copilot-sessions --decisions").ok();
     completions::assert_one_comment(&hub, &sandbox, &["Copilot CLI"]);
 }
