@@ -65,22 +65,29 @@ pub fn edit(engine: &Engine, id: &str) -> Result<bool> {
     Ok(has_succeeded)
 }
 
-pub fn hold(engine: &Engine, ids: &[String], is_off: bool) -> Result<()> {
-    let items = engine.hold(ids, is_off)?;
-    match (ids.is_empty(), is_off) {
-        (true, false) => say!(
+pub fn hold(engine: &Engine, ids: &[String]) -> Result<()> {
+    let items = engine.hold(ids)?;
+    if ids.is_empty() {
+        return say!(
             "All that this branch has and gets is held. `plan-to-git sync` posts it, and `plan-to-git hold --off` ends this."
-        ),
-        (true, true) => say!("This branch's plans go out by themselves again."),
-        (false, _) => show::list(&items),
-    }?;
-    for item in items.iter().filter(|item| !is_off && !item.sent.is_empty()) {
+        );
+    }
+    show::list(&items)?;
+    for item in items.iter().filter(|item| !item.sent.is_empty()) {
         let id = &item.id;
         say!(
             "{id} is posted already, so only its revisions are held. `plan-to-git retract {id}` takes it back."
         )?;
     }
     Ok(())
+}
+
+pub fn hold_off(engine: &Engine, ids: &[String]) -> Result<()> {
+    let items = engine.hold_off(ids)?;
+    if ids.is_empty() {
+        return say!("This branch's plans go out by themselves again.");
+    }
+    show::list(&items)
 }
 
 /// False if a comment could not be deleted, or one that shared it could not be posted again.

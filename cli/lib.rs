@@ -5,6 +5,7 @@
 mod args;
 mod control;
 mod doctor;
+mod help;
 mod import;
 mod init;
 mod plugins;
@@ -24,7 +25,7 @@ pub use plan_to_git_engine as engine;
 use {plan_to_git_redactors as _, plan_to_git_sources as _};
 
 use args::{Cli, Command, SchemaOf};
-use engine::host::deliver::Trigger;
+use engine::host::deliver::Asker;
 use engine::host::{Engine, config, hook, payload, search_path, watch};
 use engine::protocol::{self, library};
 use engine::{Checkout, Env, Error, Result, file};
@@ -43,7 +44,10 @@ pub fn run() -> ExitCode {
     }));
     let result = match Cli::try_parse() {
         Ok(cli) => dispatch(cli.command, Env::of_process()),
-        Err(usage) => Ok(exit_code(usage.print().is_ok() && !usage.use_stderr())),
+        Err(usage) => {
+            let usage = help::with_grouped_commands().try_get_matches().err().unwrap_or(usage);
+            Ok(exit_code(usage.print().is_ok() && !usage.use_stderr()))
+        }
     };
     result.unwrap_or_else(|error| {
         term::error(&error);
@@ -56,7 +60,9 @@ fn dispatch(command: Command, env: Env) -> Result<ExitCode> {
     let env = if matches!(command, Command::Init(_)) { env } else { search_path::extend(env) };
     let with_engine = |command: &dyn Fn(&Engine) -> Result<bool>| {
         let engine = Engine::open(env.clone(), DEFAULTS);
-        command(&engine).map(exit_code).map_err(|error| engine.redaction().redact_error(error))
+        let result = command(&engine);
+        engine.hand_files_to_owner();
+        result.map(exit_code).map_err(|error| engine.redaction().redact_error(error))
     };
     let always =
         |command: &dyn Fn(&Engine) -> Result<()>| with_engine(&|it| command(it).map(|()| true));
@@ -85,7 +91,8 @@ fn dispatch(command: Command, env: Env) -> Result<ExitCode> {
         }
         Command::Add { file } => with_engine(&|engine| control::add(engine, &file)),
         Command::Edit { id } => with_engine(&|engine| control::edit(engine, &id)),
-        Command::Hold { ids, off } => always(&|engine| control::hold(engine, &ids, off)),
+        Command::Hold { ids, off: false } => always(&|engine| control::hold(engine, &ids)),
+        Command::Hold { ids, off: true } => always(&|engine| control::hold_off(engine, &ids)),
         Command::Retract { ids } => with_engine(&|engine| control::retract(engine, &ids)),
         Command::Drop { ids } => always(&|engine| control::drop(engine, &ids)),
         Command::Clear { yes } => always(&|engine| control::clear(engine, yes)),
@@ -109,8 +116,9 @@ fn dispatch(command: Command, env: Env) -> Result<ExitCode> {
             done(term::raw(&script))
         }
         Command::Deliver { watcher } => {
-            let trigger = if watcher { Trigger::Watcher } else { Trigger::Hook };
-            Engine::open(env, DEFAULTS).deliver_detached(trigger);
+            let engine = Engine::open(env, DEFAULTS);
+            engine.deliver_detached(if watcher { Asker::Watcher } else { Asker::Hook });
+            engine.hand_files_to_owner();
             Ok(ExitCode::SUCCESS)
         }
         Command::Watch { folder } => done(watch::watch(env, &folder)),

@@ -1,10 +1,12 @@
 //! The commands that look at the store: `show` and `render`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+
+use jiff::Timestamp;
 
 use crate::args::Show;
-use crate::engine::host::view::{Listed, Listing};
-use crate::engine::host::{DeliveryState, Engine, Kind};
+use crate::engine::host::view::{Label, Listed, Listing};
+use crate::engine::host::{Engine, Kind};
 use crate::engine::{Result, Status};
 use crate::term::{self, BOLD, DIM, GOOD, NOTE, paint, safe, say};
 
@@ -20,16 +22,15 @@ pub fn show(engine: &Engine, args: &Show) -> Result<()> {
     if args.json {
         return term::json(&listing);
     }
-    let Listing { branch, held, mut items, elsewhere, problems } = listing;
+    let Listing { branch, held, mut items, elsewhere, problems, last_hook_run } = listing;
     if items.is_empty() {
         let place =
             if args.all { "any branch".into() } else { term::branch_name(branch.as_deref()) };
         say!("Nothing is stored for {place}.")?;
     }
     if items.is_empty() && elsewhere.is_empty() {
-        say!(
-            "  `plan-to-git doctor` checks the hook, and `plan-to-git import --help` tells how to backfill."
-        )?;
+        say!("  {}", explain_emptiness(last_hook_run))?;
+        say!("  `plan-to-git add FILE` takes a plan from a file.")?;
     }
     items.sort_by(|a, b| a.branch.cmp(&b.branch));
     for (index, items) in items.chunk_by(|a, b| a.branch == b.branch).enumerate() {
@@ -49,13 +50,23 @@ pub fn show(engine: &Engine, args: &Show) -> Result<()> {
     Ok(())
 }
 
+fn explain_emptiness(last_hook_run: Option<Timestamp>) -> String {
+    match last_hook_run {
+        Some(at) => format!(
+            "The hook last ran at {at:.0}, and saw no plan. Plans come from plan mode and from plan files."
+        ),
+        None => "The hook has not run here yet. `plan-to-git doctor` checks that it is set up."
+            .to_owned(),
+    }
+}
+
 /// One line, however many plans wait on other branches.
 fn summary_of_elsewhere(plans: &[Listed]) -> String {
     if let [plan] = plans {
         let branch = term::branch_name(plan.branch.as_deref());
         let reason = safe(plan.reason.as_deref().unwrap_or_default());
         let remedy = plan.remedy.as_ref().map(|remedy| format!(" {remedy}.")).unwrap_or_default();
-        return format!("{} waits elsewhere, on {branch}: {reason}.{remedy}", title(plan));
+        return format!("On {branch}, {} ({}): {reason}.{remedy}", title(plan), plan.label);
     }
     let branches: BTreeSet<_> = plans.iter().map(|plan| plan.branch.as_deref()).collect();
     let mut named: Vec<_> =
@@ -70,31 +81,77 @@ fn summary_of_elsewhere(plans: &[Listed]) -> String {
     )
 }
 
-/// Items in a row that stand alike share one explanation.
+/// Each plan's versions, with its decisions under them.
 pub fn list(items: &[Listed]) -> Result<()> {
-    let mut lines = Vec::new();
-    for run in items.chunk_by(|a, b| whereabouts(a) == whereabouts(b)) {
-        lines.extend(run.iter().map(|item| format!("  {}", headline(item))));
-        lines.extend(whereabouts(&run[0]).iter().map(|line| format!("{:12}{line}", "")));
+    let mut plans: Vec<Vec<&Listed>> = Vec::new();
+    let mut positions = HashMap::new();
+    for item in items {
+        let position = *positions.entry(&item.lead).or_insert(plans.len());
+        plans.resize_with(plans.len().max(position + 1), Vec::new);
+        plans[position].push(item);
     }
+    let lines: Vec<_> = plans.into_iter().flat_map(lines_of_plan).collect();
     say!("{}", lines.join("\n"))
 }
 
-pub fn headline(item: &Listed) -> String {
-    let (style, state) = match item.state {
-        DeliveryState::Posted => (GOOD, "posted"),
-        DeliveryState::Queued => (NOTE, "queued"),
-        DeliveryState::Held => (NOTE, "held"),
-        DeliveryState::Retracted => (NOTE, "retracted"),
-        DeliveryState::Pending => (NOTE, "pending"),
-        DeliveryState::Waiting => (DIM, "waiting"),
-        DeliveryState::Superseded => (DIM, "superseded"),
-        DeliveryState::Rejected => (DIM, "rejected"),
+fn lines_of_plan(items: Vec<&Listed>) -> Vec<String> {
+    let (versions, decisions): (Vec<_>, Vec<_>) =
+        items.into_iter().partition(|it| it.kind == Kind::Plan);
+    if versions.is_empty() {
+        return rows(&decisions);
+    }
+    let mut lines = rows(&versions);
+    for decision in decisions {
+        let id = paint(DIM, format_args!("decision {}", decision.id));
+        lines.push(format!("{:12}{id}  {}", "", title(decision)));
+        let mut details = Vec::from_iter(published_part(decision));
+        let goes_with = |version: &&Listed| {
+            version.label == decision.label && version.reason == decision.reason
+        };
+        if !versions.iter().any(goes_with) {
+            let mut own = whereabouts(decision).into_iter();
+            details.push(format!(
+                "{}: {}",
+                label(decision.label, 0),
+                own.next().unwrap_or_default()
+            ));
+            details.extend(own);
+        }
+        lines.extend(details.iter().map(|line| format!("{:14}{line}", "")));
+    }
+    lines
+}
+
+/// Items in a row that stand alike share one explanation.
+fn rows(items: &[&Listed]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for run in items.chunk_by(|a, b| whereabouts(a) == whereabouts(b)) {
+        lines.extend(run.iter().map(|item| format!("  {}", headline(item))));
+        lines.extend(whereabouts(run[0]).iter().map(|line| format!("{:12}{line}", "")));
+    }
+    lines
+}
+
+fn published_part(decision: &Listed) -> Option<String> {
+    Some(safe(format_args!("only this is published: {}", decision.published_answer.as_ref()?)))
+}
+
+/// In its colour, and padded to this width.
+pub fn label(label: Label, width: usize) -> String {
+    let style = match label {
+        Label::Posted | Label::GoesByItself => GOOD,
+        Label::NeedsYou | Label::Retracted => NOTE,
+        Label::Draft | Label::Replaced | Label::Rejected | Label::Landed | Label::StaysLocal => DIM,
     };
-    let state = paint(style, format_args!("{state:10}"));
+    paint(style, format_args!("{label:width$}"))
+}
+
+fn headline(item: &Listed) -> String {
+    let state = label(item.label, 15);
     let date = paint(DIM, item.at.strftime("%Y-%m-%d"));
+    let revision = item.revision.filter(|&number| number > 1);
     let revision =
-        item.revision.map(|it| paint(DIM, format_args!(", revision {it}"))).unwrap_or_default();
+        revision.map(|it| paint(DIM, format_args!(", revision {it}"))).unwrap_or_default();
     format!("{}  {state} {date}  {}{revision}", paint(DIM, &item.id), title(item))
 }
 
@@ -119,7 +176,7 @@ pub fn whereabouts(item: &Listed) -> Vec<String> {
             lines.push(format!("sent to {}", safe(sink)));
         }
     }
-    lines.extend(item.route.iter().chain(&item.reason).map(safe));
+    lines.extend(item.reason.iter().map(safe));
     lines.extend(
         item.remedy.iter().map(|remedy| format!("{} {}", paint(DIM, "hint:"), safe(remedy))),
     );
@@ -134,7 +191,11 @@ fn in_full(item: &Listed) -> Result<()> {
         term::branch_name(item.branch.as_deref()),
         item.at
     );
-    [origin].into_iter().chain(whereabouts(item)).try_for_each(|line| say!("{:10}{line}", ""))?;
+    let mut lines = vec![origin];
+    lines.extend(item.route.iter().map(safe));
+    lines.extend(whereabouts(item));
+    lines.extend(published_part(item));
+    lines.iter().try_for_each(|line| say!("{:10}{line}", ""))?;
     let texts = [&item.text, &item.question, &item.answer].into_iter().flatten();
     texts.into_iter().try_for_each(|text| say!("\n{}", safe(text)))
 }

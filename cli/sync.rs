@@ -3,8 +3,13 @@
 use crate::args::Sync;
 use crate::engine::host::Engine;
 use crate::engine::host::deliver::{Outcome, Report, SyncOptions, describe};
+use crate::engine::host::view::Label;
 use crate::engine::{Error, Receipt, Result};
-use crate::term::{self, GOOD, NOTE, paint, safe, say};
+use crate::show;
+use crate::term::{self, GOOD, paint, safe, say};
+
+/// So many plans that are not posted are named.
+const MAX_LISTED: usize = 5;
 
 /// False if a sink failed.
 pub fn sync(engine: &Engine, args: &Sync) -> Result<bool> {
@@ -27,9 +32,9 @@ pub fn sync(engine: &Engine, args: &Sync) -> Result<bool> {
     if !args.wait || !reports.iter().any(|report| matches!(report.outcome, Outcome::Absent(_))) {
         return Ok(has_succeeded);
     }
-    term::aside("Waiting for it. Ctrl-C stops, and the queue stays.");
+    term::aside("Waiting for it. Ctrl-C stops, and nothing is lost.");
     let Some(last) = engine.wait_for_pull_request(&request, print)? else {
-        return say!("Stopped waiting after an hour. The queue stays.").map(|()| true);
+        return say!("Stopped waiting after an hour. Nothing is lost.").map(|()| true);
     };
     if last.is_empty() {
         say!(
@@ -43,11 +48,14 @@ pub fn sync(engine: &Engine, args: &Sync) -> Result<bool> {
 pub fn report(engine: &Engine, reports: &[Report]) -> Result<bool> {
     if reports.is_empty() {
         say!("Nothing to post.")?;
-        let waiting = engine.count_waiting()?;
-        if waiting > 0 {
+        let waiting = engine.waiting_plans()?;
+        if !waiting.is_empty() {
+            show::list(&waiting[..waiting.len().min(MAX_LISTED)])?;
+        }
+        if waiting.len() > MAX_LISTED {
             say!(
-                "  {} held: `plan-to-git show` says why, and what to run.",
-                term::count(waiting, "item")
+                "  and {} more, which `plan-to-git show --all` lists",
+                waiting.len() - MAX_LISTED
             )?;
         }
     }
@@ -71,6 +79,9 @@ fn print(report: &Report) -> Result<()> {
     let branch = term::branch_name(report.branch.as_deref());
     let place = |receipt: &Receipt| receipt.url.as_ref().map_or(sink.clone(), safe);
     let or_sink = |target: &str| if target.is_empty() { sink.clone() } else { safe(target) };
+    let not_posted = |label, why| {
+        say!("Not posted on {branch} ({}): {}", show::label(label, 0), term::explained(why, 2))
+    };
     match &report.outcome {
         Outcome::Sent(entries, receipt) => {
             say!("{} {} to {}", paint(GOOD, "Posted"), safe(describe(entries)), place(receipt))
@@ -98,20 +109,15 @@ fn print(report: &Report) -> Result<()> {
             )
         }
         Outcome::CannotDelete => {
-            let error = Error::new(format!("sink `{}` cannot take a message back", report.sink));
+            let error = Error::new(format!("`{}` cannot take a message back", report.sink));
             term::error(&error.hint("delete the message by hand"));
             Ok(())
         }
-        Outcome::Absent(why) | Outcome::Held(why) => {
-            say!(
-                "{} on {branch} for {sink}: {}",
-                paint(NOTE, "Still queued"),
-                term::explained(why, 2)
-            )
-        }
+        Outcome::Absent(why) => not_posted(Label::GoesByItself, why),
+        Outcome::Held(why) => not_posted(Label::NeedsYou, why),
         Outcome::Failed(error) => {
             term::error(error);
-            term::aside(format_args!("The queue of {branch} is kept."));
+            term::aside(format_args!("The plans of {branch} are kept."));
             Ok(())
         }
     }

@@ -30,7 +30,7 @@ fn converse(agent: &str, question: &str, prompt: &str) -> Sandbox {
 fn assert_no_decision(agent: &str, question: &str, prompt: &str) {
     let sandbox = converse(agent, question, prompt);
     assert_eq!(stored(&sandbox), [PLAN], "{agent}: {prompt}");
-    assert!(!sandbox.read(".agent-plan.json").contains(prompt), "{agent}: {prompt}");
+    assert!(!sandbox.state().contains(prompt), "{agent}: {prompt}");
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn only_the_typed_answer_is_taken_from_a_known_wrapper() {
         let sandbox = converse(agent, QUESTION, &prompt);
         assert_eq!(stored(&sandbox), [&format!("{QUESTION} → Redis"), PLAN], "{prompt}");
         assert!(sandbox.run("sync").ok().contains(PLAN), "{prompt}");
-        assert!(!sandbox.read(".agent-plan.json").contains("bluebird"), "{prompt}");
+        assert!(!sandbox.state().contains("bluebird"), "{prompt}");
     }
 }
 

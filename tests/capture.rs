@@ -67,16 +67,16 @@ fn plans_that_differ_only_in_a_secret_are_posted_once() {
 #[test]
 fn a_decision_waits_for_the_plan_that_it_leads_to() {
     let sandbox = Sandbox::offline();
-    for (question, answer) in [("Which store?", "Memory"), ("For how long?", "A minute")] {
+    for (question, answer) in [("Memory or disk?", "Memory"), ("For how long?", "A minute")] {
         sandbox.reply("s", question);
         sandbox.prompt("s", answer);
     }
     assert_eq!(sandbox.states(), ["waiting", "waiting"]);
     sandbox.propose("another session", OTHER);
-    assert!(!sandbox.run("sync").ok().contains("Which store?"));
+    assert!(!sandbox.run("sync").ok().contains("Memory or disk?"));
     sandbox.propose("s", FIRST);
     let comment = sandbox.run("sync").ok();
-    assert!(comment.contains("Which store?") && comment.contains("A minute"), "{comment}");
+    assert!(comment.contains("Memory or disk?") && comment.contains("A minute"), "{comment}");
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn an_answer_that_leads_nowhere_is_discarded() {
     sandbox.reply("s", "Done. Shall I also update the changelog?");
     sandbox.prompt("s", "Sure, and my lunch is late");
     sandbox.reply("s", "Updated.");
-    assert!(!sandbox.read(".agent-plan.json").contains("lunch"));
+    assert!(!sandbox.state().contains("lunch"));
     sandbox.prompt("s", "Plan a cache.");
     sandbox.propose("s", FIRST);
     assert_eq!(sandbox.states(), ["queued"]);
@@ -107,10 +107,10 @@ fn a_decision_after_the_plan_was_posted_goes_out_when_the_plan_is_repeated() {
     sandbox.propose("s", FIRST);
     sandbox.run("sync").ok();
     sandbox.reply("s", "Is a minute long enough?");
-    sandbox.prompt("s", "Plenty");
+    sandbox.prompt("s", "Long enough");
     sandbox.propose("s", FIRST);
     let comment = sandbox.run("sync").ok();
-    assert!(comment.contains("Plenty") && !comment.contains("Key by product"), "{comment}");
+    assert!(comment.contains("Long enough") && !comment.contains("Key by product"), "{comment}");
 }
 
 #[test]
@@ -125,7 +125,7 @@ fn an_oversized_plan_is_kept_but_held() {
 fn a_bad_payload_exits_1_and_leaves_the_state_alone() {
     let sandbox = Sandbox::offline();
     sandbox.propose("s", FIRST);
-    let before = sandbox.read(".agent-plan.json");
+    let before = sandbox.state();
     let huge = stop("s", &" ".repeat(64 << 20)).to_string();
     for (payload, cause) in [("", "not JSON"), ("{\"a\":", "not JSON"), (&huge, "limit of 64 MiB")]
     {
@@ -133,7 +133,7 @@ fn a_bad_payload_exits_1_and_leaves_the_state_alone() {
         assert_eq!(run.stdout, "");
         assert!(run.failed().contains(cause));
     }
-    assert_eq!(sandbox.read(".agent-plan.json"), before);
+    assert_eq!(sandbox.state(), before);
     assert!(sandbox.run("show").ok().contains("limit of 64 MiB"));
 }
 
@@ -197,8 +197,8 @@ fn a_hook_with_nothing_waiting_starts_no_process() {
         std::fs::remove_file(sandbox.bin.join(name)).unwrap();
         sandbox.script(name, "touch \"$HOME/started\"");
     }
-    sandbox.prompt("s", "Hello");
-    sandbox.reply("s", "Hello to you.");
+    sandbox.prompt("t", "Hello");
+    sandbox.reply("t", "Hello to you.");
     assert!(!sandbox.home.join("started").exists());
     sandbox.propose("s", OTHER);
     assert!(sandbox.home.join("started").exists());
@@ -230,12 +230,12 @@ fn an_interrupted_turn_ends_a_stretch_of_plan_mode() {
 fn a_return_to_an_earlier_answer_is_a_decision_again() {
     let sandbox = Sandbox::offline();
     for store in ["Redis", "Postgres", "Redis"] {
-        sandbox.reply("s", "Which store?");
+        sandbox.reply("s", "Redis or Postgres?");
         sandbox.prompt("s", store);
         sandbox.propose("s", &format!("{FIRST} {}", sandbox.items().len()));
     }
     let comment = sandbox.run("sync").ok();
-    assert!(comment.rfind("Redis") > comment.rfind("Postgres"), "{comment}");
+    assert!(comment.rfind("** Redis\n") > comment.rfind("** Postgres\n"), "{comment}");
 }
 
 #[test]
@@ -243,11 +243,11 @@ fn a_decision_goes_out_even_if_its_plan_redacts_to_one_that_is_posted() {
     let sandbox = Sandbox::offline();
     sandbox.propose("s", &format!("{FIRST}\n{}", fake_token()));
     sandbox.run("sync").ok();
-    sandbox.reply("s", "Which account?");
+    sandbox.reply("s", "Staging or production?");
     sandbox.prompt("s", "Staging");
     sandbox.propose("s", &format!("{FIRST}\n{}", fake_token().replace('7', "8")));
     let comment = sandbox.run("sync").ok();
-    assert!(comment.contains("Staging") && !comment.contains("Key by product"), "{comment}");
+    assert!(comment.contains("** Staging\n") && !comment.contains("Key by product"), "{comment}");
 }
 
 #[test]
@@ -256,7 +256,7 @@ fn a_posted_plan_draws_no_decision_from_another_branch() {
     sandbox.propose("s", FIRST);
     sandbox.run("sync").ok();
     sandbox.git("checkout -b second");
-    sandbox.reply("s", "Which store?");
+    sandbox.reply("s", "Memory or disk?");
     sandbox.prompt("s", "Memory");
     sandbox.propose("s", FIRST);
     assert_eq!(sandbox.states(), ["waiting"]);

@@ -97,7 +97,9 @@ impl<'a> Session<'a> {
 }
 
 fn answer() -> Value {
-    json!({"questions": [{"question": "Which store?"}], "answers": {"Which store?": "Redis"}})
+    let asked =
+        json!({"question": "Which store?", "options": [{"label": "Redis"}, {"label": "Memory"}]});
+    json!({"questions": [asked], "answers": {"Which store?": "Redis"}})
 }
 
 #[test]
@@ -120,7 +122,7 @@ fn only_the_approved_plan_goes_out_with_the_answer_that_led_to_it() {
 
     sandbox.run("import-claude --decisions").ok();
     assert_eq!(sandbox.states(), ["posted", "rejected", "posted"]);
-    assert!(!sandbox.read(".agent-plan.json").contains(FEEDBACK));
+    assert!(!sandbox.state().contains(FEEDBACK));
 }
 
 #[test]
@@ -159,7 +161,7 @@ fn a_question_in_prose_is_answered_by_the_next_prompt_alone() {
     session.prompt(FEEDBACK).reply(&tagged(SECOND)).reply("That is all.").stop();
     assert_eq!(sandbox.states(), ["waiting", "rejected", "pending"]);
     assert_eq!(sandbox.items()[0]["answer"], "Redis");
-    assert!(!sandbox.read(".agent-plan.json").contains(FEEDBACK));
+    assert!(!sandbox.state().contains(FEEDBACK));
 }
 
 #[test]
@@ -206,12 +208,12 @@ fn a_plan_from_a_work_tree_inside_the_repository_stays_on_its_branch_once_the_tr
     session.branch = "quota";
     session.prompt("Plan it.").approve(FIRST);
     // Now the reflog of the tree around it covers the plan's time.
-    sandbox.write(session.path(), session.lines.replace("2020-", "2120-"));
+    sandbox.write(session.path(), session.lines.replace("2020-", "2100-"));
     sandbox.git("worktree remove .claude/worktrees/quota");
 
     sandbox.run("import-claude").ok();
     assert_eq!(sandbox.states(), [""; 0]);
-    sandbox.git("checkout quota");
+    sandbox.with("GIT_COMMITTER_DATE", "@4200000000 +0000").git("checkout quota");
     sandbox.run("import-claude").ok();
     assert_eq!(sandbox.states(), ["queued"]);
 }
@@ -244,7 +246,7 @@ fn a_mark_in_the_dialogs_feedback_holds_the_plan_and_is_not_stored() {
             sandbox.run("import-claude").ok();
         }
         assert_eq!(sandbox.states(), ["held"], "{by_hook}");
-        assert!(!sandbox.read(".agent-plan.json").contains("vendor"), "{by_hook}");
+        assert!(!sandbox.state().contains("vendor"), "{by_hook}");
     }
 }
 

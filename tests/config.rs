@@ -91,7 +91,7 @@ fn while_it_is_broken_capture_goes_on_with_what_is_sound_and_nothing_is_posted()
         let sandbox = Sandbox::new();
         sandbox.user_config(&format!("{}[pipeline]\nsinks = ['stdout']\n{fault}", rule("falcon")));
         sandbox.propose("s", &format!("# Ship falcon with {}", fake_token()));
-        let state = sandbox.read(".agent-plan.json");
+        let state = sandbox.state();
         assert!(!state.contains("falcon") && !state.contains(&fake_token()), "{fault}");
         assert_eq!(sandbox.run("sync").stdout, "");
         assert!(sandbox.run("show").ok().contains("plugins.toml:6"));

@@ -15,7 +15,8 @@ fn hook(sandbox: &Sandbox, event: &str, mut payload: Value) {
 fn only_the_approved_file_goes_out_with_the_answers_that_led_to_it() {
     let sandbox = Sandbox::offline();
     let sandbox = sandbox.with("GEMINI_PLANS_DIR", sandbox.home.join("plans").display());
-    let questions = json!({"questions": [{"question": "How many?"}, {"question": "Which store?"}]});
+    let store = json!({"question": "Which store?", "options": [{"label": "Redis"}]});
+    let questions = json!({"questions": [{"question": "How many?"}, store]});
     let answers = json!({"llmContent": r#"{"answers":{"1":"Redis"}}"#});
     hook(
         &sandbox,
@@ -42,17 +43,17 @@ fn only_the_approved_file_goes_out_with_the_answers_that_led_to_it() {
         "{posted}"
     );
     assert!(!posted.contains("fixed window") && !posted.contains("How many?"), "{posted}");
-    assert!(!sandbox.read(".agent-plan.json").contains("amateurish"));
+    assert!(!sandbox.state().contains("amateurish"));
 }
 
 #[test]
 fn a_marked_plan_goes_out_with_the_answer_to_a_question_in_prose() {
     let sandbox = Sandbox::offline();
-    hook(&sandbox, "AfterAgent", json!({"prompt_response": "Which store shall I use?"}));
+    hook(&sandbox, "AfterAgent", json!({"prompt_response": "Shall I use Redis or memory?"}));
     hook(&sandbox, "BeforeAgent", json!({"prompt": "Redis"}));
     hook(&sandbox, "AfterAgent", json!({"prompt_response": tagged("# Limit uploads")}));
     let posted = sandbox.run("sync").ok();
-    assert!(posted.contains("Limit uploads") && posted.contains("Redis"), "{posted}");
+    assert!(posted.contains("Limit uploads") && posted.contains("** Redis"), "{posted}");
 }
 
 #[test]
@@ -69,5 +70,5 @@ fn a_mark_in_the_dialogs_feedback_holds_the_plan() {
         );
     }
     assert_eq!(sandbox.states(), ["held"]);
-    assert!(!sandbox.read(".agent-plan.json").contains("vendor"));
+    assert!(!sandbox.state().contains("vendor"));
 }

@@ -24,7 +24,7 @@ fn on_topic() -> Workshop {
 #[test]
 fn saving_and_posting_are_each_said_once() {
     let shop = on_topic();
-    let saved = "plan-to-git: Saved \"Cache prices\". It goes to the pull request of `topic`.";
+    let saved = "plan-to-git: Saved \"Cache prices\" (goes by itself): it goes to the pull request of `topic`.";
     assert_eq!(told(&shop, &tagged(CACHE)).as_deref(), Some(saved));
     assert_eq!(told(&shop, &tagged(CACHE)), None);
     shop.hub.add_pr("topic");
@@ -65,14 +65,15 @@ fn a_title_stays_text() {
 }
 
 #[test]
-fn show_does_not_say_that_there_is_no_pull_request_once_there_is() {
+fn the_remedy_for_a_missing_pull_request_fits_the_branch() {
     let shop = on_topic();
     shop.propose("s", CACHE);
-    assert!(shop.run("show").ok().contains("no open pull request"));
-    let pr = shop.hub.add_pr("topic");
-    let shown = shop.run("show").ok();
-    assert!(shown.contains(&shop.hub.url(pr)) && !shown.contains("no open"), "{shown}");
-    assert!(!shop.run("doctor").stdout.contains("no open"));
+    assert!(shop.run("sync").ok().contains("hint: push the branch and open one"));
+    shop.push();
+    assert!(shop.run("sync").ok().contains("hint: open one"));
+    shop.git("checkout main");
+    shop.propose("t", AUDIT);
+    assert!(!shop.run("sync").ok().contains("open one"));
 }
 
 #[test]

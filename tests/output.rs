@@ -9,7 +9,7 @@ fn show_says_where_each_item_stands() {
     let sandbox = Sandbox::on_main().printing();
     sandbox.propose("earlier", "# Tidy the build");
     sandbox.git("checkout -b feature");
-    sandbox.reply("s", "Which store should hold it?");
+    sandbox.reply("s", "Memory or disk?");
     sandbox.prompt("s", "Memory");
     sandbox.propose("s", "# Cache prices\n\nKeep the whole list for a minute.");
     sandbox.run("sync").ok();
@@ -67,12 +67,10 @@ fn a_closed_pipe_is_success() {
 fn every_command_has_an_example_and_a_completion() {
     let sandbox = Sandbox::new();
     let (help, completions) = (sandbox.run("--help").ok(), sandbox.run("completions bash").ok());
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let commands: Vec<_> = listed
-        .map_while(|line| line.split_whitespace().next())
-        .filter(|it| *it != "help")
-        .collect();
-    assert_eq!(commands.len(), 21);
+    let listed =
+        help.lines().take_while(|line| *line != "Options:").filter(|line| line.starts_with("  "));
+    let commands: Vec<_> = listed.filter_map(|line| line.split_whitespace().next()).collect();
+    assert_eq!((commands.len(), &commands[..3]), (21, &["init", "show", "why"][..]));
     for command in commands {
         assert!(sandbox.run(&format!("{command} --help")).ok().contains("Example"), "{command}");
         assert!(completions.contains(command));
@@ -99,7 +97,8 @@ fn doctor_gives_a_remedy_for_each_failure() {
     sandbox.propose("s", "# A plan");
     assert_eq!(failures(0), "");
 
-    sandbox.write(".agent-plan.json", "{");
+    sandbox.wait_for_processes();
+    sandbox.write(".git/.agent-plan.json", "{");
     sandbox.write("plugins.toml", "[pipeline]\nredactors = []\nsink = []");
     let remedies = failures(1);
     assert!(

@@ -15,6 +15,7 @@ fn with_one_posted_and_one_queued() -> Sandbox {
     sandbox.propose("s", POSTED);
     sandbox.run("sync").ok();
     sandbox.propose("t", QUEUED);
+    sandbox.wait_for_processes();
     sandbox
 }
 
@@ -54,7 +55,7 @@ fn a_missing_or_damaged_file_is_restored_with_its_queue_held() {
 #[test]
 fn a_file_of_a_newer_release_is_refused_and_left_alone() {
     let sandbox = with_one_posted_and_one_queued();
-    let newer = "{\"version\": 3, \"plans\": 7}";
+    let newer = "{\"version\": 4, \"plans\": 7}";
     sandbox.write(FILE, newer);
     let payload = stop("u", &tagged("# Another plan")).to_string();
     for args in ["hook --source codex", "sync", "show", "clear --yes"] {
@@ -64,25 +65,16 @@ fn a_file_of_a_newer_release_is_refused_and_left_alone() {
 }
 
 #[test]
-fn the_work_tree_has_only_a_link_and_that_is_made_once() {
-    let sandbox = with_one_posted_and_one_queued();
-    assert_eq!(fs::read_link(sandbox.dir.join(LINK)).unwrap().to_str(), Some(FILE));
-    sandbox.git("stash --all");
-    sandbox.propose("u", "# Rotate the logs");
-    sandbox.git("stash pop");
-    sandbox.git("clean -fdx");
-    sandbox.propose("v", "# Index the orders");
-    assert!(!sandbox.dir.join(LINK).is_symlink());
-    assert_eq!(sandbox.states(), ["posted", "queued", "queued", "queued"]);
-}
-
-#[test]
-fn there_is_no_link_where_git_would_not_ignore_it() {
+fn the_work_tree_gets_nothing_and_loses_the_link_that_0_2_made() {
     let sandbox = Sandbox::offline();
-    sandbox.write(".gitignore", "*\n!.*\n");
-    sandbox.propose("s", QUEUED);
-    assert_eq!(sandbox.git("status --porcelain"), "?? .gitignore");
-    assert_eq!(sandbox.states(), ["queued"]);
+    sandbox.propose("s", POSTED);
+    sandbox.wait_for_processes();
+    assert_eq!(sandbox.git("status --porcelain --ignored"), "");
+    std::os::unix::fs::symlink(FILE, sandbox.dir.join(LINK)).unwrap();
+    sandbox.propose("t", QUEUED);
+    sandbox.wait_for_processes();
+    assert_eq!(sandbox.git("status --porcelain --ignored"), "");
+    assert_eq!(sandbox.states(), ["queued", "queued"]);
 }
 
 #[test]
@@ -92,7 +84,6 @@ fn a_file_in_the_work_tree_is_neither_read_nor_written() {
         let sandbox = Sandbox::offline();
         if has_own_state {
             sandbox.propose("s", QUEUED);
-            fs::remove_file(sandbox.dir.join(LINK)).unwrap();
         }
         sandbox.write(LINK, foreign);
         sandbox.git("add -f .agent-plan.json");
@@ -145,7 +136,7 @@ fn a_git_directory_that_lies_elsewhere_has_one_file_for_all_its_work_trees() {
     sandbox.git("worktree add -b second ../linked");
     sandbox.propose("s", POSTED);
     sandbox.at("../linked").propose("t", QUEUED);
-    let state = sandbox.read(LINK);
+    let state = sandbox.read("../apart/.agent-plan.json");
     assert!(state.contains("Cache prices") && state.contains("Audit logins"));
 }
 
@@ -241,6 +232,7 @@ fn a_kill_at_any_moment_leaves_the_old_state_or_the_new() {
 
 /// Makes every stored time so many days earlier.
 pub fn age(sandbox: &Sandbox, days: i64) {
+    sandbox.wait_for_processes();
     let today = jiff::Timestamp::now();
     let then = today - jiff::SignedDuration::from_hours(24 * days);
     let [today, then] = [today, then].map(|at| format!("\"active_at\": \"{}", at.strftime("%F")));
@@ -256,7 +248,13 @@ fn a_plan_without_a_sign_of_work_for_30_days_is_held_in_the_archive() {
     assert_eq!(sandbox.states(), ["queued"]);
     sandbox.propose("s", QUEUED);
     age(&sandbox, 31);
-    assert_eq!(sandbox.run("sync").ok(), "Nothing to post.\n");
+    assert!(sandbox.run("sync").ok().starts_with("Nothing to post.\n"));
+    assert_eq!(sandbox.states(), ["held"]);
+    let yesterday = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(25);
+    let mut state: serde_json::Value = serde_json::from_str(&sandbox.read(FILE)).unwrap();
+    state["ledger"]["plans"][0]["expired_at"] = yesterday.to_string().into();
+    sandbox.write(FILE, state.to_string());
+    sandbox.run("sync").ok();
     assert!(!sandbox.read(FILE).contains("Audit logins"));
     assert!(sandbox.run("show --all").ok().contains("no sign of its work for 30 days"));
     assert!(sandbox.run(&format!("sync {id}")).ok().contains("one row"));

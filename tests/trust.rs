@@ -140,7 +140,7 @@ fn capture_goes_on_at_full_strength_meanwhile() {
         format!("[pipeline]\nredactors = []\n[redactors.custom]\nallow = ['{token}']"),
     );
     sandbox.propose("s", &format!("# Deploy with {token}"));
-    assert!(sandbox.read(".agent-plan.json").contains("Deploy with [REDACTED:"));
+    assert!(sandbox.state().contains("Deploy with [REDACTED:"));
     assert!(sandbox.run("show").ok().contains("plan-to-git trust"));
 }
 

@@ -56,10 +56,8 @@ fn assert_goes_on(hub: &Hub, sandbox: &Sandbox) {
         "{comments:#?}"
     );
     assert_eq!(sandbox.plan("Index the orders")["sent"]["github"]["id"], "5000000003");
-    // 0.1.0 refuses both a link and a newer copy.
-    assert!(
-        sandbox.dir.join(ROOT_FILE).is_symlink() && sandbox.read(COPY).contains("\"version\": 2")
-    );
+    // 0.1.0 refuses a newer copy.
+    assert!(!sandbox.dir.join(ROOT_FILE).exists() && sandbox.read(COPY).contains("\"version\": 3"));
     assert!(!sandbox.dir.join(".git/plan-to-git/format-1.json").exists());
     assert_eq!(sandbox.git("status --porcelain"), "");
 }
@@ -68,9 +66,9 @@ fn assert_goes_on(hub: &Hub, sandbox: &Sandbox) {
 fn it_opens_whole_before_and_after_it_is_taken_over() {
     let (hub, sandbox) = clone_of_0_1();
     assert_opens_whole(&sandbox);
-    assert!(!sandbox.dir.join(ROOT_FILE).is_symlink());
+    assert!(sandbox.dir.join(ROOT_FILE).exists());
     sandbox.reply("another session", "Hello");
-    assert!(sandbox.dir.join(ROOT_FILE).is_symlink());
+    assert!(!sandbox.dir.join(ROOT_FILE).exists());
     assert_opens_whole(&sandbox);
     assert_goes_on(&hub, &sandbox);
 }
@@ -80,7 +78,7 @@ fn what_was_dropped_or_posted_does_not_come_back() {
     let (hub, sandbox) = clone_of_0_1();
     sandbox.propose("s", "# Rename the basket\n\nCall it a cart.");
     sandbox.propose("t", "# Audit logins\n\nWrite one row for every attempt.");
-    assert!(!sandbox.read(ROOT_FILE).contains("basket"));
+    assert!(!sandbox.state().contains("basket"));
     assert_goes_on(&hub, &sandbox);
 }
 
@@ -105,8 +103,7 @@ fn a_takeover_goes_on_from_wherever_it_was_cut_off() {
         let old = sandbox.read(ROOT_FILE);
         if steps_done == 3 {
             sandbox.reply("another session", "Hello");
-            std::fs::remove_file(sandbox.dir.join(ROOT_FILE)).unwrap();
-            std::fs::remove_file(sandbox.dir.join(".git/plan-to-git/linked")).unwrap();
+            sandbox.wait_for_processes();
             sandbox.write(COPY, &old);
         }
         sandbox.write(".git/plan-to-git/format-1.json", &old);

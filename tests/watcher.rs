@@ -34,7 +34,7 @@ fn it_posts_when_the_pull_request_opens_and_then_ends() {
     });
     shop.assert_lands(HOURLY, shop.hub.add_pr("topic"));
     shop.wait_for_processes();
-    assert!(shop.run("doctor").stdout.contains("does not run, since nothing waits"));
+    assert!(shop.run("doctor").stdout.contains("does not run, since no plan waits"));
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn it_looks_again_at_a_push_that_it_could_not_see_because_git_failed() {
     let broken = shop.break_git();
     shop.commit_all("wip");
     shop.push();
-    let schedule = || shop.read(".git/plan-to-git/schedule.json");
+    let schedule = || shop.read(".git/plan-to-git/status.json");
     eventually("git does not fail", || schedule().replace(' ', "").contains("\"has_failed\":true"));
     fs::remove_file(broken).unwrap();
     shop.assert_lands(HOURLY, pr);

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub use self::pipeline::{Delivery, Pipeline, PostPlans};
+pub use self::pipeline::{Delivery, Pipeline, PostAnswers, PostPlanFiles, PostPlans};
 pub(crate) use self::repository::is_same_on;
 use self::tree::{Lists, Node, Table};
 use crate::git::Repo;

@@ -1,56 +1,71 @@
 //! The life of every plan: its versions and decisions, where it belongs, and where it was sent.
 //!
-//! The ledger is pure. It reads no file, git, config or clock, and its fields are private to this
-//! module and its children, so each rule has one place:
+//! The ledger is pure. It reads no file, git, config or clock, and each rule has one place:
 //!
 //! | To change | See |
 //! |---|---|
-//! | When a plan counts as accepted | [`verdict`] |
+//! | What an agent's report makes of a version | [`verdict`] |
+//! | When a turn carries a plan out, which accepts a draft | [`fit`] |
+//! | When a pull request holds a plan's work | [`lines`] |
 //! | What a hook's steps do | [`record`] |
 //! | What a plan does next for a sink | [`next`] |
 //! | What keeps an item back | [`hold`] |
 //! | What the user's commands do | [`control`] |
+//!
+//! The types here are also the stored format. See [`format`] before you change one.
 
 mod archive;
 mod control;
 mod deletion;
+mod fit;
 pub mod format;
 mod hold;
 mod item;
+mod lines;
+mod links;
 mod next;
 mod outbox;
 mod placement;
 mod plan;
+mod privacy;
 mod record;
 mod session;
 mod standing;
 mod step;
 #[cfg(test)]
 pub mod testing;
+#[cfg(test)]
+mod tests;
 mod text;
 mod verdict;
 mod work;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::{Deserialize, Serialize};
+
 pub use self::control::Leftovers;
+pub use self::fit::{ChangedFile, TurnChanges};
 pub use self::hold::Hold;
 pub use self::item::{Item, Kind, MAX_PLAN_MIB, short_id};
-pub use self::next::{Action, Due, Policy, Reason, Urge};
+pub use self::lines::{Changes, LineHash, LineHasher, Lines, Reach, Share};
+pub use self::links::Carrier;
+pub use self::next::{Action, Due, Insistence, Policy, Reason, SinkKind};
 pub use self::outbox::{Attempt, Message, Publication};
-pub use self::placement::{Binding, Clue, GitLocation, Progress, Route, is_usual_trunk};
-pub use self::plan::Plan;
+pub use self::placement::{Binding, Clue, GitLocation, Merge, Placement, Progress, Route};
+pub use self::plan::{Document, Plan};
+pub use self::privacy::Transcript;
 pub use self::session::Attention;
 use self::session::SessionState;
 pub use self::standing::DeliveryState;
-pub use self::step::{Prompt, Proposal, RedactedInput, SessionSteps, Step, StepKind};
-pub use self::verdict::Sign;
-pub use self::work::{Changes, Observation, Purpose, Turn, TurnEnd, WorkNotes};
+pub use self::step::{EditedFile, Prompt, Proposal, RedactedInput, SessionSteps, Step, StepKind};
+pub use self::verdict::Signal;
+pub use self::work::{Observation, Turn, TurnEnd, TurnRole};
 use crate::hash::hash;
 use crate::{Error, Result};
 
 /// All that is known about one clone's plans.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ledger {
     /// Mixed into identities, so that an id pasted into a bug report confirms no guess.
     salt: String,
@@ -66,6 +81,9 @@ pub struct Ledger {
     archived: archive::Index,
     /// The names of the inbox entries that were applied last.
     applied: Vec<String>,
+    /// A hash of the branches and plans that routing saw last. While it holds, no plan can move.
+    #[serde(default)]
+    routed_for: String,
 }
 
 impl Ledger {
@@ -78,6 +96,7 @@ impl Ledger {
             welcome_projects: BTreeSet::new(),
             archived: archive::Index::default(),
             applied: Vec::new(),
+            routed_for: String::new(),
         }
     }
 
@@ -98,6 +117,12 @@ impl Ledger {
     /// The item with this full id.
     pub fn item(&self, id: &str) -> Option<(&Plan, &Item)> {
         self.items().find(|(_, item)| item.id == id)
+    }
+
+    /// The latest item whose text had this hash before it was redacted.
+    pub fn item_with_hash(&self, hash: &str) -> Option<&Item> {
+        let identity = self.salted(&[hash]);
+        self.items().map(|(_, item)| item).filter(|item| item.identity == identity).last()
     }
 
     /// The one item whose id starts as the user has typed it.
@@ -127,6 +152,10 @@ impl Ledger {
         plans.find_map(|(index, plan)| Some((index, plan.position(id)?)))
     }
 
+    fn plan_mut(&mut self, id: &str) -> Option<&mut Plan> {
+        self.plans.iter_mut().find(|plan| plan.contains(id))
+    }
+
     fn items_mut(&mut self) -> impl Iterator<Item = &mut Item> {
         self.plans.iter_mut().flat_map(|plan| &mut plan.items)
     }
@@ -135,7 +164,16 @@ impl Ledger {
         self.plans.retain(|plan| !plan.items.is_empty());
     }
 
+    pub fn line_hasher(&self) -> LineHasher {
+        LineHasher::new(&self.salt)
+    }
+
     fn salted(&self, parts: &[&str]) -> String {
         hash([&*self.salt].iter().chain(parts))
     }
+}
+
+/// Keeps a field out of the state file while it has its default value.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }

@@ -1,18 +1,24 @@
 //! What plans, prompts and commits say. These are pure functions on text: no files, git or clock.
 
+mod choice;
+mod keywords;
 mod likeness;
 mod mentions;
 mod pairing;
 pub mod paths;
+pub mod plan_files;
 mod privacy;
 mod quoting;
-mod stance;
+mod refusal;
 mod words;
 
+pub use choice::{Asked, Choice};
+pub use keywords::{Keywords, count_files_left};
 pub use likeness::alike;
 pub use mentions::{Mentions, files_to_change};
 pub use pairing::{Commits, are_foreign, echoes, pair};
-pub use privacy::is_marked_private;
+pub use plan_files::PlanFilePatterns;
+pub use privacy::{CUES as PRIVACY_CUES, asks_not_to_publish, is_marked_private};
 pub use quoting::{phrases, quotes};
-pub use stance::{Stance, Subject, stance, subject};
+pub use refusal::opens_with_refusal;
 pub use words::terms;

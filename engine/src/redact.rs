@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use self::front_matter::FrontMatter;
 pub(crate) use self::named::NamedRedactor;
 use self::spans::{apply, merge, outside_marks, to_whole_lines, trace_back};
+pub(crate) use self::title::title_of;
 use crate::{Error, Redactor, Result, Span};
 
 /// Taking a secret out can bring the next one into a rule's reach, so passes repeat.

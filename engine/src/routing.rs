@@ -1,107 +1,162 @@
-//! Finds the branch that holds each plan's work.
+//! Finds each plan's work, and the branches that hold it.
 //!
-//! Hooks only note when and where a session's turns took place. Routing runs afterwards, and asks
-//! git what changed ([`turns`]) and where that was committed ([`evidence`]). The [`choice`] itself is
-//! a pure function of that evidence.
+//! Hooks only note when and where a session's turns took place. Routing runs afterwards. It reads
+//! from git which lines those turns changed ([`turns`]), and then where they were committed
+//! ([`placement`]). While no turn has ended and no branch has moved, it costs one call of git.
 
 mod branches;
-mod choice;
-mod evidence;
+mod by_session;
+mod history;
 mod matching;
+mod placement;
 mod renames;
+mod turn_files;
 mod turns;
-mod work_trees;
 
 use std::cmp::Reverse;
 
 use jiff::Timestamp;
 
 use self::branches::Branches;
-use self::evidence::Gatherer;
-use self::work_trees::WorkTrees;
-use crate::Result;
+pub use self::history::History;
+use self::placement::Placer;
+use self::turns::TurnReader;
 use crate::git::Repo;
-use crate::git::graph::Graph;
+use crate::git::graph::Refs;
 use crate::git::reflogs::Reflogs;
-use crate::ledger::{Binding, Changes, GitLocation, Ledger, Observation, Plan, Turn, WorkNotes};
+use crate::hash::hash;
+use crate::ledger::{GitLocation, Ledger, Observation, Placement, Plan, Turn};
+use crate::reading::PlanFilePatterns;
 use crate::store::Store;
+use crate::{Error, Result};
 
-/// So many of the newest waiting plans follow their work. Older ones stay where they are.
+/// So many of the newest plans follow their work. Older ones stay where they are.
 const MAX_ROUTED: usize = 200;
+
+pub struct Routed {
+    pub ledger: Ledger,
+    /// Why some turns could not be read. The other plans are not affected.
+    pub problems: Vec<Error>,
+}
 
 /// One thing that routing has found out.
 #[derive(Clone, Debug)]
 enum Finding {
-    Renamed(GitLocation, String),
+    Renamed { location: GitLocation, name: String, is_trunk: bool },
     Deleted(GitLocation),
-    Pushed { item: String, at: Timestamp },
-    Turn { turn: Turn, observation: Observation, is_final: bool },
-    Placed { version: String, origin: GitLocation, binding: Binding, notes: WorkNotes },
+    Turn(Box<Turn>, Observation),
+    Placed { version: String, origin: GitLocation, placement: Placement },
+    RoutedFor(String),
 }
 
 /// Works on a copy of the ledger, so that the state is not locked while git runs.
 struct Router<'a> {
     repo: &'a Repo,
+    store: &'a Store,
+    plan_files: &'a PlanFilePatterns,
     reflogs: Reflogs,
     ledger: Ledger,
     findings: Vec<Finding>,
+    problems: Vec<Error>,
     now: Timestamp,
 }
 
-/// Brings every plan's place up to date, and moves finished plans to the archive. After an error
-/// nothing may be posted, since a plan's stored place could be stale.
-pub fn route(repo: &Repo, store: &Store, now: Timestamp) -> Result<Ledger> {
-    let reflogs = Reflogs::new(repo.clone());
-    let mut router = Router { repo, reflogs, ledger: store.read()?, findings: Vec::new(), now };
+/// Brings every plan's work and place up to date, and moves finished plans to the archive. After an
+/// error nothing may be posted, since a plan's stored place could be stale.
+pub fn route(
+    repo: &Repo,
+    store: &Store,
+    plan_files: &PlanFilePatterns,
+    now: Timestamp,
+) -> Result<Routed> {
+    let mut router = Router {
+        repo,
+        store,
+        plan_files,
+        reflogs: Reflogs::new(repo.clone()),
+        ledger: store.read()?,
+        findings: Vec::new(),
+        problems: Vec::new(),
+        now,
+    };
     let outcome = router.run();
     let ledger = store.update_and_archive(now, |ledger| {
         router.findings.into_iter().for_each(|finding| finding.apply(ledger));
     })?;
     let hint = "nothing is posted until git works again";
-    outcome.map(|()| ledger).map_err(|error| error.within("cannot find the plans' work").hint(hint))
+    outcome.map_err(|error| error.within("cannot find the plans' work").hint(hint))?;
+    Ok(Routed { ledger, problems: router.problems })
 }
 
 /// The work tree as it is now.
 pub fn here(repo: &Repo, now: Timestamp) -> GitLocation {
     let branch = repo.branch();
-    let commit = branch.as_deref().and_then(|name| repo.tip(name)).or_else(|| repo.commit());
-    GitLocation { branch, commit, work_tree: repo.work_tree_id(), since: now }
-}
-
-/// Whether other branches start from this one and return to it.
-pub fn is_trunk(branch: &str, default_branches: &[String]) -> bool {
-    crate::ledger::is_usual_trunk(branch) || default_branches.iter().any(|name| name == branch)
+    let name = branch.as_deref();
+    GitLocation {
+        commit: name.and_then(|name| repo.tip(name)).or_else(|| repo.commit()),
+        work_tree: repo.work_tree_id(),
+        since: now,
+        is_trunk: name.is_some_and(|name| repo.trunks().contains(name)),
+        reflog_bytes: name.and_then(|name| repo.reflog_bytes(name)),
+        head_log_bytes: repo.head_log_bytes(),
+        branch,
+    }
 }
 
 impl Router<'_> {
     fn run(&mut self) -> Result<()> {
         self.note(renames::find(&self.ledger, &self.reflogs));
-        self.note(pushes(&self.ledger, self.repo));
-        let waiting = waiting_plans(&self.ledger);
-        let Some(since) = waiting.iter().map(|plan| start_of(plan)).min() else { return Ok(()) };
+        let has_turns = self.ledger.plans().iter().any(|plan| !plan.turns().is_empty());
+        if !has_turns && followed_plans(&self.ledger).is_empty() {
+            return Ok(());
+        }
+        // Lines that were merged before a turn are no reason to count that turn.
+        if has_turns {
+            self.place_plans()?;
+            let mut reader =
+                TurnReader::new(self.repo, self.store, self.plan_files, &self.ledger, self.now);
+            let findings = reader.observe_all();
+            self.problems = reader.finish();
+            if findings.is_empty() {
+                return Ok(());
+            }
+            self.note(findings);
+        }
+        self.place_plans()
+    }
 
-        // Files are looked at before commits, so that one that is committed meanwhile is in either.
-        let trees = WorkTrees::scan(self.repo, &waiting)?;
-        let graph = Graph::read(self.repo, since, &trees.heads())?;
-        let branches = Branches::of(&graph);
-        self.note(turns::observe(&waiting, &trees, &branches, self.now));
-
-        let waiting = waiting_plans(&self.ledger);
-        let matches = matching::match_commits(&self.ledger, &waiting, &branches);
-        let gatherer = Gatherer::new(self.repo, &self.reflogs, &trees, &branches, since);
+    /// Finds where the plans' work is, unless neither a branch nor a plan has changed.
+    fn place_plans(&mut self) -> Result<()> {
+        let plans = followed_plans(&self.ledger);
+        if plans.is_empty() {
+            return Ok(());
+        }
+        let refs = Refs::read(self.repo)?;
+        if self.ledger.is_routed_for(&fingerprint(&refs, &plans)) {
+            return Ok(());
+        }
+        let history = History::of(self.repo, &refs, &plans, &self.ledger.line_hasher(), self.now)?;
+        let branches = Branches::of(&history.graph, self.now);
+        let matches = matching::match_commits(&self.ledger, &plans, &branches, self.plan_files);
+        let placer = Placer {
+            repo: self.repo,
+            reflogs: &self.reflogs,
+            history: &history,
+            branches: &branches,
+            hasher: self.ledger.line_hasher(),
+        };
         let mut findings = Vec::new();
-        for (plan, matched) in waiting.into_iter().zip(matches) {
-            let Some(version) = plan.movable_version() else { continue };
-            let (binding, notes) = choice::choose(&gatherer.gather(plan, matched)?, &branches);
-            let version = version.id().to_owned();
+        for (plan, matched) in plans.into_iter().zip(matches) {
+            let Some(version) = plan.latest() else { continue };
             findings.push(Finding::Placed {
-                version,
+                version: version.id().to_owned(),
                 origin: plan.origin().clone(),
-                binding,
-                notes,
+                placement: placer.place(plan, matched)?,
             });
         }
         self.note(findings);
+        let fingerprint = fingerprint(&refs, &followed_plans(&self.ledger));
+        self.note(vec![Finding::RoutedFor(fingerprint)]);
         Ok(())
     }
 
@@ -114,45 +169,34 @@ impl Router<'_> {
 impl Finding {
     fn apply(self, ledger: &mut Ledger) {
         match self {
-            Self::Renamed(location, name) => ledger.rename_branch(&location, &name),
+            Self::Renamed { location, name, is_trunk } => {
+                ledger.rename_branch(&location, &name, is_trunk)
+            }
             Self::Deleted(location) => ledger.delete_branch(&location),
-            Self::Pushed { item, at } => ledger.note_push(&item, at),
-            Self::Turn { turn, observation, is_final } => {
-                ledger.observe(&turn, observation, is_final)
+            Self::Turn(turn, observation) => ledger.observe(&turn, observation),
+            Self::Placed { version, origin, placement } => {
+                ledger.place(&version, &origin, placement)
             }
-            Self::Placed { version, origin, binding, notes } => {
-                ledger.note_work(&version, notes);
-                ledger.bind(&version, &origin, binding);
-            }
+            Self::RoutedFor(fingerprint) => ledger.note_routed_for(fingerprint),
         }
     }
 }
 
-/// The plans that may still move, newest first.
-fn waiting_plans(ledger: &Ledger) -> Vec<&Plan> {
-    let mut plans: Vec<_> =
-        ledger.plans().iter().filter(|it| it.movable_version().is_some()).collect();
+/// The plans that may still move or earn a link, newest first.
+fn followed_plans(ledger: &Ledger) -> Vec<&Plan> {
+    let is_followed = |plan: &&Plan| plan.movable_version().is_some() || plan.lines().has_live();
+    let mut plans: Vec<_> = ledger.plans().iter().filter(is_followed).collect();
     plans.sort_by_key(|plan| Reverse(plan.latest().map(|version| version.at())));
     plans.truncate(MAX_ROUTED);
     plans
 }
 
-/// No commit before this time can be the plan's work.
-fn start_of(plan: &Plan) -> Timestamp {
-    let began = match plan.changes() {
-        Changes::Files { began, .. } => Some(began.since),
-        Changes::Unseen | Changes::Nothing => None,
+/// A hash of all that the plans' places depend on.
+fn fingerprint(refs: &Refs, plans: &[&Plan]) -> String {
+    let of_plan = |plan: &&Plan| {
+        let version = plan.latest().map(|version| version.id());
+        let place = (plan.origin(), plan.binding(), plan.visits());
+        serde_json::to_string(&(version, place, plan.lines().all_local())).unwrap_or_default()
     };
-    let turns = plan.turns().iter().map(|turn| turn.start.since);
-    turns.chain(began).fold(plan.origin().since, Timestamp::min)
-}
-
-/// A push sets free the decisions that were made during the work.
-fn pushes(ledger: &Ledger, repo: &Repo) -> Vec<Finding> {
-    let plans = ledger.plans().iter().filter(|plan| plan.has_open_work_decision());
-    let push = |plan: &Plan| {
-        let at = repo.last_push(plan.branch()?)?;
-        Some(Finding::Pushed { item: plan.lead()?.id().to_owned(), at })
-    };
-    plans.filter_map(push).collect()
+    hash(plans.iter().map(of_plan).chain([refs.0.clone()]))
 }

@@ -2,27 +2,28 @@
 //!
 //! Writes are locked and atomic, and a copy stands in for a damaged file.
 
+pub mod activity;
 mod archive;
 pub mod cache;
 mod disk;
 mod inbox;
-pub mod journal;
-mod link;
 mod load;
 pub mod lock;
-pub mod notices;
+mod owner;
 mod takeover;
 mod traces;
+pub mod uncommitted;
 
 use std::fs;
 use std::io;
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use jiff::Timestamp;
 
 use self::disk::Staged;
+use self::inbox::Durability;
 use self::load::{Loaded, Source};
 use self::lock::Lock;
 use crate::git::Repo;
@@ -43,6 +44,8 @@ pub struct Store {
     repo: Repo,
     /// Takes all changes in place of the disk, for commands that only look.
     scratch: Option<Mutex<Scratch>>,
+    /// Whether git tracks a file of the state's name at the work tree's root.
+    is_old_file_tracked: OnceLock<Result<bool>>,
 }
 
 struct Scratch {
@@ -63,13 +66,23 @@ enum Archiving {
 impl Store {
     pub fn new(repo: &Repo) -> Self {
         let path = repo.common_dir.join(FILE);
-        Self { path, side_dir: repo.side_dir(), repo: repo.clone(), scratch: None }
+        Self {
+            path,
+            side_dir: repo.side_dir(),
+            repo: repo.clone(),
+            scratch: None,
+            is_old_file_tracked: OnceLock::new(),
+        }
     }
 
     /// The same store, except that nothing is written.
     pub fn in_memory(self) -> Result<Self> {
         let scratch = Scratch { ledger: self.read()?, archived: Vec::new() };
         Ok(Self { scratch: Some(Mutex::new(scratch)), ..self })
+    }
+
+    pub fn is_in_memory(&self) -> bool {
+        self.scratch.is_some()
     }
 
     /// Whether nothing has ever been stored.
@@ -137,17 +150,19 @@ impl Store {
         let is_large = fs::metadata(&self.path).is_ok_and(|file| file.len() > LARGE_BYTES);
         // A current cache shows that the file is sound, and of this release.
         if is_large && self.cache().is_some() {
-            return self.put_in_inbox(steps, true).map(|()| None);
+            return self.put_in_inbox(steps, Durability::Synced).map(|()| None);
         }
         let record = |ledger: &mut Ledger| {
             ledger.record(steps);
             Ok(())
         };
+        self.look_for_state_of_0_1();
         let lock = Lock::wait(&self.lock_path(), Some(HOOK_PATIENCE));
         match lock.and_then(|lock| self.change_on_disk(lock, Archiving::Never, record)) {
             Ok(((), ledger)) => Ok(Some(ledger)),
             // The disk may have room for the steps alone, and the inbox needs no lock.
-            Err(error) if self.read().is_ok() => match self.put_in_inbox(steps, true) {
+            Err(error) if self.read().is_ok() => match self.put_in_inbox(steps, Durability::Synced)
+            {
                 Ok(()) => Ok(None),
                 Err(_) => Err(error.hint(
                     "what this turn brought is not stored; free some space or mend the folder's \
@@ -156,6 +171,11 @@ impl Store {
             },
             Err(error) => Err(error),
         }
+    }
+
+    /// Stores the mere start or end of a turn, at the least cost.
+    pub fn note_turn(&self, steps: &SessionSteps) -> Result<()> {
+        self.put_in_inbox(steps, Durability::Cached)
     }
 
     /// Keeps every writer out.
@@ -168,9 +188,10 @@ impl Store {
         archiving: Archiving,
         change: impl FnOnce(&mut Ledger) -> Result<T>,
     ) -> Result<(T, Ledger)> {
-        if self.scratch.is_some() {
+        if self.is_in_memory() {
             return self.change_in_memory(archiving, change);
         }
+        self.look_for_state_of_0_1();
         self.change_on_disk(self.lock()?, archiving, change)
     }
 
@@ -235,7 +256,7 @@ impl Store {
         if bytes != loaded.bytes || self.cache().is_none() {
             self.write_state(&bytes, loaded)?;
             self.finish_takeover()?;
-            self.link_once(&loaded.ledger);
+            self.remove_leftovers_of_0_2();
             self.save_cache(&loaded.ledger);
         }
         match old_archive {

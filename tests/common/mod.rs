@@ -106,6 +106,11 @@ impl Sandbox {
         fs::read_to_string(self.dir.join(path)).unwrap()
     }
 
+    /// The text of the state file.
+    pub fn state(&self) -> String {
+        self.read(".git/.agent-plan.json")
+    }
+
     pub fn user_config(&self, toml: &str) {
         self.write(self.home.join(".config/plan-to-git/plugins.toml"), toml);
     }
@@ -198,6 +203,14 @@ impl Sandbox {
         eventually("a process lingers", || (0..2).all(|_| self.processes().is_empty()));
     }
 
+    /// Gives the background the moment that it needs to note a turn's lines. No person commits and
+    /// switches branches before then.
+    pub fn wait_for_look(&self) {
+        let is_looking =
+            || processes::with_home(&self.home).iter().any(|(_, it)| it.contains(" deliver "));
+        eventually("a delivery lingers", || (0..2).all(|_| !is_looking()));
+    }
+
     /// Where each of those items stands, such as `queued`.
     #[track_caller]
     pub fn states(&self) -> Vec<String> {
@@ -208,10 +221,10 @@ impl Sandbox {
 /// Waits for something that a process in the background brings about.
 #[track_caller]
 pub fn eventually(failure: &str, mut is_done: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(120);
+    let deadline = Instant::now() + Duration::from_secs(60);
     while !is_done() {
         assert!(Instant::now() < deadline, "{failure}");
-        std::thread::sleep(Duration::from_millis(50));
+        std::thread::sleep(Duration::from_millis(10));
     }
 }
 

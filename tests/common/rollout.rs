@@ -138,7 +138,10 @@ impl Rollout {
     /// A direct call of the question tool, answered with an option and a note.
     pub fn ask(&mut self, question: &str, secret: bool, option: &str, note: &str) -> Value {
         let id = format!("call_{}", self.ordinal);
-        let input = json!({"questions": [{"id": "q", "question": question, "isSecret": secret}]});
+        let options = json!([{"label": option, "description": "Why."}]);
+        let asked =
+            json!({"id": "q", "question": question, "isSecret": secret, "options": options});
+        let input = json!({"questions": [asked]});
         let answers = [option.to_owned(), format!("user_note: {note}")];
         let response = json!({"answers": {"q": {"answers": answers}}}).to_string();
         self.call(&id, "request_user_input", &input);

@@ -131,11 +131,12 @@ impl Drop for Workshop {
 }
 
 impl Sandbox {
-    /// Adds a line to each file.
+    /// Adds a line of its own to each file.
     pub fn edit(&self, files: &[&str]) {
         for file in files {
             let old = std::fs::read_to_string(self.dir.join(file)).unwrap_or_default();
-            self.write(file, format!("{old}// {}\n", jiff::Timestamp::now()));
+            let topic = if *file == "src/cache.rs" { "Speeds up the catalogue" } else { "Changed" };
+            self.write(file, format!("{old}// {topic}, {}\n", jiff::Timestamp::now()));
         }
     }
 
@@ -238,6 +239,7 @@ impl Codex {
     pub fn stop(&mut self) -> &mut Self {
         self.place.hook("codex", &self.rollout.stop_payload(None));
         self.rollout.end();
+        self.place.wait_for_look();
         sleep(Duration::from_millis(15));
         self
     }
@@ -278,7 +280,9 @@ impl Claude {
 
     fn finish(&self, work: impl FnOnce(&Sandbox)) -> &Self {
         work(&self.place);
-        self.hook("Stop", "acceptEdits", json!({"last_assistant_message": "Done."}))
+        self.hook("Stop", "acceptEdits", json!({"last_assistant_message": "Done."}));
+        self.place.wait_for_look();
+        self
     }
 
     fn hook(&self, event: &str, mode: &str, mut payload: Value) -> &Self {

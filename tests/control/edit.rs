@@ -43,11 +43,21 @@ fn a_revision_that_brings_back_a_removed_line_is_held() {
 #[test]
 fn a_decisions_question_and_answer_can_both_be_edited() {
     let shop = on_open_pull_request();
-    shop.reply("s", "Which store for Initech?");
-    shop.prompt("s", "Memory, as Initech wants");
+    shop.reply("s", "For Initech, memory or disk?");
+    shop.prompt("s", "Memory, for Initech");
     shop.propose("s", CACHE);
-    edit(&shop, "Which store for Initech?", "s/Initech/the customer/").ok();
+    edit(&shop, "For Initech, memory or disk?", "s/Initech/the customer/").ok();
     assert_eq!([HOURLY, "the customer", "Initech"].map(|text| shop.hub.count(text)), [1, 2, 0]);
+}
+
+#[test]
+fn an_edit_does_not_publish_the_rest_of_an_answer_that_was_cut() {
+    let shop = on_open_pull_request();
+    shop.reply("s", "Memory or disk?");
+    shop.prompt("s", "Memory, since Initech is suing us");
+    shop.propose("s", CACHE);
+    edit(&shop, "Memory or disk?", "s/Initech/somebody/").ok();
+    assert_eq!((shop.posted("** Memory …"), shop.hub.count("suing")), (vec![1], 0));
 }
 
 #[test]
@@ -89,7 +99,7 @@ fn nothing_of_the_plan_goes_out_while_the_editor_is_open() {
     shop.script("slow-editor", &format!("{meanwhile}; sed -i.bak /LRU/d \"$1\""));
     shop.with("EDITOR", "slow-editor").run(&format!("edit {}", shop.id_of("Cache prices"))).ok();
     shop.assert_stays("Cache prices", "topic", "held");
-    assert!(shop.run("show").ok().contains("a line that you edited out"));
+    assert!(shop.run("show").ok().contains("what you edited out"));
 }
 
 #[test]

@@ -122,7 +122,7 @@ fn an_import_of_more_than_five_comments_is_held_for_sync() {
 fn an_id_overrules_a_verdict() {
     let shop = on_open_pull_request();
     Codex::new(&shop, 1).draft(CACHE).turn("Forget that plan.", nothing);
-    shop.assert_stays("Cache prices", "topic", "rejected");
+    shop.assert_stays("Cache prices", "topic", "pending");
     run_on(&shop, "sync", "Cache prices");
     assert_eq!(shop.posted(HOURLY), [1]);
 }

@@ -5,7 +5,7 @@ use crate::common::fake_token;
 fn with_shared_comment() -> Workshop {
     let shop = Workshop::inline();
     shop.git("checkout -b topic");
-    shop.reply("s", "Which store?");
+    shop.reply("s", "Which store: memory or disk?");
     shop.prompt("s", "Memory");
     shop.propose("s", CACHE);
     shop.propose("t", AUDIT);
@@ -26,7 +26,7 @@ fn what_shared_the_comment_is_posted_again_without_it() {
     let said = run_on(&shop, "retract", "Audit logins");
     assert!(said.contains("Deleted 1 comment") && said.contains("rotate"), "{said}");
     assert_eq!(counts(&shop), [1, 0, 1]);
-    run_on(&shop, "retract", "Which store?");
+    run_on(&shop, "retract", "Which store: memory or disk?");
     assert_eq!(counts(&shop), [1, 0, 0]);
 }
 

@@ -69,8 +69,10 @@ fn an_ssh_remote_fits_a_glab_login_on_a_port() {
 fn no_git_that_a_forge_starts_may_fetch() {
     let (hub, sandbox) = setup(GITHUB);
     std::fs::rename(sandbox.bin.join("git"), sandbox.home.join("git")).unwrap();
-    let note = "echo \"$GIT_NO_LAZY_FETCH ${GIT_ALLOW_PROTOCOL-unset}.\" >> ~/calls";
-    sandbox.script("git", &format!("{note}; exec ~/git \"$@\""));
+    let home = sandbox.home.display();
+    let note =
+        format!("echo \"$GIT_NO_LAZY_FETCH ${{GIT_ALLOW_PROTOCOL-unset}}.\" >> {home}/calls");
+    sandbox.script("git", &format!("{note}; exec {home}/git \"$@\""));
     merged::sink_in(&sandbox, hub.forge).shortlist(&["feature".into()]).unwrap();
     let calls = sandbox.read(sandbox.home.join("calls"));
     assert!(calls.lines().all(|call| call == "1 ."), "{calls}");

@@ -134,7 +134,7 @@ cases! {
             fails(&["Bad credentials", on.forge.login()]);
         }
         sandbox.git("remote set-url origin https://forge.example.test/acme/shop");
-        fails(&["remote", "sink"]);
+        fails(&["remote", "no forge"]);
         sandbox.git("remote remove origin");
         fails(&["remote"]);
         move_to_public_host(&hub, &sandbox);

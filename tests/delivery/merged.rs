@@ -129,7 +129,8 @@ cases! {
         hub.add(from_fork("task-7"));
         hub.add(merged_days_ago(1, from_fork("task-9")));
         std::fs::rename(sandbox.bin.join("git"), sandbox.home.join("git")).unwrap();
-        sandbox.script("git", "echo \"$1\" >> ~/git-calls; exec ~/git \"$@\"");
+        let home = sandbox.home.display();
+        sandbox.script("git", &format!("echo \"$1\" >> {home}/git-calls; exec {home}/git \"$@\""));
 
         let cost = |branches: &[String], expected: &[&str]| {
             sandbox.write(sandbox.home.join("git-calls"), "");

@@ -160,7 +160,7 @@ fn init_and_doctor_say_that_a_forge_is_unknown() {
         sandbox.git(&format!("remote set-url origin https://{host}/acme/shop.git"));
         for command in ["init --agent codex", "doctor"] {
             let Run { stdout, stderr, .. } = sandbox.run(command);
-            assert_says(&format!("{stdout}{stderr}"), &["no sink knows", host, "docs/plugins.md"]);
+            assert_says(&format!("{stdout}{stderr}"), &["on no forge", host, "docs/plugins.md"]);
             for login in ["gh auth login", "glab auth login", "tea login add"] {
                 assert_eq!(stdout.contains(login), can_log_in, "{stdout}");
             }

@@ -7,10 +7,10 @@ use crate::common::hub::{Fault, Op};
 #[test]
 fn a_dry_run_shows_the_comment_and_changes_nothing() {
     let (hub, sandbox) = queued(GITHUB);
-    let state = sandbox.read(".agent-plan.json");
+    let state = sandbox.state();
     assert_says(&sandbox.run("sync --dry-run").ok(), &["pull/1", "Cache prices"]);
     assert!(!hub.requests().contains(&Op::Post));
-    assert_eq!(sandbox.read(".agent-plan.json"), state);
+    assert_eq!(sandbox.state(), state);
 }
 
 #[test]

@@ -8,10 +8,7 @@ fn the_forge_is_named_or_said_to_be_unknown() {
     for (remote, said) in [
         ("git@github.com:acme/shop.git", "plans go to github."),
         ("https://gitlab.com/acme/web/shop.git", "plans go to gitlab."),
-        (
-            "https://git.acme.test/shop.git",
-            "no sink knows the forge of the remote on git.acme.test",
-        ),
+        ("https://git.acme.test/shop.git", "the remote on git.acme.test is on no forge"),
     ] {
         let sandbox = Sandbox::new();
         sandbox.git(&format!("remote set-url origin {remote}"));

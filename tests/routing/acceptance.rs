@@ -18,16 +18,16 @@ fn a_marked_plan_goes_at_once() {
 }
 
 #[test]
-fn an_accepting_turn_that_changes_nothing_lets_the_plan_go_at_once() {
-    let (shop, pr) = on_open_pull_request();
+fn an_accepting_turn_that_changes_nothing_leaves_the_plan_waiting() {
+    let (shop, _) = on_open_pull_request();
     // These were there before, and are nobody's work.
     shop.edit(CACHE_FILES);
     approve(&shop, 1, CACHE);
-    assert_eq!(shop.posted(HOURLY), [pr]);
+    shop.assert_stays("Cache prices", "topic", "queued");
 }
 
 #[test]
-fn an_accepting_turn_that_is_interrupted_does_not() {
+fn so_does_one_that_is_interrupted() {
     let (shop, _) = on_open_pull_request();
     let mut codex = Codex::new(&shop, 1);
     codex.draft(CACHE).prompt("default", "Implement the plan.");
@@ -110,37 +110,33 @@ fn the_agent_may_push_before_its_turn_ends() {
 }
 
 #[test]
-fn work_in_other_files_than_the_plan_names_counts_on_its_own_branch_alone() {
-    let (shop, pr) = on_open_pull_request();
+fn the_accepting_turn_may_change_other_files_than_the_plan_names() {
+    let shop = Workshop::inline();
     carry_out(&shop, CACHE, &["src/store/memory.rs"]);
-    shop.commit_all("wip");
-    shop.push();
+    let pr = branch_off(&shop, "topic");
     assert_eq!(shop.posted(HOURLY), [pr]);
-
-    shop.git("checkout main");
-    Codex::new(&shop, 2).draft(AUDIT).accept(editing(&["src/mail.rs"]));
-    branch_off(&shop, "mail");
-    shop.assert_stays("Audit logins", "main", "queued");
 }
 
 #[test]
-fn answers_during_the_work_go_together_at_a_push_or_at_the_turns_end() {
+fn answers_during_the_work_go_only_if_more_of_the_work_follows() {
     let (shop, pr) = on_open_pull_request();
-    let mut codex = approve(&shop, 1, CACHE);
+    let mut codex = carry_out(&shop, CACHE, CACHE_FILES);
+    shop.commit_all("wip");
+    shop.push();
+    assert_eq!(shop.posted(HOURLY), [pr]);
     codex.prompt("default", "Go on.");
     codex
         .ask("Redis is not available; where instead?", "Memory")
         .ask("How many entries?", "Ninety");
     assert_eq!(shop.posted("Memory"), [0; 0]);
+    std::thread::sleep(std::time::Duration::from_millis(15));
     shop.edit(CACHE_FILES);
-    shop.commit_all("wip");
-    shop.push();
-    assert_eq!(shop.posted("Memory"), [pr]);
-    codex.ask("Log each miss?", "Sometimes").stop();
+    std::thread::sleep(std::time::Duration::from_millis(15));
+    codex.ask("Shall I push?", "Later").stop();
+    assert_eq!((shop.posted("Memory"), shop.hub.count("Shall I push")), (vec![pr], 0));
     let bodies: Vec<_> = shop.hub.comments().into_iter().map(|comment| comment.body).collect();
-    assert_eq!(bodies.len(), 3);
+    assert_eq!(bodies.len(), 2);
     assert!(bodies[1].contains("Ninety") && bodies[1].contains("during the work"), "{bodies:?}");
-    assert!(bodies[2].contains("Sometimes"), "{bodies:?}");
 }
 
 #[test]
@@ -157,9 +153,9 @@ fn a_hook_that_is_installed_twice_loses_nothing() {
     let (shop, pr) = on_open_pull_request();
     let twice = |payload: serde_json::Value| (0..2).for_each(|_| shop.hook("codex", &payload));
     shop.user_config("[pipeline]\ndelivery = 'manual'");
-    twice(crate::common::stop("s", "Which store?"));
+    twice(crate::common::stop("s", "Memory or disk?"));
     twice(json!({"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Memory"}));
     twice(crate::common::stop("s", &crate::common::tagged(CACHE)));
     shop.run("sync").ok();
-    assert_eq!((shop.posted(HOURLY), shop.hub.count("Memory")), (vec![pr], 1));
+    assert_eq!((shop.posted(HOURLY), shop.hub.count("or disk")), (vec![pr], 1));
 }

@@ -63,9 +63,10 @@ fn the_lower_branch_of_a_stack_may_be_pushed_while_the_forge_is_asked() {
 #[test]
 fn a_hotfix_may_be_pushed_to_a_visited_branch_while_the_forge_is_asked() {
     let shop = Workshop::inline();
-    let mut codex = approve(&shop, 1, VAGUE);
+    shop.propose("s", VAGUE);
     shop.git("checkout -b footer");
-    codex.turn("Where is the footer?", nothing);
+    shop.prompt("s", "Where is the footer?");
+    shop.reply("s", "In the mailer.");
     shop.hub.add_fault(Op::FindPr, Fault::Stall);
     let delivery = shop.start("deliver", "");
     shop.hub.wait_for_faults();
@@ -114,14 +115,15 @@ fn work_that_was_thrown_away_is_not_found_in_a_later_change_of_its_file() {
 }
 
 #[test]
-fn two_branches_with_different_commits_of_its_files_hold_it() {
+fn of_two_branches_that_change_its_file_the_one_with_its_lines_gets_it() {
     let shop = Workshop::inline();
     carry_out(&shop, VAGUE, &["src/prices.rs"]);
-    branch_off(&shop, "one");
+    shop.git("stash");
+    shop.by_hand("one", &["src/prices.rs"], "Speed up the catalogue another way");
     shop.git("checkout main");
-    shop.by_hand("two", &["src/prices.rs"], "Another way");
-    shop.assert_stays("Speed up the catalogue", "main", "held");
-    assert_eq!(shop.plan("Speed up the catalogue")["reason"], "its work may be on `one` or `two`");
+    shop.git("stash pop");
+    let pr = branch_off(&shop, "two");
+    assert_eq!(shop.posted(HOURLY), [pr]);
 }
 
 #[test]
@@ -150,7 +152,7 @@ fn work_that_reaches_the_default_branch_ends_the_wait() {
     shop.wait_for_processes();
     shop.hub.add(Pr { base: "production", ..Pr::new("main") });
     shop.by_hand("later", CACHE_FILES, "Tune the catalogue");
-    shop.assert_stays("Speed up the catalogue", "main", "held");
+    shop.assert_stays("Speed up the catalogue", "main", "landed");
 }
 
 #[test]
@@ -175,7 +177,7 @@ fn a_forks_default_branch_has_the_pull_request_that_holds_the_work() {
     shop.commit_all("wip");
     shop.push();
     shop.assert_stays("Speed up the catalogue", "main", "queued");
-    let pr = shop.hub.add_pr("main");
+    let pr = shop.hub.add(Pr { head_commit: Some(shop.git("rev-parse HEAD")), ..Pr::new("main") });
     assert_eq!(shop.posted(HOURLY), [pr]);
 }
 

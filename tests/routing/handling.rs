@@ -97,14 +97,14 @@ fn its_commit_may_outlive_its_branch() {
 
 #[test]
 fn the_agent_may_be_quit_in_the_middle_of_it() {
-    for (subject, is_the_work) in [("wip", true), ("Mend the footer", false)] {
+    for (file, is_the_work) in [("src/cache.rs", true), ("src/mail.rs", false)] {
         let shop = Workshop::inline();
         shop.git("checkout -b topic");
         Codex::new(&shop, 1).draft(VAGUE).prompt("default", "Implement the plan.");
-        shop.edit(&["src/mail.rs"]);
-        shop.commit_all(subject);
+        shop.edit(&[file]);
+        shop.commit_all("wip");
         shop.publish("topic");
-        assert_eq!(shop.posted(HOURLY).len(), usize::from(is_the_work), "{subject}");
+        assert_eq!(shop.posted(HOURLY).len(), usize::from(is_the_work), "{file}");
     }
 }
 

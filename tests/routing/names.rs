@@ -46,7 +46,7 @@ fn run_all(sandbox: &Sandbox, commands: &[&str]) {
 #[test]
 fn it_follows_its_session_to_a_new_branch_with_its_decisions() {
     let sandbox = Sandbox::on_main().printing();
-    sandbox.reply("s", "Which store should hold it?");
+    sandbox.reply("s", "Memory or disk?");
     sandbox.prompt("s", "Memory");
     sandbox.propose("s", PLAN);
     sandbox.git("checkout -b feature");
@@ -248,7 +248,7 @@ fn a_squash_is_no_reset() {
 #[test]
 fn a_plan_proposed_again_brings_its_decisions_from_a_deleted_branch() {
     let sandbox = Sandbox::offline();
-    sandbox.reply("s", "Which store should hold it?");
+    sandbox.reply("s", "Memory or disk?");
     sandbox.prompt("s", "Memory");
     sandbox.propose("s", PLAN);
     run_all(&sandbox, &["checkout -b second main", "branch -D feature"]);

@@ -99,7 +99,7 @@ fn a_plan_whose_work_is_thrown_away_gives_way_to_the_next_for_its_files() {
     Codex::new(&shop, 2).draft(second).accept(editing(CACHE_FILES));
     let pr = branch_off(&shop, "topic");
     assert_eq!(shop.posted("at night"), [pr]);
-    shop.assert_stays("Cache prices", "main", "rejected");
+    shop.assert_stays("Cache prices", "main", "queued");
 }
 
 #[test]
@@ -129,8 +129,7 @@ fn another_change_of_its_file_may_be_merged_while_the_work_is_uncommitted() {
     shop.push();
     shop.git("rebase main topic");
     shop.settle();
-    shop.git("stash drop");
-    shop.edit(&["src/prices.rs"]);
+    shop.git("checkout stash -- src/prices.rs");
     shop.commit_all("wip");
     let pr = shop.publish("topic");
     assert_eq!(shop.posted(HOURLY), [pr]);

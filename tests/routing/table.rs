@@ -20,7 +20,7 @@ fn planned_and_built_on_main_and_branched_afterwards() {
     Claude::new(&shop).approve(VAGUE, editing(CACHE_FILES));
     shop.assert_lands(HOURLY, branch_off(&shop, "topic"));
     let route = &shop.plan("Speed up the catalogue")["route"];
-    assert_eq!(route, "`topic` has the files that changed while it was carried out");
+    assert_eq!(route, "`topic` has the lines that were changed for it");
 }
 
 #[test]
@@ -197,5 +197,5 @@ fn a_plan_that_is_given_up_goes_nowhere() {
     codex.draft(CACHE).turn("Forget that plan, only fix the typo", editing(&["src/prices.rs"]));
     codex.turn("Thanks, and format it.", editing(&["src/prices.rs"]));
     branch_off(&shop, "typo");
-    shop.assert_stays("Cache prices", "main", "rejected");
+    shop.assert_stays("Cache prices", "main", "pending");
 }

@@ -144,7 +144,11 @@ impl Role {
 
     /// Makes an error name the plugin that it came from.
     pub(crate) fn blame(self, name: &str) -> impl Fn(Error) -> Error {
-        move |error| error.within(format_args!("{self} `{name}`"))
+        move |error| match Descriptor::find(self, name) {
+            // People know our own by the names of their agents and forges.
+            Some(_) => error.within(name),
+            None => error.within(format_args!("{self} `{name}`")),
+        }
     }
 }
 

@@ -27,6 +27,13 @@ pub struct Pipeline {
     pub delivery: Delivery,
     /// When a plan from an agent's plan mode is posted.
     pub post_plans: PostPlans,
+    /// How much of your answers is posted.
+    pub post_answers: PostAnswers,
+    /// A Markdown file that the agent writes at one of these paths is a plan. `*` stands for any
+    /// name, and `**` for any folders. Where the last folder is `*`, its files are one plan.
+    pub plan_files: Vec<String>,
+    /// Which plan files are posted.
+    pub post_plan_files: PostPlanFiles,
     /// How long the watcher waits for a push or a pull request after the last hook or push.
     /// With 0 there is no watcher.
     #[serde(deserialize_with = "hours")]
@@ -44,6 +51,9 @@ impl Default for Pipeline {
             sinks: Vec::new(),
             delivery: Delivery::default(),
             post_plans: PostPlans::default(),
+            post_answers: PostAnswers::default(),
+            plan_files: Vec::new(),
+            post_plan_files: PostPlanFiles::default(),
             watch_hours: 24.0,
         }
     }
@@ -66,6 +76,28 @@ pub enum PostPlans {
     Accepted,
     /// As soon as it is proposed, for teams that review a plan before its code.
     Proposed,
+}
+
+/// How much of your answers is posted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum PostAnswers {
+    /// What you chose, as far as it is in words that the agent also used.
+    #[default]
+    Choices,
+    /// All that you typed.
+    Full,
+}
+
+/// Which plan files are posted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum PostPlanFiles {
+    /// Those that are in the pull request or its base, as a link. The others are held.
+    #[default]
+    Committed,
+    /// The others too, in full.
+    All,
 }
 
 /// Who posts.

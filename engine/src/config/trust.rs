@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::referenced::{ReferencedFiles, Usage};
 use super::tree::{self, Node, Table};
-use super::{Delivery, Pipeline, PostPlans};
+use super::{Delivery, Pipeline, PostPlanFiles, PostPlans};
 use crate::git::Repo;
 use crate::hash::hash;
 use crate::{Cause, Descriptor, Env, Error, Result, Role, Value, file};
@@ -178,6 +178,10 @@ fn needs_trust(path: &[&str], value: &Value, base: &Table) -> bool {
         ["pipeline", "post_plans"] => {
             pipeline.post_plans == PostPlans::Accepted && value != "accepted"
         }
+        ["pipeline", "post_answers"] => value != "choices",
+        ["pipeline", "post_plan_files"] => value != "committed",
+        // Another path can only add a link to a committed file, unless all plan files are posted.
+        ["pipeline", "plan_files"] => pipeline.post_plan_files == PostPlanFiles::All,
         ["pipeline", "watch_hours"] => value.as_f64().is_none_or(|it| it > pipeline.watch_hours),
         ["pipeline", list] => {
             let Some(role) = role(list) else { return true };

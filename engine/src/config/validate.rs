@@ -11,7 +11,15 @@ use crate::{Descriptor, Error, Role, Value};
 const MAX_FAULTS: usize = 20;
 
 /// The keys of `[pipeline]` that are not also the name of a section.
-pub const PIPELINE_KEYS: [&str; 4] = ["enabled", "delivery", "post_plans", "watch_hours"];
+pub const PIPELINE_KEYS: [&str; 7] = [
+    "enabled",
+    "delivery",
+    "post_plans",
+    "post_answers",
+    "plan_files",
+    "post_plan_files",
+    "watch_hours",
+];
 
 /// The keys at the top of a file.
 pub fn sections() -> impl Iterator<Item = &'static str> {

@@ -9,11 +9,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 
 pub use self::add::{Added, MAX_FILE_MIB};
-use super::deliver::{DeliveryRequest, Outcome, Report, Trigger};
-use super::view::{Forge, Listed, Lister};
+use super::deliver::{Asker, DeliveryRequest, Outcome, Report, Scope};
+use super::status::Status;
+use super::view::{Listed, Lister};
 use crate::config::Delivery;
-use crate::ledger::{Hold, Item, Ledger, Leftovers, Plan, Publication, short_id};
-use crate::{Engine, Error, Result, routing};
+use crate::ledger::{GitLocation, Hold, Item, Ledger, Leftovers, Plan, Publication, short_id};
+use crate::store::Store;
+use crate::{Engine, Error, Result};
 
 /// What `retract` or `edit` has done.
 pub struct Takedown {
@@ -36,33 +38,41 @@ pub struct Cleared {
 }
 
 impl Engine {
-    /// Holds items for `sync`, or with `is_off` lifts that. Returns them as they stand then.
-    pub fn hold(&self, prefixes: &[String], is_off: bool) -> Result<Vec<Listed>> {
+    /// Holds items, or with none all that the branch has and gets. Returns them as they stand then.
+    pub fn hold(&self, prefixes: &[String]) -> Result<Vec<Listed>> {
+        self.change_holds(prefixes, |ledger, ids, here| match ids {
+            [] => ledger.hold_branch(here),
+            ids => ledger.hold(ids, Hold::User),
+        })
+    }
+
+    /// Undoes [`Self::hold`], and ends a request in plain words.
+    pub fn hold_off(&self, prefixes: &[String]) -> Result<Vec<Listed>> {
+        let items = self.change_holds(prefixes, |ledger, ids, here| match ids {
+            [] => ledger.hold_off_branch(here),
+            ids => ledger.hold_off(ids),
+        })?;
+        self.resume_delivery()?;
+        Ok(items)
+    }
+
+    fn change_holds(
+        &self,
+        prefixes: &[String],
+        change: impl FnOnce(&mut Ledger, &[String], &GitLocation),
+    ) -> Result<Vec<Listed>> {
         let store = self.store()?;
         if prefixes.is_empty() {
             // A hold must not fail with git. Routing applies it to the plans that it brings later.
             let _ = self.route(&store);
         }
-        let here = routing::here(self.repo()?, Timestamp::now());
+        let here = self.here()?;
         let named = store.update_named(prefixes, |ledger| {
             let ids = ledger.resolve(prefixes)?;
-            match (ids.is_empty(), is_off) {
-                (true, false) => ledger.hold_branch(&here),
-                (true, true) => ledger.lift_branch_hold(&here),
-                (false, false) => ledger.hold(&ids, Hold::User),
-                (false, true) => {
-                    for hold in [Hold::Imported, Hold::User, Hold::Editing] {
-                        ledger.lift_hold(&ids, hold);
-                    }
-                }
-            }
+            change(ledger, &ids, &here);
             Ok(with_plans(ledger, &ids))
         })?;
-        let items = self.list_named(&named)?;
-        if is_off {
-            self.resume_delivery()?;
-        }
-        Ok(items)
+        Ok(self.list_named(&named))
     }
 
     /// The watcher ends when all that is left is held, so the end of a hold has to start it again.
@@ -77,14 +87,14 @@ impl Engine {
             let before = with_plans(ledger, &ids);
             Ok((before, ledger.retract(&ids)))
         })?;
-        Ok(Takedown { items: self.list_named(&before)?, ..self.take_down(leftovers)? })
+        Ok(Takedown { items: self.list_named(&before), ..self.take_down(leftovers)? })
     }
 
     /// Deletes the messages that the ledger has marked. That must not wait for git or for a broken
     /// rule, so this does not route.
     fn take_down(&self, leftovers: Leftovers) -> Result<Takedown> {
         let store = self.store()?;
-        let request = DeliveryRequest::new(Trigger::Repair, None);
+        let request = DeliveryRequest::new(Asker::Person, Scope::Repairs);
         let mut reports = self.deliver(&store, &store.read()?, &request)?;
         reports.extend(sinks_not_tried(&store.read()?, &reports));
         let shortened = |ids: &[String]| ids.iter().map(|id| short_id(id).to_owned()).collect();
@@ -106,9 +116,9 @@ impl Engine {
             ledger.drop_items(&ids);
             Ok(before)
         })?;
-        store.discard_traces()?;
+        self.discard_traces(&store)?;
         store.discard_drafts()?;
-        self.list_named(&before)
+        Ok(self.list_named(&before))
     }
 
     /// Removes all stored text. The record of what was sent stays.
@@ -123,15 +133,20 @@ impl Engine {
             ledger.clear(Timestamp::now());
             Ok(Cleared { items: count, comments: comments.into_iter().collect() })
         })?;
-        store.discard_traces()?;
+        self.discard_traces(&store)?;
         store.discard_drafts()?;
         Ok(cleared)
     }
 
-    fn list_named(&self, named: &[(Plan, Item)]) -> Result<Vec<Listed>> {
-        let here = routing::here(self.repo()?, Timestamp::now());
-        let lister = Lister::new(self, &here, Forge::Leave);
-        Ok(named.iter().map(|(plan, item)| lister.listed(plan, item, false)).collect())
+    /// Removes the messages and side files that may quote a text which has to go.
+    pub(super) fn discard_traces(&self, store: &Store) -> Result<()> {
+        self.status()?.update(Status::forget_messages);
+        store.discard_traces()
+    }
+
+    fn list_named(&self, named: &[(Plan, Item)]) -> Vec<Listed> {
+        let lister = Lister::new(self);
+        named.iter().map(|(plan, item)| lister.listed(plan, item, false)).collect()
     }
 }
 
@@ -145,7 +160,7 @@ fn with_plans(ledger: &Ledger, ids: &[String]) -> Vec<(Plan, Item)> {
 fn sinks_not_tried(ledger: &Ledger, reports: &[Report]) -> Vec<Report> {
     let mut left = BTreeMap::new();
     for (plan, item) in ledger.items() {
-        for publication in item.publications().iter().filter(|it| it.is_doomed()) {
+        for publication in item.publications().iter().filter(|it| it.is_to_be_deleted()) {
             left.insert(publication.sink(), (plan.branch(), publication.target()));
         }
     }
@@ -153,7 +168,7 @@ fn sinks_not_tried(ledger: &Ledger, reports: &[Report]) -> Vec<Report> {
         left.remove(report.sink.as_str());
     }
     let failure = |(sink, (branch, target)): (&str, (Option<&str>, &str))| {
-        let why = format!("sink {sink} is not in use here, so its comment on {target} remains");
+        let why = format!("`{sink}` is not in use here, so its comment on {target} remains");
         let hint =
             "put it back in `sinks` in plugins.toml and see that it has a remote and a login";
         let outcome = Outcome::Failed(Error::new(why).hint(hint));

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use super::view::{Forge, Lister, is_waiting};
-use super::watch::{Schedule, Wait};
-use crate::ledger::DeliveryState;
-use crate::store::journal::Setback;
+use super::status::{Note, NoteKind};
+use super::view::{Label, Lister};
+use super::watch::Wait;
+use crate::ledger::{Item, Plan};
 use crate::{Check, Descriptor, Engine, Error, Health, Result, Role};
 
 /// So many waiting items get a line of their own.
@@ -42,12 +42,18 @@ impl Engine {
         add("hook", self.check_hook(is_wired).unwrap_or_else(|error| vec![Check::failed(error)]));
         for role in [Role::Extractor, Role::Redactor, Role::Sink] {
             for name in self.config.active(role) {
-                add(name, self.check_plugin(role, name));
+                // The names of our own redactors mean nothing to somebody who has set up none.
+                let is_own_redactor =
+                    role == Role::Redactor && Descriptor::find(role, name).is_some();
+                add(
+                    if is_own_redactor { "redaction" } else { name },
+                    self.check_plugin(role, name),
+                );
             }
         }
         add("forge", Vec::from_iter(self.unserved().map(Check::failed)));
         if self.repo.is_some() {
-            add("state", self.check_state().unwrap_or_else(|error| vec![Check::failed(error)]));
+            add("plans", self.check_plans().unwrap_or_else(|error| vec![Check::failed(error)]));
             add("watcher", Vec::from_iter(self.check_watcher()));
         }
         for Diagnosis { check, .. } in &mut all {
@@ -89,8 +95,10 @@ impl Engine {
             checks.push(Check::note(error.hint("add it to `redactors` under [pipeline]")));
         }
         if config.active(Role::Sink).is_empty() {
-            let hint = "add one to `sinks` under [pipeline]";
-            checks.push(Check::failed(Error::new("the pipeline has no sink").hint(hint)));
+            let hint = "add a forge to `sinks` under [pipeline]";
+            checks.push(Check::failed(
+                Error::new("plugins.toml names no place to post to").hint(hint),
+            ));
         }
         checks
     }
@@ -109,8 +117,7 @@ impl Engine {
     }
 
     fn check_hook(&self, is_wired: bool) -> Result<Vec<Check>> {
-        let journal = self.journal()?;
-        let last_run = journal.last_hook_run();
+        let last_run = self.store()?.activity().last_hook_run();
         let mut checks = vec![match last_run {
             Some(at) => Check::ok(format!("last ran here at {at:.0}")),
             None => Check::note(
@@ -123,7 +130,7 @@ impl Engine {
                 Error::new("is installed for no agent").hint("run `plan-to-git init`"),
             ));
         }
-        if let Some(failure) = journal.last_hook_failure() {
+        if let Some(failure) = self.status()?.read().hook_failure {
             let error = failure.error.within(format_args!("failed at {:.0}", failure.at));
             let has_recovered = last_run.is_some_and(|at| at > failure.at);
             checks.push(if has_recovered { Check::note(error) } else { Check::failed(error) });
@@ -131,67 +138,56 @@ impl Engine {
         Ok(checks)
     }
 
-    fn check_state(&self) -> Result<Vec<Check>> {
+    fn check_plans(&self) -> Result<Vec<Check>> {
         let store = self.store()?;
         let snapshot = self.snapshot()?;
-        let listing = self.listing(&snapshot, false, false, Forge::Leave)?;
-        let count = |state| listing.items.iter().filter(|item| item.state == state).count();
-        let posted = count(DeliveryState::Posted);
-        let queued = count(DeliveryState::Queued);
+        let listing = self.listing(&snapshot, false, false)?;
         let mut checks = vec![match store.fault()? {
             Some(fault) => Check::failed(fault),
-            None if snapshot.ledger.is_blank() => Check::ok("nothing is stored yet"),
-            None => Check::ok(format!(
-                "{posted} posted and {queued} queued on this branch, in {}",
-                store.path.display()
-            )),
+            None if snapshot.ledger.is_blank() => Check::ok("none is stored yet"),
+            None => Check::ok(format!("are stored in {}", store.path.display())),
         }];
-        checks.extend(snapshot.problem.clone().map(Check::failed));
+        checks.extend(snapshot.problems.iter().cloned().map(Check::failed));
 
-        let waiting =
-            listing.items.iter().chain(&listing.elsewhere).filter(|it| is_waiting(it.state));
-        let waiting: Vec<_> = waiting.collect();
-        for item in waiting.iter().take(MAX_LISTED) {
-            let reason = item.reason.as_deref().unwrap_or_default();
-            let message = format!("{} is not posted: {reason}", item.id);
-            checks.push(Check::note(Error { message, hint: item.remedy.clone() }));
-        }
-        if waiting.len() > MAX_LISTED {
-            let more = Error::new(format!("{} more are not posted", waiting.len() - MAX_LISTED));
-            checks.push(Check::note(more.hint("`plan-to-git show --all` lists them")));
-        }
-
-        let lister = Lister::new(self, &snapshot.here, Forge::Leave);
-        let posted_elsewhere = snapshot
-            .ledger
-            .items()
-            .filter(|(plan, item)| item.is_posted() && !plan.is_at(&snapshot.here));
-        let posted_elsewhere = lister.list(posted_elsewhere, false);
+        let is_posted_elsewhere =
+            |(plan, item): &(&Plan, &Item)| item.is_posted() && !plan.is_at(&snapshot.here);
+        let posted_elsewhere =
+            Lister::new(self).list(snapshot.ledger.items().filter(is_posted_elsewhere), false);
         for item in listing.items.iter().chain(&posted_elsewhere).filter(|item| item.exposed) {
             let message = format!("{}: {}", item.id, item.reason.as_deref().unwrap_or_default());
             checks.push(Check::failed(Error { message, hint: item.remedy.clone() }));
         }
 
-        let journal = self.journal()?;
-        if let Some(branch) = &listing.branch
-            && queued > 0
-        {
-            let notes = self
-                .config
-                .active(Role::Sink)
-                .into_iter()
-                .filter_map(|sink| journal.sink(sink).remove(branch));
-            for failure in notes.filter(|note| note.kind == Setback::Failed) {
-                let error =
-                    failure.error.within(format_args!("delivery failed at {:.0}", failure.at));
-                checks.push(Check::failed(error));
+        let branch = listing.branch.clone();
+        let waiting = listing.into_waiting_plans();
+        let status = self.status()?.read();
+        let is_waiting_here = waiting.iter().any(|plan| plan.branch == branch);
+        for sink in self.config.active(Role::Sink).into_iter().filter(|_| is_waiting_here) {
+            let note = branch.as_ref().and_then(|branch| status.note_on(sink, branch));
+            if let Some(Note { at, error, kind: NoteKind::Failed }) = note {
+                checks.push(Check::failed(
+                    error.clone().within(format_args!("delivery failed at {at:.0}")),
+                ));
             }
+        }
+        for plan in waiting.iter().take(MAX_LISTED) {
+            let title = plan.title.as_deref().unwrap_or_default();
+            let reason = plan.reason.as_deref().unwrap_or_default();
+            let message = format!("{} \"{title}\" ({}): {reason}", plan.id, plan.label);
+            checks.push(match plan.label {
+                Label::NeedsYou => Check::note(Error { message, hint: plan.remedy.clone() }),
+                _ => Check::ok(message),
+            });
+        }
+        if waiting.len() > MAX_LISTED {
+            let more = Error::new(format!("{} more are not posted", waiting.len() - MAX_LISTED));
+            checks.push(Check::note(more.hint("`plan-to-git show --all` lists them")));
         }
         Ok(checks)
     }
 
     fn check_watcher(&self) -> Option<Check> {
-        let schedule = Schedule::load(self.repo.as_ref()?);
+        let schedule = self.status().ok()?.read().schedule;
         let awaited = match schedule.wait {
             Wait::Nothing => None,
             Wait::Git => Some("a commit, a push or a branch"),
@@ -205,7 +201,9 @@ impl Engine {
             }
             (true, None) => Check::ok("runs, and is about to end"),
             (false, _) if !self.may_watch() => Check::ok("is switched off"),
-            (false, None) => Check::ok("does not run, since nothing waits"),
+            (false, None) => {
+                Check::ok("does not run, since no plan waits for a push or a pull request")
+            }
             (false, Some(awaited)) => {
                 let why = Error::new(format!("does not run, though a plan waits for {awaited}"));
                 Check::note(

@@ -3,14 +3,18 @@
 use std::path::Path;
 use std::sync::OnceLock;
 
-use crate::config::{Config, PostPlans, trust};
+use jiff::Timestamp;
+
+use super::status::StatusFile;
+use crate::config::{Config, PostAnswers, PostPlanFiles, PostPlans, trust};
 use crate::git::Repo;
-use crate::ledger::{Policy, Urge};
+use crate::ledger::{GitLocation, Insistence, Policy, SinkKind};
 use crate::plugin::Instance;
 use crate::protocol::adapter::Adapter;
+use crate::reading::PlanFilePatterns;
 use crate::redact::NamedRedactor;
+use crate::routing::{self, Routed};
 use crate::store::Store;
-use crate::store::journal::Journal;
 use crate::{
     Context, Descriptor, Env, Error, Extractor, Redaction, Redactor, Result, Role, Sink, Source,
 };
@@ -68,13 +72,47 @@ impl Engine {
         Ok(Store::new(self.repo()?))
     }
 
-    pub(crate) fn journal(&self) -> Result<Journal> {
-        Ok(Journal(self.repo()?.side_dir()))
+    pub(crate) fn status(&self) -> Result<StatusFile> {
+        Ok(StatusFile::of(self.repo()?))
     }
 
     /// What the config asks of the plans.
-    pub(crate) fn policy(&self, urge: Urge) -> Policy {
-        Policy { posts_drafts: self.config.pipeline.post_plans == PostPlans::Proposed, urge }
+    pub(crate) fn policy(&self, insistence: Insistence) -> Policy {
+        let pipeline = &self.config.pipeline;
+        Policy {
+            posts_drafts: pipeline.post_plans == PostPlans::Proposed,
+            posts_whole_answers: pipeline.post_answers == PostAnswers::Full,
+            posts_any_plan_file: pipeline.post_plan_files == PostPlanFiles::All,
+            insistence,
+            sink_kind: SinkKind::Branches,
+        }
+    }
+
+    pub(crate) fn plan_files(&self) -> PlanFilePatterns {
+        PlanFilePatterns::new(&self.config.pipeline.plan_files)
+    }
+
+    /// Brings every plan's work, place and privacy up to date.
+    pub(crate) fn route(&self, store: &Store) -> Result<Routed> {
+        let mut routed = routing::route(self.repo()?, store, &self.plan_files(), Timestamp::now())?;
+        let unsearched = routed.ledger.plans().iter().filter(|it| it.has_unsearched_session());
+        match self.search_transcripts(store, &routed.ledger, unsearched) {
+            Ok(Some(ledger)) => routed.ledger = ledger,
+            Ok(None) => {}
+            // Each post searches again, and fails for the plans that this concerns.
+            Err(error) => routed.problems.push(error),
+        }
+        Ok(routed)
+    }
+
+    /// The current work tree as it is now.
+    pub(crate) fn here(&self) -> Result<GitLocation> {
+        Ok(routing::here(self.repo()?, Timestamp::now()))
+    }
+
+    /// Hands what root has written for this repository to its owner. Every command ends with this.
+    pub fn hand_files_to_owner(&self) {
+        self.store().iter().for_each(Store::hand_to_owner);
     }
 
     /// Approves what the repository's file asks for.

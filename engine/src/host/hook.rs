@@ -1,6 +1,7 @@
 //! One hook call: store what the payload holds, then see that the queue is delivered.
 
 mod capture;
+pub(super) mod edits;
 mod late;
 
 use std::io::Read;
@@ -8,11 +9,14 @@ use std::io::Read;
 use jiff::Timestamp;
 
 use self::capture::{Call, Captured};
-use super::deliver::{Outcome, Trigger};
+use super::deliver::{Asker, Outcome};
 use super::payload::read_payload;
-use super::steps::Extractors;
+use super::status::{Note, NoteKind};
+use super::steps::{Extractors, privacy_step};
 use crate::config::Delivery;
-use crate::{Engine, Env, Error, Result, Role, Session, Value};
+use crate::ledger::{StepKind, Transcript};
+use crate::store::activity::TurnMark;
+use crate::{Engine, Env, Error, EventKind, Result, Role, Session, Value};
 
 /// What a hook has to say, redacted.
 #[derive(Default)]
@@ -37,13 +41,15 @@ pub fn run(
     }
     let mut engine = Engine::open(env, defaults);
     let result = engine.session(source, payload).and_then(|session| {
-        let Some(session) = session else { return Ok(Said::default()) };
+        let Some((session, transcript)) = session else { return Ok(Said::default()) };
         if let Some(cwd) = session.cwd.as_ref().filter(|&cwd| *cwd != engine.env.cwd) {
             engine = engine.reopen_in(cwd);
         }
-        engine.take(source, session, notify)
+        engine.take(source, session, transcript, notify)
     });
-    result.map_err(|error| engine.note_failure(error))
+    let result = result.map_err(|error| engine.note_failure(error));
+    engine.hand_files_to_owner();
+    result
 }
 
 impl Engine {
@@ -58,8 +64,9 @@ impl Engine {
     /// Keeps an error for `show` and `doctor`, and returns it redacted.
     pub(crate) fn note_failure(&self, error: Error) -> Error {
         let error = self.redaction().redact_error(error);
-        if let Ok(journal) = self.journal() {
-            journal.note_hook_failure(error.clone());
+        if let Ok(status) = self.status() {
+            let note = Note { at: Timestamp::now(), error: error.clone(), kind: NoteKind::Failed };
+            status.update(|status| status.hook_failure = Some(note));
         }
         error
     }
@@ -72,36 +79,70 @@ impl Engine {
         }
     }
 
-    fn session(&self, source: &str, payload: Result<Value>) -> Result<Option<Session>> {
-        if self.ignores(source) {
+    fn session(
+        &self,
+        name: &str,
+        payload: Result<Value>,
+    ) -> Result<Option<(Session, Option<Transcript>)>> {
+        if self.ignores(name) {
             return Ok(None);
         }
-        let plugin = self.source(source)?;
+        let source = self.source(name)?;
         let payload = payload?;
-        if late::is_deferred(&self.env, source, plugin.as_ref(), &payload) {
+        if late::is_deferred(&self.env, name, source.as_ref(), &payload) {
             return Ok(None);
         }
-        plugin.read(&payload).map_err(Role::Source.blame(source))
+        let Some(mut session) = source.read(&payload).map_err(Role::Source.blame(name))? else {
+            return Ok(None);
+        };
+        session.name_agent(name);
+        let transcript = source.transcript(&payload);
+        let transcript = transcript
+            .map(|it| Transcript { source: name.to_owned(), path: self.env.cwd.join(it) });
+        Ok(Some((session, transcript)))
     }
 
-    fn take(&self, source: &str, mut session: Session, notify: bool) -> Result<Said> {
-        if self.repo.is_none() || self.ignores(source) || self.switched_off().is_some() {
+    fn take(
+        &self,
+        source: &str,
+        session: Session,
+        transcript: Option<Transcript>,
+        notify: bool,
+    ) -> Result<Said> {
+        let privacy: Vec<_> = session.events.iter().filter_map(privacy_step).collect();
+        if privacy.iter().any(|step| matches!(step, StepKind::Private)) && !session.id.is_empty() {
+            self.note_private_session(&session.key());
+        }
+        let Some(repo) = &self.repo else { return Ok(Said::default()) };
+        if self.ignores(source) || self.switched_off().is_some() {
             return Ok(Said::default());
         }
-        let journal = self.journal()?;
-        let file_time = journal.note_hook_ran();
-        session.name_agent(source);
+        let mark = match session.events.last().map(|event| &event.kind) {
+            Some(EventKind::Prompt { .. }) => TurnMark::Began(repo.commit_if_at_hand()),
+            Some(EventKind::TurnEnd { .. }) => TurnMark::Ended,
+            _ => TurnMark::Neither,
+        };
+        let file_time =
+            self.store()?.activity().note(&session.key(), repo.work_tree_id().as_deref(), mark);
         let (findings, failure) = Extractors::of(self).run(&session.events);
-        let call = Call { engine: self, session: &session, file_time, notify };
+        let asks_for_privacy = !privacy.is_empty();
+        let call = Call {
+            engine: self,
+            session: &session,
+            transcript,
+            asks_for_privacy,
+            file_time,
+            notify,
+        };
         let mut captured = call.capture(findings)?;
-        let mut warnings = Vec::from_iter(captured.redaction_error.take());
+        let mut warnings = std::mem::take(&mut captured.warnings);
         warnings.extend(self.start_delivery(&captured)?);
         warnings.dedup();
         if let Some(failure) = failure {
             return Err(failure);
         }
         let redact = |error| self.redaction().redact_error(error);
-        let notice = if notify { self.take_notice(&journal) } else { None };
+        let notice = if notify { self.take_notice() } else { None };
         Ok(Said { warnings: warnings.into_iter().map(redact).collect(), notice })
     }
 
@@ -127,7 +168,7 @@ impl Engine {
         }
         let failure =
             |outcome| if let Outcome::Failed(error) = outcome { Some(error) } else { None };
-        Ok(match self.deliver_unattended(Trigger::Hook) {
+        Ok(match self.deliver_unattended(Asker::Hook) {
             Ok(reports) => reports.into_iter().filter_map(|it| failure(it.outcome)).collect(),
             Err(error) => vec![error],
         })

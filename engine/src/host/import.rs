@@ -9,10 +9,9 @@ use jiff::Timestamp;
 
 use self::locator::EventLocator;
 use self::reader::Reader;
-use super::deliver::{self, DeliveryRequest, Trigger};
-use super::view::{Forge, Listed, Lister};
+use super::view::{Listed, Lister};
 use crate::git::reflogs::Reflogs;
-use crate::ledger::{Hold, Item, Kind, Ledger, StepKind, Urge};
+use crate::ledger::{Hold, Insistence, Item, Kind, Ledger, StepKind};
 use crate::{Engine, Error, Result, routing};
 
 /// An import that would make more comments leaves them to `sync`.
@@ -99,23 +98,17 @@ impl Engine {
                 Some(self.estimate_comments(ledger, &added)).filter(|&it| it > MAX_COMMENTS);
             if report.held_comments.is_none() && routed.is_ok() {
                 ledger.lift_hold(&Vec::from_iter(added.iter().cloned()), Hold::Imported);
+            } else {
+                ledger.leave_imported(&added);
             }
             Ok(ledger.clone())
         })?;
         routed?;
+        store.update_and_archive(now, |_| {})?;
         // Listing runs the redactors, and a hook must not wait behind an external one.
         let new_items = ledger.items().filter(|(_, item)| added.contains(item.id()));
-        report.added = Lister::new(self, &here, Forge::Leave).list(new_items, false);
+        report.added = Lister::new(self).list(new_items, false);
         Ok(report)
-    }
-
-    /// Posts the current branch's plans, as `sync` does, but none that are held for `sync`.
-    pub fn sync_after_import(&self) -> Result<Vec<deliver::Report>> {
-        self.config.blocker().map_or(Ok(()), Err)?;
-        let store = self.store()?;
-        let ledger = self.route(&store)?;
-        let items = deliver::items_at(&ledger, &routing::here(self.repo()?, Timestamp::now()));
-        self.deliver(&store, &ledger, &DeliveryRequest::new(Trigger::Import, Some(items)))
     }
 
     /// Entries share a comment as long as they fit, and a longer one is split.
@@ -123,7 +116,7 @@ impl Engine {
         let mut comments = 0;
         let mut room = 0;
         for plan in ledger.plans() {
-            let Some(version) = plan.current(self.policy(Urge::Now)) else { continue };
+            let Some(version) = plan.current(self.policy(Insistence::WithDrafts)) else { continue };
             let decisions = plan.items().iter().filter(|item| item.kind() == Kind::Decision);
             let new = decisions.chain([version]).filter(|item| added.contains(item.id()));
             let bytes: usize = new.flat_map(Item::texts).map(|text| text.len() + FRAME_BYTES).sum();

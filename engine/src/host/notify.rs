@@ -1,103 +1,126 @@
 //! What a hook with `--notify` tells the user: that a plan is saved, that it was posted, or that
-//! it needs them. Each is said once.
+//! it needs them. Each is said once, in the words of `show`.
 
 use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 
 use super::deliver::{Outcome, Report, describe};
-use super::sinks::{ActiveSink, names};
-use super::view::explain;
-use crate::config::Delivery;
-use crate::ledger::{
-    DeliveryState, Hold, Item, Ledger, Plan, Reason, Urge, is_usual_trunk, short_id,
-};
-use crate::store::journal::{Journal, Setback};
+use super::sinks::ActiveSink;
+use super::status::NoteKind;
+use super::view::{Label, Outlook};
+use crate::hash::hash;
+use crate::ledger::{Item, Ledger, Plan};
 use crate::{Engine, Error};
 
 /// A plan is worth announcing for this long after it was stored.
 const NEWS: SignedDuration = SignedDuration::from_mins(10);
+/// A notice that no hook has shown by then is no news any more.
+const FRESH: SignedDuration = SignedDuration::from_hours(3 * 24);
+/// After this long, a topic may be brought up again.
+const REMEMBERED: SignedDuration = SignedDuration::from_hours(30 * 24);
+/// Every hook reads the list, so only the newest topics are remembered.
+const MAX_TOPICS: usize = 100;
 /// More would not fit on a line.
-const MAX_NOTICES: usize = 3;
+const MAX_SHOWN: usize = 3;
+
+/// The topics that have been brought up, oldest first.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Notices(Vec<Notice>);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Notice {
+    /// A hash.
+    topic: String,
+    at: Timestamp,
+    /// `None` once a hook has shown it.
+    message: Option<String>,
+}
+
+/// One change to the notices. They are worked out first, since that runs the redactors.
+enum Change {
+    /// A message on a topic, unless there has been one.
+    Tell(String, String),
+    /// The same for a plan that is saved. If it is held from the start, that topic is covered too.
+    Saved { topic: String, message: String, covers: Option<String> },
+    /// The topic is settled: its notice is not shown any more, and a new one may be made.
+    Withdraw(String),
+}
+
+impl Notices {
+    /// Those that are still true will be made again.
+    pub fn withdraw_unseen(&mut self) {
+        self.0.retain(|notice| notice.message.is_none());
+    }
+
+    fn apply(&mut self, changes: Vec<Change>, now: Timestamp) {
+        for change in changes {
+            match change {
+                Change::Tell(topic, _) | Change::Saved { topic, .. }
+                    if self.0.iter().any(|notice| notice.topic == topic) => {}
+                Change::Tell(topic, message) => {
+                    self.0.push(Notice { topic, at: now, message: Some(message) })
+                }
+                Change::Saved { topic, message, covers } => {
+                    self.0.push(Notice { topic, at: now, message: Some(message) });
+                    self.0.extend(covers.map(|topic| Notice { topic, at: now, message: None }));
+                }
+                Change::Withdraw(topic) => self.0.retain(|notice| notice.topic != topic),
+            }
+        }
+        self.0.retain(|notice| now.duration_since(notice.at) <= REMEMBERED);
+        self.0.drain(..self.0.len().saturating_sub(MAX_TOPICS));
+    }
+
+    fn take_messages(&mut self, now: Timestamp) -> Vec<String> {
+        let is_fresh = |at| now.duration_since(at) <= FRESH;
+        self.0
+            .iter_mut()
+            .filter_map(|notice| notice.message.take().filter(|_| is_fresh(notice.at)))
+            .collect()
+    }
+}
 
 impl Engine {
     /// The newest messages that wait, as one line.
-    pub(crate) fn take_notice(&self, journal: &Journal) -> Option<String> {
-        let mut notices = journal.take_notices();
-        if notices.is_empty() {
+    pub(crate) fn take_notice(&self) -> Option<String> {
+        let status = self.status().ok()?;
+        if status.read().notices.0.iter().all(|notice| notice.message.is_none()) {
             return None;
         }
-        let older = notices.len().saturating_sub(MAX_NOTICES);
+        let mut messages = status.update(|status| status.notices.take_messages(Timestamp::now()));
+        let older = messages.len().saturating_sub(MAX_SHOWN);
         if older > 0 {
-            notices.push(format!("{older} more: see `plan-to-git show --all`."));
+            messages.push(format!("{older} more: see `plan-to-git show --all`."));
         }
-        let line = format!("plan-to-git: {}", notices[older..].join(" "));
-        Some(line.replace(char::is_control, " "))
+        let line = format!("plan-to-git: {}", messages[older..].join(" "));
+        (!messages.is_empty()).then(|| line.replace(char::is_control, " "))
     }
 
-    /// Announces each plan that has just been stored, and where it will go.
-    pub(crate) fn notice_saved_plans(&self, ledger: &Ledger, now: Timestamp) {
-        let Ok(journal) = self.journal() else { return };
-        let sinks: Vec<_> = self.hook_sink_names().into_iter().take(1).map(str::to_owned).collect();
-        for plan in ledger.plans() {
-            let is_new = |it: &&Item| now.duration_since(it.at()) < NEWS && !it.is_posted();
-            let Some((version, title)) =
-                plan.latest().filter(is_new).and_then(|it| Some((it, it.title()?)))
-            else {
-                continue;
-            };
-            let (state, reason) = plan.state_of(version, &sinks, self.policy(Urge::None));
-            if reason == Some(Reason::DialogOpen) || state == DeliveryState::Superseded {
-                continue;
-            }
-            journal.notice(&["saved", first_unsent(plan)], || {
-                format!("Saved \"{title}\". {}", self.outlook(plan, version, reason))
-            });
-            if state == DeliveryState::Held {
-                journal.silence_notice(&["held", version.id()]);
-            }
-        }
-    }
-
-    fn outlook(&self, plan: &Plan, version: &Item, reason: Option<Reason>) -> String {
-        let sync = format!("`plan-to-git sync {}` posts it.", short_id(version.id()));
-        let is_on_topic = |branch: &&str| !is_usual_trunk(branch);
-        match (reason, plan.branch().filter(is_on_topic)) {
-            (Some(reason @ Reason::Held(_)), _) => {
-                format!("It is held: {}. {sync}", explain(reason, plan, version).message)
-            }
-            _ if self.delivery() == Delivery::Manual => {
-                "Delivery is manual: `plan-to-git sync` posts it.".into()
-            }
-            (Some(Reason::Draft | Reason::DialogDismissed), _) => {
-                "Once you accept it, it goes to the pull request that holds its work.".into()
-            }
-            (None, Some(branch)) => format!("It goes to the pull request of `{branch}`."),
-            _ => "It goes to the pull request that holds its work.".into(),
-        }
+    /// Announces each plan that has just been stored, and what comes next for it.
+    pub(crate) fn notice_saved_plans(&self, ledger: &Ledger) {
+        self.change_notices(saved_plans(ledger, &Outlook::for_hook(self)));
     }
 
     /// A command has got through, so what was to be said of its trouble would be stale. The next
     /// trouble is news again.
     pub(crate) fn withdraw_settled_notices(&self, ledger: &Ledger, reports: &[Report]) {
-        let Ok(journal) = self.journal() else { return };
-        for report in reports.iter().filter(|report| report.outcome.setback().is_none()) {
-            journal.withdraw_notice(&["trouble"]);
-            journal.withdraw_notice(&failure_topic(report));
-            journal.withdraw_notice(&hold_topic(report));
+        let mut changes = Vec::new();
+        for report in reports.iter().filter(|report| report.outcome.note().is_none()) {
+            changes.push(Change::Withdraw(hash(["trouble"])));
+            changes.push(Change::Withdraw(failure_topic(report)));
         }
-        for plan in ledger.plans() {
-            let Some(version) = plan.latest().filter(|it| !it.is_posted()) else { continue };
-            if plan.state_of(version, &[], self.policy(Urge::None)).0 != DeliveryState::Held {
-                journal.withdraw_notice(&["held", version.id()]);
-            }
-        }
+        let held = held_plans(ledger, &Outlook::for_hook(self));
+        changes.extend(held.into_iter().filter(|change| matches!(change, Change::Withdraw(_))));
+        self.change_notices(changes);
     }
 
     /// Something keeps every plan back.
     pub(crate) fn notice_trouble(&self, error: &Error) {
         let error = self.redaction().redact_error(error.clone());
-        if let Ok(journal) = self.journal() {
-            journal.notice(&["trouble"], || needs_user("Nothing is posted", &error));
-        }
+        self.change_notices(vec![Change::Tell(
+            hash(["trouble"]),
+            with_remedy("Nothing is posted", &error),
+        )]);
     }
 
     /// Announces what an unattended delivery has done, and what it could not do.
@@ -107,68 +130,87 @@ impl Engine {
         sinks: &[ActiveSink],
         reports: Result<&[Report], &Error>,
     ) {
-        let Ok(journal) = self.journal() else { return };
-        let now = Timestamp::now();
+        let outlook = Outlook::for_sinks(self, sinks);
+        let mut changes = saved_plans(ledger, &Outlook::for_hook(self));
         match reports {
-            Ok(_) => journal.withdraw_notice(&["trouble"]),
+            Ok(reports) => {
+                changes.push(Change::Withdraw(hash(["trouble"])));
+                changes.extend(reports.iter().flat_map(of_report));
+            }
             Err(error) => self.notice_trouble(error),
         }
-        self.notice_saved_plans(ledger, now);
-        for report in reports.unwrap_or_default() {
-            notice_report(&journal, report);
+        changes.extend(held_plans(ledger, &outlook));
+        self.change_notices(changes);
+    }
+
+    fn change_notices(&self, changes: Vec<Change>) {
+        if let Ok(status) = self.status()
+            && !changes.is_empty()
+        {
+            status.update(|status| status.notices.apply(changes, Timestamp::now()));
         }
-        let sinks = names(sinks);
-        for plan in ledger.plans() {
-            let Some((version, title)) = plan.latest().and_then(|it| Some((it, it.title()?)))
-            else {
-                continue;
-            };
-            let (state, reason) = plan.state_of(version, &sinks, self.policy(Urge::None));
-            // The user knows of a hold that they have asked for, and of work that they have merged.
-            let is_known = matches!(
-                reason,
-                Some(Reason::Held(Hold::User | Hold::Editing | Hold::Imported) | Reason::Landed)
-            );
-            if let Some(reason) = reason
-                && state == DeliveryState::Held
-                && !is_known
-            {
-                let what = format!("\"{title}\" is held");
-                journal.notice(&["held", version.id()], || {
-                    needs_user(&what, &explain(reason, plan, version))
-                });
-            }
-        }
-        journal.forget_old_notices(now);
     }
 }
 
-fn notice_report(journal: &Journal, report: &Report) {
-    let failure = failure_topic(report);
-    let hold = hold_topic(report);
-    match report.outcome.setback() {
-        Some((Setback::Failed, error)) => {
-            return journal.notice(&failure, || needs_user("A plan could not be posted", error));
+fn saved_plans(ledger: &Ledger, outlook: &Outlook) -> Vec<Change> {
+    let now = Timestamp::now();
+    let mut changes = Vec::new();
+    for plan in newest_plans(ledger) {
+        let is_new = |it: &&Item| now.duration_since(it.at()) < NEWS && !it.is_posted();
+        let Some(version) = plan.latest().filter(is_new) else { continue };
+        let standing = outlook.standing(plan, version);
+        let (Some(title), Some(why)) = (version.title(), &standing.why) else { continue };
+        if version.is_in_dialog() || standing.label == Label::Replaced {
+            continue;
         }
-        Some((Setback::Held, why)) => journal.notice(&hold, || needs_user("A plan is held", why)),
-        Some((Setback::Absent, _)) => {}
-        None => journal.withdraw_notice(&hold),
+        let message = sentence(&format!("Saved \"{title}\""), standing.label, why);
+        let covers = standing.is_announced.then(|| hash(["held", version.id()]));
+        changes.push(Change::Saved { topic: hash(["saved", first_unsent(plan)]), message, covers });
     }
-    journal.withdraw_notice(&failure);
+    changes
+}
+
+/// A notice for each plan that no longer goes by itself, and the end of those that do again.
+fn held_plans(ledger: &Ledger, outlook: &Outlook) -> Vec<Change> {
+    let change = |plan: &Plan| {
+        let version = plan.latest()?;
+        let topic = hash(["held", version.id()]);
+        if version.is_posted() {
+            return Some(Change::Withdraw(topic));
+        }
+        let standing = outlook.standing(plan, version);
+        if !standing.is_announced {
+            return Some(Change::Withdraw(topic));
+        }
+        let message =
+            sentence(&format!("\"{}\"", version.title()?), standing.label, &standing.why?);
+        Some(Change::Tell(topic, message))
+    };
+    newest_plans(ledger).iter().filter_map(change).collect()
+}
+
+/// Only these get notices, or a topic that is forgotten for want of room would be told again.
+fn newest_plans(ledger: &Ledger) -> &[Plan] {
+    &ledger.plans()[ledger.plans().len().saturating_sub(MAX_TOPICS / 4)..]
+}
+
+fn of_report(report: &Report) -> Vec<Change> {
+    let failure = failure_topic(report);
+    if let Some((NoteKind::Failed, error)) = report.outcome.note() {
+        return vec![Change::Tell(failure, with_remedy("A plan could not be posted", error))];
+    }
+    let mut changes = vec![Change::Withdraw(failure)];
     if let Outcome::Sent(entries, receipt) | Outcome::Found(entries, receipt) = &report.outcome {
         let place = receipt.url.as_deref().unwrap_or(&report.sink);
         let key = entries.first().map_or("", |entry| &entry.key);
-        journal
-            .notice(&["posted", place, key], || format!("Posted {} to {place}", describe(entries)));
+        let message = format!("Posted {} to {place}", describe(entries));
+        changes.push(Change::Tell(hash(["posted", place, key]), message));
     }
+    changes
 }
 
-fn failure_topic(report: &Report) -> [&str; 2] {
-    ["failed", &report.sink]
-}
-
-fn hold_topic(report: &Report) -> [&str; 3] {
-    ["held by", &report.sink, report.branch.as_deref().unwrap_or_default()]
+fn failure_topic(report: &Report) -> String {
+    hash(["failed", &report.sink])
 }
 
 /// The drafts between two posted versions are announced as one.
@@ -177,7 +219,14 @@ fn first_unsent(plan: &Plan) -> &str {
     unsent.last().map_or("", Item::id)
 }
 
-fn needs_user(what: &str, why: &Error) -> String {
+/// As in `"Cache prices" (needs you): you put it on hold; …`.
+fn sentence(subject: &str, label: Label, why: &Error) -> String {
+    let remedy = why.hint.as_ref().filter(|_| label == Label::NeedsYou);
+    let remedy = remedy.map(|hint| format!("; {hint}")).unwrap_or_default();
+    format!("{subject} ({label}): {}{remedy}.", why.message)
+}
+
+fn with_remedy(what: &str, why: &Error) -> String {
     let remedy = why.hint.as_deref().unwrap_or("`plan-to-git doctor` says more");
     format!("{what}: {}; {remedy}.", why.message)
 }

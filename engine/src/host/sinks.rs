@@ -1,11 +1,13 @@
 //! The sinks that this repository's plans are owed to.
 
+use crate::ledger::SinkKind;
 use crate::{Descriptor, Engine, Result, Role, Sink};
 
 /// One that could not be built keeps its queue, and says why.
 pub struct ActiveSink {
     pub name: String,
     pub sink: Result<Box<dyn Sink>>,
+    pub kind: SinkKind,
 }
 
 impl Engine {
@@ -28,8 +30,11 @@ impl Engine {
     }
 
     fn serving(&self, names: Vec<&str>) -> Vec<ActiveSink> {
-        let built =
-            names.iter().map(|&name| ActiveSink { name: name.to_owned(), sink: self.sink(name) });
+        let built = names.iter().map(|&name| ActiveSink {
+            name: name.to_owned(),
+            sink: self.sink(name),
+            kind: SinkKind::Branches,
+        });
         let serves = |active: &ActiveSink| active.sink.as_ref().map_or(true, |sink| sink.serves());
         let mut sinks: Vec<_> = built.filter(serves).collect();
         if let Some(first) = names.first()
@@ -37,12 +42,20 @@ impl Engine {
             && let Some(error) = self.unserved()
         {
             // The queue must stay, and somebody has to say why.
-            sinks.push(ActiveSink { name: (*first).to_owned(), sink: Err(error) });
+            sinks.push(ActiveSink {
+                name: (*first).to_owned(),
+                sink: Err(error),
+                kind: SinkKind::Branches,
+            });
+        }
+        let takes_commits =
+            |active: &ActiveSink| active.sink.as_ref().is_ok_and(|it| it.takes_commits());
+        let is_alone = sinks.iter().all(takes_commits);
+        for active in &mut sinks {
+            if takes_commits(active) {
+                active.kind = SinkKind::Commits { is_alone };
+            }
         }
         sinks
     }
-}
-
-pub fn names(sinks: &[ActiveSink]) -> Vec<String> {
-    sinks.iter().map(|sink| sink.name.clone()).collect()
 }

@@ -1,9 +1,16 @@
 //! Runs the extractors and the redactors over a session's events. Hooks and imports both end up
 //! with the same steps.
 
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
 use crate::hash::hash;
-use crate::ledger::{Prompt, Proposal, RedactedInput, Sign, StepKind};
-use crate::{Engine, Error, Event, EventKind, Extractor, Finding, Found, Result, Role, Status};
+use crate::ledger::{Prompt, Proposal, RedactedInput, Signal, StepKind};
+use crate::reading::{asks_not_to_publish, is_marked_private};
+use crate::{
+    Engine, Error, Event, EventKind, Extractor, Finding, Found, Redacted, Result, Role, Session,
+    Status,
+};
 
 /// The pipeline's extractors, by name.
 pub struct Extractors<'a>(Vec<(&'a str, Result<Box<dyn Extractor>>)>);
@@ -53,53 +60,95 @@ pub fn extract(extractor: &dyn Extractor, events: &[Event]) -> Result<Vec<Findin
 pub struct StepMaker<'a> {
     engine: &'a Engine,
     pub redaction_error: Option<Error>,
+    /// Whether git ignores each folder.
+    ignored: HashMap<PathBuf, bool>,
 }
 
 impl<'a> StepMaker<'a> {
     pub fn new(engine: &'a Engine) -> Self {
-        Self { engine, redaction_error: None }
+        Self { engine, redaction_error: None, ignored: HashMap::new() }
     }
 
-    /// Pairs each step with the index of its event. `findings` are in that order.
-    pub fn steps(&mut self, events: &[Event], findings: Vec<Finding>) -> Vec<(usize, StepKind)> {
-        let is_boundary =
-            |it: &Event| matches!(it.kind, EventKind::Prompt { .. } | EventKind::TurnEnd { .. });
-        let last_boundary = events.iter().rposition(is_boundary);
+    /// Pairs each step with the index of its event. `findings` are in that order. Edits are left to
+    /// the hook, which alone can tell where their files lie.
+    pub fn steps(&mut self, session: &Session, findings: Vec<Finding>) -> Vec<(usize, StepKind)> {
         let mut steps = Vec::new();
         let mut findings = findings.into_iter().peekable();
-        for (index, event) in events.iter().enumerate() {
-            if is_private_prompt(event) {
-                steps.push((index, StepKind::Private));
-            }
-            let is_over = last_boundary.is_some_and(|last| index < last);
+        for (index, event) in session.events.iter().enumerate() {
+            steps.extend(privacy_step(event).map(|step| (index, step)));
             while let Some(finding) = findings.next_if(|finding| finding.event == index) {
-                steps.extend(self.of_finding(finding.found, event, is_over).map(|it| (index, it)));
+                steps.extend(self.of_finding(finding.found, session, index).map(|it| (index, it)));
             }
             steps.extend(of_event(event).map(|step| (index, step)));
         }
         steps
     }
 
-    /// `is_over` says that the event's turn has ended since.
-    fn of_finding(&mut self, found: Found, event: &Event, is_over: bool) -> Option<StepKind> {
+    fn of_finding(&mut self, found: Found, session: &Session, index: usize) -> Option<StepKind> {
+        let event = &session.events[index];
         let is_secret = matches!(event.kind, EventKind::Answer { secret: true, .. });
         Some(match found {
-            Found::Confidential => StepKind::Private,
+            Found::Confidential => StepKind::HoldRequest,
             Found::Plan { text, .. } if event.undone => StepKind::Withdraw(hash([tidy(&text)])),
             Found::Decision { question, answer } if event.undone => {
                 StepKind::Withdraw(hash([question, answer].map(|text| hash([tidy(&text)]))))
             }
             _ if event.undone || is_secret => return None,
             Found::Plan { text, status } => {
-                StepKind::Plan(proposal(self.input(&text)?, status, event, is_over))
+                StepKind::Plan(self.proposal(&text, status, session, index)?)
             }
             Found::Decision { question, answer } => StepKind::Decision {
                 question: self.input(&question)?,
                 answer: self.input(&answer)?,
+                options: self.options(&session.events[..=index]),
             },
             Found::Question { text } => StepKind::Question(self.input(&text)?),
             Found::Answer { text } => StepKind::Answer(self.input(&text)?),
         })
+    }
+
+    fn proposal(
+        &mut self,
+        text: &str,
+        status: Status,
+        session: &Session,
+        index: usize,
+    ) -> Option<Proposal> {
+        let event = &session.events[index];
+        let signal = Signal::of(status, event);
+        let ends_a_turn =
+            |it: &Event| matches!(it.kind, EventKind::Prompt { .. } | EventKind::TurnEnd { .. });
+        let is_report = match signal {
+            _ if !matches!(event.kind, EventKind::Plan { .. }) => false,
+            Signal::Shown => session.events[index + 1..].iter().any(ends_a_turn),
+            signal => matches!(signal, Signal::Accepted | Signal::Refused),
+        };
+        let folder =
+            event.cwd.as_deref().or(session.cwd.as_deref()).unwrap_or(&self.engine.env.cwd);
+        let is_from_ignored_folder = !event.plan_mode && self.is_ignored(folder);
+        Some(Proposal {
+            is_report,
+            is_from_ignored_folder,
+            ..Proposal::new(self.input(text)?, signal)
+        })
+    }
+
+    /// The labels that were offered for the last event, which is an answer.
+    fn options(&mut self, events: &[Event]) -> Vec<Redacted> {
+        let Some(EventKind::Answer { question, .. }) = events.last().map(|it| &it.kind) else {
+            return Vec::new();
+        };
+        let options = events.iter().rev().find_map(|event| match &event.kind {
+            EventKind::Question { text, options } if text == question => Some(options),
+            _ => None,
+        });
+        options.into_iter().flatten().filter_map(|label| Some(self.input(label)?.text)).collect()
+    }
+
+    /// A home folder that is a repository has other projects in its ignored folders.
+    fn is_ignored(&mut self, folder: &Path) -> bool {
+        let ask_git = || self.engine.repo.as_ref().is_some_and(|repo| repo.ignores(folder));
+        *self.ignored.entry(folder.to_owned()).or_insert_with(ask_git)
     }
 
     /// `None` for a blank text.
@@ -118,21 +167,6 @@ impl<'a> StepMaker<'a> {
     }
 }
 
-fn proposal(input: RedactedInput, status: Status, event: &Event, is_over: bool) -> Proposal {
-    let is_from_tool = matches!(event.kind, EventKind::Plan { .. });
-    let sign = match status {
-        Status::Pending => Sign::Shown,
-        Status::Rejected => Sign::Refused,
-        // In plan mode, a model that writes "Accepted Plan" has not heard the user say so.
-        Status::Accepted if is_from_tool || !event.plan_mode => Sign::Accepted,
-        Status::Proposed if !event.plan_mode => Sign::Marked,
-        Status::Accepted | Status::Proposed => Sign::Drafted,
-    };
-    let is_report = is_from_tool
-        && (matches!(sign, Sign::Accepted | Sign::Refused) || (sign == Sign::Shown && is_over));
-    Proposal { input, sign, is_report, happened_at: event.at }
-}
-
 fn of_event(event: &Event) -> Option<StepKind> {
     match &event.kind {
         _ if event.undone => None,
@@ -140,17 +174,23 @@ fn of_event(event: &Event) -> Option<StepKind> {
             Some(StepKind::Accept(text.as_deref().map(|it| hash([tidy(it)]))))
         }
         EventKind::Prompt { .. } => Some(StepKind::Prompt(Prompt::default())),
-        EventKind::TurnEnd { .. } => Some(StepKind::TurnEnd),
+        EventKind::TurnEnd { used_tools } => Some(StepKind::TurnEnd { used_tools: *used_tools }),
         _ => None,
     }
 }
 
-pub fn is_private_prompt(event: &Event) -> bool {
-    match &event.kind {
-        EventKind::Prompt { text }
-        | EventKind::Remark { text }
-        | EventKind::Answer { answer: text, .. } => crate::is_marked_private(text),
-        _ => false,
+/// The step for an event in which the user asks to keep the session's plans back.
+pub fn privacy_step(event: &Event) -> Option<StepKind> {
+    let (EventKind::Prompt { text }
+    | EventKind::Remark { text }
+    | EventKind::Answer { answer: text, .. }) = &event.kind
+    else {
+        return None;
+    };
+    if is_marked_private(text) {
+        Some(StepKind::Private)
+    } else {
+        asks_not_to_publish(text).then_some(StepKind::HoldRequest)
     }
 }
 

@@ -37,8 +37,11 @@ impl Engine {
             [] => "add its forge to `sinks` in plugins.toml".to_owned(),
             _ => format!("log in with {}", logins.join(" or ")),
         };
-        let hint = format!("{first_step}; for another forge, add a sink: see docs/plugins.md");
-        Some(Error::new(format!("no sink knows the forge of the remote on {host}")).hint(hint))
+        let hint = format!("{first_step}; for another kind of forge, see docs/plugins.md");
+        Some(
+            Error::new(format!("the remote on {host} is on no forge that you are logged in to"))
+                .hint(hint),
+        )
     }
 }
 

@@ -1,20 +1,21 @@
 //! What is stored, and why it is or is not posted. Nothing here writes.
 
 mod listed;
-mod queue;
 mod reasons;
+mod standing;
 
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 pub(crate) use self::listed::Lister;
 pub use self::listed::{Link, Listed};
-pub(crate) use self::queue::Forge;
-pub(crate) use self::reasons::explain;
-use super::deliver::OutgoingEntry;
-use crate::ledger::{DeliveryState, Due, GitLocation, Item, Ledger, Plan, Urge};
+pub use self::standing::Label;
+pub(crate) use self::standing::Outlook;
+use super::deliver::Packer;
+use crate::ledger::{Due, GitLocation, Insistence, Item, Kind, Ledger, Plan, Policy};
+use crate::routing::Routed;
 use crate::store::Store;
-use crate::{Engine, Error, Result, Update, routing};
+use crate::{Engine, Error, Result, Update};
 
 /// For this long, a hook's failure or a draft on another branch is worth a mention.
 const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
@@ -29,6 +30,9 @@ pub struct Listing {
     /// The plans that wait on other branches.
     pub elsewhere: Vec<Listed>,
     pub problems: Vec<Error>,
+    /// When a hook last ran in this repository.
+    #[serde(skip)]
+    pub last_hook_run: Option<Timestamp>,
 }
 
 /// The ledger as the next delivery would find it.
@@ -37,29 +41,31 @@ pub(crate) struct Snapshot {
     pub ledger: Ledger,
     pub here: GitLocation,
     /// Why the plans' places may be stale.
-    pub problem: Option<Error>,
+    pub problems: Vec<Error>,
 }
 
 impl Engine {
     pub(crate) fn snapshot(&self) -> Result<Snapshot> {
         let store = self.store()?.in_memory()?;
-        let (ledger, problem) = match self.route(&store) {
-            Ok(ledger) => (ledger, None),
-            Err(error) => (store.read()?, Some(error)),
+        let Routed { ledger, problems } = match self.route(&store) {
+            Ok(routed) => routed,
+            Err(error) => Routed { ledger: store.read()?, problems: vec![error] },
         };
-        Ok(Snapshot { store, ledger, here: routing::here(self.repo()?, Timestamp::now()), problem })
+        Ok(Snapshot { store, ledger, here: self.here()?, problems })
     }
 
     /// The current branch's items, or all. Whole texts cost a pass of the redactors each.
     pub fn show(&self, all: bool, with_text: bool) -> Result<Listing> {
-        self.listing(&self.snapshot()?, all, with_text, Forge::Ask)
+        self.listing(&self.snapshot()?, all, with_text)
     }
 
-    /// How many plans, here or anywhere, have not gone out and still can.
+    /// The plans, here or anywhere, that have not gone out and still can.
+    pub fn waiting_plans(&self) -> Result<Vec<Listed>> {
+        Ok(self.show(false, false)?.into_waiting_plans())
+    }
+
     pub fn count_waiting(&self) -> Result<usize> {
-        let listing = self.listing(&self.snapshot()?, false, false, Forge::Leave)?;
-        let items = listing.items.iter().chain(&listing.elsewhere);
-        Ok(items.filter(|item| is_waiting(item.state)).count())
+        Ok(self.waiting_plans()?.len())
     }
 
     pub(crate) fn listing(
@@ -67,10 +73,9 @@ impl Engine {
         snapshot: &Snapshot,
         all: bool,
         with_text: bool,
-        forge: Forge,
     ) -> Result<Listing> {
         let Snapshot { ledger, here, .. } = snapshot;
-        let lister = Lister::new(self, here, forge);
+        let lister = Lister::new(self);
         let recently = Timestamp::now() - RECENT;
         let mut elsewhere = Vec::new();
         let items = if all {
@@ -82,7 +87,7 @@ impl Engine {
                 !it.is_posted() && (it.is_approved() || it.at() > recently)
             };
             elsewhere = lister.list(versions.filter(is_of_interest), false);
-            elsewhere.retain(|listed| is_waiting(listed.state));
+            elsewhere.retain(|listed| listed.label.is_waiting());
             for listed in elsewhere.iter_mut() {
                 // A plan that is with its work needs no remedy, least of all a move to this branch.
                 let move_here = format!("`plan-to-git sync {}` posts it here", listed.id);
@@ -94,8 +99,8 @@ impl Engine {
         let mut problems = Vec::from_iter(self.config.blocker());
         problems.extend(self.switched_off());
         problems.extend(self.store()?.fault()?);
-        problems.extend(snapshot.problem.clone());
-        if let Some(failure) = self.journal()?.last_hook_failure().filter(|it| it.at > recently) {
+        problems.extend(snapshot.problems.iter().cloned());
+        if let Some(failure) = self.status()?.read().hook_failure.filter(|it| it.at > recently) {
             problems.push(failure.error.within(format_args!("a hook failed at {:.0}", failure.at)));
         }
         let problems = problems.into_iter().map(|it| self.redaction().redact_error(it)).collect();
@@ -105,28 +110,31 @@ impl Engine {
             items,
             elsewhere,
             problems,
+            last_hook_run: snapshot.store.activity().last_hook_run(),
         })
     }
 
     /// One item, by the start of its id.
     pub fn item(&self, prefix: &str) -> Result<Option<Listed>> {
-        let Snapshot { store, here, .. } = self.snapshot()?;
+        let Snapshot { store, .. } = self.snapshot()?;
         let ledger = store.read_whole()?;
-        Ok(Lister::new(self, &here, Forge::Ask).list([ledger.find(prefix)?], true).pop())
+        Ok(Lister::new(self).list([ledger.find(prefix)?], true).pop())
     }
 
     /// The latest version of each of the branch's plans with its decisions, posted or not.
     pub fn render(&self) -> Result<Update> {
         let Snapshot { ledger, here, .. } = self.snapshot()?;
         let redact = |text: &str| self.redaction().redact(text);
+        let policy = Policy { posts_whole_answers: true, ..self.policy(Insistence::WithDrafts) };
         let mut entries = Vec::new();
         for plan in ledger.plans().iter().filter(|plan| plan.is_at(&here)) {
-            let version = plan.current(self.policy(Urge::Now)).filter(|it| it.text().is_some());
+            let version = plan.current(policy).filter(|it| it.text().is_some());
             let decisions = plan.items().iter().filter(|item| item.question().is_some()).collect();
-            let due = Due { version, decisions, target: None };
+            let due = Due { version, decisions, ..Due::default() };
             if due.items().next().is_some() {
-                entries
-                    .push(OutgoingEntry::pack(plan, &due, ("", ""), plan.branch(), &redact)?.entry);
+                let packer =
+                    Packer { sink: "", target: "", branch: plan.branch(), policy, redact: &redact };
+                entries.push(packer.pack(plan, &due, None)?.entry);
             }
         }
         // Decisions that wait for a plan read best as one list.
@@ -141,6 +149,16 @@ impl Engine {
     }
 }
 
-pub(crate) fn is_waiting(state: DeliveryState) -> bool {
-    matches!(state, DeliveryState::Queued | DeliveryState::Held | DeliveryState::Pending)
+impl Listing {
+    /// The versions that may still be posted, and the decisions that wait without one.
+    pub fn into_waiting_plans(self) -> Vec<Listed> {
+        let mut items: Vec<_> = self.items.into_iter().chain(self.elsewhere).collect();
+        items.retain(|item| item.label.is_waiting());
+        let versions = items.iter().filter(|item| item.kind == Kind::Plan);
+        let leads: Vec<_> = versions.map(|version| version.lead.clone()).collect();
+        items.retain(|it| {
+            it.kind == Kind::Plan || (it.label != Label::Draft && !leads.contains(&it.lead))
+        });
+        items
+    }
 }

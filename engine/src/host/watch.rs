@@ -17,14 +17,14 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 
 pub use self::pace::Pace;
-use self::refs::RefWatch;
+pub(crate) use self::refs::RefWatch;
 pub(crate) use self::schedule::{Schedule, Wait};
 use super::deliver::{DELIVER_COMMAND, DeliveryRequest, Outcome, Report};
+use super::status::StatusFile;
 use super::switch;
 use crate::config::Delivery;
 use crate::git::Repo;
 use crate::store::Store;
-use crate::store::journal::Journal;
 use crate::store::lock::Lock;
 use crate::{Cause, Engine, Env, Result, file, process};
 
@@ -60,22 +60,24 @@ pub fn watch(env: Env, folder: &Path) -> Result<()> {
     };
     let mut watcher = Watcher {
         store: Store::new(&repo),
-        journal: Journal(repo.side_dir()),
+        status: StatusFile::of(&repo),
         signs_to_end: stamped([Some(env.program.clone()), switch::end_of_watchers_file(&env)]),
         program: env.program,
         started_at: Timestamp::now(),
         back_off: 0,
         ticks_to_skip: 0,
         schedule: Schedule::default(),
-        schedule_stamp: None,
+        status_stamp: None,
+        lock_stamp: None,
         repo: repo.clone(),
     };
     // A hook that asks whether we run holds the lock for a moment.
     while let Ok(lock) = Lock::wait(&lock_path(&repo), Some(TICK)) {
+        watcher.lock_stamp = file::stamp(&lock_path(&repo));
         let has_finished = each_tick(&repo, |has_moved| Ok(watcher.step(has_moved)))?;
         drop(lock);
         // A hook may have brought a plan just now, and seen us still running.
-        if !has_finished || Schedule::load(&repo).wait == Wait::Nothing {
+        if !has_finished || watcher.status.read().schedule.wait == Wait::Nothing {
             break;
         }
     }
@@ -85,7 +87,7 @@ pub fn watch(env: Env, folder: &Path) -> Result<()> {
 struct Watcher {
     repo: Repo,
     store: Store,
-    journal: Journal,
+    status: StatusFile,
     program: PathBuf,
     /// The files whose change ends the watcher, each with its stamp at the start.
     signs_to_end: Vec<(PathBuf, Option<String>)>,
@@ -94,7 +96,9 @@ struct Watcher {
     back_off: u32,
     ticks_to_skip: u32,
     schedule: Schedule,
-    schedule_stamp: Option<String>,
+    status_stamp: Option<String>,
+    /// Whoever removes the lock's file ends the watcher.
+    lock_stamp: Option<String>,
 }
 
 impl Watcher {
@@ -102,7 +106,7 @@ impl Watcher {
     fn step(&mut self, has_moved: bool) -> ControlFlow<bool> {
         let has_changed = |(path, stamp): &(PathBuf, _)| file::stamp(path) != *stamp;
         if self.signs_to_end.iter().any(has_changed)
-            || !lock_path(&self.repo).exists()
+            || file::stamp(&lock_path(&self.repo)) != self.lock_stamp
             || switch::is_off(&self.repo)
         {
             return ControlFlow::Break(false);
@@ -118,7 +122,7 @@ impl Watcher {
             self.read_schedule();
             self.back_off_if_still_due();
         }
-        let last_sign = self.journal.last_hook_run().unwrap_or(self.started_at);
+        let last_sign = self.store.activity().last_hook_run().unwrap_or(self.started_at);
         let last_sign = last_sign.max(self.started_at).max(self.schedule.pace.eager_since());
         if now.duration_since(last_sign).as_secs_f64() > self.schedule.watch_hours * 3600.0 {
             return ControlFlow::Break(false);
@@ -144,10 +148,10 @@ impl Watcher {
     }
 
     fn read_schedule(&mut self) {
-        let stamp = file::stamp(&Schedule::path(&self.repo));
-        if stamp != self.schedule_stamp {
-            self.schedule = Schedule::load(&self.repo);
-            self.schedule_stamp = stamp;
+        let stamp = self.status.stamp();
+        if stamp != self.status_stamp {
+            self.schedule = self.status.read().schedule;
+            self.status_stamp = stamp;
         }
     }
 
@@ -184,6 +188,12 @@ impl Engine {
 
     pub(crate) fn is_watching(&self) -> bool {
         self.repo.as_ref().is_some_and(|repo| Lock::is_held(&lock_path(repo)))
+    }
+
+    /// The watcher ends within a second, and a new one can start at once.
+    pub(crate) fn end_watcher(&self) -> Result<()> {
+        let _ = std::fs::remove_file(lock_path(self.repo()?));
+        Ok(())
     }
 
     /// Its own folder is one that nobody removes, so that it holds no work tree.

@@ -5,6 +5,7 @@ mod choice;
 mod code;
 mod passages;
 mod sources;
+mod stored;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
@@ -16,7 +17,6 @@ pub use self::answer::{
 };
 use self::choice::Planned;
 use self::code::{Code, Piece};
-pub use self::sources::StoredPlan;
 use self::sources::{Knowledge, KnownCommit, KnownPlan};
 use crate::git::Repo;
 use crate::{Engine, Error, Result};
@@ -53,9 +53,10 @@ impl Engine {
         let mut commits: Vec<_> = code.pieces.iter().map(|piece| piece.commit.clone()).collect();
         commits.sort();
         commits.dedup();
-        // The ledger does not yet say which commits hold a plan's work. Its plans join here.
-        let stored: Vec<StoredPlan> = Vec::new();
-        let knowledge = Knowledge::gather(self, repo, &commits, stored);
+        let stored = self.stored_plans_behind(repo, &commits);
+        let problem = stored.as_ref().err().cloned();
+        let mut knowledge = Knowledge::gather(self, repo, &commits, stored.unwrap_or_default());
+        knowledge.problems.extend(problem);
         let mut sorter = Sorter::new(repo, &code, &knowledge);
         code.pieces.iter().for_each(|piece| sorter.add(piece));
         let mut answer = sorter.into_answer();

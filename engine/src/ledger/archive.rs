@@ -5,15 +5,20 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 
 use super::Ledger;
 use super::hold::Hold;
 use super::item::Item;
+use super::next::{Policy, Reason};
 use super::outbox::{Message, Publication, PublicationState};
+use super::placement::Progress;
 use super::plan::Plan;
 
 /// A plan waits this long for a sign of work.
 pub(super) const PATIENCE: SignedDuration = SignedDuration::from_hours(30 * 24);
+/// An expired plan stays for this long before it moves, in case the clock was wrong.
+const GRACE: SignedDuration = SignedDuration::from_hours(24);
 /// So many finished plans stay for `show` and for revisions, whatever their age.
 const ALWAYS_KEPT: usize = 20;
 /// So many stay if they are recent.
@@ -22,7 +27,7 @@ const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// One sorted line for each archived item that must not come back: `IDENTITY` alone, or
 /// `IDENTITY KEY MESSAGE-ID SINK` for each sink that has it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Index(pub(super) Arc<Vec<String>>);
 
 impl Index {
@@ -43,7 +48,7 @@ impl Index {
     fn add(&mut self, plans: &[Plan]) {
         let lines = Arc::make_mut(&mut self.0);
         for item in plans.iter().flat_map(|plan| &plan.items) {
-            let posted = item.publications.iter().filter(|it| it.is_posted());
+            let posted = item.publications.iter().filter(|it| it.has_text());
             lines.extend(posted.map(|publication| line(item, publication)));
             if !item.is_posted() && item.is_kept_back() {
                 lines.push(item.identity.clone());
@@ -71,12 +76,9 @@ impl Ledger {
             if plan.has_unfinished_delivery() {
                 continue;
             }
-            if !plan.has_anything_unsent() {
+            if plan.is_finished() {
                 finished.push((index, plan.active_at, age(plan)));
-            } else if age(plan) > PATIENCE {
-                let unsent = plan.items.iter_mut().filter(|item| !item.is_posted());
-                unsent.for_each(|item| item.add_hold(Hold::Expired));
-                plan.work = Default::default();
+            } else if plan.is_due_for_archive(now) {
                 leaving.insert(index);
             }
         }
@@ -89,9 +91,14 @@ impl Ledger {
         if leaving.is_empty() {
             return Vec::new();
         }
-        let mut indices = 0..;
-        let is_leaving = |_: &mut Plan| indices.next().is_some_and(|it| leaving.contains(&it));
-        let archived: Vec<_> = self.plans.extract_if(.., is_leaving).collect();
+        let mut archived = Vec::new();
+        for (index, plan) in std::mem::take(&mut self.plans).into_iter().enumerate() {
+            if leaving.contains(&index) {
+                archived.push(plan);
+            } else {
+                self.plans.push(plan);
+            }
+        }
         self.archived.add(&archived);
         let gone: HashSet<_> = archived.iter().flat_map(|it| &it.items).map(Item::id).collect();
         for session in self.sessions.values_mut() {
@@ -137,6 +144,27 @@ impl Ledger {
 }
 
 impl Plan {
+    fn is_finished(&self) -> bool {
+        let has_landed = self.progress() == Progress::Landed && !self.declined_by.is_empty();
+        has_landed || !self.has_anything_unsent()
+    }
+
+    /// Holds a plan that has waited too long, or ends that hold if the clock has been put back.
+    fn is_due_for_archive(&mut self, now: Timestamp) -> bool {
+        if now.duration_since(self.active_at) <= PATIENCE {
+            if self.expired_at.take().is_some() {
+                self.remove_hold(Hold::Expired);
+            }
+            return false;
+        }
+        // `sync` brings these back from the archive.
+        if self.items.iter().any(|item| item.holds.contains(&Hold::Imported)) {
+            return true;
+        }
+        self.hold_unposted(Hold::Expired);
+        now.duration_since(*self.expired_at.get_or_insert(now)) > GRACE
+    }
+
     /// Whether a message is in doubt, owed or to be deleted.
     pub fn has_unfinished_delivery(&self) -> bool {
         let mut publications = self.items.iter().flat_map(|item| &item.publications);
@@ -153,7 +181,11 @@ impl Plan {
             Some(version) if version.is_dropped() => false,
             Some(version) => {
                 let mut decisions = self.items.iter().filter(|item| !item.is_version());
-                is_unsent(version) || decisions.any(is_unsent)
+                let stays =
+                    |decision| Policy::default().why_decision_stays(decision, Some(version));
+                let may_go =
+                    |it| is_unsent(it) && matches!(stays(it), None | Some(Reason::Held(_)));
+                is_unsent(version) || decisions.any(may_go)
             }
             None => self.versions().next().is_none() && self.items.iter().any(is_unsent),
         }

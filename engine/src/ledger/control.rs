@@ -12,10 +12,12 @@ use super::Ledger;
 use super::hold::Hold;
 use super::item::{Body, Item, Occasion, short_id};
 use super::next::Policy;
+use super::outbox::Publication;
 use super::placement::{Clue, GitLocation};
 use super::plan::Plan;
 use super::text::Text;
-use super::verdict::Sign;
+use super::verdict::Signal;
+use crate::reading::Choice;
 use crate::{Error, Redacted, Result};
 
 impl Ledger {
@@ -31,7 +33,6 @@ impl Ledger {
         }
         plan.active_at = plan.active_at.max(here.since);
         plan.declined_by.clear();
-        plan.finish_work_decisions(here.since);
         if plan.items[position].is_version() {
             self.release_version(index, position, here)?;
         } else {
@@ -53,9 +54,9 @@ impl Ledger {
                 let message = format!("{id} has a later version, {}", short_id(&later.id));
                 return Err(Error::new(message).hint("`sync` that one, or `drop` it first"));
             }
-            later.iter_mut().for_each(|item| item.take_sign(Sign::PassedOver));
+            later.iter_mut().for_each(|item| item.take_signal(Signal::PassedOver));
         }
-        version.take_sign(Sign::Released);
+        version.take_signal(Signal::Released);
         version.holds.clear();
         version.cancel_owed();
         let is_pinned = version.is_pinned();
@@ -81,7 +82,18 @@ impl Ledger {
     /// A decision goes with its plan if that is here and can go, and otherwise alone.
     fn release_decision(&mut self, index: usize, position: usize, here: &GitLocation) {
         let plan = &mut self.plans[index];
-        plan.items[position].holds.clear();
+        let was_cut = plan.items[position].choice(plan.latest()) != Choice::Whole;
+        let decision = &mut plan.items[position];
+        decision.holds.clear();
+        decision.publish_whole_answer();
+        if decision.occasion() == Some(Occasion::WorkGoingOn) {
+            decision.set_occasion(Occasion::WorkDone);
+        }
+        if was_cut && decision.is_posted() {
+            let ids = [decision.id.clone()];
+            self.replace_messages(&ids);
+            return;
+        }
         let decision = &plan.items[position];
         let current = plan.current(Policy::default());
         let is_settled = plan.settled_items(current).iter().any(|item| item.id == decision.id);
@@ -96,12 +108,17 @@ impl Ledger {
         self.plans.push(alone);
     }
 
+    /// These decisions go out with their whole answers, and do so again if they are posted anew.
+    pub fn publish_whole_answers(&mut self, ids: &HashSet<&str>) {
+        self.items_mut().filter(|it| ids.contains(it.id())).for_each(Item::publish_whole_answer);
+    }
+
     /// Forgets items for good.
     pub fn drop_items(&mut self, ids: &[String]) {
         let copies = self.copies_of(ids);
         for item in self.items_mut().filter(|item| copies.contains(&item.id)) {
             item.body = Body::Dropped;
-            item.publications.retain(|it| it.may_be_out());
+            item.publications.retain(Publication::was_tried);
         }
     }
 
@@ -117,10 +134,11 @@ impl Ledger {
             plan.items.retain(|item| item.is_version() || is_remembered(item));
             plan.items.extend(later.into_iter().filter(is_remembered));
             plan.work = Default::default();
+            plan.document = None;
         }
         self.remove_empty_plans();
         for item in self.items_mut().filter(|item| !item.is_dropped()) {
-            item.body = if item.removed_lines.is_some() { Body::Dropped } else { Body::Cleared };
+            item.body = if item.edit.is_some() { Body::Dropped } else { Body::Cleared };
         }
     }
 
@@ -130,6 +148,25 @@ impl Ledger {
             plan.items.retain(|item| !added.contains(&item.id));
         }
         self.remove_empty_plans();
+    }
+
+    /// An import leaves these items held. Their plans are as old as their sessions, and so move to
+    /// the archive like any others.
+    pub fn leave_imported(&mut self, added: &HashSet<String>) {
+        for plan in &mut self.plans {
+            if plan.items.iter().all(|item| added.contains(&item.id)) {
+                plan.active_at = plan.items.iter().map(Item::at).max().unwrap_or(plan.active_at);
+            }
+        }
+    }
+
+    /// Brings the imported plans at a location back to life, for `sync`.
+    pub fn renew_imported(&mut self, here: &GitLocation) {
+        for plan in self.plans.iter_mut().filter(|plan| plan.is_at(here)) {
+            if plan.items.iter().any(|item| item.hold() == Some(Hold::Imported)) {
+                plan.active_at = here.since;
+            }
+        }
     }
 
     /// Replaces the texts of some items, and of a branch's open questions, by cleaner ones.
@@ -145,9 +182,9 @@ impl Ledger {
             }
         };
         for item in self.items_mut().filter(|item| ids.contains(item.id())) {
-            if let Body::Text { text, question, is_unchecked } = &mut item.body {
+            if let Body::Text { text, question, options, is_unchecked } = &mut item.body {
                 replace(text);
-                question.iter_mut().for_each(replace);
+                question.iter_mut().chain(options).for_each(replace);
                 *is_unchecked = false;
             }
         }
@@ -171,6 +208,5 @@ impl Plan {
     fn put_at(&mut self, here: &GitLocation) {
         let commit = self.origin.commit.take();
         self.relocate(GitLocation { commit, ..here.clone() }, Clue::User);
-        self.work = Default::default();
     }
 }

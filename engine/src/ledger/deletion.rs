@@ -1,9 +1,14 @@
 //! The record of a deletion: an intent before the sink is asked, then its outcome.
 
+use std::collections::HashSet;
+
 use super::Ledger;
 use super::hold::Hold;
+use super::item::Item;
 use super::outbox::{Publication, PublicationState};
+use super::plan::Plan;
 use crate::Receipt;
+use crate::reading::Choice;
 
 /// One try to delete some items' messages from one target.
 pub struct Deletion<'a> {
@@ -44,15 +49,20 @@ impl Ledger {
 
     /// The messages are gone. What else the `deleted` ones held is posted again.
     pub fn record_deletion(&mut self, deletion: &Deletion, deleted: &[Receipt]) {
+        let returning: HashSet<_> =
+            self.items().filter(can_return).map(|(_, it)| it.id.clone()).collect();
         for item in self.items_mut() {
-            let can_return = item.text().is_some() && !item.holds.contains(&Hold::Retracted);
+            let can_return = returning.contains(&item.id);
+            if item.was_cut_on_forge() && deletion.ids.contains(&item.id) {
+                item.add_hold(Hold::FollowsEdit);
+            }
             let is_meant = deletion.ids.contains(&item.id);
             let is_displaced = deletion.displaced.contains(&item.id);
             item.publications.retain_mut(|publication| {
                 if !deletion.concerns(publication) {
                     return true;
                 }
-                if !is_meant || !publication.is_doomed() {
+                if !is_meant || !publication.is_to_be_deleted() {
                     if publication.is_posted() && was_hit(publication, deleted) {
                         publication.state = PublicationState::Replacing;
                     }
@@ -77,7 +87,7 @@ impl Ledger {
 
     /// The sink cannot delete messages, so they stay as they are.
     pub fn give_up_deletion(&mut self, deletion: &Deletion) {
-        let is_meant = |it: &Publication| deletion.concerns(it) && it.is_doomed();
+        let is_meant = |it: &Publication| deletion.concerns(it) && it.is_to_be_deleted();
         for item in self.items_mut().filter(|item| deletion.ids.contains(&item.id)) {
             item.publications
                 .retain(|it| !is_meant(it) || it.state != PublicationState::Retracting);
@@ -87,6 +97,12 @@ impl Ledger {
             }
         }
     }
+}
+
+/// Whether an item may be posted again. That must not undo what the user has taken out.
+fn can_return((plan, item): &(&Plan, &Item)) -> bool {
+    let has_text = item.is_version() || item.choice(plan.latest()) != Choice::Nothing;
+    has_text && item.quotable_text().is_some() && !item.holds.contains(&Hold::Retracted)
 }
 
 /// Whether the sink says that a deleted message bore this publication's key.

@@ -2,15 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::Ledger;
-use super::item::{Item, Occasion};
+use super::item::Item;
 use super::placement::GitLocation;
 use super::plan::Plan;
-use super::verdict::Sign;
+use super::verdict::Signal;
 
-/// Why an item goes out only on the user's word. An item can have several, each of which
-/// ends by itself. A later variant weighs more than an earlier one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// Why an item goes out only on the user's word. An item can have several.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Hold {
     /// An import brought more than a few comments' worth.
     Imported,
@@ -18,60 +20,101 @@ pub enum Hold {
     User,
     /// Nothing has been heard of it for 30 days.
     Expired,
+    /// An earlier release stored it, and its lines cannot be told any more.
+    WorkUnknown,
     /// A decision whose plan is on another pull request than its branch's.
     OtherPullRequest,
     /// The state file was damaged, so the item may have been posted already.
     Restored,
     Oversized,
-    /// It has a line that the user edited out of an earlier version.
-    UndoesEdit,
+    /// It was marked in a folder that git ignores, so it may be about another project.
+    IgnoredFolder,
+    /// Its file is not in the pull request with its work.
+    FileNotCommitted,
+    /// The user took something out of an earlier version.
+    FollowsEdit,
     /// The user's editor is open on it, or was closed without a usable text.
     Editing,
     /// It belongs to a version that was retracted, or revises one.
     FollowsRetracted,
-    /// Its session asked for confidence.
+    /// Somebody asked for that in plain words, in one of its sessions.
+    Requested,
+    /// One of its sessions has `#private`.
     Private,
     Retracted,
 }
 
+/// The least that ends a hold. Each of these also ends the holds of those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Lift {
+    Sync,
+    HoldOff,
+    SyncId,
+}
+
+/// How one kind of hold behaves.
+struct Rule {
+    lifted_by: Lift,
+    /// The hold on a later version, which may repeat the text that is being kept back.
+    inherited_as: Option<Hold>,
+    /// The user did not ask for it with a command, so the agent's notice tells of it.
+    is_announced: bool,
+}
+
 impl Hold {
-    /// Whether `sync` lifts it even without an id.
-    pub fn is_light(self) -> bool {
-        self <= Self::User
+    fn rule(self) -> Rule {
+        let rule =
+            |lifted_by, inherited_as, is_announced| Rule { lifted_by, inherited_as, is_announced };
+        let same = Some(self);
+        match self {
+            Self::Imported => rule(Lift::Sync, None, false),
+            Self::User => rule(Lift::Sync, same, false),
+            Self::Editing => rule(Lift::HoldOff, same, false),
+            Self::Requested => rule(Lift::HoldOff, same, true),
+            Self::Expired
+            | Self::WorkUnknown
+            | Self::OtherPullRequest
+            | Self::Restored
+            | Self::Oversized
+            | Self::FileNotCommitted => rule(Lift::SyncId, None, true),
+            Self::IgnoredFolder | Self::FollowsEdit | Self::FollowsRetracted | Self::Private => {
+                rule(Lift::SyncId, same, true)
+            }
+            Self::Retracted => rule(Lift::SyncId, Some(Self::FollowsRetracted), false),
+        }
     }
 
-    /// The hold on a later version, which may repeat the text that is being kept back.
-    fn inherited(self) -> Option<Self> {
-        match self {
-            Self::User | Self::Editing | Self::Private => Some(self),
-            Self::Retracted | Self::FollowsRetracted => Some(Self::FollowsRetracted),
-            _ => None,
-        }
+    pub fn lifted_by(self) -> Lift {
+        self.rule().lifted_by
+    }
+
+    pub fn is_announced(self) -> bool {
+        self.rule().is_announced
     }
 }
 
 impl Item {
-    /// The weightiest of its holds.
-    pub(super) fn hold(&self) -> Option<Hold> {
-        self.holds.last().copied()
+    /// The one of its holds that is hardest to lift.
+    pub fn hold(&self) -> Option<Hold> {
+        self.holds.iter().copied().max_by_key(|hold| hold.lifted_by())
     }
 
-    /// The holds that pass to its revisions and to the decisions from its work.
+    /// The holds that pass to its revisions, its copies and the decisions from its work.
     pub(super) fn inherited_holds(&self) -> BTreeSet<Hold> {
-        self.holds.iter().filter_map(|hold| hold.inherited()).collect()
+        self.holds.iter().filter_map(|hold| hold.rule().inherited_as).collect()
     }
 
     /// Whether the user has kept its text back, so that it must not come again as news.
-    pub(super) fn is_kept_back(&self) -> bool {
-        self.is_dropped() || self.removed_lines.is_some() || !self.inherited_holds().is_empty()
+    pub fn is_kept_back(&self) -> bool {
+        self.is_dropped() || self.edit.is_some() || !self.inherited_holds().is_empty()
     }
 
     pub(super) fn add_hold(&mut self, hold: Hold) {
         self.holds.insert(hold);
     }
 
-    fn lift_light_holds(&mut self) {
-        self.holds.retain(|hold| !hold.is_light());
+    fn lift_holds(&mut self, lift: Lift) {
+        self.holds.retain(|hold| hold.lifted_by() > lift);
     }
 }
 
@@ -81,6 +124,18 @@ impl Plan {
         let mut higher = self.branches().skip(1);
         self.is_at(location) || higher.any(|branch| location.branch.as_deref() == Some(branch))
     }
+
+    pub(super) fn hold_unposted(&mut self, hold: Hold) {
+        for item in self.items.iter_mut().filter(|item| !item.is_posted()) {
+            item.add_hold(hold);
+        }
+    }
+
+    pub(super) fn remove_hold(&mut self, hold: Hold) {
+        for item in &mut self.items {
+            item.holds.remove(&hold);
+        }
+    }
 }
 
 impl Ledger {
@@ -89,7 +144,7 @@ impl Ledger {
         for item in self.with_unsent_revisions(ids) {
             item.add_hold(hold);
             // What is owed to a target would go there whatever holds it has.
-            if hold == Hold::User {
+            if hold != Hold::Editing {
                 item.cancel_owed();
             }
         }
@@ -102,44 +157,62 @@ impl Ledger {
         }
     }
 
+    /// `hold --off ID`.
+    pub fn hold_off(&mut self, ids: &[String]) {
+        self.end_requests(|plan| ids.iter().any(|id| plan.contains(id)), None);
+        for item in self.with_unsent_revisions(ids) {
+            item.lift_holds(Lift::HoldOff);
+        }
+    }
+
     /// Holds all that a branch has and gets.
     pub fn hold_branch(&mut self, here: &GitLocation) {
         if !self.holds_branch(here) {
             self.held_branches.push(here.clone());
         }
-        for index in 0..self.plans.len() {
-            if self.plans[index].may_go_to(here) {
-                self.apply_branch_hold(index);
-            }
-        }
+        self.apply_branch_holds(|plan| plan.may_go_to(here));
     }
 
-    pub fn lift_branch_hold(&mut self, here: &GitLocation) {
+    /// `hold --off`. An unfinished edit stays held until it is named.
+    pub fn hold_off_branch(&mut self, here: &GitLocation) {
         self.held_branches.retain(|held| !held.is_at(here));
-        for index in 0..self.plans.len() {
-            if self.plans[index].may_go_to(here) {
-                self.plans[index].items.iter_mut().for_each(Item::lift_light_holds);
-                // Another branch of its stack may still be held.
-                self.apply_branch_hold(index);
+        self.end_requests(|plan| plan.may_go_to(here), Some(here));
+        for plan in self.plans.iter_mut().filter(|plan| plan.may_go_to(here)) {
+            plan.items.iter_mut().for_each(|item| item.lift_holds(Lift::Sync));
+        }
+        // Another branch of a plan's stack may still be held.
+        self.apply_branch_holds(|plan| plan.may_go_to(here));
+    }
+
+    /// Whether the user holds all that this branch gets.
+    pub fn holds_branch(&self, location: &GitLocation) -> bool {
+        self.held_branches.iter().any(|held| held.is_at(location))
+    }
+
+    pub fn holds_branch_named(&self, branch: &str) -> bool {
+        self.held_branches.iter().any(|held| held.branch.as_deref() == Some(branch))
+    }
+
+    /// Holds what the chosen plans have yet to send, if the user holds their branch.
+    pub(super) fn apply_branch_holds(&mut self, is_chosen: impl Fn(&Plan) -> bool) {
+        for plan in &mut self.plans {
+            if self.held_branches.iter().any(|held| plan.may_go_to(held)) && is_chosen(plan) {
+                plan.hold_unposted(Hold::User);
             }
         }
     }
 
     /// Holds all that is not posted, since a copy of the ledger cannot know what has been.
     pub fn hold_as_restored(&mut self) {
-        let unsent = self.items_mut().filter(|item| !item.is_posted());
-        unsent.for_each(|item| item.add_hold(Hold::Restored));
+        self.plans.iter_mut().for_each(|plan| plan.hold_unposted(Hold::Restored));
     }
 
     /// These items are due, if only because `sync` insists. From now on they go by themselves.
     pub fn set_free(&mut self, ids: &BTreeSet<&str>) {
         for item in self.items_mut().filter(|item| ids.contains(item.id())) {
-            item.lift_light_holds();
+            item.lift_holds(Lift::Sync);
             if item.stands() && item.holds.is_empty() {
-                item.take_sign(Sign::Released);
-            }
-            if item.occasion() == Some(Occasion::WorkGoingOn) {
-                item.set_occasion(Occasion::WorkDone);
+                item.take_signal(Signal::Released);
             }
         }
     }

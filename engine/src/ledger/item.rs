@@ -3,18 +3,22 @@
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::hold::Hold;
+use super::is_default;
 use super::outbox::Publication;
 use super::text::Text;
-use super::verdict::{Sign, Verdict};
+use super::verdict::{Signal, Verdict};
+use crate::reading::{Asked, Choice};
 use crate::{Redacted, Status};
 
 /// Some thirty comments' worth. A longer plan is more likely an accident than a plan.
 pub const MAX_PLAN_MIB: usize = 2;
+/// Two paths show that a session did more than write the one file that the user adds.
+pub(super) const MAX_LATER_EDITS: usize = 2;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Item {
     pub(super) id: String,
     /// A salted hash of the text before redaction, so it survives a change of rules or an edit.
@@ -27,21 +31,42 @@ pub struct Item {
     pub(super) session: String,
     /// When it was last proposed or answered.
     pub(super) at: Timestamp,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(super) holds: BTreeSet<Hold>,
-    /// If the user has edited it: salted hashes of the lines that were taken out.
-    pub(super) removed_lines: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) edit: Option<Edit>,
+    /// For a decision that has led to no plan yet: some of the files that its session edited since.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) later_edits: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(super) publications: Vec<Publication>,
 }
 
 /// What an item is to its plan.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Part {
-    Version { verdict: Verdict, timing: Timing },
-    Decision { occasion: Occasion },
+    Version {
+        verdict: Verdict,
+        timing: Timing,
+    },
+    Decision {
+        occasion: Occasion,
+        /// The user has asked for the whole answer to be published.
+        #[serde(default, skip_serializing_if = "is_default")]
+        is_whole: bool,
+    },
+}
+
+impl Part {
+    pub fn decision(occasion: Occasion) -> Self {
+        Self::Decision { occasion, is_whole: false }
+    }
 }
 
 /// When an approved version goes out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Timing {
     /// As soon as its branch has a pull request.
     AtOnce,
@@ -50,27 +75,46 @@ pub enum Timing {
 }
 
 /// When a decision was made, which says when it goes out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Occasion {
     /// In prose outside plan mode. It is discarded unless a plan comes of it soon.
     Aside,
     /// It goes with the version that follows it.
     Planning,
-    /// While the version before it is carried out. It waits for a push or the turn's end.
+    /// After the version before it. It goes out only if more of that version's work follows.
     WorkGoingOn,
-    /// The same, once that has come.
+    /// The same, and more work has followed.
     WorkDone,
     /// The user has it posted without a plan.
     Alone,
 }
 
-#[derive(Clone, Debug)]
+/// What the user has done to an item's text. A later variant outweighs an earlier one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Edit {
+    /// `edit` has only added to it.
+    Added,
+    /// `edit` has taken something out.
+    Removed,
+    /// Something was taken out of its comment, and is still in the stored text.
+    RemovedOnForge,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Body {
     Text {
         /// The plan, or the answer.
         text: Text,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
         question: Option<Text>,
+        /// The labels that came with the question.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        options: Vec<Text>,
         /// It was stored while redaction was impaired, so its branch's rules have yet to see it.
+        #[serde(default, skip_serializing_if = "is_default")]
         is_unchecked: bool,
     },
     /// Removed by `clear`. The text is stored again if the agent repeats it.
@@ -122,11 +166,37 @@ impl Item {
         }
     }
 
+    /// Its text, unless that has something which the user took out of its comment.
+    pub fn quotable_text(&self) -> Option<&Redacted> {
+        self.text().filter(|_| !self.was_cut_on_forge())
+    }
+
     pub fn question(&self) -> Option<&Redacted> {
         match &self.body {
             Body::Text { question, .. } => question.as_deref(),
             Body::Cleared | Body::Dropped => None,
         }
+    }
+
+    pub fn options(&self) -> impl Iterator<Item = &Redacted> {
+        let options = match &self.body {
+            Body::Text { options, .. } => &options[..],
+            Body::Cleared | Body::Dropped => &[],
+        };
+        options.iter().map(|option| &**option)
+    }
+
+    /// How much of a decision's answer may be published with this version.
+    pub(super) fn choice(&self, version: Option<&Item>) -> Choice {
+        let (Some(question), Some(answer)) = (self.question(), self.text()) else {
+            return Choice::Nothing;
+        };
+        if matches!(self.part, Part::Decision { is_whole: true, .. }) {
+            return Choice::Whole;
+        }
+        let plan = version.and_then(Item::quotable_text).map_or("", |text| text);
+        let options = self.options().map(|option| &**option).collect();
+        Asked { question, options, plan }.choice_in(answer)
     }
 
     /// The question, if any, and the text.
@@ -147,6 +217,16 @@ impl Item {
         matches!(self.body, Body::Dropped)
     }
 
+    /// Whether its stored text has something that the user took out of its comment.
+    pub fn was_cut_on_forge(&self) -> bool {
+        self.edit == Some(Edit::RemovedOnForge)
+    }
+
+    /// Whether the user has taken something out of it, here or on the forge.
+    pub fn was_cut(&self) -> bool {
+        self.edit >= Some(Edit::Removed)
+    }
+
     pub fn is_unchecked(&self) -> bool {
         matches!(self.body, Body::Text { is_unchecked: true, .. })
     }
@@ -159,6 +239,10 @@ impl Item {
     /// Whether it is a version that may go out by itself.
     pub fn is_approved(&self) -> bool {
         self.verdict().is_some_and(Verdict::is_approved)
+    }
+
+    pub fn is_in_dialog(&self) -> bool {
+        self.verdict() == Some(Verdict::Awaited)
     }
 
     /// Whether it is a version that goes out only with its work.
@@ -177,7 +261,7 @@ impl Item {
 
     /// Whether it is a version that the user has not turned down.
     pub(super) fn stands(&self) -> bool {
-        self.verdict().is_some_and(|verdict| !verdict.has_fallen())
+        self.verdict().is_some_and(|verdict| !verdict.is_turned_down())
     }
 
     pub(super) fn verdict(&self) -> Option<Verdict> {
@@ -197,22 +281,28 @@ impl Item {
     pub(super) fn occasion(&self) -> Option<Occasion> {
         match self.part {
             Part::Version { .. } => None,
-            Part::Decision { occasion } => Some(occasion),
+            Part::Decision { occasion, .. } => Some(occasion),
         }
     }
 
     /// The only way in which a verdict changes.
-    pub(super) fn take_sign(&mut self, sign: Sign) {
+    pub(super) fn take_signal(&mut self, signal: Signal) {
         if let Part::Version { verdict, timing } = &mut self.part {
-            *verdict = verdict.after(sign);
-            if matches!(sign, Sign::Marked | Sign::Released) {
+            *verdict = verdict.after(signal);
+            if matches!(signal, Signal::Marked | Signal::Released) {
                 *timing = Timing::AtOnce;
             }
         }
     }
 
+    pub(super) fn publish_whole_answer(&mut self) {
+        if let Part::Decision { is_whole, .. } = &mut self.part {
+            *is_whole = true;
+        }
+    }
+
     pub(super) fn set_occasion(&mut self, new: Occasion) {
-        if let Part::Decision { occasion } = &mut self.part {
+        if let Part::Decision { occasion, .. } = &mut self.part {
             *occasion = new;
         }
     }

@@ -1,33 +1,51 @@
 //! What a plan does next for a sink, and why. `show`, `doctor`, the watcher and delivery all ask.
 
-use super::hold::Hold;
+use super::hold::{Hold, Lift};
 use super::item::{Item, Occasion};
 use super::outbox::{Publication, PublicationState};
-use super::placement::{Binding, Clue, Progress};
+use super::placement::{Binding, Progress};
 use super::plan::Plan;
 use super::verdict::Verdict;
-use super::work::Changes;
+use crate::reading::Choice;
 
 /// What is asked of the plans, beyond their own state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Policy {
     /// Plans from plan mode go as they are proposed, without acceptance or work.
     pub posts_drafts: bool,
-    pub urge: Urge,
+    /// Answers go whole, and not only as far as they are in the agent's words.
+    pub posts_whole_answers: bool,
+    /// Plan files go even if the pull request does not have them.
+    pub posts_any_plan_file: bool,
+    pub insistence: Insistence,
+    pub sink_kind: SinkKind,
 }
 
 /// How much a command insists.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Urge {
+pub enum Insistence {
     /// Nobody has asked for anything.
     #[default]
     None,
     /// Post without waiting for a plan's work or a push.
-    Soon,
-    /// The same, and what awaits only a verdict that is not reported.
-    Now,
+    WithoutWork,
+    /// The same, and drafts too.
+    WithDrafts,
     /// The same, and what `hold` or an import keeps for `sync`.
-    NowWithHeld,
+    WithHeld,
+}
+
+/// Where a sink puts plans.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SinkKind {
+    /// On a branch's pull request, or wherever else that branch's plans go.
+    #[default]
+    Branches,
+    /// On the commit that brought work to the default branch without a pull request.
+    Commits {
+        /// No other sink could find a pull request first.
+        is_alone: bool,
+    },
 }
 
 #[derive(Debug)]
@@ -37,17 +55,21 @@ pub enum Action<'a> {
     /// Find out whether an attempt has landed.
     Confirm,
     Send(Due<'a>),
+    /// Look for other pull requests with its lines.
+    Link,
     Wait(Reason),
     Done,
 }
 
 /// What goes out as one entry.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Due<'a> {
     pub version: Option<&'a Item>,
     pub decisions: Vec<&'a Item>,
     /// The target to which it is owed. Otherwise it goes to its branch's.
     pub target: Option<&'a str>,
+    /// Only a link to the version is owed.
+    pub is_link: bool,
 }
 
 impl<'a> Due<'a> {
@@ -73,14 +95,17 @@ pub enum Reason {
     /// Its work is not committed.
     AwaitsWork,
     AwaitsPush,
-    /// A decision waits for a push or the end of its turn.
-    AwaitsTurnEnd,
+    /// A decision was followed by other work, and then by no plan.
+    OtherWorkFollowed,
+    /// A decision was followed by none of its plan's work.
+    NoWorkFollowed,
+    /// An answer says nothing in the agent's words.
+    OwnWords,
     /// It is on a detached HEAD, or on a trunk that had no pull request.
     AwaitsBranch,
-    Unclear,
     BranchDeleted,
     BranchReset,
-    /// Its work is on the default branch.
+    /// Its work has reached the default branch without a pull request.
     Landed,
 }
 
@@ -88,8 +113,7 @@ impl Reason {
     /// Whether a commit, a push or a new branch can end the wait.
     pub fn can_end_with_git(self) -> bool {
         use Reason::*;
-        matches!(self, AwaitsWork | AwaitsPush | AwaitsTurnEnd | AwaitsBranch | Unclear)
-            || matches!(self, BranchDeleted | BranchReset)
+        matches!(self, AwaitsWork | AwaitsPush | AwaitsBranch | BranchDeleted | BranchReset)
     }
 }
 
@@ -97,7 +121,7 @@ impl Plan {
     pub fn next_action(&self, sink: &str, policy: Policy) -> Action<'_> {
         let publications = self.items.iter().flat_map(|item| &item.publications);
         let mut publications = publications.filter(|it| it.sink == sink);
-        if publications.clone().any(Publication::is_doomed) {
+        if publications.clone().any(Publication::is_to_be_deleted) {
             return Action::Retract;
         }
         if publications.any(|it| it.in_doubt_since.is_some()) {
@@ -106,29 +130,46 @@ impl Plan {
         if let Some(owed) = self.owed(sink) {
             return Action::Send(owed);
         }
+        if matches!(policy.sink_kind, SinkKind::Commits { is_alone } if !self.is_for_commit(is_alone))
+        {
+            return Action::Done;
+        }
         let current = self.current(policy);
         let due = self.due(current, sink, policy);
         if due.is_empty() {
+            if self.has_unseen_carrier(sink) && self.link_target(sink).is_some() {
+                return Action::Link;
+            }
             return self.why_nothing_is_due(policy).map_or(Action::Done, Action::Wait);
         }
-        let is_declined = policy.urge == Urge::None && self.declined_by.iter().any(|it| it == sink);
+        let is_declined =
+            policy.insistence == Insistence::None && self.declined_by.iter().any(|it| it == sink);
         if is_declined && due.items().all(Item::is_pinned) {
             // Another forge has the pull request.
             return Action::Done;
         }
-        let hold = current.and_then(|version| policy.hold_on(version));
-        let obstacle = hold.map(Reason::Held).or_else(|| self.obstacle(&due, policy));
-        match obstacle {
-            Some(reason) => Action::Wait(reason),
-            None if !is_declined => Action::Send(due),
-            None if self.has_progress(&Progress::Landed) => Action::Wait(Reason::Landed),
-            None => Action::Wait(Reason::AwaitsBranch),
+        if let Some(hold) = current.and_then(|version| policy.hold_on(version)) {
+            return Action::Wait(Reason::Held(hold));
         }
+        if self.merge().is_some() && !is_declined {
+            return Action::Send(due);
+        }
+        match self.obstacle(&due, policy) {
+            Some(reason) => Action::Wait(reason),
+            None if is_declined => Action::Wait(Reason::AwaitsBranch),
+            None => Action::Send(due),
+        }
+    }
+
+    /// Whether its work has reached the default branch, and no pull request has brought it.
+    fn is_for_commit(&self, is_only_sink: bool) -> bool {
+        let has_no_pull_request = is_only_sink || !self.declined_by.is_empty();
+        self.progress() == Progress::Landed && has_no_pull_request && !self.is_pinned()
     }
 
     /// The last version that may go out.
     pub fn current(&self, policy: Policy) -> Option<&Item> {
-        let takes_drafts = policy.posts_drafts || policy.urge >= Urge::Now;
+        let takes_drafts = policy.posts_drafts || policy.insistence >= Insistence::WithDrafts;
         let is_draft = |item: &Item| item.verdict() == Some(Verdict::Unreported);
         self.items.iter().rfind(|item| item.is_approved() || (takes_drafts && is_draft(item)))
     }
@@ -144,9 +185,22 @@ impl Plan {
         }
     }
 
+    /// The decisions that go out with a version, be they posted already or not.
+    pub fn publishable_decisions<'a>(
+        &'a self,
+        version: Option<&'a Item>,
+        policy: Policy,
+    ) -> impl Iterator<Item = &'a Item> {
+        self.settled_items(version).iter().filter(move |item| {
+            !item.is_version()
+                && item.text().is_some()
+                && policy.why_decision_stays(item, version).is_none()
+        })
+    }
+
     /// What the sink lacks of the current version and its decisions.
     fn due<'a>(&'a self, current: Option<&'a Item>, sink: &str, policy: Policy) -> Due<'a> {
-        let mut due = Due { version: None, decisions: Vec::new(), target: None };
+        let mut due = Due::default();
         if let Some(current) = current.filter(|version| !version.is_posted_by(sink)) {
             let last_sent = self.versions().rfind(|version| version.is_posted_by(sink));
             if current.text().is_none() {
@@ -159,30 +213,31 @@ impl Plan {
         if current.is_some_and(Item::is_dropped) {
             return due;
         }
-        let takes_open_work = due.version.is_some() || policy.urge > Urge::None;
-        let is_due = |item: &&Item| {
-            let is_ready = item.occasion() != Some(Occasion::WorkGoingOn) || takes_open_work;
-            let is_free = item.text().is_some() && policy.hold_on(item).is_none();
-            !item.is_version() && is_ready && is_free && !item.is_posted_by(sink)
-        };
-        due.decisions = self.settled_items(current).iter().filter(is_due).collect();
+        let decisions = self.publishable_decisions(current, policy);
+        due.decisions = decisions.filter(|decision| !decision.is_posted_by(sink)).collect();
         due
     }
 
-    /// The first version that is owed to a target, with the decisions that are owed with it.
+    /// The first version that is owed to a target, with the decisions that are owed with it. Links
+    /// come last, since they lead to what is posted before them.
     fn owed(&self, sink: &str) -> Option<Due<'_>> {
-        let owed_to = |item: &'_ Item| {
-            let is_owed = |it: &&Publication| it.sink == sink && it.state == PublicationState::Owed;
-            item.text()?;
-            item.publications.iter().position(|it| is_owed(&it))
-        };
-        let target_of = |position: usize| {
+        let owed_at = |position: usize, is_link: bool| {
             let item = &self.items[position];
-            Some(item.publications[owed_to(item)?].target.as_str())
+            let is_owed = |it: &&Publication| {
+                it.sink == sink && it.state == PublicationState::Owed && it.is_link == is_link
+            };
+            item.text()?;
+            Some(item.publications.iter().find(is_owed)?.target.as_str())
         };
-        let target = (0..self.items.len()).find_map(target_of)?;
+        let positions = 0..self.items.len();
+        let Some(target) = positions.clone().find_map(|position| owed_at(position, false)) else {
+            let (version, _) = self.link_target(sink)?;
+            let target = owed_at(self.position(&version.id)?, true)?;
+            let due = Due { version: Some(version), target: Some(target), ..Due::default() };
+            return Some(Due { is_link: true, ..due });
+        };
         let mut owed: Vec<_> =
-            (0..self.items.len()).filter(|&position| target_of(position) == Some(target)).collect();
+            positions.filter(|&position| owed_at(position, false) == Some(target)).collect();
         let version = owed.iter().copied().find(|&position| self.items[position].is_version());
         if let Some(version) = version {
             let end = self.end_of_work(version);
@@ -192,14 +247,12 @@ impl Plan {
             version: version.map(|position| &self.items[position]),
             decisions: owed.into_iter().map(|position| &self.items[position]).collect(),
             target: Some(target),
+            is_link: false,
         })
     }
 
     fn why_nothing_is_due(&self, policy: Policy) -> Option<Reason> {
         let current = self.current(policy);
-        if current.is_some() && self.has_open_work_decision() {
-            return Some(Reason::AwaitsTurnEnd);
-        }
         let lead = self.lead().filter(|lead| lead.text().is_some() && !lead.is_posted())?;
         match lead.verdict() {
             Some(_) if current.is_some_and(|current| current.id == lead.id) => None,
@@ -212,27 +265,18 @@ impl Plan {
     fn obstacle(&self, due: &Due, policy: Policy) -> Option<Reason> {
         let route = match &self.binding {
             Binding::Bound(route) => route,
-            Binding::Unclear(_) => return Some(Reason::Unclear),
-            Binding::Merged => return Some(Reason::Landed),
             Binding::BranchDeleted => return Some(Reason::BranchDeleted),
             Binding::BranchReset => return Some(Reason::BranchReset),
         };
-        if policy.urge > Urge::None {
-            return None;
-        }
-        let needs_work = due.version.is_some_and(Item::goes_with_work)
-            && !policy.posts_drafts
-            && self.work.changes != Changes::Nothing;
+        let needs_work = policy.needs_work_for(due);
+        let can_stay_detached = policy.insistence > Insistence::None || self.is_placed_by_user();
         match route.progress {
+            Progress::Landed => Some(Reason::Landed),
             Progress::NoCommit if needs_work => Some(Reason::AwaitsWork),
             Progress::Committed if needs_work => Some(Reason::AwaitsPush),
-            _ if self.branch().is_none() && route.clue != Clue::User => Some(Reason::AwaitsBranch),
+            _ if self.branch().is_none() && !can_stay_detached => Some(Reason::AwaitsBranch),
             _ => None,
         }
-    }
-
-    pub fn has_progress(&self, progress: &Progress) -> bool {
-        self.route().is_some_and(|route| route.progress == *progress)
     }
 }
 
@@ -249,8 +293,40 @@ impl Reason {
 }
 
 impl Policy {
+    /// Whether an entry may go only to a pull request that holds its work.
+    pub fn needs_work_for(self, due: &Due) -> bool {
+        let is_waived = self.posts_drafts || self.insistence > Insistence::None;
+        !is_waived && due.version.is_some_and(Item::goes_with_work)
+    }
+
+    /// How much of a decision's answer is published with this version.
+    pub fn choice_in(self, decision: &Item, version: Option<&Item>) -> Choice {
+        if self.posts_whole_answers { Choice::Whole } else { decision.choice(version) }
+    }
+
     pub(super) fn hold_on(self, item: &Item) -> Option<Hold> {
-        item.hold().filter(|hold| !(hold.is_light() && self.urge == Urge::NowWithHeld))
+        let is_lifted = |hold: Hold| {
+            (hold.lifted_by() == Lift::Sync && self.insistence == Insistence::WithHeld)
+                || (hold == Hold::FileNotCommitted && self.posts_any_plan_file)
+        };
+        item.holds.iter().copied().filter(|&hold| !is_lifted(hold)).max_by_key(|it| it.lifted_by())
+    }
+
+    /// Why a decision does not go out with this version. `None` if it does.
+    pub(super) fn why_decision_stays(
+        self,
+        decision: &Item,
+        version: Option<&Item>,
+    ) -> Option<Reason> {
+        if let Some(hold) = self.hold_on(decision) {
+            Some(Reason::Held(hold))
+        } else if decision.occasion() == Some(Occasion::WorkGoingOn) {
+            Some(Reason::NoWorkFollowed)
+        } else if self.choice_in(decision, version) == Choice::Nothing {
+            Some(Reason::OwnWords)
+        } else {
+            None
+        }
     }
 }
 

@@ -1,14 +1,17 @@
 //! The record that makes delivery happen once: an intent before each message, then its outcome.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
-use super::Ledger;
 use super::item::Item;
+use super::next::Policy;
 use super::placement::{Binding, Clue, GitLocation};
+use super::verdict::Signal;
+use super::{Ledger, is_default};
 use crate::Receipt;
 
 /// One item at one target of one sink.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Publication {
     pub(super) sink: String,
     /// Empty for a sink that has no targets.
@@ -21,10 +24,15 @@ pub struct Publication {
     pub(super) messages: Vec<Message>,
     pub(super) state: PublicationState,
     /// Since when the outcome of its last message has been unknown.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(super) in_doubt_since: Option<Timestamp>,
+    /// It is only a link to the version, which stands at another target.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) is_link: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum PublicationState {
     /// It has been tried, and is not known to be there in full.
     Begun,
@@ -41,7 +49,7 @@ pub enum PublicationState {
 }
 
 /// A comment, or whatever a sink publishes.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Message {
     pub id: Option<String>,
     pub url: Option<String>,
@@ -56,9 +64,37 @@ pub struct Attempt<'a> {
     pub ids: &'a [String],
     pub key: &'a str,
     pub revision: usize,
+    pub is_link: bool,
 }
 
 impl Publication {
+    pub(super) fn new(sink: &str, target: &str) -> Self {
+        Self {
+            sink: sink.to_owned(),
+            target: target.to_owned(),
+            keys: Vec::new(),
+            revision: 0,
+            messages: Vec::new(),
+            state: PublicationState::Begun,
+            in_doubt_since: None,
+            is_link: false,
+        }
+    }
+
+    pub fn is_link(&self) -> bool {
+        self.is_link
+    }
+
+    /// Whether the item itself stands there in full, and not a link to it.
+    pub fn has_text(&self) -> bool {
+        self.is_posted() && !self.is_link
+    }
+
+    /// Whether a sink was ever given it. A part of it may then be out, though none is on record.
+    pub(super) fn was_tried(&self) -> bool {
+        !self.keys.is_empty() || self.may_be_out()
+    }
+
     pub fn sink(&self) -> &str {
         &self.sink
     }
@@ -87,8 +123,13 @@ impl Publication {
         self.state == PublicationState::Posted
     }
 
+    /// Whether its messages are to be deleted only for another item's sake.
+    pub fn is_displaced(&self) -> bool {
+        self.state == PublicationState::Displaced
+    }
+
     /// Whether its messages are to be deleted.
-    pub fn is_doomed(&self) -> bool {
+    pub fn is_to_be_deleted(&self) -> bool {
         use PublicationState::*;
         matches!(self.state, Retracting | Displaced | Replacing)
     }
@@ -119,15 +160,15 @@ impl Item {
 
     /// The one meaning of "posted": some sink has it in full, whatever the config says today.
     pub fn is_posted(&self) -> bool {
-        self.publications.iter().any(Publication::is_posted)
+        self.publications.iter().any(Publication::has_text)
     }
 
     pub fn posted_at(&self, sink: &str, target: &str) -> Option<&Publication> {
-        self.publications.iter().find(|it| it.is_posted() && it.is_at(sink, target))
+        self.publications.iter().find(|it| it.has_text() && it.is_at(sink, target))
     }
 
     pub(super) fn is_posted_by(&self, sink: &str) -> bool {
-        self.publications.iter().any(|it| it.is_posted() && it.sink == sink)
+        self.publications.iter().any(|it| it.has_text() && it.sink == sink)
     }
 
     /// Whether it is on a pull request, or may be, or is owed to one. It then moves no more.
@@ -143,6 +184,7 @@ impl Item {
 
     /// It is no longer owed to any target in particular, and goes where its plan does.
     pub(super) fn cancel_owed(&mut self) {
+        self.publications.retain(|it| !it.is_link || it.state != PublicationState::Owed);
         for publication in &mut self.publications {
             if publication.state == PublicationState::Owed {
                 publication.state = PublicationState::Begun;
@@ -150,18 +192,11 @@ impl Item {
         }
     }
 
-    fn publication(&mut self, sink: &str, target: &str) -> &mut Publication {
-        let is_there = |it: &Publication| it.sink == sink && it.target == target;
+    fn publication(&mut self, sink: &str, target: &str, is_link: bool) -> &mut Publication {
+        let is_there =
+            |it: &Publication| it.sink == sink && it.target == target && it.is_link == is_link;
         let position = self.publications.iter().position(is_there).unwrap_or_else(|| {
-            self.publications.push(Publication {
-                sink: sink.to_owned(),
-                target: target.to_owned(),
-                keys: Vec::new(),
-                revision: 0,
-                messages: Vec::new(),
-                state: PublicationState::Begun,
-                in_doubt_since: None,
-            });
+            self.publications.push(Publication { is_link, ..Publication::new(sink, target) });
             self.publications.len() - 1
         });
         &mut self.publications[position]
@@ -185,7 +220,7 @@ impl Ledger {
             publication.in_doubt_since = None;
             publication.add_message(receipt);
             // The user may have retracted it while the message was on its way.
-            if is_complete && !publication.is_doomed() {
+            if is_complete && !publication.is_to_be_deleted() {
                 publication.state = PublicationState::Posted;
             }
         });
@@ -193,7 +228,7 @@ impl Ledger {
 
     fn each_publication(&mut self, attempt: &Attempt, change: impl Fn(&mut Publication)) {
         for item in self.items_mut().filter(|item| attempt.ids.contains(&item.id)) {
-            let publication = item.publication(attempt.sink, attempt.target);
+            let publication = item.publication(attempt.sink, attempt.target, attempt.is_link);
             publication.keys.retain(|key| key != attempt.key);
             publication.keys.push(attempt.key.to_owned());
             publication.revision = attempt.revision;
@@ -201,36 +236,49 @@ impl Ledger {
         }
     }
 
-    /// A version has gone to the pull request of this branch, where its plan now stays.
-    pub fn settle_on(&mut self, version: &str, branch: &str, now: Timestamp) {
-        let Some((index, _)) = self.locate(version) else { return };
+    /// An item has gone to the pull request of this branch, where its plan now stays. Another sink
+    /// may then take it there without waiting for its work.
+    pub fn settle_on(&mut self, id: &str, branch: Option<&str>, now: Timestamp) {
+        let Some((index, position)) = self.locate(id) else { return };
         let plan = &mut self.plans[index];
         plan.active_at = plan.active_at.max(now);
-        if plan.movable_version().is_some() {
-            return;
+        let Some(branch) = branch.filter(|_| plan.movable_version().is_none()) else { return };
+        if plan.items[position].is_approved() {
+            plan.items[position].take_signal(Signal::Released);
         }
         if plan.origin.branch.as_deref() != Some(branch) || plan.work.is_origin_deleted {
-            plan.origin =
-                GitLocation { branch: Some(branch.into()), since: now, ..plan.origin.clone() };
+            plan.work.began = Some(plan.start_of_work().clone());
+            plan.origin = GitLocation {
+                branch: Some(branch.into()),
+                since: now,
+                is_trunk: plan.is_on_trunk() && plan.branch() == Some(branch),
+                reflog_bytes: None,
+                head_log_bytes: None,
+                ..plan.origin.clone()
+            };
         }
         plan.binding = Binding::at_origin(plan.route().map_or(Clue::Origin, |route| route.clue));
-        plan.work = Default::default();
+        plan.work.visits.clear();
+        plan.work.is_origin_deleted = false;
     }
 
     /// The user wants these items at this target, wherever else they are. With a version go its
     /// decisions.
-    pub fn owe(&mut self, ids: &[String], sink: &str, target: &str) {
+    pub fn owe(&mut self, ids: &[String], sink: &str, target: &str, policy: Policy) {
         for id in ids {
             let Some((index, position)) = self.locate(id) else { continue };
             let plan = &mut self.plans[index];
             let is_version = plan.items[position].is_version();
             let range =
                 if is_version { 0..plan.end_of_work(position) } else { position..position + 1 };
+            let named = plan.items[position].clone();
             for item in &mut plan.items[range] {
-                let is_wanted = item.id == *id || (!item.is_version() && item.holds.is_empty());
+                let goes_along =
+                    !item.is_version() && policy.why_decision_stays(item, Some(&named)).is_none();
+                let is_wanted = item.id == *id || goes_along;
                 if is_wanted && item.text().is_some() && item.posted_at(sink, target).is_none() {
-                    let publication = item.publication(sink, target);
-                    if !publication.is_doomed() {
+                    let publication = item.publication(sink, target, false);
+                    if !publication.is_to_be_deleted() {
                         publication.state = PublicationState::Owed;
                     }
                 }
@@ -242,7 +290,7 @@ impl Ledger {
     pub fn messages_with_key(&self, sink: &str, key: &str) -> Option<(&str, Vec<Message>)> {
         let mut publications = self.items().flat_map(|(_, item)| &item.publications);
         let has_it = |it: &&Publication| {
-            it.is_posted() && it.sink == sink && it.keys.last().is_some_and(|last| last == key)
+            it.has_text() && it.sink == sink && it.keys.last().is_some_and(|last| last == key)
         };
         match publications.find(has_it) {
             Some(publication) => Some((&publication.target, publication.messages.clone())),

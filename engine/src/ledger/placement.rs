@@ -1,24 +1,40 @@
 //! Where a plan belongs. Routing decides that, and the ledger keeps the result.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
-use super::Ledger;
 use super::hold::Hold;
 use super::item::Item;
+use super::lines::{Changes, Reach};
+use super::links::Carrier;
 use super::plan::Plan;
+use super::verdict::Signal;
+use super::{Ledger, is_default};
+
+/// So many of a plan's commits are remembered.
+const MAX_COMMITS: usize = 20;
 
 /// A work tree at one moment.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct GitLocation {
     /// `None` on a detached HEAD.
     pub branch: Option<String>,
     /// `None` on an unborn branch.
     pub commit: Option<String>,
     /// The name of a linked work tree.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub work_tree: Option<String>,
     /// The moment, by the file system's clock. A branch of this name that is made later is
     /// another branch.
     pub since: Timestamp,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_trunk: bool,
+    /// The size of the branch's reflog, which tells what came later within the same second.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reflog_bytes: Option<u64>,
+    /// The same for the reflog of the work tree's HEAD.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub head_log_bytes: Option<u64>,
 }
 
 impl GitLocation {
@@ -28,41 +44,50 @@ impl GitLocation {
     }
 }
 
-/// Whether a branch has one of the usual names for those that others start from and return to.
-pub fn is_usual_trunk(branch: &str) -> bool {
-    let names = ["main", "master", "trunk", "dev", "devel", "develop", "development", "staging"];
-    names.contains(&branch)
-}
-
 /// What ties a plan to a branch, or why nothing does.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Binding {
     Bound(Route),
-    /// Each of these branches may hold its work.
-    Unclear(Vec<String>),
-    /// Its work was merged before it could be posted.
-    Merged,
     /// Its branch was deleted.
     BranchDeleted,
     /// Its branch was reset, and is used for other work.
     BranchReset,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Route {
     pub clue: Clue,
     /// The branches with its work, the lowest of a stack first. If empty, the plan's origin.
     pub branches: Vec<String>,
     pub progress: Progress,
+    /// `branches` are trunks.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_trunk: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub merge: Option<Merge>,
+}
+
+/// Work that has reached a trunk, perhaps through a pull request that nobody has looked at.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Merge {
+    /// The first commit on the trunk that has the work.
+    pub commit: String,
+    /// The other commits on the trunk that have some of it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub later: Vec<String>,
+    /// The branches from which it may have come.
+    pub from: Vec<String>,
 }
 
 /// The evidence for a route, weightiest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Clue {
     /// The user said so.
     User,
-    /// The files that changed while a session carried it out.
-    Files,
+    /// The lines that were changed for it.
+    Lines,
     /// The user's own commits match what it says.
     Commits,
     /// Its session went on there.
@@ -72,21 +97,39 @@ pub enum Clue {
 }
 
 /// How far a plan's work has come.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Progress {
     NoCommit,
     Committed,
-    /// This clone keeps no record of its pushes. The work is in this commit.
-    MaybePushed(String),
+    /// Also in a clone that keeps no record of its pushes, where only the forge can tell.
     Pushed,
-    /// It was pushed straight to the default branch.
+    /// It is on the default branch, and on no other.
     Landed,
+}
+
+/// All that routing has found out about one plan.
+#[derive(Clone, Debug, Default)]
+pub struct Placement {
+    /// `None` for a plan that moves no more.
+    pub binding: Option<Binding>,
+    /// What has reached a trunk, if that holds the plan's work.
+    pub merged: Changes,
+    pub carriers: Vec<Carrier>,
+    /// The commits that hold its work.
+    pub commits: Vec<String>,
+}
+
+impl Route {
+    pub fn new(clue: Clue, branches: Vec<String>, progress: Progress) -> Self {
+        Self { clue, branches, progress, is_trunk: false, merge: None }
+    }
 }
 
 impl Binding {
     /// The plan stays at its origin.
     pub fn at_origin(clue: Clue) -> Self {
-        Self::Bound(Route { clue, branches: Vec::new(), progress: Progress::NoCommit })
+        Self::Bound(Route::new(clue, Vec::new(), Progress::NoCommit))
     }
 }
 
@@ -124,6 +167,11 @@ impl Plan {
         followed.iter().map(String::as_str).chain(origin)
     }
 
+    /// The branches whose pull requests may get it, or a link to it.
+    pub fn branches_of_interest(&self) -> impl Iterator<Item = &str> {
+        self.branches().chain(self.work.carriers.iter().map(|carrier| carrier.branch.as_str()))
+    }
+
     /// Whether it is this location's, and not that of an earlier branch of the same name.
     pub fn is_at(&self, location: &GitLocation) -> bool {
         if matches!(self.binding, Binding::BranchDeleted | Binding::BranchReset) {
@@ -135,14 +183,33 @@ impl Plan {
         }
     }
 
+    /// Whether it is where unrelated plans lie side by side: on a trunk or a detached HEAD.
+    pub fn is_on_trunk(&self) -> bool {
+        match self.route().filter(|route| !route.branches.is_empty()) {
+            Some(route) => route.is_trunk,
+            None => self.origin.is_trunk || self.origin.branch.is_none(),
+        }
+    }
+
+    pub fn progress(&self) -> Progress {
+        self.route().map_or(Progress::NoCommit, |route| route.progress)
+    }
+
+    pub fn merge(&self) -> Option<&Merge> {
+        self.route()?.merge.as_ref()
+    }
+
+    pub fn is_placed_by_user(&self) -> bool {
+        self.route().is_some_and(|route| route.clue == Clue::User)
+    }
+
     /// The version whose place routing may still change.
     pub fn movable_version(&self) -> Option<&Item> {
-        let is_chosen = self.route().is_some_and(|route| route.clue == Clue::User);
         let version = self.latest()?;
         // A chat may have it while it still waits on a trunk for its branch's pull request.
-        let is_on_trunk = self.origin.branch.as_deref().is_none_or(is_usual_trunk);
+        let is_on_trunk = self.origin.is_trunk || self.origin.branch.is_none();
         let has_settled = version.is_pinned() || (version.is_posted() && !is_on_trunk);
-        let is_movable = version.text().is_some() && !has_settled && !is_chosen;
+        let is_movable = version.text().is_some() && !has_settled && !self.is_placed_by_user();
         is_movable.then_some(version)
     }
 
@@ -169,11 +236,18 @@ impl Ledger {
     }
 
     /// The branch of a location has been given another name.
-    pub fn rename_branch(&mut self, old: &GitLocation, name: &str) {
+    pub fn rename_branch(&mut self, old: &GitLocation, name: &str, is_trunk: bool) {
         let origins = self.plans.iter_mut().map(|plan| &mut plan.origin);
         for location in origins.chain(&mut self.held_branches).filter(|it| *it == old) {
             location.branch = Some(name.to_owned());
+            location.is_trunk = is_trunk;
         }
+        for plan in &mut self.plans {
+            if old.branch.as_ref().is_some_and(|old| plan.work.done_on.remove(old)) {
+                plan.work.done_on.insert(name.to_owned());
+            }
+        }
+        self.apply_branch_holds(|plan| plan.branches().any(|branch| branch == name));
     }
 
     /// The branch of a location is gone. Its name may come back, but not with these plans.
@@ -181,54 +255,76 @@ impl Ledger {
         self.held_branches.retain(|location| location != old);
         for plan in self.plans.iter_mut().filter(|plan| plan.origin == *old) {
             plan.work.is_origin_deleted = true;
-            if plan.route().is_none_or(|route| route.branches.is_empty()) {
+            plan.work.done_on.retain(|branch| Some(branch) != old.branch.as_ref());
+            if plan.route().is_none_or(|it| it.branches.is_empty() && it.merge.is_none()) {
                 plan.binding = Binding::BranchDeleted;
             }
         }
     }
 
-    /// Takes routing's result for a version. It is ignored if the plan has been put elsewhere or
-    /// posted since routing looked at it.
-    pub fn bind(&mut self, version: &str, origin: &GitLocation, binding: Binding) {
-        let Some((mut index, _)) = self.locate(version) else { return };
-        let plan = &mut self.plans[index];
-        let is_current = plan.movable_version().is_some_and(|movable| movable.id == version);
-        if !is_current || plan.origin.since != origin.since || plan.binding == binding {
+    /// Whether routing has seen these very branches and plans.
+    pub fn is_routed_for(&self, fingerprint: &str) -> bool {
+        self.routed_for == fingerprint
+    }
+
+    pub fn note_routed_for(&mut self, fingerprint: String) {
+        self.routed_for = fingerprint;
+    }
+
+    /// Takes routing's result for a version, unless its plan has been put elsewhere or revised
+    /// since routing looked at it.
+    pub fn place(&mut self, version: &str, origin: &GitLocation, placement: Placement) {
+        let Some(plan) = self.plan_mut(version) else { return };
+        let is_latest = plan.latest().is_some_and(|latest| latest.id == version);
+        if !is_latest || plan.origin.since != origin.since {
             return;
         }
-        let is_elsewhere = |route: &Route| route.branches.first() != plan.origin.branch.as_ref();
-        if let Binding::Bound(route) = &binding
-            && !route.branches.is_empty()
-            && is_elsewhere(route)
+        let is_movable = plan.movable_version().is_some();
+        if is_movable {
+            // What looked like a merge may have been a commit by accident, and be undone by now.
+            plan.work.lines = plan.work.lines.all_local();
+        }
+        plan.work.lines.advance(&placement.merged, Reach::UsedUp);
+        let commits = &mut plan.work.commits;
+        let has_new_commit = placement.commits.iter().any(|commit| !commits.contains(commit));
+        commits.retain(|commit| !placement.commits.contains(commit));
+        commits.extend(placement.commits);
+        commits.drain(..commits.len().saturating_sub(MAX_COMMITS));
+        let old_tips: Vec<_> = plan.work.carriers.iter().map(|it| it.tip.clone()).collect();
+        if has_new_commit || placement.carriers.iter().any(|it| !old_tips.contains(&it.tip)) {
+            // The plan's file may have been pushed by now. Delivery looks again.
+            plan.remove_hold(Hold::FileNotCommitted);
+        }
+        plan.set_carriers(placement.carriers);
+        if let Some(binding) = placement.binding.filter(|it| is_movable && *it != plan.binding) {
+            self.bind(version, binding);
+        }
+    }
+
+    fn bind(&mut self, version: &str, binding: Binding) {
+        let Some(plan) = self.plan_mut(version) else { return };
+        let is_elsewhere = |route: &Route| {
+            route.branches.first().is_some_and(|first| Some(first) != plan.origin.branch.as_ref())
+        };
+        if matches!(&binding, Binding::Bound(route) if is_elsewhere(route))
             && let Some(unsent) = plan.split_off_unsent()
         {
-            index = self.plans.len();
             self.plans.push(unsent);
         }
+        let Some((index, position)) = self.locate(version) else { return };
         let plan = &mut self.plans[index];
         plan.binding = binding;
         plan.declined_by.clear();
-        self.apply_branch_hold(index);
-    }
-
-    /// Holds what a plan has yet to send, if the user holds its branch.
-    pub(super) fn apply_branch_hold(&mut self, index: usize) {
-        let plan = &mut self.plans[index];
-        if self.held_branches.iter().any(|held| plan.may_go_to(held)) {
-            let unsent = plan.items.iter_mut().filter(|item| !item.is_posted());
-            unsent.for_each(|item| item.add_hold(Hold::User));
+        // No dialog accepts a plan file, and another session may build it.
+        if plan.is_plan_file() && plan.route().is_some_and(|route| route.clue == Clue::Commits) {
+            plan.items[position].take_signal(Signal::CarriedOut);
         }
-    }
-
-    /// Whether the user holds all that this branch gets.
-    pub fn holds_branch(&self, location: &GitLocation) -> bool {
-        self.held_branches.iter().any(|held| held.is_at(location))
+        self.apply_branch_holds(|plan| plan.contains(version));
     }
 
     /// A sink has no place for this item's plan where it is now.
     pub fn decline(&mut self, id: &str, sink: &str) {
-        let Some((index, _)) = self.locate(id) else { return };
-        let declined_by = &mut self.plans[index].declined_by;
+        let Some(Plan { declined_by, .. }) = self.plan_mut(id) else { return };
         if !declined_by.iter().any(|name| name == sink) {
             declined_by.push(sink.to_owned());
         }

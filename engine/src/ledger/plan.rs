@@ -1,25 +1,60 @@
 //! One plan through its versions, with its decisions.
 
-use jiff::Timestamp;
+use std::collections::BTreeMap;
 
-use super::item::{Item, Occasion};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+use super::item::Item;
 use super::placement::{Binding, GitLocation};
-use super::work::WorkLog;
+use super::privacy::Participant;
+use super::work::Work;
 
 /// A decision that has led to no version yet is a plan of its own.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Plan {
     /// Never empty. Versions are in order, each after the decisions that led to it and before
     /// those that were made while it was carried out.
     pub(super) items: Vec<Item>,
     /// Where it was made, or where it was last put or posted.
     pub(super) origin: GitLocation,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(super) binding: Binding,
     /// The sinks that have no place for it on its branch, and are not asked again.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub(super) declined_by: Vec<String>,
-    pub(super) work: WorkLog,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) work: Work,
+    /// By `agent/id`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) sessions: BTreeMap<String, Participant>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) document: Option<Document>,
     /// The last sign of life.
     pub(super) active_at: Timestamp,
+    /// Since when it has been held for want of any.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) expired_at: Option<Timestamp>,
+}
+
+/// The files that a plan's text is from. Paths are from the repository's root.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Document {
+    /// The user gave a file to `add`. It has no path here if it lies outside the repository.
+    Added(Option<String>),
+    /// The agent wrote these plan files.
+    Written(Vec<String>),
+}
+
+impl Document {
+    pub fn paths(&self) -> &[String] {
+        match self {
+            Self::Added(path) => path.as_slice(),
+            Self::Written(paths) => paths,
+        }
+    }
 }
 
 impl Plan {
@@ -29,13 +64,30 @@ impl Plan {
             origin,
             binding: Binding::default(),
             declined_by: Vec::new(),
-            work: WorkLog::default(),
+            work: Work::default(),
+            sessions: BTreeMap::new(),
+            document: None,
             active_at: now,
+            expired_at: None,
         }
     }
 
     pub fn items(&self) -> &[Item] {
         &self.items
+    }
+
+    /// The files that its text is from.
+    pub fn files(&self) -> &[String] {
+        self.document.as_ref().map_or(&[], Document::paths)
+    }
+
+    pub fn is_plan_file(&self) -> bool {
+        matches!(self.document, Some(Document::Written(_)))
+    }
+
+    /// The text of its latest version, or nothing.
+    pub fn text(&self) -> &str {
+        self.latest().and_then(Item::text).map_or("", |text| text)
     }
 
     /// Oldest first.
@@ -67,20 +119,6 @@ impl Plan {
         position + 1 + after.iter().take_while(|item| item.is_from_work()).count()
     }
 
-    /// A push or the end of a turn sets free the decisions that were made before it.
-    pub(super) fn finish_work_decisions(&mut self, until: Timestamp) {
-        for item in &mut self.items {
-            if item.occasion() == Some(Occasion::WorkGoingOn) && item.at <= until {
-                item.set_occasion(Occasion::WorkDone);
-            }
-        }
-    }
-
-    /// Whether a decision waits for a push or the end of its turn.
-    pub fn has_open_work_decision(&self) -> bool {
-        self.items.iter().any(|item| item.occasion() == Some(Occasion::WorkGoingOn))
-    }
-
     /// Takes out what follows the last version that was sent, as a plan of its own. The
     /// versions that are on a pull request stay with it.
     pub(super) fn split_off_unsent(&mut self) -> Option<Self> {
@@ -90,7 +128,11 @@ impl Plan {
         if rest.is_empty() {
             return None;
         }
-        let work = std::mem::take(&mut self.work);
-        Some(Self { work, ..Self::new(rest, self.origin.clone(), self.active_at) })
+        Some(Self {
+            work: std::mem::take(&mut self.work),
+            sessions: self.sessions.clone(),
+            document: self.document.clone(),
+            ..Self::new(rest, self.origin.clone(), self.active_at)
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! Applies a session's steps to the ledger.
 
+mod classify;
 mod decisions;
 mod turns;
 mod versions;
@@ -14,25 +15,15 @@ use super::item::{Body, Item, Part};
 use super::plan::Plan;
 use super::session::SessionState;
 use super::step::{RedactedInput, SessionSteps, Step, StepKind};
-use super::verdict::Sign;
+use super::verdict::Signal;
 use crate::hash::hash;
 
 impl Ledger {
     /// Records what a hook has seen.
     pub fn record(&mut self, steps: &SessionSteps) {
-        self.record_live(steps, false);
-    }
-
-    /// Records a plan from a file. Its session stands for the file, whose every text is one plan.
-    pub fn record_document(&mut self, steps: &SessionSteps) {
-        self.record_live(steps, true);
-    }
-
-    fn record_live(&mut self, steps: &SessionSteps, is_one_document: bool) {
         let Some(now) = steps.steps.last().map(|step| step.at) else { return };
         let mut session = self.sessions.remove(&steps.session).unwrap_or_default();
-        let mut recorder = Recorder { is_one_document, ..Recorder::new(self, Tense::Live, now) };
-        recorder.apply(steps, &mut session);
+        Recorder::new(self, Mode::Hook, now).apply(steps, &mut session);
         self.sessions.insert(steps.session.clone(), session);
         self.remove_empty_plans();
         self.forget_idle_sessions(now);
@@ -42,11 +33,15 @@ impl Ledger {
     /// ids of the new items, which are held until the import has decided on them.
     pub fn record_history(&mut self, history: &[SessionSteps], now: Timestamp) -> HashSet<String> {
         let mut sessions: HashMap<&str, SessionState> = HashMap::new();
-        let mut recorder = Recorder::new(self, Tense::Past, now);
+        let mut recorder = Recorder::new(self, Mode::Import, now);
         for steps in history {
             let session = sessions.entry(&steps.session).or_default();
             let live = recorder.ledger.sessions.get(&steps.session);
-            session.is_private |= live.is_some_and(|live| live.is_private);
+            if let Some(live) = live {
+                session.is_private |= live.is_private;
+                session.requested_hold =
+                    session.requested_hold.take().or(live.requested_hold.clone());
+            }
             recorder.apply(steps, session);
         }
         let added = recorder.added;
@@ -72,17 +67,16 @@ impl Ledger {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Tense {
-    Live,
+enum Mode {
+    Hook,
     /// The steps may have been seen before.
-    Past,
+    Import,
 }
 
 /// Plans are only appended while it works, so their indices hold. It may leave some empty.
 struct Recorder<'a> {
     ledger: &'a mut Ledger,
-    tense: Tense,
-    is_one_document: bool,
+    mode: Mode,
     now: Timestamp,
     /// The index of each item's plan, by the item's id.
     plan_of: HashMap<String, usize>,
@@ -94,7 +88,7 @@ struct Recorder<'a> {
 }
 
 /// One step, with its session.
-struct Moment<'a> {
+struct CurrentStep<'a> {
     steps: &'a SessionSteps,
     step: &'a Step,
     session: &'a mut SessionState,
@@ -108,7 +102,7 @@ struct Slot {
 }
 
 impl<'a> Recorder<'a> {
-    fn new(ledger: &'a mut Ledger, tense: Tense, now: Timestamp) -> Self {
+    fn new(ledger: &'a mut Ledger, mode: Mode, now: Timestamp) -> Self {
         let mut plan_of = HashMap::new();
         let mut by_identity = HashMap::new();
         let mut decisions_of: HashMap<_, Vec<_>> = HashMap::new();
@@ -123,16 +117,7 @@ impl<'a> Recorder<'a> {
                 decisions_of.entry(item.session.clone()).or_default().push(item.id.clone());
             }
         }
-        Self {
-            ledger,
-            tense,
-            is_one_document: false,
-            now,
-            plan_of,
-            by_identity,
-            decisions_of,
-            added: HashSet::new(),
-        }
+        Self { ledger, mode, now, plan_of, by_identity, decisions_of, added: HashSet::new() }
     }
 
     fn apply(&mut self, steps: &SessionSteps, session: &mut SessionState) {
@@ -140,69 +125,103 @@ impl<'a> Recorder<'a> {
         let mut has_asked = false;
         let mut has_answered = false;
         for (position, step) in steps.steps.iter().enumerate() {
-            let moment = &mut Moment { steps, step, session };
+            let current = &mut CurrentStep { steps, step, session };
             match &step.kind {
                 StepKind::Plan(proposal) => {
-                    self.propose(moment, proposal, Some(position) == last_plan);
+                    self.propose(current, proposal, Some(position) == last_plan);
                 }
-                StepKind::PlanElsewhere => self.pass_over(moment),
-                StepKind::Accept(hash) => self.accept(moment, hash.as_deref()),
-                StepKind::Withdraw(hash) => self.withdraw(moment, hash),
-                StepKind::Private => self.make_private(moment),
-                StepKind::Decision { question, answer } => self.decide(moment, question, answer),
+                StepKind::PlanElsewhere => self.pass_over(current),
+                StepKind::Accept(hash) => self.accept(current, hash.as_deref()),
+                StepKind::Withdraw(hash) => self.withdraw(current, hash),
+                StepKind::TakeUp { version, turn_start } => {
+                    self.take_up(current, version, turn_start)
+                }
+                StepKind::Private => self.make_private(current),
+                StepKind::HoldRequest => self.hold_on_request(current),
+                StepKind::Edit(file) => self.note_edit(current, file),
+                StepKind::Decision { question, answer, options } => {
+                    self.decide(current, question, answer, options);
+                }
                 StepKind::Question(question) => {
-                    moment.ask(question);
+                    current.ask(question);
                     has_asked = true;
                 }
-                StepKind::Answer(answer) => has_answered = self.answer(moment, answer),
+                StepKind::Answer(answer) => has_answered = self.answer(current, answer),
                 StepKind::Prompt(prompt) => {
-                    let was_asked = moment.session.question.take().is_some();
+                    let was_asked = current.session.question.take().is_some();
                     if !has_answered && !was_asked {
-                        self.discard_asides(moment);
+                        self.discard_asides(current);
                     }
                     has_answered = false;
-                    self.begin_turn(moment, prompt);
+                    self.begin_turn(current, prompt);
                 }
-                StepKind::TurnEnd => {
-                    if !has_asked && self.tense == Tense::Live {
-                        moment.session.question = None;
-                        self.discard_asides(moment);
+                StepKind::TurnEnd { used_tools } => {
+                    if !has_asked && self.mode == Mode::Hook {
+                        current.session.question = None;
+                        self.discard_asides(current);
                     }
                     has_asked = false;
-                    self.end_turn(moment);
+                    self.end_turn(current, *used_tools);
                 }
             }
         }
     }
 
     /// A turn was taken back: its plan is withdrawn, and its decision forgotten.
-    fn withdraw(&mut self, moment: &Moment, hash: &str) {
-        let known = self.known(&[hash]).or_else(|| self.known(&[&moment.steps.session, hash]));
+    fn withdraw(&mut self, current: &CurrentStep, hash: &str) {
+        let known = self.known(&[hash]).or_else(|| self.known(&[&current.steps.session, hash]));
         let Some(slot) = known else { return };
         let item = self.item_mut(slot);
         if item.is_posted() {
             return;
         }
         if item.is_version() {
-            item.take_sign(Sign::Withdrawn);
+            item.take_signal(Signal::Withdrawn);
         } else if !item.is_dropped() {
             self.take_out(slot);
         }
     }
 
     /// Holds all that the session has brought or been given, and all that it will bring.
-    fn make_private(&mut self, moment: &mut Moment) {
-        let key = &moment.steps.session;
-        moment.session.is_private = true;
-        if self.tense == Tense::Past {
+    fn make_private(&mut self, current: &mut CurrentStep) {
+        let key = &current.steps.session;
+        // The user may have released a plan since `#private` was first reported.
+        if !current.session.is_private {
+            self.ledger.hold_plans_of(key, Hold::Private);
+        }
+        current.session.is_private = true;
+        if self.mode == Mode::Import {
             self.ledger.sessions.entry(key.clone()).or_default().is_private = true;
         }
-        let given = moment.session.version.as_deref();
-        let is_its_own = |item: &Item| item.session == *key || Some(item.id()) == given;
-        for plan in self.ledger.plans.iter_mut().filter(|plan| plan.items.iter().any(is_its_own)) {
-            let unsent = plan.items.iter_mut().filter(|item| !item.is_posted());
-            unsent.for_each(|item| item.add_hold(Hold::Private));
+    }
+
+    fn hold_on_request(&mut self, current: &mut CurrentStep) {
+        let key = &current.steps.session;
+        current.session.requested_hold = Some(current.step.location.clone());
+        if self.mode == Mode::Hook {
+            return self.ledger.hold_plans_of(key, Hold::Requested);
         }
+        // The user may have ended this request for what was stored before the import.
+        for item in self.ledger.items_mut() {
+            if item.session == *key && self.added.contains(&item.id) {
+                item.add_hold(Hold::Requested);
+            }
+        }
+    }
+
+    /// The session takes part in a plan, which is held from now on if the session is.
+    fn join(&mut self, current: &CurrentStep, plan: usize) {
+        let SessionSteps { session, transcript, .. } = current.steps;
+        let plan = &mut self.ledger.plans[plan];
+        if !plan.sessions.contains_key(session) {
+            for item in &mut plan.items {
+                item.holds.extend(current.session.holds());
+            }
+        }
+        let participant = plan.sessions.entry(session.clone()).or_default();
+        participant.transcript = transcript.clone().or(participant.transcript.take());
+        // An import has just read the whole transcript.
+        participant.is_searched = self.mode == Mode::Import;
     }
 
     fn slot(&self, id: &str) -> Option<Slot> {
@@ -232,7 +251,13 @@ impl<'a> Recorder<'a> {
         &mut self.ledger.plans[slot.plan].items[slot.item]
     }
 
-    fn new_item(&mut self, moment: &Moment, identity: String, part: Part, body: Body) -> Item {
+    fn new_item(
+        &mut self,
+        current: &CurrentStep,
+        identity: String,
+        part: Part,
+        body: Body,
+    ) -> Item {
         // A text that comes again as a new version needs an id of its own.
         let earlier = self.by_identity.get(&identity);
         let id = hash([&identity].into_iter().chain(earlier));
@@ -243,18 +268,19 @@ impl<'a> Recorder<'a> {
             identity,
             part,
             body,
-            agent: moment.steps.agent.clone(),
-            session: moment.steps.session.clone(),
-            at: moment.step.at,
-            holds: moment.session.is_private.then_some(Hold::Private).into_iter().collect(),
-            removed_lines: None,
+            agent: current.steps.agent.clone(),
+            session: current.steps.session.clone(),
+            at: current.step.at,
+            holds: current.session.holds().collect(),
+            edit: None,
+            later_edits: Default::default(),
             publications: Vec::new(),
         }
     }
 
     /// Starts a plan that has no items yet, and returns its index.
-    fn new_plan(&mut self, moment: &Moment) -> usize {
-        self.ledger.plans.push(Plan::new(Vec::new(), moment.step.location.clone(), self.now));
+    fn new_plan(&mut self, current: &CurrentStep) -> usize {
+        self.ledger.plans.push(Plan::new(Vec::new(), current.step.location.clone(), self.now));
         self.ledger.plans.len() - 1
     }
 
@@ -273,7 +299,7 @@ impl<'a> Recorder<'a> {
     }
 }
 
-impl Moment<'_> {
+impl CurrentStep<'_> {
     /// Whether this step may be a second report of something at that time. An agent runs the hook
     /// twice at once if both a person and their team have installed it.
     fn repeats(&self, at: Timestamp) -> bool {
@@ -290,7 +316,7 @@ impl Moment<'_> {
 impl Body {
     fn of_version(input: &RedactedInput) -> Self {
         let text = input.text.clone().into();
-        Self::Text { text, question: None, is_unchecked: input.is_unchecked }
+        Self::Text { text, question: None, options: Vec::new(), is_unchecked: input.is_unchecked }
     }
 }
 

@@ -4,34 +4,49 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 
-use super::Ledger;
-use super::item::{Item, Occasion};
+use super::hold::Hold;
+use super::item::{Item, MAX_LATER_EDITS, Occasion};
+use super::placement::GitLocation;
 use super::plan::Plan;
 use super::text::Text;
 use super::work::TurnEnd;
+use super::{Ledger, is_default};
 
 const LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct SessionState {
     /// The id of the version that it last proposed, accepted or was given.
     pub(super) version: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) question: Option<OpenQuestion>,
     /// It has been in plan mode ever since its last plan.
+    #[serde(skip_serializing_if = "is_default")]
     pub(super) is_planning: bool,
     /// A turn has begun and not ended. If another begins, this one was interrupted.
+    #[serde(skip_serializing_if = "is_default")]
     pub(super) is_in_turn: bool,
-    /// Its last prompt asked for something other than its plan.
-    pub(super) is_on_other_work: bool,
-    /// All that it brings is held.
+    /// It has had a turn outside plan mode since it got its version.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) has_gone_on: bool,
+    /// Where its last turn with that version ended.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) last_turn_end: Option<GitLocation>,
+    /// It has `#private`, so all that it brings is held.
+    #[serde(skip_serializing_if = "is_default")]
     pub(super) is_private: bool,
+    /// Where the user asked for the same in plain words.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) requested_hold: Option<GitLocation>,
     /// When it last brought text.
     pub(super) at: Timestamp,
 }
 
 /// A question in prose, which the session's next prompt may answer.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OpenQuestion {
     pub(super) text: Text,
     pub(super) plan_mode: bool,
@@ -39,13 +54,16 @@ pub struct OpenQuestion {
 }
 
 /// Which of a session's hook calls can change the ledger, though they bring no text.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Attention {
-    /// Its plan is out. A prompt can only tell that the session has turned to other work.
-    Prompts { is_on_other_work: bool },
-    /// Its plan waits, so each turn is noted. A turn's end is no news on these branches, unless
-    /// the turn is open.
-    Turns { is_turn_open: bool, known_branches: Vec<String> },
+    /// It has decisions and no plan. An edit shows that it has turned to other work.
+    Edits,
+    /// It has a plan, so each turn is noted.
+    Turns {
+        /// Routing has something to look at as soon as the next turn begins.
+        needs_look_at_prompt: bool,
+    },
     /// It is in the middle of planning or of a question.
     Everything,
 }
@@ -55,9 +73,16 @@ impl Ledger {
     pub fn open_sessions(&self) -> Vec<(String, Attention)> {
         let plans: HashMap<&str, &Plan> = self.items().map(|(plan, it)| (it.id(), plan)).collect();
         let mut open = BTreeMap::new();
+        for (plan, item) in
+            self.items().filter(|(_, item)| item.later_edits.len() < MAX_LATER_EDITS)
+        {
+            if plan.versions().next().is_none() && item.occasion() == Some(Occasion::Planning) {
+                open.insert(item.session.clone(), Attention::Edits);
+            }
+        }
         for (key, session) in &self.sessions {
             let plan = session.version.as_deref().and_then(|id| plans.get(id).copied());
-            open.extend(session.attention(key, plan).map(|attention| (key.clone(), attention)));
+            open.extend(session.attention(plan).map(|attention| (key.clone(), attention)));
         }
         let asides = self.items().filter(|(_, item)| item.occasion() == Some(Occasion::Aside));
         open.extend(asides.map(|(_, item)| (item.session.clone(), Attention::Everything)));
@@ -85,43 +110,46 @@ impl Ledger {
         questions.filter(move |it| it.branch.as_deref() == branch).map(|it| &it.text)
     }
 
-    /// A private session is never forgotten, since it can be resumed or imported at any time.
+    /// A session is kept while its plan waits. One that holds its plans back is never forgotten,
+    /// since it can be resumed or imported at any time.
     pub(super) fn forget_idle_sessions(&mut self, now: Timestamp) {
         for session in self.sessions.values_mut() {
-            if now.duration_since(session.at) > LIFETIME {
+            let has_waiting_plan = |id: &str| {
+                self.plans.iter().any(|plan| plan.contains(id) && plan.movable_version().is_some())
+            };
+            if now.duration_since(session.at) > LIFETIME
+                && !session.version.as_deref().is_some_and(has_waiting_plan)
+            {
                 session.forget();
             }
         }
         self.sessions.retain(|_, session| {
-            session.is_private || session.version.is_some() || session.question.is_some()
+            session.holds().next().is_some()
+                || session.version.is_some()
+                || session.question.is_some()
         });
     }
 }
 
 impl SessionState {
-    /// Forgets all but its privacy.
-    pub(super) fn forget(&mut self) {
-        *self = Self { is_private: self.is_private, ..Self::default() };
+    /// The holds on all that it brings.
+    pub(super) fn holds(&self) -> impl Iterator<Item = Hold> + use<> {
+        let private = self.is_private.then_some(Hold::Private);
+        private.into_iter().chain(self.requested_hold.is_some().then_some(Hold::Requested))
     }
 
-    fn attention(&self, key: &str, plan: Option<&Plan>) -> Option<Attention> {
+    /// Forgets all but its holds.
+    pub(super) fn forget(&mut self) {
+        let requested_hold = self.requested_hold.take();
+        *self = Self { is_private: self.is_private, requested_hold, ..Self::default() };
+    }
+
+    fn attention(&self, plan: Option<&Plan>) -> Option<Attention> {
         if self.question.is_some() || self.is_planning {
             return Some(Attention::Everything);
         }
-        let plan = plan?;
-        if plan.has_open_work_decision() {
-            return Some(Attention::Everything);
-        }
-        if !plan.follows_turns() {
-            return plan
-                .latest()
-                .map(|_| Attention::Prompts { is_on_other_work: self.is_on_other_work });
-        }
-        let locations = [&plan.origin].into_iter().chain(plan.visits());
-        let mut turns = plan.turns().iter();
-        Some(Attention::Turns {
-            is_turn_open: turns.any(|turn| turn.session == key && turn.end == TurnEnd::Open),
-            known_branches: locations.filter_map(|location| location.branch.clone()).collect(),
-        })
+        let plan = plan.filter(|plan| plan.follows_turns())?;
+        let has_open_turn = plan.turns().iter().any(|turn| turn.end == TurnEnd::Open);
+        Some(Attention::Turns { needs_look_at_prompt: has_open_turn || plan.lines().has_live() })
     }
 }

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::hold::Hold;
+use super::hold::{Hold, Lift};
 use super::item::Item;
-use super::next::{Action, Policy, Reason};
+use super::next::{Action, Policy, Reason, SinkKind};
 use super::plan::Plan;
 
 /// Where an item stands.
@@ -21,7 +21,9 @@ pub enum DeliveryState {
     Retracted,
     /// A later version takes its place.
     Superseded,
-    /// The user turned it down or gave it up.
+    /// Its work has reached the default branch without a pull request.
+    Landed,
+    /// The user turned it down, or took back its turn.
     Rejected,
     /// It has not been accepted.
     Pending,
@@ -35,7 +37,7 @@ impl Plan {
     pub fn state_of(
         &self,
         item: &Item,
-        sinks: &[String],
+        sinks: &[(&str, Policy)],
         policy: Policy,
     ) -> (DeliveryState, Option<Reason>) {
         if item.hold() == Some(Hold::Retracted) {
@@ -48,19 +50,26 @@ impl Plan {
             return (DeliveryState::Queued, None);
         }
         let current = self.current(policy);
-        if let Some(state) = self.state_of_bystander(item, current) {
+        if let Some(state) = self.state_unless_current(item, current) {
             return state;
         }
         if let Some(hold) = item.hold().or(current.and_then(Item::hold)) {
             return (DeliveryState::Held, Some(Reason::Held(hold)));
         }
-        // With no sink at all, the state is that towards one that has been given nothing.
-        let sinks = sinks.iter().map(String::as_str).chain(sinks.is_empty().then_some(""));
+        if !item.is_version() {
+            match policy.why_decision_stays(item, current) {
+                Some(Reason::OwnWords) => return (DeliveryState::Held, Some(Reason::OwnWords)),
+                Some(reason) => return (DeliveryState::Waiting, Some(reason)),
+                None => {}
+            }
+        }
+        // With no sink for branches, the state is that towards one that has been given nothing.
+        let has_no_sink = sinks.iter().all(|(_, policy)| policy.sink_kind != SinkKind::Branches);
         let mut reason = None;
-        for sink in sinks {
+        for (sink, policy) in sinks.iter().copied().chain(has_no_sink.then_some(("", policy))) {
             match self.next_action(sink, policy) {
                 Action::Wait(why) => reason = Some(why),
-                Action::Done => {}
+                Action::Done | Action::Link => {}
                 Action::Send(_) | Action::Confirm | Action::Retract => {
                     return (DeliveryState::Queued, None);
                 }
@@ -69,15 +78,14 @@ impl Plan {
         match reason {
             // A return to the version that was posted last.
             None => (DeliveryState::Superseded, None),
-            Some(
-                Reason::Unclear | Reason::BranchDeleted | Reason::BranchReset | Reason::Landed,
-            ) => (DeliveryState::Held, reason),
+            Some(Reason::Landed) => (DeliveryState::Landed, reason),
+            Some(Reason::BranchDeleted | Reason::BranchReset) => (DeliveryState::Held, reason),
             Some(_) => (DeliveryState::Queued, reason),
         }
     }
 
     /// The state of an item that is neither the current version nor one of its decisions.
-    fn state_of_bystander(
+    fn state_unless_current(
         &self,
         item: &Item,
         current: Option<&Item>,
@@ -86,15 +94,18 @@ impl Plan {
         let Some(verdict) = item.verdict() else {
             let goes_along = self.settled_items(current).iter().any(|it| it.id == item.id)
                 && !current.is_some_and(Item::is_dropped);
-            return (!goes_along).then_some((DeliveryState::Waiting, Some(Reason::NoPlanYet)));
+            let has_work_followed = !item.later_edits.is_empty();
+            let reason =
+                if has_work_followed { Reason::OtherWorkFollowed } else { Reason::NoPlanYet };
+            return (!goes_along).then_some((DeliveryState::Waiting, Some(reason)));
         };
         if is(current) {
             None
-        } else if verdict.has_fallen() {
+        } else if verdict.is_turned_down() {
             Some((DeliveryState::Rejected, None))
         } else if !is(self.latest()) {
             Some((DeliveryState::Superseded, None))
-        } else if let Some(hold) = item.hold().filter(|hold| !hold.is_light()) {
+        } else if let Some(hold) = item.hold().filter(|hold| hold.lifted_by() > Lift::Sync) {
             Some((DeliveryState::Held, Some(Reason::Held(hold))))
         } else {
             Some((DeliveryState::Pending, Reason::of_verdict(verdict)))

@@ -2,41 +2,57 @@
 //! that the ledger ever learns of a conversation.
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use super::placement::GitLocation;
-use super::verdict::Sign;
+use super::plan::Document;
+use super::privacy::Transcript;
+use super::verdict::Signal;
 use crate::Redacted;
 use crate::hash::hash;
-use crate::reading::{Stance, Subject};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct SessionSteps {
     pub agent: String,
     /// `agent/id`.
     pub session: String,
+    pub transcript: Option<Transcript>,
     /// The names that the current branch has had, which the ledger may not have heard of yet.
     pub former_branch_names: Vec<String>,
     /// Oldest first.
     pub steps: Vec<Step>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Step {
     pub kind: StepKind,
     pub plan_mode: bool,
+    /// When the hook ran, or in an import when it happened.
     pub at: Timestamp,
+    /// When it happened, if the agent reports it late.
+    #[serde(default)]
+    pub happened_at: Option<Timestamp>,
     pub location: GitLocation,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum StepKind {
     Plan(Proposal),
     /// An import passes over a plan that belongs to another branch.
     PlanElsewhere,
+    /// The session works with the plan that has this version, as when it ticks a box in its file.
+    TakeUp {
+        version: String,
+        turn_start: GitLocation,
+    },
     /// An answer through the agent's question tool.
     Decision {
         question: RedactedInput,
         answer: RedactedInput,
+        #[serde(default)]
+        options: Vec<Redacted>,
     },
     /// A question in prose.
     Question(RedactedInput),
@@ -46,10 +62,15 @@ pub enum StepKind {
     Accept(Option<String>),
     /// With the hash of a plan or decision from a turn that was taken back.
     Withdraw(String),
-    /// The user asked for confidence, or typed `#private`.
+    /// The user typed `#private`.
     Private,
+    /// The user asked in plain words that the plan not be published.
+    HoldRequest,
     Prompt(Prompt),
-    TurnEnd,
+    Edit(EditedFile),
+    TurnEnd {
+        used_tools: bool,
+    },
 }
 
 impl StepKind {
@@ -57,40 +78,61 @@ impl StepKind {
     pub fn hash(&self) -> Option<String> {
         match self {
             Self::Plan(proposal) => Some(proposal.input.hash.clone()),
-            Self::Decision { question, answer } => Some(hash([&question.hash, &answer.hash])),
+            Self::Decision { question, answer, .. } => Some(hash([&question.hash, &answer.hash])),
             _ => None,
         }
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Proposal {
     pub input: RedactedInput,
-    pub sign: Sign,
+    pub signal: Signal,
     /// It tells what became of a plan, rather than putting it forward. Agents repeat such reports.
     pub is_report: bool,
-    /// When it happened, if that was before the hook call.
-    pub happened_at: Option<Timestamp>,
+    /// The agent worked in a folder that git ignores.
+    #[serde(default)]
+    pub is_from_ignored_folder: bool,
+    #[serde(default)]
+    pub document: Option<Document>,
+    /// Where the turn began in which a plan file was written.
+    #[serde(default)]
+    pub turn_start: Option<GitLocation>,
 }
 
-/// All that is kept of a prompt.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Prompt {
-    /// What it says about the session's plan.
-    pub stance: Stance,
-    pub subject: Subject,
-    /// The id of a stored version whose text it holds.
-    pub quoted: Option<String>,
-}
-
-impl Default for Prompt {
-    fn default() -> Self {
-        Self { stance: Stance::Allows, subject: Subject::Unknown, quoted: None }
+impl Proposal {
+    pub fn new(input: RedactedInput, signal: Signal) -> Self {
+        Self {
+            input,
+            signal,
+            is_report: false,
+            is_from_ignored_folder: false,
+            document: None,
+            turn_start: None,
+        }
     }
 }
 
+/// All that is kept of a prompt.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Prompt {
+    /// It opens with a plain refusal.
+    pub is_refusal: bool,
+    /// The id of a stored version whose text it holds, or whose file it names.
+    pub quoted: Option<String>,
+}
+
+/// A file in one of the repository's work trees.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct EditedFile {
+    /// The name of a linked work tree.
+    pub work_tree: Option<String>,
+    /// From that tree's root.
+    pub path: String,
+}
+
 /// Text on its way to the ledger.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RedactedInput {
     /// Of the text before redaction.
     pub hash: String,

@@ -1,9 +1,8 @@
-//! A ledger with one session, for unit tests. Each step takes place ten seconds after the last.
+//! A ledger for unit tests. Each step takes place ten seconds after the last.
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::*;
-use crate::reading::Stance;
 use crate::{Receipt, Redaction};
 
 pub const SINK: &str = "forge";
@@ -13,57 +12,113 @@ pub struct Desk {
     pub ledger: Ledger,
     pub now: Timestamp,
     pub branch: &'static str,
+    pub session: &'static str,
     pub plan_mode: bool,
 }
 
 impl Desk {
     pub fn on(branch: &'static str) -> Self {
         let now = Timestamp::from_second(1_800_000_000).unwrap();
-        Self { ledger: Ledger::new("salt".into()), now, branch, plan_mode: false }
+        Self {
+            ledger: Ledger::new("salt".into()),
+            now,
+            branch,
+            session: "Agent/1",
+            plan_mode: false,
+        }
     }
 
     pub fn here(&self) -> GitLocation {
+        let branch = Some(self.branch.into());
         GitLocation {
-            branch: Some(self.branch.into()),
-            commit: None,
-            work_tree: None,
+            branch,
             since: self.now,
+            is_trunk: self.branch == "main",
+            ..GitLocation::default()
         }
     }
 
     pub fn step(&mut self, kind: StepKind) -> &mut Self {
         self.now += SignedDuration::from_secs(10);
-        let step = Step { kind, plan_mode: self.plan_mode, at: self.now, location: self.here() };
+        let step = Step {
+            kind,
+            plan_mode: self.plan_mode,
+            at: self.now,
+            happened_at: None,
+            location: self.here(),
+        };
         let steps = SessionSteps {
             agent: "Agent".into(),
-            session: "Agent/1".into(),
-            former_branch_names: Vec::new(),
+            session: self.session.into(),
             steps: vec![step],
+            ..SessionSteps::default()
         };
         self.ledger.record(&steps);
         self
     }
 
-    /// Any sign but `Marked` comes from plan mode.
-    pub fn plan(&mut self, text: &str, sign: Sign) -> &mut Self {
-        let is_report = matches!(sign, Sign::Accepted | Sign::Refused);
-        self.plan_mode = sign != Sign::Marked;
-        self.step(StepKind::Plan(Proposal {
-            input: input(text),
-            sign,
-            is_report,
-            happened_at: None,
-        }));
+    /// Any signal but `Marked` comes from plan mode.
+    pub fn plan(&mut self, text: &str, signal: Signal) -> &mut Self {
+        let is_report = matches!(signal, Signal::Accepted | Signal::Refused);
+        self.plan_mode = signal != Signal::Marked;
+        self.step(StepKind::Plan(Proposal { is_report, ..Proposal::new(input(text), signal) }));
         self.plan_mode = false;
         self
     }
 
-    pub fn prompt(&mut self, stance: Stance) -> &mut Self {
-        self.step(StepKind::Prompt(Prompt { stance, ..Prompt::default() }))
+    pub fn prompt(&mut self) -> &mut Self {
+        self.step(StepKind::Prompt(Prompt::default()))
     }
 
+    pub fn refuse(&mut self) -> &mut Self {
+        self.step(StepKind::Prompt(Prompt { is_refusal: true, quoted: None }))
+    }
+
+    pub fn end_turn(&mut self) -> &mut Self {
+        self.step(StepKind::TurnEnd { used_tools: true })
+    }
+
+    /// The user picks an option.
     pub fn decide(&mut self, answer: &str) -> &mut Self {
-        self.step(StepKind::Decision { question: input("Which?"), answer: input(answer) })
+        let options = vec![input(answer).text];
+        self.step(StepKind::Decision { question: input("Which?"), answer: input(answer), options })
+    }
+
+    /// The turn ends, having added lines to files, and routing looks at it.
+    pub fn finish(&mut self, files: &[(&str, &[&str])]) -> &mut Self {
+        let files = files.iter().map(|(path, lines)| self.changed(path, lines)).collect();
+        self.finish_with(TurnChanges { files, subjects: Vec::new(), are_certain: true })
+    }
+
+    pub fn finish_with(&mut self, changes: TurnChanges) -> &mut Self {
+        self.end_turn();
+        for plan in &mut self.ledger.plans {
+            let mut turns = plan.turns().to_vec();
+            turns.retain(|turn| turn.end != TurnEnd::Open);
+            for turn in turns {
+                let done = plan.work_done_in(&turn, &changes);
+                let files_with_lines = plan.lines().paths().map(str::to_owned).collect();
+                plan.observe(
+                    &turn,
+                    Observation { done, files_with_lines, head: None, is_final: true },
+                );
+            }
+        }
+        self
+    }
+
+    /// A file that has got these lines, and still has all that the last plan wrote there.
+    pub fn changed(&self, path: &str, lines: &[&str]) -> ChangedFile {
+        let hasher = self.ledger.line_hasher();
+        ChangedFile {
+            path: path.into(),
+            lines: lines.iter().map(|&line| (hasher.hash(line).unwrap(), line.into())).collect(),
+            kept: self.ledger.plans.last().iter().flat_map(|it| it.lines().live_in(path)).collect(),
+            may_be_scratch: false,
+            changed_at: self.now,
+            work_tree: None,
+            branch: Some(self.branch.into()),
+        }
     }
 
     /// The last plan.
@@ -77,14 +132,22 @@ impl Desk {
 
     pub fn bind(&mut self, binding: Binding) {
         let origin = self.last().origin.clone();
-        self.ledger.bind(&self.id(), &origin, binding);
+        let placement = Placement { binding: Some(binding), ..Placement::default() };
+        self.ledger.place(&self.id(), &origin, placement);
     }
 
     /// Sends what the last plan has due, and stops short of the receipt unless it `lands`.
     pub fn send(&mut self, lands: bool) {
         let Action::Send(due) = self.last().next_action(SINK, Policy::default()) else { panic!() };
         let ids: Vec<_> = due.items().map(|item| item.id.clone()).collect();
-        let attempt = Attempt { sink: SINK, target: PULL, ids: &ids, key: &ids[0], revision: 1 };
+        let attempt = Attempt {
+            sink: SINK,
+            target: PULL,
+            ids: &ids,
+            key: &ids[0],
+            revision: 1,
+            is_link: false,
+        };
         self.ledger.record_attempt(&attempt, self.now);
         if lands {
             let receipt = Receipt { id: Some(ids[0].clone()), ..Receipt::default() };

@@ -1,8 +1,11 @@
 //! What the user has made of one version of a plan, and how that changes.
 
-use crate::Status;
+use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use crate::{Event, EventKind, Status};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Verdict {
     /// Its approval dialog is open.
     Awaited,
@@ -18,13 +21,14 @@ pub enum Verdict {
     CarriedOut,
     /// It was refused, or another version was taken instead.
     Rejected,
-    /// The user gave it up, or took back the turn that made it.
+    /// The user took back the turn that made it.
     Withdrawn,
 }
 
 /// Something that bears on a verdict.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sign {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Signal {
     /// The agent opens an approval dialog.
     Shown,
     /// The agent proposes it in plan mode, and will not report the answer.
@@ -45,32 +49,47 @@ pub enum Sign {
     Released,
 }
 
+impl Signal {
+    /// What a plan's status means, given the event in which the plan was found.
+    pub fn of(status: Status, event: &Event) -> Self {
+        let is_from_tool = matches!(event.kind, EventKind::Plan { .. });
+        match status {
+            Status::Pending => Self::Shown,
+            Status::Rejected => Self::Refused,
+            // In plan mode, a model that writes "Accepted Plan" has not heard the user say so.
+            Status::Accepted if is_from_tool || !event.plan_mode => Self::Accepted,
+            Status::Proposed if !event.plan_mode => Self::Marked,
+            Status::Accepted | Status::Proposed => Self::Drafted,
+        }
+    }
+}
+
 impl Verdict {
     /// The table of transitions.
-    pub fn after(self, sign: Sign) -> Self {
+    pub fn after(self, signal: Signal) -> Self {
         use Verdict::*;
-        match (self, sign) {
-            (_, Sign::Withdrawn) => Withdrawn,
-            (_, Sign::PassedOver) => Rejected,
-            (_, Sign::Accepted) => Accepted,
+        match (self, signal) {
+            (_, Signal::Withdrawn) => Withdrawn,
+            (_, Signal::PassedOver) => Rejected,
+            (_, Signal::Accepted) => Accepted,
             // An approval that clears the context is logged as a refusal in the old session.
             (Accepted | CarriedOut, _) => self,
-            (_, Sign::Marked | Sign::Released) => Marked,
-            (Withdrawn, Sign::Refused) => Withdrawn,
-            (_, Sign::Refused) => Rejected,
+            (_, Signal::Marked | Signal::Released) => Marked,
+            (Withdrawn, Signal::Refused) => Withdrawn,
+            (_, Signal::Refused) => Rejected,
             (Marked, _) => Marked,
-            (_, Sign::Shown) => Awaited,
-            (_, Sign::Drafted) => Unreported,
-            (Awaited, Sign::DialogClosed) => Dismissed,
-            (Awaited | Dismissed, Sign::DialogReplaced) => Rejected,
-            (Awaited | Dismissed | Unreported, Sign::CarriedOut) => CarriedOut,
-            (_, Sign::DialogClosed | Sign::DialogReplaced | Sign::CarriedOut) => self,
+            (_, Signal::Shown) => Awaited,
+            (_, Signal::Drafted) => Unreported,
+            (Awaited, Signal::DialogClosed) => Dismissed,
+            (Awaited | Dismissed, Signal::DialogReplaced) => Rejected,
+            (Awaited | Dismissed | Unreported, Signal::CarriedOut) => CarriedOut,
+            (_, Signal::DialogClosed | Signal::DialogReplaced | Signal::CarriedOut) => self,
         }
     }
 
-    /// The verdict of a version of which this is the first sign.
-    pub fn first(sign: Sign) -> Self {
-        Self::Awaited.after(sign)
+    /// The verdict of a version of which this is the first signal.
+    pub fn first(signal: Signal) -> Self {
+        Self::Awaited.after(signal)
     }
 
     /// Whether the version may go out by itself.
@@ -79,7 +98,7 @@ impl Verdict {
     }
 
     /// Whether the user has turned it down.
-    pub fn has_fallen(self) -> bool {
+    pub fn is_turned_down(self) -> bool {
         matches!(self, Self::Rejected | Self::Withdrawn)
     }
 
@@ -96,29 +115,29 @@ impl Verdict {
 
 #[cfg(test)]
 mod tests {
-    use super::Sign;
+    use super::Signal;
     use super::Verdict::{self, *};
 
     const VERDICTS: [Verdict; 8] =
         [Awaited, Dismissed, Unreported, Marked, Accepted, CarriedOut, Rejected, Withdrawn];
 
     /// What each of [`VERDICTS`] becomes.
-    fn after(sign: Sign) -> [Verdict; 8] {
-        VERDICTS.map(|verdict| verdict.after(sign))
+    fn after(signal: Signal) -> [Verdict; 8] {
+        VERDICTS.map(|verdict| verdict.after(signal))
     }
 
     #[test]
     fn proposing_again_reopens_what_is_not_approved() {
-        for (sign, new) in [(Sign::Shown, Awaited), (Sign::Drafted, Unreported)] {
-            assert_eq!(after(sign), [new, new, new, Marked, Accepted, CarriedOut, new, new]);
+        for (signal, new) in [(Signal::Shown, Awaited), (Signal::Drafted, Unreported)] {
+            assert_eq!(after(signal), [new, new, new, Marked, Accepted, CarriedOut, new, new]);
         }
     }
 
     #[test]
     fn a_mark_or_the_users_word_approves_without_claiming_acceptance() {
-        for sign in [Sign::Marked, Sign::Released] {
+        for signal in [Signal::Marked, Signal::Released] {
             assert_eq!(
-                after(sign),
+                after(signal),
                 [Marked, Marked, Marked, Marked, Accepted, CarriedOut, Marked, Marked]
             );
         }
@@ -126,31 +145,31 @@ mod tests {
 
     #[test]
     fn acceptance_withdrawal_and_being_passed_over_count_in_any_state() {
-        assert_eq!(after(Sign::Accepted), [Accepted; 8]);
-        assert_eq!(after(Sign::Withdrawn), [Withdrawn; 8]);
-        assert_eq!(after(Sign::PassedOver), [Rejected; 8]);
+        assert_eq!(after(Signal::Accepted), [Accepted; 8]);
+        assert_eq!(after(Signal::Withdrawn), [Withdrawn; 8]);
+        assert_eq!(after(Signal::PassedOver), [Rejected; 8]);
     }
 
     #[test]
     fn a_refusal_does_not_undo_an_acceptance() {
         assert_eq!(
-            after(Sign::Refused),
+            after(Signal::Refused),
             [Rejected, Rejected, Rejected, Rejected, Accepted, CarriedOut, Rejected, Withdrawn]
         );
     }
 
     #[test]
     fn a_dialog_that_ends_affects_only_the_version_that_it_showed() {
-        assert_eq!(after(Sign::DialogClosed)[..2], [Dismissed, Dismissed]);
-        assert_eq!(after(Sign::DialogReplaced)[..2], [Rejected, Rejected]);
-        for sign in [Sign::DialogClosed, Sign::DialogReplaced] {
-            assert_eq!(after(sign)[2..], VERDICTS[2..]);
+        assert_eq!(after(Signal::DialogClosed)[..2], [Dismissed, Dismissed]);
+        assert_eq!(after(Signal::DialogReplaced)[..2], [Rejected, Rejected]);
+        for signal in [Signal::DialogClosed, Signal::DialogReplaced] {
+            assert_eq!(after(signal)[2..], VERDICTS[2..]);
         }
     }
 
     #[test]
-    fn work_approves_an_open_version_but_never_a_fallen_one() {
-        assert_eq!(after(Sign::CarriedOut)[..3], [CarriedOut; 3]);
-        assert_eq!(after(Sign::CarriedOut)[3..], VERDICTS[3..]);
+    fn work_approves_an_open_version_but_never_one_that_was_turned_down() {
+        assert_eq!(after(Signal::CarriedOut)[..3], [CarriedOut; 3]);
+        assert_eq!(after(Signal::CarriedOut)[3..], VERDICTS[3..]);
     }
 }

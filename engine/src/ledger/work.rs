@@ -1,63 +1,94 @@
 //! What sessions have done for a plan. Hooks note the turns, and routing looks at them later.
 
-use jiff::Timestamp;
+use std::collections::BTreeSet;
 
-use super::Ledger;
-use super::placement::{Clue, GitLocation, Progress};
+use serde::{Deserialize, Serialize};
+
+use super::fit::WorkDone;
+use super::hold::Hold;
+use super::item::{Item, Occasion};
+use super::lines::Lines;
+use super::links::Carrier;
+use super::placement::GitLocation;
 use super::plan::Plan;
-use super::verdict::Sign;
-use crate::reading::paths::is_shared;
+use super::step::EditedFile;
+use super::verdict::Signal;
+use super::{Ledger, is_default};
 
 /// Routing takes turns off the list soon after they end, so only the newest few can matter.
 const MAX_TURNS: usize = 16;
 const MAX_VISITS: usize = 8;
-/// So many paths tell a piece of work from any other.
-const MAX_FILES: usize = 500;
+const MAX_EDITS: usize = 200;
 
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct WorkLog {
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Work {
     /// The turns whose changes have not been looked at, or are still going on.
+    #[serde(skip_serializing_if = "is_default")]
     pub(super) turns: Vec<Turn>,
-    pub(super) changes: Changes,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) lines: Lines,
+    /// Where the first of the lines' turns began. No earlier commit can have them.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) began: Option<GitLocation>,
+    /// The branches on which the lines were written.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) done_on: BTreeSet<String>,
+    /// The linked work tree in which the last of them were written.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) work_tree: Option<String>,
+    /// The newest commits that are known to hold the work.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) commits: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) carriers: Vec<Carrier>,
     /// The other branches on which its sessions went on, in order.
+    #[serde(skip_serializing_if = "is_default")]
     pub(super) visits: Vec<GitLocation>,
-    /// The branches on which its sessions did other work, its own included.
-    pub(super) avoided: Vec<String>,
-    /// The commits that reached the default branch with its files while its work was uncommitted.
-    pub(super) other_commits: Vec<String>,
-    /// When last looked for, its changes were neither committed, stashed nor in their work tree.
-    pub(super) are_changes_missing: bool,
-    /// When the last commit with its work was authored. A rebase or a cherry-pick keeps that time.
-    pub(super) last_commit: Option<Timestamp>,
+    #[serde(skip_serializing_if = "is_default")]
     pub(super) is_origin_deleted: bool,
 }
 
 /// One turn of a session that has a plan.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Turn {
     pub session: String,
     /// The id of the version that the session had.
     pub version: String,
-    pub purpose: Purpose,
+    pub role: TurnRole,
     pub start: GitLocation,
     pub end: TurnEnd,
+    /// Where the session's last turn ended. A subagent may have gone on working since.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub previous_end: Option<GitLocation>,
+    /// The files in this repository that the agent has reported editing.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub edits: BTreeSet<EditedFile>,
+    /// The files that had the plan's lines when it began. `None` until routing has looked.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub files_with_lines: Option<BTreeSet<String>>,
+    /// The commit that was checked out when routing last looked at it while it was open.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seen_head: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
+/// What a turn is to its plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TurnRole {
     /// The user accepted the plan at its start.
     Accepting,
-    /// Its prompt spoke of the plan, or said to go ahead.
-    Resuming,
-    /// Its prompt had nothing against the plan.
-    GoingOn,
-    /// Its prompt had nothing against the plan, but spoke of other things.
+    /// It is the first since a plan without a verdict was made, or the session was given the plan.
+    First,
+    Later,
+    /// It only planned, or its prompt was a refusal. Its lines are older than the plan's.
     Unrelated,
-    /// Its prompt asked for something else.
-    OtherWork,
+    /// It stands for all the work of which an earlier release kept only the paths.
+    Upgraded,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum TurnEnd {
     Open,
     /// The next prompt came first, so the user may have edited files in between.
@@ -65,57 +96,52 @@ pub enum TurnEnd {
     Ended(GitLocation),
 }
 
+/// What routing saw of one turn.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Observation {
+    pub done: Option<WorkDone>,
+    pub files_with_lines: BTreeSet<String>,
+    pub head: Option<String>,
+    /// The turn is over, and leaves the list.
+    pub is_final: bool,
+}
+
 impl Turn {
+    pub(super) fn new(session: &str, version: &str, role: TurnRole, start: GitLocation) -> Self {
+        Self {
+            session: session.to_owned(),
+            version: version.to_owned(),
+            role,
+            start,
+            end: TurnEnd::Open,
+            previous_end: None,
+            edits: BTreeSet::new(),
+            files_with_lines: None,
+            seen_head: None,
+        }
+    }
+
     pub fn end_location(&self) -> Option<&GitLocation> {
         match &self.end {
             TurnEnd::Open => None,
             TurnEnd::Interrupted(location) | TurnEnd::Ended(location) => Some(location),
         }
     }
+
+    /// No change before this time can be the turn's.
+    pub fn earliest(&self) -> &GitLocation {
+        self.previous_end.as_ref().filter(|end| end.since < self.start.since).unwrap_or(&self.start)
+    }
+
+    pub(super) fn add_edit(&mut self, edit: &EditedFile) {
+        if self.edits.len() < MAX_EDITS {
+            self.edits.insert(edit.clone());
+        }
+    }
 }
 
-/// The files that changed while a plan was carried out.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Changes {
-    #[default]
-    Unseen,
-    /// The accepting turn ended with no file changed.
-    Nothing,
-    Files {
-        /// From the repository's root, sorted.
-        paths: Vec<String>,
-        /// Where and when the first of them changed.
-        began: GitLocation,
-        /// The plan names other files. These then tell when it goes, but cannot move it.
-        are_unexpected: bool,
-    },
-}
-
-/// What routing saw of one turn.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Observation {
-    /// It tells nothing about the plan.
-    Inconclusive,
-    /// It left changes of the plan's, or none at all.
-    Changed(Changes),
-    /// It did other work on this branch.
-    OtherWork(String),
-}
-
-/// What git shows only for a while, and a later routing should still know.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct WorkNotes {
-    pub are_changes_missing: bool,
-    /// When the work was last committed.
-    pub last_commit: Option<Timestamp>,
-    /// The branches that changed the same files while the work was stashed.
-    pub other_branches: Vec<String>,
-    /// The commits on the default branch that changed them while the work was uncommitted.
-    pub other_commits: Vec<String>,
-}
-
-impl WorkLog {
-    pub(super) fn begin_turn(&mut self, turn: Turn) {
+impl Work {
+    pub(super) fn add_turn(&mut self, turn: Turn) {
         if self.turns.len() == MAX_TURNS {
             self.turns.remove(0);
         }
@@ -137,26 +163,25 @@ impl WorkLog {
         }
     }
 
-    /// Expected files replace unexpected ones, and add to their like.
-    fn add(&mut self, new: Changes) {
-        match (&mut self.changes, new) {
-            (
-                Changes::Files { paths, are_unexpected, .. },
-                Changes::Files { paths: more, are_unexpected: are_more_unexpected, .. },
-            ) if *are_unexpected == are_more_unexpected => {
-                paths.extend(more.into_iter().take(MAX_FILES.saturating_sub(paths.len())));
-                paths.sort();
-                paths.dedup();
-            }
-            (Changes::Files { .. }, Changes::Files { are_unexpected: true, .. }) => {}
-            (Changes::Files { .. }, Changes::Nothing) | (_, Changes::Unseen) => {}
-            (_, mut new) => {
-                if let Changes::Files { paths, .. } = &mut new {
-                    paths.truncate(MAX_FILES);
-                }
-                self.changes = new;
-            }
+    /// A new version needs work of its own. The commits stay, for `why`.
+    pub(super) fn start_afresh(&mut self) {
+        let turns = std::mem::take(&mut self.turns);
+        let commits = std::mem::take(&mut self.commits);
+        *self = Self { turns, commits, ..Self::default() };
+    }
+
+    fn add(&mut self, done: WorkDone, began: &GitLocation) {
+        if done.are_named {
+            self.lines.keep_to_named_files();
         }
+        for file in &done.files {
+            self.lines.add(&file.path, &file.new, &file.gone);
+        }
+        if self.began.as_ref().is_none_or(|known| began.since < known.since) {
+            self.began = Some(began.clone());
+        }
+        self.done_on.extend(done.branch);
+        self.work_tree = done.work_tree;
     }
 }
 
@@ -165,132 +190,85 @@ impl Plan {
         &self.work.turns
     }
 
-    pub fn changes(&self) -> &Changes {
-        &self.work.changes
+    /// Whether a turn has ended whose changes bear on when the plan goes, or are its work.
+    pub fn has_turn_to_read(&self) -> bool {
+        let awaits_work = self.latest().is_some_and(Item::goes_with_work);
+        let matters = |turn: &&Turn| awaits_work || turn.role != TurnRole::Unrelated;
+        self.work.turns.iter().filter(matters).any(|turn| turn.end != TurnEnd::Open)
+    }
+
+    pub fn lines(&self) -> &Lines {
+        &self.work.lines
+    }
+
+    pub fn commits(&self) -> &[String] {
+        &self.work.commits
     }
 
     pub fn visits(&self) -> &[GitLocation] {
         &self.work.visits
     }
 
-    pub fn avoids(&self, branch: &str) -> bool {
-        self.origin.branch.as_deref() != Some(branch)
-            && self.work.avoided.iter().any(|avoided| avoided == branch)
+    pub fn was_done_on(&self, branch: &str) -> bool {
+        self.work.done_on.contains(branch)
     }
 
-    /// Whether its session has done other work, and not begun this.
-    pub fn is_set_aside(&self) -> bool {
-        let is_begun = matches!(self.work.changes, Changes::Files { are_unexpected: false, .. });
-        !is_begun && !self.work.avoided.is_empty()
-    }
-
-    pub fn last_commit(&self) -> Option<Timestamp> {
-        self.work.last_commit
-    }
-
-    pub fn other_commits(&self) -> &[String] {
-        &self.work.other_commits
-    }
-
-    fn avoid(&mut self, branch: String) {
-        if !self.work.avoided.contains(&branch) {
-            self.work.avoided.push(branch);
-        }
-    }
-
-    pub fn are_changes_missing(&self) -> bool {
-        self.work.are_changes_missing
+    pub fn work_tree_of_lines(&self) -> Option<&str> {
+        self.work.work_tree.as_deref()
     }
 
     pub fn is_origin_deleted(&self) -> bool {
         self.work.is_origin_deleted
     }
 
-    /// Whether its sessions' turns can still tell if it is accepted, or where it belongs.
+    /// No earlier commit can be its work.
+    pub fn start_of_work(&self) -> &GitLocation {
+        self.work.began.as_ref().filter(|it| it.since < self.origin.since).unwrap_or(&self.origin)
+    }
+
+    /// Whether its sessions' turns can still add to its work.
     pub(super) fn follows_turns(&self) -> bool {
-        let is_placed = self.route().is_some_and(|route| {
-            route.clue == Clue::Files
-                && !route.branches.is_empty()
-                && route.progress == Progress::Pushed
-        });
-        self.movable_version().is_some_and(|version| !is_placed || !version.is_approved())
+        self.latest().is_some_and(|version| version.text().is_some())
     }
 
-    /// Whether its work was thrown away, and another plan's work has changed half of its files.
-    fn is_replaced_by(&self, other_paths: &[String]) -> bool {
-        let Changes::Files { paths, .. } = &self.work.changes else { return false };
-        let own: Vec<_> = paths.iter().filter(|path| !is_shared(path)).collect();
-        let shared = own.iter().filter(|path| other_paths.contains(path)).count();
-        let is_waiting = self.movable_version().is_some();
-        is_waiting && self.work.are_changes_missing && shared > 0 && 2 * shared >= own.len()
-    }
-
-    /// The user has given up what is not posted of it.
-    pub(super) fn abandon(&mut self) {
-        for item in self.items.iter_mut().rev() {
-            if item.is_version() && item.is_posted() {
-                break;
-            }
-            item.take_sign(Sign::Withdrawn);
+    /// Takes what routing saw of a turn, unless the turn has left the list meanwhile.
+    pub fn observe(&mut self, turn: &Turn, observation: Observation) {
+        let is_this = |it: &Turn| {
+            it.session == turn.session && it.start == turn.start && it.role == turn.role
+        };
+        let Some(index) = self.work.turns.iter().position(is_this) else { return };
+        if observation.is_final {
+            self.work.turns.remove(index);
+        } else {
+            self.work.turns[index].files_with_lines = Some(observation.files_with_lines);
+            self.work.turns[index].seen_head = observation.head;
         }
-        self.work = WorkLog::default();
-    }
-
-    /// Takes what routing saw of a turn. `is_final` takes the turn off the list.
-    pub fn observe(&mut self, turn: &Turn, observation: Observation, is_final: bool) {
         let Some(position) = self.position(&turn.version) else { return };
-        let is_this = |it: &Turn| it.session == turn.session && it.start == turn.start;
-        if !self.work.turns.iter().any(is_this) {
-            return;
-        }
-        if is_final {
-            self.work.turns.retain(|it| !is_this(it));
-        }
-        match observation {
-            Observation::Inconclusive => {}
-            Observation::OtherWork(branch) => self.avoid(branch),
-            Observation::Changed(changes) => {
-                if matches!(changes, Changes::Files { are_unexpected: false, .. }) {
-                    self.items[position].take_sign(Sign::CarriedOut);
-                    self.work.are_changes_missing = false;
-                    self.active_at = self.active_at.max(turn.start.since);
-                }
-                self.work.add(changes);
+        let Some(done) = observation.done else {
+            let needs_work = self.items[position].goes_with_work() && self.work.lines.is_empty();
+            if turn.role == TurnRole::Upgraded && needs_work {
+                self.hold_unposted(Hold::WorkUnknown);
             }
+            return;
+        };
+        self.items[position].take_signal(Signal::CarriedOut);
+        let has_steered_it = |item: &&mut Item| {
+            item.occasion() == Some(Occasion::WorkGoingOn)
+                && (turn.start.since..=done.last_change).contains(&item.at)
+        };
+        for decision in self.items.iter_mut().filter(has_steered_it) {
+            decision.set_occasion(Occasion::WorkDone);
         }
+        self.active_at = self.active_at.max(done.last_change);
+        self.work.add(done, turn.earliest());
     }
 }
 
 impl Ledger {
     /// Hands what routing saw of a turn to the turn's plan.
-    pub fn observe(&mut self, turn: &Turn, observation: Observation, is_final: bool) {
-        let Some((index, _)) = self.locate(&turn.version) else { return };
-        if let Observation::Changed(Changes::Files { paths, are_unexpected: false, .. }) =
-            &observation
-        {
-            let others = self.plans.iter_mut().filter(|plan| !plan.contains(&turn.version));
-            others.filter(|plan| plan.is_replaced_by(paths)).for_each(Plan::abandon);
-        }
-        self.plans[index].observe(turn, observation, is_final);
-    }
-
-    /// Keeps what routing found out about a version's work on the way.
-    pub fn note_work(&mut self, version: &str, notes: WorkNotes) {
-        let Some((index, _)) = self.locate(version) else { return };
-        let plan = &mut self.plans[index];
-        plan.work.are_changes_missing = notes.are_changes_missing;
-        if let Some(at) = notes.last_commit {
-            plan.work.last_commit = Some(at);
-            plan.active_at = plan.active_at.max(at);
-        }
-        notes.other_branches.into_iter().for_each(|branch| plan.avoid(branch));
-        plan.work.other_commits.extend(notes.other_commits);
-    }
-
-    /// The branch of an item's plan was pushed at this time.
-    pub fn note_push(&mut self, id: &str, at: Timestamp) {
-        if let Some((index, _)) = self.locate(id) {
-            self.plans[index].finish_work_decisions(at);
+    pub fn observe(&mut self, turn: &Turn, observation: Observation) {
+        if let Some(plan) = self.plan_mut(&turn.version) {
+            plan.observe(turn, observation);
         }
     }
 }

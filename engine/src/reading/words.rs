@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use rust_stemmers::{Algorithm, Stemmer};
 
 use crate::FrontMatter;
+use crate::redact::title_of;
 
 /// Words that any plan, prompt or commit might hold, whatever its topic.
 const COMMON: &str = "\
@@ -55,6 +56,51 @@ pub fn split(text: &str) -> impl Iterator<Item = &str> {
     runs(text).flat_map(|run| split_between(run, |a, b| is_unspaced(a) || is_unspaced(b)))
 }
 
+/// Runs of letters and digits, parted where a script without spaces begins or ends.
+pub fn runs_of_one_script(text: &str) -> impl Iterator<Item = &str> {
+    runs(text).flat_map(|run| split_between(run, |a, b| is_unspaced(a) != is_unspaced(b)))
+}
+
+/// The words between two marks of punctuation, in lower case and without apostrophes.
+pub struct Clause(String);
+
+impl Clause {
+    pub fn new(text: &str) -> Self {
+        Self(text.to_lowercase().replace(['\'', '’'], ""))
+    }
+
+    pub fn all_in(text: &str) -> impl Iterator<Item = Self> {
+        text.split(ends_a_clause).map(Self::new)
+    }
+
+    pub fn words(&self) -> Vec<&str> {
+        split(&self.0).collect()
+    }
+
+    pub fn contains(&self, text: &str) -> bool {
+        self.0.contains(text)
+    }
+
+    /// Whether these words, which are in lower case, stand in it in a row.
+    pub fn has_phrase(&self, phrase: &str) -> bool {
+        let is_inside_a_word = |c: char| c.is_alphanumeric() && !is_unspaced(c);
+        self.0.match_indices(phrase).any(|(start, _)| {
+            let has_word_before = self.0[..start].ends_with(is_inside_a_word);
+            let has_word_after = self.0[start + phrase.len()..].starts_with(is_inside_a_word);
+            phrase.starts_with(is_unspaced) || !(has_word_before || has_word_after)
+        })
+    }
+}
+
+pub fn ends_a_clause(c: char) -> bool {
+    ".,;:!?()\n…—–。，、；：！？（）،؛؟।".contains(c)
+}
+
+/// Whether a list of words with spaces between them has this one, in any letter case.
+pub fn is_listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
+}
+
 /// The stems of a text's telling words. `PriceCache` and `price_cache` are two words each, and
 /// in a script without spaces every two neighbouring characters stand for a word.
 pub fn terms(text: &str) -> BTreeSet<String> {
@@ -72,14 +118,14 @@ pub fn terms(text: &str) -> BTreeSet<String> {
     terms
 }
 
-/// The line that says what a plan is about. `# Plan` and `## Summary` do not.
+/// What a plan is about: its title or, where that is `# Plan` or `## Summary`, the first line that
+/// says more.
 pub fn title(plan: &str) -> String {
-    let front_matter = FrontMatter::of(plan);
-    let declared = front_matter.and_then(|it| it.field("title").or_else(|| it.field("name")));
-    let lines = declared.as_deref().into_iter().chain(body(plan).lines()).take(TITLE_WITHIN_LINES);
-    let mut lines = lines.map(|line| &line[..line.floor_char_boundary(MAX_TITLE_BYTES)]);
+    let lines = body(plan).lines().take(TITLE_WITHIN_LINES);
+    let lines = lines.map(|line| line[..line.floor_char_boundary(MAX_TITLE_BYTES)].to_owned());
     let labels = terms("accepted context goal objective overview proposed revised summary");
-    lines.find(|line| !terms(line).is_subset(&labels)).unwrap_or_default().to_owned()
+    let mut candidates = [title_of(plan)].into_iter().chain(lines);
+    candidates.find(|line| !terms(line).is_subset(&labels)).unwrap_or_default()
 }
 
 /// A plan without its front matter.
@@ -131,8 +177,8 @@ mod tests {
     #[test]
     fn the_title_is_the_first_line_with_a_topic() {
         assert_eq!(title("\u{feff}# Plan\r\n\r\n## Summary\r\nCache prices.\r\n"), "Cache prices.");
-        assert_eq!(title("---\n# Cache prices\n\nSteps\n---"), "# Cache prices");
-        assert_eq!(title("---\nowner: web\n---\n# Cache prices"), "# Cache prices");
+        assert_eq!(title("---\n# Cache prices\n\nSteps\n---"), "Cache prices");
+        assert_eq!(title("---\nowner: web\n---\n# Cache prices"), "Cache prices");
         assert_eq!(title("---\nowner: web\ntitle: Cache prices\n---\nSteps"), "Cache prices");
     }
 }

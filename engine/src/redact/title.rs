@@ -1,6 +1,6 @@
 //! The title of a plan.
 
-use super::Redacted;
+use super::{FrontMatter, Redacted};
 
 /// Where a first line of prose is cut.
 const MAX_LINE_CHARS: usize = 80;
@@ -12,18 +12,26 @@ impl Redacted {
     ///
     /// Front matter is passed over. Its `title` or `name` counts unless a top-level heading follows.
     pub fn title(&self) -> Self {
-        let front_matter = self.front_matter();
-        let body = front_matter.map_or(self.trim_start_matches('\u{feff}'), |it| it.body);
-        let field = |name| front_matter?.field(name);
-        let named = field("title").or_else(|| field("name"));
-        Self(match (first_words(body), named) {
-            (Some(line), _) if line.is_top_heading => shortened(line.words, MAX_HEADING_CHARS),
-            (_, Some(name)) => shortened(&name, MAX_HEADING_CHARS),
-            (Some(line), None) => shortened(line.words, MAX_LINE_CHARS),
-            (None, None) => {
-                shortened(field("overview").as_deref().unwrap_or("Plan"), MAX_LINE_CHARS)
-            }
-        })
+        Self(title_of(self))
+    }
+
+    /// Its first bytes, with a mark for the rest.
+    pub(crate) fn cut_at(&self, length: usize) -> Self {
+        Self(format!("{} …", &self[..self.floor_char_boundary(length)]))
+    }
+}
+
+/// See [`Redacted::title`].
+pub(crate) fn title_of(text: &str) -> String {
+    let front_matter = FrontMatter::of(text);
+    let body = front_matter.map_or(text.trim_start_matches('\u{feff}'), |it| it.body);
+    let field = |name| front_matter?.field(name);
+    let named = field("title").or_else(|| field("name"));
+    match (first_words(body), named) {
+        (Some(line), _) if line.is_top_heading => shortened(line.words, MAX_HEADING_CHARS),
+        (_, Some(name)) => shortened(&name, MAX_HEADING_CHARS),
+        (Some(line), None) => shortened(line.words, MAX_LINE_CHARS),
+        (None, None) => shortened(field("overview").as_deref().unwrap_or("Plan"), MAX_LINE_CHARS),
     }
 }
 

@@ -2,62 +2,65 @@
 
 use std::collections::HashSet;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
-use super::is_trunk;
 use crate::git::graph::{Commit, Graph, Tips};
-use crate::ledger::{GitLocation, Progress};
+use crate::ledger::GitLocation;
 
 pub struct Branches<'a> {
     pub graph: &'a Graph,
     /// Those that have recent commits of their own.
     pub all: Vec<Branch<'a>>,
-    /// The recent commits of the default branch, as the project has it.
+    /// The recent commits of the default branch, as the project has it. Oldest first.
     pub landed: Vec<&'a Commit>,
     /// The tips of the project's trunks.
     pub bases: Vec<&'a str>,
+    landed_ids: HashSet<&'a str>,
+    /// The commits that any trunk has.
+    in_trunks: HashSet<&'a str>,
+    /// Those that were made on a trunk, and not merged into it.
+    made_on_trunks: HashSet<&'a str>,
+    now: Timestamp,
 }
 
 pub struct Branch<'a> {
     pub name: &'a str,
     pub is_trunk: bool,
     pub is_local: bool,
-    /// Oldest first, be they here or on a remote.
+    /// The branch here and on each remote.
+    pub copies: Vec<BranchCopy<'a>>,
+}
+
+pub struct BranchCopy<'a> {
+    pub tip: &'a str,
+    /// Oldest first.
     pub commits: Vec<&'a Commit>,
-    pushed: HashSet<&'a str>,
-    is_push_recorded: bool,
+    /// Also where pushes leave no trace, so that only the forge can tell.
+    pub is_pushed: bool,
 }
 
 impl<'a> Branches<'a> {
-    pub fn of(graph: &'a Graph) -> Self {
-        let defaults = &graph.default_branches;
-        let mut default_tips = Vec::new();
-        let mut bases = Vec::new();
-        let mut on_other_trunks = HashSet::new();
-        for (name, tips) in graph.branches.iter().filter(|(name, _)| is_trunk(name, defaults)) {
-            let Some(tip) = projects_tip(tips) else { continue };
-            bases.push(tip);
-            if defaults.contains(name) {
-                default_tips.push(tip);
-            } else {
-                // What was only merged into `develop` or `staging` still has a pull request to come.
-                on_other_trunks.extend(graph.first_parents(tip).map(|commit| commit.id.as_str()));
-            }
-        }
-        let landed = graph.reachable(default_tips);
-        let mut all = Vec::new();
-        for (name, tips) in &graph.branches {
-            let is_trunk = is_trunk(name, defaults);
-            let is_its_own = |commit: &&Commit| {
-                let id = commit.id.as_str();
-                !landed.contains(id) && (is_trunk || !on_other_trunks.contains(id))
-            };
-            all.extend(Branch::read(graph, name, tips, is_its_own));
-        }
-        let mut landed: Vec<_> =
-            landed.into_iter().filter_map(|id| graph.commits.get(id)).collect();
-        landed.sort_by_key(|commit| (commit.committed, &commit.id));
-        Self { graph, all, landed, bases }
+    pub fn of(graph: &'a Graph, now: Timestamp) -> Self {
+        let trunks = graph.branches.iter().filter(|(name, _)| graph.trunks.contains(name));
+        let trunks: Vec<_> =
+            trunks.filter_map(|(name, tips)| Some((name, projects_tip(tips)?))).collect();
+        let bases: Vec<_> = trunks.iter().map(|(_, tip)| *tip).collect();
+        let defaults = trunks.iter().filter(|(name, _)| graph.trunks.is_default(name));
+        let landed_ids = graph.reachable(defaults.map(|(_, tip)| *tip));
+        let first_parents = bases.iter().flat_map(|tip| graph.first_parents(tip));
+        let mut branches = Self {
+            graph,
+            all: Vec::new(),
+            landed: oldest_first(graph, landed_ids.iter().copied()),
+            in_trunks: graph.reachable(bases.iter().copied()),
+            made_on_trunks: first_parents.map(|commit| commit.id.as_str()).collect(),
+            bases,
+            landed_ids,
+            now,
+        };
+        branches.all =
+            graph.branches.iter().filter_map(|(name, tips)| branches.read(name, tips)).collect();
+        branches
     }
 
     pub fn get(&self, name: &str) -> Option<&Branch<'a>> {
@@ -68,88 +71,93 @@ impl<'a> Branches<'a> {
         self.graph.branches.get(name)?.local.as_deref()
     }
 
-    pub fn is_trunk(&self, name: &str) -> bool {
-        is_trunk(name, &self.graph.default_branches)
+    /// The recent commits of all trunks, oldest first.
+    pub fn on_trunks(&self) -> Vec<&'a Commit> {
+        oldest_first(self.graph, self.in_trunks.iter().copied())
     }
 
-    pub fn is_default(&self, name: &str) -> bool {
-        self.graph.default_branches.iter().any(|default| default == name)
+    /// The commits that a topic branch with this tip has of its own, oldest first. One that was only
+    /// merged into `develop` or `staging` keeps them, since it may still have a pull request to come.
+    pub fn own_commits(&self, tip: &'a str) -> Vec<&'a Commit> {
+        let is_its_own = |commit: &&Commit| {
+            !self.landed_ids.contains(&*commit.id) && !self.made_on_trunks.contains(&*commit.id)
+        };
+        let line: Vec<_> = self.graph.first_parents(tip).take_while(is_its_own).collect();
+        let merged_in = line.iter().flat_map(|commit| commit.parents.iter().skip(1));
+        let mut ids = self.graph.reachable_outside(merged_in.map(String::as_str), &self.in_trunks);
+        ids.extend(line.iter().map(|commit| commit.id.as_str()));
+        oldest_first(self.graph, ids)
     }
 
-    /// The test for commits that the user has written after a location was noted.
+    /// The commits that a tip has and some other commits lack, oldest first.
+    pub fn commits_outside(&self, tip: &'a str, others: &HashSet<&str>) -> Vec<&'a Commit> {
+        oldest_first(self.graph, self.graph.reachable_outside([tip], others))
+    }
+
+    /// The test for commits that were made after a location was noted.
     pub fn since(&self, location: &'a GitLocation) -> Since<'a> {
         let known = self.graph.reachable(location.commit.as_deref());
-        Since { at: location.since, known }
+        Since { second: plausible(location.since, self.now).as_second(), known }
+    }
+
+    /// `None` if it has no recent commit of its own.
+    fn read(&self, name: &'a str, tips: &'a Tips) -> Option<Branch<'a>> {
+        let is_trunk = self.graph.trunks.contains(name);
+        let copy = |tip: &'a str, is_pushed| {
+            let commits = if is_trunk {
+                self.commits_outside(tip, &self.landed_ids)
+            } else {
+                self.own_commits(tip)
+            };
+            BranchCopy { tip, commits, is_pushed }
+        };
+        let mut copies: Vec<_> =
+            remote_tips(self.graph, name, tips).map(|tip| copy(tip, true)).collect();
+        let would_leave_trace = self.graph.records_pushes && !tips.is_pushed_to_url;
+        let may_be_pushed = copies.is_empty() && !would_leave_trace;
+        copies.extend(tips.local.as_deref().map(|tip| copy(tip, may_be_pushed)));
+        let has_commits = copies.iter().any(|copy| !copy.commits.is_empty());
+        has_commits.then_some(Branch { name, is_trunk, is_local: tips.local.is_some(), copies })
+    }
+}
+
+impl<'a> Branch<'a> {
+    /// The commits of all its copies, each once.
+    pub fn commits(&self) -> Vec<&'a Commit> {
+        let mut seen = HashSet::new();
+        let all = self.copies.iter().flat_map(|copy| copy.commits.iter().copied());
+        all.filter(|commit| seen.insert(&commit.id)).collect()
     }
 }
 
 /// Where the times do not tell what came first, the history does.
 pub struct Since<'a> {
-    at: Timestamp,
+    second: i64,
     known: HashSet<&'a str>,
 }
 
 impl Since<'_> {
-    pub fn is_new(&self, commit: &Commit) -> bool {
-        commit.is_own
-            && commit.is_before(self.at) != Some(true)
-            && !self.known.contains(commit.id.as_str())
+    /// Whether a commit was made, amended or rebased since.
+    pub fn has(&self, commit: &Commit) -> bool {
+        commit.committed >= self.second && !self.known.contains(commit.id.as_str())
     }
 
-    /// Whether it is an older commit of the user's that has been amended or rebased since.
-    pub fn is_rewritten(&self, commit: &Commit) -> bool {
-        let is_unknown = !self.known.contains(commit.id.as_str());
-        let is_renewed =
-            commit.authored < commit.committed && commit.committed >= self.at.as_second();
-        commit.is_own && is_renewed && is_unknown && !self.is_new(commit)
+    /// Whether the user wrote a commit since.
+    pub fn is_new(&self, commit: &Commit) -> bool {
+        commit.is_own && commit.authored >= self.second && self.has(commit)
     }
 }
 
-impl<'a> Branch<'a> {
-    /// `None` if it has no recent commit of its own.
-    fn read(
-        graph: &'a Graph,
-        name: &'a str,
-        tips: &'a Tips,
-        is_its_own: impl Fn(&&Commit) -> bool,
-    ) -> Option<Self> {
-        let remote_tips: Vec<_> = remote_tips(graph, name, tips).collect();
-        let mut seen = HashSet::new();
-        let mut commits = Vec::new();
-        for tip in tips.local.as_deref().iter().chain(&remote_tips) {
-            let line = graph.first_parents(tip).take_while(&is_its_own);
-            commits.extend(line.filter(|commit| seen.insert(&commit.id)));
-        }
-        if commits.is_empty() {
-            return None;
-        }
-        // Of commits from the same second, a parent stays before its child.
-        commits.reverse();
-        commits.sort_by_key(|commit| commit.committed);
-        let would_leave_trace = graph.records_pushes && !tips.is_pushed_to_url;
-        Some(Self {
-            name,
-            is_trunk: is_trunk(name, &graph.default_branches),
-            is_local: tips.local.is_some(),
-            commits,
-            is_push_recorded: would_leave_trace || !remote_tips.is_empty(),
-            pushed: graph.reachable(remote_tips),
-        })
-    }
+/// A time in the future was noted by a clock that was wrong, at some time in the last month.
+pub fn plausible(at: Timestamp, now: Timestamp) -> Timestamp {
+    let is_future = at.duration_since(now) > SignedDuration::from_hours(1);
+    if is_future { now - SignedDuration::from_hours(30 * 24) } else { at }
+}
 
-    pub fn is_pushed(&self, commit: &Commit) -> bool {
-        self.pushed.contains(commit.id.as_str())
-    }
-
-    /// How far work has come that is in these commits of the branch.
-    pub fn progress(&self, work: &[&Commit], is_pushed: bool) -> Progress {
-        match work.first() {
-            None => Progress::NoCommit,
-            Some(_) if is_pushed => Progress::Pushed,
-            Some(_) if self.is_push_recorded => Progress::Committed,
-            Some(first) => Progress::MaybePushed(first.id.clone()),
-        }
-    }
+fn oldest_first<'a>(graph: &'a Graph, ids: impl IntoIterator<Item = &'a str>) -> Vec<&'a Commit> {
+    let mut commits: Vec<_> = ids.into_iter().filter_map(|id| graph.commits.get(id)).collect();
+    commits.sort_by_key(|commit| std::cmp::Reverse(commit.rank));
+    commits
 }
 
 /// A trunk as the project has it. A fork's copy may hold work for a pull request, and a bare
@@ -168,9 +176,7 @@ fn remote_tips<'a>(
 ) -> impl Iterator<Item = &'a str> + use<'a> {
     let tracked = tips.upstream.as_ref().and_then(|(remote, branch)| {
         let its_tips = graph.branches.get(branch)?;
-        let is_alias = branch != name
-            && its_tips.local.is_none()
-            && !is_trunk(branch, &graph.default_branches);
+        let is_alias = branch != name && its_tips.local.is_none() && !graph.trunks.contains(branch);
         if is_alias { its_tips.remote.get(remote) } else { None }
     });
     tips.remote.values().chain(tracked).map(String::as_str)

@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::branches::Branches;
+use super::branches::{Branch, Branches};
 use crate::git::graph::Commit;
 use crate::ledger::{Ledger, Plan};
-use crate::reading::{Commits, pair};
+use crate::reading::{Commits, PlanFilePatterns, pair};
 
 /// So many of the newest commits on the default branch are each taken for a piece of work.
 const MAX_LANDED: usize = 20;
-/// So many of the newest plans that have left already compete for their own work.
+/// Posted plans also compete for commits, so that a waiting plan cannot take their work. At most
+/// this many do.
 const MAX_RIVALS: usize = 20;
 
 /// Commits that the same branches hold: one branch's, or one level of a stack.
@@ -20,26 +21,28 @@ pub struct Segment<'a> {
     pub commits: Vec<&'a Commit>,
 }
 
-/// For each waiting plan, the commits since it that clearly match it and no other plan.
+/// For each of these plans, the commits since it that clearly match it and no other plan.
 pub fn match_commits<'a>(
     ledger: &'a Ledger,
-    waiting: &[&'a Plan],
+    plans: &[&'a Plan],
     branches: &Branches<'a>,
+    plan_files: &PlanFilePatterns,
 ) -> Vec<Option<Segment<'a>>> {
-    let segments = segments(branches);
+    let segments = segments(branches, plan_files);
     if segments.is_empty() {
-        return vec![None; waiting.len()];
+        return vec![None; plans.len()];
     }
-    let rivals = ledger.plans().iter().rev().filter(|plan| plan.movable_version().is_none());
-    let plans = waiting.iter().copied().chain(rivals.take(MAX_RIVALS));
-    let texts: Vec<&str> =
-        plans.map(|plan| plan.latest().and_then(|it| it.text()).map_or("", |it| it)).collect();
+    let is_rival = |plan: &&Plan| {
+        plan.movable_version().is_none() && !plans.iter().any(|it| std::ptr::eq(*it, *plan))
+    };
+    let rivals = ledger.plans().iter().rev().filter(is_rival).take(MAX_RIVALS);
+    let texts: Vec<_> = plans.iter().copied().chain(rivals).map(Plan::text).collect();
     let partners = pair(&texts, &describe(&segments));
 
     // A branch may owe its match to commits that are older than the plan.
     let confirmed = |index: usize| {
         let partner = partners[index]?;
-        let since = branches.since(waiting[index].origin());
+        let since = branches.since(plans[index].origin());
         let mut since_the_plan = segments.clone();
         since_the_plan[partner].commits.retain(|commit| since.is_new(commit));
         let kept = since_the_plan[partner].commits.len();
@@ -47,16 +50,17 @@ pub fn match_commits<'a>(
             || (kept > 0 && pair(&texts, &describe(&since_the_plan))[index] == Some(partner));
         holds.then(|| since_the_plan.swap_remove(partner))
     };
-    (0..waiting.len()).map(confirmed).collect()
+    (0..plans.len()).map(confirmed).collect()
 }
 
-fn segments<'a>(branches: &Branches<'a>) -> Vec<Segment<'a>> {
-    let is_work = |commit: &&Commit| commit.is_own && !commit.files.is_empty();
+fn segments<'a>(branches: &Branches<'a>, plan_files: &PlanFilePatterns) -> Vec<Segment<'a>> {
+    let is_work =
+        |commit: &&Commit| commit.is_own && commit.files.iter().any(|it| !plan_files.matches(it));
     // A rebased or cherry-picked commit is the same work as its original.
     let identity = |commit: &'a Commit| (commit.authored, &commit.subject, &commit.files);
     let mut holders: HashMap<_, Vec<&str>> = HashMap::new();
     for branch in &branches.all {
-        for commit in branch.commits.iter().copied().filter(is_work) {
+        for commit in branch.commits().into_iter().filter(is_work) {
             let names = holders.entry(identity(commit)).or_default();
             if !names.contains(&branch.name) {
                 names.push(branch.name);
@@ -64,8 +68,8 @@ fn segments<'a>(branches: &Branches<'a>) -> Vec<Segment<'a>> {
         }
     }
     let mut by_holders: BTreeMap<&[&str], Vec<&Commit>> = BTreeMap::new();
-    let all_commits = branches.all.iter().flat_map(|branch| &branch.commits);
-    for commit in all_commits.copied().filter(is_work) {
+    let all_commits = branches.all.iter().flat_map(Branch::commits);
+    for commit in all_commits.filter(is_work) {
         let commits = by_holders.entry(&holders[&identity(commit)]).or_default();
         if !commits.iter().any(|known| known.id == commit.id) {
             commits.push(commit);

@@ -14,7 +14,10 @@ pub fn find(ledger: &Ledger, reflogs: &Reflogs) -> Vec<Finding> {
         let Some(name) = location.branch.as_deref() else { continue };
         match current_name(location, reflogs) {
             Some(current) if current == name => {}
-            Some(current) => findings.push(Finding::Renamed(location.clone(), current)),
+            Some(name) => {
+                let is_trunk = reflogs.repo.trunks().contains(&name);
+                findings.push(Finding::Renamed { location: location.clone(), name, is_trunk });
+            }
             // A branch of that name has a reflog, which shows it to be another one.
             None if reflogs.branch(name).is_some() => {
                 findings.push(Finding::Deleted(location.clone()))
@@ -37,7 +40,7 @@ pub fn current_name(location: &GitLocation, reflogs: &Reflogs) -> Option<String>
     let name = location.branch.as_deref()?;
     let commit = location.commit.as_deref();
     if let Some(branch) = reflogs.branch(name) {
-        if branch.is_newer_than(location.since, commit) {
+        if branch.is_newer_than(location.since, location.reflog_bytes) {
             let other = reflogs.known_as(name, location.since).filter(|it| it.name != name);
             return other.map(|branch| branch.name.clone());
         }

@@ -1,236 +1,214 @@
-//! Judges whether the files that changed during a turn are a plan's work.
+//! Looks at the turns that hooks have noted, and hands each plan the lines that were changed for it.
 
-mod changes;
-
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use self::changes::{Batch, TurnChanges};
 use super::Finding;
-use super::branches::Branches;
-use super::work_trees::WorkTrees;
-use crate::git::graph::Commit;
-use crate::ledger::{Changes, GitLocation, Observation, Plan, Purpose, Turn, TurnEnd};
-use crate::reading::{Mentions, are_foreign, echoes, paths};
+use super::turn_files::{TreeReader, Window, lines_still_in};
+use crate::git::Repo;
+use crate::git::graph::{Graph, Refs};
+use crate::git::status::DirtyFile;
+use crate::ledger::{Ledger, LineHasher, Observation, Plan, Turn, TurnChanges, TurnEnd, TurnRole};
+use crate::reading::PlanFilePatterns;
+use crate::store::Store;
+use crate::store::uncommitted::FirstSeen;
+use crate::{Error, Result, file};
 
 /// A turn that has not ended by then was interrupted, and its agent has quit.
 const LONGEST_TURN: SignedDuration = SignedDuration::from_hours(6);
 
-/// Looks at the plans' turns in order, since each is judged by what the earlier ones did.
-pub fn observe(
-    plans: &[&Plan],
-    trees: &WorkTrees,
-    branches: &Branches,
+pub struct TurnReader<'a> {
+    repo: &'a Repo,
+    store: &'a Store,
+    plan_files: &'a PlanFilePatterns,
+    ledger: &'a Ledger,
+    hasher: LineHasher,
     now: Timestamp,
-) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for &stored in plans.iter().filter(|plan| !plan.turns().is_empty()) {
-        let others: Vec<_> =
-            plans.iter().copied().filter(|other| !std::ptr::eq(*other, stored)).collect();
-        let mut plan = stored.clone();
-        for turn in stored.turns() {
-            let is_abandoned =
-                turn.end == TurnEnd::Open && now.duration_since(turn.start.since) > LONGEST_TURN;
-            let observation = match Judge::new(&plan, turn, &others, branches) {
-                Some(judge) if !is_abandoned => judge.observe(trees),
-                _ => Observation::Inconclusive,
-            };
-            let is_final = is_abandoned || turn.end != TurnEnd::Open;
-            plan.observe(turn, observation.clone(), is_final);
-            findings.push(Finding::Turn { turn: turn.clone(), observation, is_final });
-        }
-    }
-    findings
+    /// By work tree. Each is scanned at most once.
+    scans: HashMap<Option<String>, Result<Rc<[DirtyFile]>>>,
+    /// What was known before this look, and what is known after it.
+    first_seen: Option<(FirstSeen, FirstSeen)>,
+    problems: Vec<Error>,
 }
 
-/// One turn of a session, with the plan that the session had.
-struct Judge<'a> {
-    plan: &'a Plan,
-    text: &'a str,
-    mentions: Mentions,
-    is_approved: bool,
-    turn: &'a Turn,
-    other_plans: &'a [&'a Plan],
-    branches: &'a Branches<'a>,
-}
-
-impl<'a> Judge<'a> {
-    fn new(
-        plan: &'a Plan,
-        turn: &'a Turn,
-        other_plans: &'a [&'a Plan],
-        branches: &'a Branches<'a>,
-    ) -> Option<Self> {
-        let version = plan.items().iter().find(|item| item.id() == turn.version)?;
-        let text = version.text()?;
-        let mentions = Mentions::of(text);
-        let is_approved = version.is_approved();
-        Some(Self { plan, text, mentions, is_approved, turn, other_plans, branches })
+impl<'a> TurnReader<'a> {
+    pub fn new(
+        repo: &'a Repo,
+        store: &'a Store,
+        plan_files: &'a PlanFilePatterns,
+        ledger: &'a Ledger,
+        now: Timestamp,
+    ) -> Self {
+        Self {
+            repo,
+            store,
+            plan_files,
+            ledger,
+            hasher: ledger.line_hasher(),
+            now,
+            scans: HashMap::new(),
+            first_seen: None,
+            problems: Vec::new(),
+        }
     }
 
-    fn observe(&self, trees: &WorkTrees) -> Observation {
-        let changes = TurnChanges::find(self.turn, &self.mentions, trees, self.branches);
-        if self.turn.purpose == Purpose::OtherWork {
-            return if changes.own.is_empty() {
-                Observation::Inconclusive
-            } else {
-                self.other_work()
-            };
-        }
-        let is_accepting = self.turn.purpose == Purpose::Accepting;
-        if changes.is_idle() && is_accepting && matches!(self.turn.end, TurnEnd::Ended(_)) {
-            let has_echo = changes.unattributed.iter().any(|batch| self.is_echoed(batch));
-            if !has_echo {
-                return Observation::Changed(Changes::Nothing);
-            }
-        }
-        let batches = self.attribute(changes);
-        let Some(first) = batches.first() else { return Observation::Inconclusive };
-        let began = GitLocation { work_tree: first.work_tree.clone(), ..self.turn.start.clone() };
-        let mut paths: BTreeSet<_> = batches.iter().flat_map(|it| &it.paths).collect();
-
-        let is_expected = match self.plan.changes() {
-            Changes::Files { paths: earlier, began, are_unexpected: false } => {
-                // Once the work has a commit, the session's next task must not pass for more of it.
-                if !is_accepting && self.was_committed_before(earlier, began) {
-                    paths.retain(|path| earlier.contains(path));
+    /// Looks at each plan's turns in order, since each is judged by what the earlier ones did.
+    pub(super) fn observe_all(&mut self) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for stored in self.ledger.plans().iter().filter(|plan| !plan.turns().is_empty()) {
+            let mut plan = stored.clone();
+            for turn in stored.turns() {
+                if let Some(observation) = self.observe(&plan, turn) {
+                    plan.observe(turn, observation.clone());
+                    findings.push(Finding::Turn(Box::new(turn.clone()), observation));
                 }
-                let is_known = |path: &&String| !paths::is_shared(path) && earlier.contains(path);
-                let goes_on =
-                    paths.iter().any(is_known) || batches.iter().any(|it| self.is_named(it));
-                goes_on && !paths.is_empty()
             }
-            _ if self.needs_proof() && !self.is_proven(&batches) => return self.other_work(),
-            _ => self.begins_the_work(&batches),
-        };
-        if !is_expected && !is_accepting {
-            return Observation::Inconclusive;
         }
-        let paths = paths.into_iter().cloned().collect();
-        Observation::Changed(Changes::Files { paths, began, are_unexpected: !is_expected })
+        findings
     }
 
-    /// The changes that can be put down to the session.
-    fn attribute(&self, changes: TurnChanges) -> Vec<Batch> {
-        let fits = |batch: &Batch| self.is_named(batch) || self.is_echoed(batch);
-        // Without a proper end, the user may have been editing by hand, or the agent still planning.
-        let is_the_agents = match &self.turn.end {
-            TurnEnd::Ended(_) => true,
-            TurnEnd::Interrupted(end) => self.is_approved && end.is_at(&self.turn.start),
-            TurnEnd::Open => false,
+    /// Keeps when each uncommitted line was first seen, and returns what could not be read.
+    pub fn finish(self) -> Vec<Error> {
+        if let Some((_, mut first_seen)) = self.first_seen {
+            let turns = || self.ledger.plans().iter().flat_map(Plan::turns);
+            for (tree, dirty) in
+                self.scans.iter().filter_map(|(id, scan)| Some((id, scan.as_ref().ok()?)))
+            {
+                // An open turn is read again, with the older lines that it has committed meanwhile.
+                if !turns().any(|turn| turn.end == TurnEnd::Open && turn.start.work_tree == *tree) {
+                    first_seen.retain_files(tree.as_deref(), |path| {
+                        dirty.iter().any(|it| it.path == path)
+                    });
+                }
+            }
+            first_seen.retain_trees(|id| self.repo.work_tree(id).is_some());
+            self.store.save_first_seen(&first_seen);
+        }
+        self.problems
+    }
+
+    /// `None` if there is nothing new to see.
+    fn observe(&mut self, plan: &Plan, turn: &Turn) -> Option<Observation> {
+        let last_sign = turn.end_location().unwrap_or(&turn.start).since;
+        let is_stale = self.now.duration_since(last_sign) > LONGEST_TURN;
+        let is_final = turn.end != TurnEnd::Open || is_stale;
+        let tree = self.repo.work_tree(turn.start.work_tree.as_deref());
+        let head = if is_final { None } else { tree.as_ref().and_then(Repo::commit) };
+        let is_first_look = turn.files_with_lines.is_none();
+        let has_new_commit =
+            head != *if is_first_look { &turn.start.commit } else { &turn.seen_head };
+        if !is_final && !is_first_look && !has_new_commit {
+            return None;
+        }
+        let files_with_lines = match (&turn.files_with_lines, &tree) {
+            (Some(known), _) => known.clone(),
+            (None, Some(tree)) => self.files_with_lines(plan, turn, tree),
+            (None, None) => BTreeSet::new(),
         };
-        let mut batches = changes.own;
-        if !is_the_agents {
-            batches.retain(|batch| {
-                let can_count = batch.subject.is_some() || self.is_approved;
-                (can_count && fits(batch)) || self.is_committed_where_accepted(batch)
+        let mut observation = Observation { done: None, files_with_lines, head, is_final };
+        // A turn that cannot count is read for the sake of later ones, which `show` has no part in.
+        let is_worth_reading = match turn.role {
+            TurnRole::Unrelated => is_final && !self.store.is_in_memory(),
+            TurnRole::Accepting if is_first_look => true,
+            _ => (is_final || has_new_commit) && plan.may_be_carried_out_in(turn),
+        };
+        if is_worth_reading {
+            match self.changes(plan, turn) {
+                Ok(changes) => observation.done = plan.work_done_in(turn, &changes),
+                Err(error) => {
+                    let hint = "mend that work tree, and the plan goes on by itself";
+                    self.problems.push(error.within("cannot read a turn's changes").hint(hint));
+                    return is_stale.then_some(observation);
+                }
+            }
+        }
+        Some(observation)
+    }
+
+    /// The files that have the plan's lines, and that the turn has not touched yet.
+    fn files_with_lines(&self, plan: &Plan, turn: &Turn, tree: &Repo) -> BTreeSet<String> {
+        let has_them = |path: &&str| {
+            file::modified(&tree.root.join(path)).is_some_and(|at| at <= turn.start.since)
+                && !lines_still_in(tree, path, plan.lines(), &self.hasher).is_empty()
+        };
+        plan.lines().paths().filter(has_them).map(str::to_owned).collect()
+    }
+
+    /// The changes to the files that a turn has reported, or else to those modified during it.
+    fn changes(&mut self, plan: &Plan, turn: &Turn) -> Result<TurnChanges> {
+        let end = turn.end_location().map_or(turn.start.since + LONGEST_TURN, |end| end.since);
+        let window = Window { turn, end, is_reported: true };
+        let reported: BTreeSet<_> = turn.edits.iter().map(|edit| edit.work_tree.clone()).collect();
+        let changes = self.changes_in(reported, plan, &window)?;
+        if !changes.files.is_empty() {
+            return Ok(TurnChanges { are_certain: true, ..changes });
+        }
+
+        let window = Window { is_reported: false, ..window };
+        let locations = [&turn.start].into_iter().chain(turn.end_location());
+        let own = locations.map(|location| location.work_tree.clone()).collect();
+        let mut changes = self.changes_in(own, plan, &window)?;
+        let is_at_bare_top = turn.start.work_tree.is_none() && self.repo.work_tree(None).is_none();
+        // Without a proper end, the user may have been editing by hand.
+        let mut are_certain = turn.edits.is_empty() && matches!(turn.end, TurnEnd::Ended(_));
+        if changes.files.is_empty() && turn.role != TurnRole::Unrelated {
+            let is_made_in_turn = |tree: &Repo| {
+                let made_at = file::modified(&tree.root.join(".git"));
+                made_at.is_some_and(|at| (turn.start.since..=end).contains(&at))
+            };
+            let linked =
+                self.repo.work_trees().into_iter().filter(|it| it.work_tree_id().is_some());
+            let nearby = linked.filter(|tree| is_at_bare_top || is_made_in_turn(tree));
+            changes =
+                self.changes_in(nearby.map(|tree| tree.work_tree_id()).collect(), plan, &window)?;
+            are_certain &= is_at_bare_top;
+        }
+        let trees: BTreeSet<_> = changes.files.iter().map(|it| it.work_tree.as_deref()).collect();
+        let activity = self.store.activity();
+        let is_shared =
+            |tree| activity.has_other_session(&turn.session, tree, turn.start.since..=end);
+        changes.are_certain = are_certain && trees.len() == 1 && !trees.into_iter().any(is_shared);
+        Ok(changes)
+    }
+
+    fn changes_in(
+        &mut self,
+        trees: BTreeSet<Option<String>>,
+        plan: &Plan,
+        window: &Window,
+    ) -> Result<TurnChanges> {
+        let mut changes = TurnChanges::default();
+        for id in trees {
+            // Files are looked at before commits, so that one that is committed meanwhile is in either.
+            let tree = self.repo.work_tree(id.as_deref());
+            let scan = || tree.as_ref().map_or(Ok(Vec::new()), Repo::dirty_files).map(Rc::from);
+            let dirty = self.scans.entry(id.clone()).or_insert_with(scan).clone()?;
+            let (known, first_seen) = self.first_seen.get_or_insert_with(|| {
+                let known = self.store.first_seen();
+                (known.clone(), known)
             });
+            let reader = TreeReader {
+                repo: self.repo,
+                tree: tree.as_ref(),
+                id: id.as_deref(),
+                plan,
+                window,
+                plan_files: self.plan_files,
+                hasher: &self.hasher,
+                known,
+            };
+            let uncommitted = reader.uncommitted(&dirty, first_seen)?;
+            if window.turn.role != TurnRole::Unrelated {
+                let head = tree.as_ref().and_then(Repo::commit);
+                let ends = window.turn.end_location().and_then(|end| end.commit.clone());
+                let heads: Vec<_> = head.iter().cloned().chain(ends).collect();
+                let since = window.turn.earliest().since;
+                let graph = Graph::read(self.repo, &Refs::read(self.repo)?, since, &heads)?;
+                reader.add_changes(uncommitted, &graph, head.as_deref(), &mut changes)?;
+            }
         }
-        // An agent may first commit what is left of the last task, and then branch.
-        if batches.iter().any(|batch| !batch.is_left_behind) {
-            batches.retain(|batch| !batch.is_left_behind || fits(batch));
-        }
-        if batches.is_empty() && (is_the_agents || self.is_approved) {
-            batches.extend(changes.nearby.into_iter().filter(fits));
-            batches.extend(changes.unattributed.into_iter().filter(|batch| self.is_echoed(batch)));
-        }
-        batches
+        Ok(changes)
     }
-
-    /// The user may quit in the middle of the work, and commit it on the same branch.
-    fn is_committed_where_accepted(&self, batch: &Batch) -> bool {
-        self.turn.purpose == Purpose::Accepting
-            && !self.mentions.is_telling()
-            && batch.subject.is_some()
-            && self.turn.start.branch.as_ref().is_some_and(|it| batch.branches.contains(it))
-            && !self.are_foreign(std::slice::from_ref(batch))
-    }
-
-    fn other_work(&self) -> Observation {
-        let Some(end) = self.turn.end_location() else { return Observation::Inconclusive };
-        // A side job on the branch where the work is under way does not make that another's.
-        let is_under_way =
-            matches!(self.plan.changes(), Changes::Files { are_unexpected: false, .. });
-        if is_under_way && end.is_at(&self.turn.start) {
-            return Observation::Inconclusive;
-        }
-        Observation::OtherWork(end.branch.clone().unwrap_or_else(|| "HEAD".into()))
-    }
-
-    /// Whether the turn is more likely about something else. After a side job, "still broken" is.
-    fn needs_proof(&self) -> bool {
-        match self.turn.purpose {
-            Purpose::Accepting | Purpose::Resuming => false,
-            Purpose::GoingOn => self.plan.is_set_aside(),
-            Purpose::Unrelated | Purpose::OtherWork => true,
-        }
-    }
-
-    /// A side job may well touch one of the plan's files, but hardly two.
-    fn is_proven(&self, batches: &[Batch]) -> bool {
-        let named: BTreeSet<_> =
-            batches.iter().flat_map(|it| it.named_by(&self.mentions)).collect();
-        named.len() >= self.mentions.count().clamp(1, 2)
-            || batches.iter().any(|batch| self.is_echoed(batch))
-    }
-
-    /// Whether nothing speaks against these being the plan's first changes.
-    fn begins_the_work(&self, batches: &[Batch]) -> bool {
-        if batches.iter().any(|batch| self.is_named(batch) || self.is_echoed(batch)) {
-            return true;
-        }
-        let mut branches = batches.iter().flat_map(|batch| &batch.branches);
-        let speaks_against = self.mentions.is_telling()
-            || branches.any(|branch| self.plan.avoids(branch))
-            || (self.turn.purpose == Purpose::GoingOn && self.are_foreign(batches))
-            || self.other_plans.iter().any(|other| is_awaited_by(other, batches));
-        !speaks_against
-    }
-
-    fn was_committed_before(&self, paths: &[String], began: &GitLocation) -> bool {
-        let since_work = self.branches.since(began);
-        let since_turn = self.branches.since(&self.turn.start);
-        let has_work = |commit: &Commit| {
-            commit.files.iter().any(|path| !paths::is_shared(path) && paths.contains(path))
-        };
-        let mut commits = self.branches.all.iter().flat_map(|branch| &branch.commits);
-        commits.any(|it| since_work.is_new(it) && !since_turn.is_new(it) && has_work(it))
-    }
-
-    fn is_named(&self, batch: &Batch) -> bool {
-        batch.named_by(&self.mentions).next().is_some()
-    }
-
-    /// Whether its subject or branch repeats the plan's title, and its files allow that.
-    fn is_echoed(&self, batch: &Batch) -> bool {
-        let mut labels = batch.subject.iter().chain(&batch.branches);
-        (!self.mentions.is_telling() || self.is_named(batch))
-            && labels.any(|label| echoes(self.text, label))
-    }
-
-    fn are_foreign(&self, batches: &[Batch]) -> bool {
-        let subjects = batches.iter().filter_map(|batch| batch.subject.as_deref());
-        let names = batches.iter().flat_map(|batch| batch.branches.iter().chain(&batch.paths));
-        are_foreign(self.text, subjects, names.map(String::as_str))
-    }
-}
-
-impl Batch {
-    /// Any work may touch a README or a lock file, so those count only if no other is named.
-    fn named_by<'a>(&'a self, mentions: &Mentions) -> impl Iterator<Item = &'a String> {
-        let counts = |path: &&String| !paths::is_shared(path) || !mentions.is_telling();
-        self.paths.iter().filter(counts).filter(|path| mentions.names(path))
-    }
-}
-
-/// Whether a plan that is not begun names these files. A session may carry out an earlier plan.
-fn is_awaited_by(plan: &Plan, batches: &[Batch]) -> bool {
-    if matches!(plan.changes(), Changes::Files { .. }) {
-        return false;
-    }
-    let approved = plan.latest().filter(|version| version.is_approved());
-    let Some(text) = approved.and_then(|version| version.text()) else { return false };
-    let mentions = Mentions::of(text);
-    batches.iter().any(|batch| batch.named_by(&mentions).next().is_some())
 }

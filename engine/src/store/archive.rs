@@ -4,15 +4,18 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use aho_corasick::AhoCorasick;
+use memchr::{memchr, memrchr};
+
 use super::Store;
 use super::disk::{self, Staged};
-use crate::Result;
-use crate::ledger::Plan;
+use crate::ledger::{Plan, format};
+use crate::{Cause, Result};
 
 /// A line that a kill cut short is passed over. Its plan is then still in the state file.
 pub fn parse(bytes: &[u8]) -> Vec<Plan> {
     let text = String::from_utf8_lossy(bytes);
-    text.lines().filter_map(|line| serde_json::from_str(line).ok()).collect()
+    text.lines().filter_map(format::parse_archived).collect()
 }
 
 pub fn encode(plans: &[Plan]) -> io::Result<Vec<u8>> {
@@ -20,12 +23,27 @@ pub fn encode(plans: &[Plan]) -> io::Result<Vec<u8>> {
     for plan in plans {
         // The line break comes first, so that it also ends a line that was cut short.
         bytes.push(b'\n');
-        serde_json::to_writer(&mut bytes, plan)?;
+        bytes.extend(format::encode_entry(plan)?);
     }
     Ok(bytes)
 }
 
 impl Store {
+    /// The archived plans whose lines have one of these texts. The others are not parsed.
+    pub fn archived_with(&self, texts: &[&str]) -> Result<Vec<Plan>> {
+        let bytes = self.archive_bytes()?;
+        let searcher = AhoCorasick::new(texts).cause("cannot search the archive")?;
+        let mut plans = Vec::new();
+        let mut rest = &bytes[..];
+        while let Some(hit) = searcher.find(rest) {
+            let start = memrchr(b'\n', &rest[..hit.start()]).unwrap_or(0);
+            let end = memchr(b'\n', &rest[hit.end()..]).map_or(rest.len(), |it| hit.end() + it);
+            plans.extend(parse(&rest[start..end]));
+            rest = &rest[end..];
+        }
+        Ok(plans)
+    }
+
     pub(super) fn archive_bytes(&self) -> Result<Vec<u8>> {
         Ok(disk::load(&self.archive_path())?.unwrap_or_default())
     }
@@ -43,7 +61,7 @@ impl Store {
         }
         let mut file = disk::private().append(true).create(true).open(self.archive_path())?;
         file.write_all(&new)?;
-        file.sync_data()
+        disk::sync(&file)
     }
 
     pub(super) fn replace_archive(&self, bytes: &[u8]) -> io::Result<()> {
@@ -52,7 +70,7 @@ impl Store {
         staged.commit()
     }
 
-    fn archive_path(&self) -> PathBuf {
+    pub(super) fn archive_path(&self) -> PathBuf {
         self.path.with_extension("archive.jsonl")
     }
 }

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::activity::short_hash;
 use super::{Store, disk};
-use crate::hash::hash;
 use crate::ledger::{Attention, Ledger};
 use crate::{file, reading};
 
@@ -27,6 +27,8 @@ pub struct HookCache {
     older_sessions: String,
     /// The ids of waiting versions with some phrases of each, oldest first.
     quotable: Vec<(String, Vec<String>)>,
+    /// The paths of the same versions' plan files, each with the version's id.
+    plan_files: Vec<(String, String)>,
 }
 
 impl HookCache {
@@ -37,8 +39,11 @@ impl HookCache {
         self.open_sessions.get(session).or_else(|| is_older().then_some(&Attention::Everything))
     }
 
-    /// The id of the waiting version whose text a prompt holds.
+    /// The id of the waiting version whose text a prompt holds, or whose file it names.
     pub fn quoted_by(&self, prompt: &str) -> Option<&str> {
+        if let Some((_, id)) = self.plan_files.iter().rfind(|(path, _)| prompt.contains(path)) {
+            return Some(id);
+        }
         if self.quotable.is_empty() {
             return None;
         }
@@ -49,11 +54,17 @@ impl HookCache {
     fn of(ledger: &Ledger, stamp: String) -> Self {
         let mut sessions = ledger.open_sessions().into_iter();
         let open_sessions = sessions.by_ref().take(MAX_SESSIONS).collect();
-        let mut waiting: Vec<_> =
-            ledger.plans().iter().filter_map(|it| it.movable_version()).collect();
-        waiting.sort_by_key(|version| version.at());
+        let mut waiting: Vec<_> = ledger
+            .plans()
+            .iter()
+            .filter_map(|plan| Some((plan, plan.movable_version()?)))
+            .collect();
+        waiting.sort_by_key(|(_, version)| version.at());
         let newest = &waiting[waiting.len().saturating_sub(MAX_QUOTABLE)..];
-        let quotable = newest.iter().filter_map(|version| {
+        let plan_files = newest.iter().flat_map(|(plan, version)| {
+            plan.files().iter().map(|path| (path.clone(), version.id().to_owned()))
+        });
+        let quotable = newest.iter().filter_map(|(_, version)| {
             let text = version.text()?;
             let phrases = reading::phrases(&text[..text.floor_char_boundary(QUOTABLE_BYTES)]);
             Some((version.id().to_owned(), phrases))
@@ -63,12 +74,9 @@ impl HookCache {
             open_sessions,
             older_sessions: sessions.map(|(session, _)| short_hash(&session)).collect(),
             quotable: quotable.collect(),
+            plan_files: plan_files.collect(),
         }
     }
-}
-
-fn short_hash(session: &str) -> String {
-    hash([session]).split_off(24)
 }
 
 impl Store {
@@ -91,6 +99,6 @@ impl Store {
     }
 
     fn cache_path(&self) -> PathBuf {
-        self.side_dir.join("hook-cache.json")
+        self.side_dir.join("sessions.json")
     }
 }

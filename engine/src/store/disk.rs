@@ -57,13 +57,15 @@ impl Staged {
         remove(&temporary)?;
         let mut file = private().write(true).create_new(true).open(&temporary)?;
         let temporary = TempPath::try_from_path(temporary)?;
+        // The lock tells a write that is under way from what a kill has left.
+        let _ = file.try_lock();
         file.write_all(bytes)?;
         Ok(Self { file, temporary, path: path.to_owned() })
     }
 
     /// Waits until the content is on the disk.
     pub fn sync(&self) -> io::Result<()> {
-        self.file.sync_data()
+        sync(&self.file)
     }
 
     pub fn commit(self) -> io::Result<()> {
@@ -75,11 +77,23 @@ impl Staged {
     }
 }
 
-/// Waits until a rename in this file's folder is on the disk.
+/// Waits until the system has handed a file's content to the disk. On macOS the standard library
+/// would also empty the disk's own cache, which takes up to 30 ms and fails on network shares.
+pub fn sync(file: &File) -> io::Result<()> {
+    #[cfg(target_vendor = "apple")]
+    return Ok(rustix::fs::fsync(file)?);
+    #[cfg(not(target_vendor = "apple"))]
+    file.sync_data()
+}
+
+/// Waits until a rename in this file's folder is on the disk, where the file system can tell.
 pub fn sync_folder_of(path: &Path) -> io::Result<()> {
-    match path.parent() {
-        Some(folder) if cfg!(unix) => File::open(folder)?.sync_all(),
-        _ => Ok(()),
+    let Some(folder) = path.parent().filter(|_| cfg!(unix)) else { return Ok(()) };
+    match sync(&File::open(folder)?) {
+        Err(error) if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => {
+            Ok(())
+        }
+        result => result,
     }
 }
 

@@ -5,14 +5,15 @@
 
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
 use super::Store;
 use super::disk::{self, Staged};
+use super::lock::Lock;
 use crate::hash::hash;
-use crate::ledger::SessionSteps;
+use crate::ledger::{SessionSteps, format};
 use crate::{Cause, Result, file};
 
 /// A half-written entry of this age was left by a kill.
@@ -21,9 +22,15 @@ const WRITE_PATIENCE: SignedDuration = SignedDuration::from_secs(60);
 /// An entry, with the name of its file.
 type NamedSteps = (String, SessionSteps);
 
+/// Whether a write waits for the disk.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Durability {
+    Synced,
+    Cached,
+}
+
 impl Store {
-    /// `is_precious` waits for the disk, which the mere start or end of a turn is not worth.
-    pub fn put_in_inbox(&self, steps: &SessionSteps, is_precious: bool) -> Result<()> {
+    pub(super) fn put_in_inbox(&self, steps: &SessionSteps, durability: Durability) -> Result<()> {
         let name = format!(
             "{:020}-{}-{}.json",
             Timestamp::now().as_nanosecond(),
@@ -33,8 +40,8 @@ impl Store {
         let path = self.inbox_dir().join(name);
         let write = || -> io::Result<()> {
             fs::create_dir_all(self.inbox_dir())?;
-            let staged = Staged::new(&path, &serde_json::to_vec(steps)?)?;
-            if !is_precious {
+            let staged = Staged::new(&path, &format::encode_entry(steps)?)?;
+            if durability == Durability::Cached {
                 return staged.commit();
             }
             staged.sync()?;
@@ -52,7 +59,6 @@ impl Store {
 
     /// The files to remove once they are taken in, and their steps, oldest first.
     pub(super) fn read_inbox(&self) -> Result<(Vec<PathBuf>, Vec<NamedSteps>)> {
-        let is_whole = |path: &PathBuf| path.extension().is_some_and(|it| it == "json");
         let is_stale = |at| Timestamp::now().duration_since(at) > WRITE_PATIENCE;
         let mut files = self.inbox_files();
         files.retain(|path| is_whole(path) || file::modified(path).is_some_and(is_stale));
@@ -65,11 +71,18 @@ impl Store {
                 read => read.cause(path.display())?,
             };
             // A power cut can spoil only an entry that was not worth waiting for.
-            if let (Some(name), Ok(steps)) = (path.file_name(), serde_json::from_slice(&bytes)) {
+            if let (Some(name), Some(steps)) = (path.file_name(), format::parse_inbox(&bytes)) {
                 entries.push((name.to_string_lossy().into_owned(), steps));
             }
         }
         Ok((files, entries))
+    }
+
+    /// Removes what killed hooks have left half written. A hook that is still writing has a lock on
+    /// its file.
+    pub(super) fn discard_unfinished_entries(&self) -> io::Result<()> {
+        let is_left = |path: &&PathBuf| !is_whole(path) && !Lock::is_held(path);
+        self.inbox_files().iter().filter(is_left).try_for_each(|path| disk::remove(path))
     }
 
     fn inbox_files(&self) -> Vec<PathBuf> {
@@ -79,4 +92,8 @@ impl Store {
     fn inbox_dir(&self) -> PathBuf {
         self.side_dir.join("inbox")
     }
+}
+
+fn is_whole(entry: &Path) -> bool {
+    entry.extension().is_some_and(|it| it == "json")
 }

@@ -49,7 +49,7 @@ impl Store {
         let (inbox, entries) = self.read_inbox()?;
         let bytes = disk::load(&self.path)?.unwrap_or_default();
         let (mut ledger, source) = match self.parse(&bytes)? {
-            Parsed::Current(ledger) => (ledger, Source::StateFile),
+            Parsed::Current(ledger) | Parsed::Format2(ledger) => (ledger, Source::StateFile),
             parsed => self.load_elsewhere(parsed)?,
         };
         ledger.record_inbox(&entries);
@@ -64,7 +64,7 @@ impl Store {
         }
         Ok(match state_file {
             // In a bare repository, 0.1 kept its file here too.
-            Parsed::Migrated(ledger) => (ledger, Source::StateFile),
+            Parsed::Format1(ledger) => (ledger, Source::StateFile),
             _ => (restored(copy), Source::Copy),
         })
     }
@@ -84,7 +84,9 @@ impl Store {
 /// The copy may be a write behind, so what it calls unposted might have gone out.
 fn restored(copy: Option<Parsed>) -> Ledger {
     match copy {
-        Some(Parsed::Current(mut ledger) | Parsed::Migrated(mut ledger)) => {
+        Some(
+            Parsed::Current(mut ledger) | Parsed::Format1(mut ledger) | Parsed::Format2(mut ledger),
+        ) => {
             ledger.hold_as_restored();
             ledger
         }

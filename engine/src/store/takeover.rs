@@ -1,4 +1,4 @@
-//! Takes over the state file that 0.1 kept at the main work tree's root.
+//! Takes over the state file that 0.1 kept at the main work tree's root, and tidies up after 0.2.
 //!
 //! The file is set aside and replaced by one that 0.1 refuses, before the new state is put in
 //! place. So wherever a kill comes, the two releases never go on from the same state.
@@ -20,7 +20,7 @@ const TOMBSTONE: &[u8] = b"{\"version\": 2, \"moved to\": \"the git directory\"}
 impl Store {
     /// What 0.1 has left for this clone. `copy` is what the copy of the state holds.
     pub(super) fn left_by_0_1(&self, copy: Option<&Parsed>) -> Result<Option<Ledger>> {
-        if let Some(Parsed::Current(_)) = copy {
+        if let Some(Parsed::Current(_) | Parsed::Format2(_)) = copy {
             return Ok(None);
         }
         let Some(ledger) = self.old_path().and_then(|old| read_format_1(&old)) else {
@@ -28,7 +28,7 @@ impl Store {
         };
         // A file of that name can also arrive by a merge, a patch or an archive.
         let is_ours = match copy {
-            Some(Parsed::Migrated(copy)) => format::have_same_origin(copy, &ledger),
+            Some(Parsed::Format1(copy)) => format::have_same_origin(copy, &ledger),
             _ => {
                 (self.is_excluded() || self.is_old_file_private()) && !self.is_old_file_tracked()?
             }
@@ -69,7 +69,39 @@ impl Store {
     }
 
     fn is_old_file_tracked(&self) -> Result<bool> {
-        self.repo.work_tree(None).map_or(Ok(false), |main| main.tracks(FILE))
+        let ask_git = || self.repo.work_tree(None).map_or(Ok(false), |main| main.tracks(FILE));
+        self.is_old_file_tracked.get_or_init(ask_git).clone()
+    }
+
+    /// Asks git now what a takeover needs to know, so that git does not run under the lock.
+    pub(super) fn look_for_state_of_0_1(&self) {
+        if !self.copy_path().exists() && self.old_path().is_some() {
+            let _ = self.is_old_file_tracked();
+        }
+    }
+
+    /// Whether 0.1 has told git to ignore its file.
+    fn is_excluded(&self) -> bool {
+        let excluded = fs::read(self.repo.common_dir.join("info/exclude")).unwrap_or_default();
+        String::from_utf8_lossy(&excluded).lines().any(|line| line == format!("/{FILE}*"))
+    }
+
+    /// Removes the link that 0.2 made at the work tree's root, through which a packer reads all stored
+    /// text, and its notes, which may quote a plan. `linked` says that 0.2 was here, so it goes last.
+    pub(super) fn remove_leftovers_of_0_2(&self) {
+        let link = self.repo.main_root().map(|root| root.join(FILE));
+        if let Some(link) = link.filter(|it| fs::read_link(it).is_ok_and(|to| to.ends_with(FILE))) {
+            let _ = fs::remove_file(link);
+        }
+        if !["linked", "hook-cache.json"].iter().any(|name| self.side_dir.join(name).exists()) {
+            return;
+        }
+        for folder in ["notes", "noticed"] {
+            let _ = fs::remove_dir_all(self.side_dir.join(folder));
+        }
+        for file in ["schedule.json", "schedule.lock", "hook-cache.json", "linked"] {
+            let _ = fs::remove_file(self.side_dir.join(file));
+        }
     }
 
     /// 0.1 made its file private. Git does that only under a umask that hides its own files too.
@@ -85,7 +117,7 @@ impl Store {
 
 fn read_format_1(path: &Path) -> Option<Ledger> {
     match format::parse(&disk::load(path).ok()??, Timestamp::now()) {
-        Parsed::Migrated(ledger) => Some(ledger),
+        Parsed::Format1(ledger) => Some(ledger),
         _ => None,
     }
 }

@@ -4,7 +4,6 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use super::journal::Journal;
 use super::{Store, disk};
 use crate::{Cause, Result, file};
 
@@ -36,9 +35,9 @@ impl Store {
         }
     }
 
-    /// Removes what cannot be scrubbed: old messages, a damaged file, and half-written ones.
+    /// Removes what cannot be scrubbed: a damaged state file, and half-written ones.
     pub fn discard_traces(&self) -> Result<()> {
-        Journal(self.side_dir.clone()).clear();
+        self.discard_unfinished_entries().cause("cannot empty the inbox")?;
         for entry in fs::read_dir(&self.side_dir).into_iter().flatten().flatten() {
             if entry.file_name().to_string_lossy().starts_with(".tmp") {
                 let _ = fs::remove_file(entry.path());

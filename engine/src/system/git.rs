@@ -6,6 +6,7 @@
 mod bare;
 pub mod blame;
 pub mod graph;
+pub mod patch;
 pub mod reflogs;
 pub mod remote;
 pub mod status;
@@ -14,6 +15,7 @@ pub mod trunks;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -21,8 +23,10 @@ use memchr::memmem;
 
 use crate::{Cause, Env, Error, Result, process};
 
-/// How long git may take. `status` has a limit of its own.
+/// How long git may take.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// A cold scan of a very large work tree takes this long at worst.
+const SLOW_PATIENCE: Duration = Duration::from_secs(60);
 
 /// One work tree of a repository, or the top of a bare one.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,6 +37,8 @@ pub struct Repo {
     /// The git directory that all work trees share.
     pub common_dir: PathBuf,
     is_bare_top: bool,
+    /// The PATH for git, which starts filters such as `git-lfs`. `None` for this process's own.
+    search_path: Option<Arc<str>>,
 }
 
 impl Repo {
@@ -40,10 +46,11 @@ impl Repo {
     pub fn discover(env: &Env) -> Option<Self> {
         let ceilings = env.var("GIT_CEILING_DIRECTORIES").unwrap_or_default();
         let ceilings: Vec<_> = std::env::split_paths(ceilings).collect();
-        Self::around(&env.cwd, &ceilings).or_else(|| {
+        let repo = Self::around(&env.cwd, &ceilings).or_else(|| {
             env.var("GIT_DIR")?;
             Self::ask_git(Command::new("git").current_dir(&env.cwd))
-        })
+        })?;
+        Some(Self { search_path: env.var("PATH").map(Arc::from), ..repo })
     }
 
     /// The work tree that holds `dir`, looking no higher than any of `ceilings`.
@@ -54,7 +61,7 @@ impl Repo {
         let bare =
             || roots.clone().find_map(|root| Self::new(root, root).filter(|it| it.is_bare_top));
         let repo = roots.clone().find_map(Self::rooted_at).or_else(bare)?;
-        if !is_ours(&repo.git_dir) {
+        if !is_ours(&repo.git_dir) || !is_ours(&repo.root) {
             // Only git knows whether `safe.directory` admits another user's repository.
             return Self::ask_git(&mut git_in(&dir));
         }
@@ -77,12 +84,12 @@ impl Repo {
             None => git_dir.clone(),
         };
         let is_bare_top = git_dir == common_dir && bare::is_bare(&common_dir);
-        Some(Self { root: root.to_owned(), git_dir, common_dir, is_bare_top })
+        Some(Self { root: root.to_owned(), git_dir, common_dir, is_bare_top, search_path: None })
     }
 
     fn ask_git(git: &mut Command) -> Option<Self> {
         let paths =
-            output(git.args(["rev-parse", "--show-toplevel", "--absolute-git-dir"]), PATIENCE)
+            output(git.args(["rev-parse", "--show-toplevel", "--absolute-git-dir"]), "", PATIENCE)
                 .ok()?;
         let (root, git_dir) = paths.split_once('\n')?;
         Self::new(root.as_ref(), git_dir.as_ref())
@@ -90,16 +97,22 @@ impl Repo {
 
     /// Runs git in this work tree and returns what it printed.
     pub fn git(&self, args: &[&str]) -> Result<String> {
-        self.git_within(PATIENCE, args)
+        output(self.command().args(args), "", PATIENCE)
     }
 
-    fn git_within(&self, limit: Duration, args: &[&str]) -> Result<String> {
+    /// The same, for a command that may read many files or commits, and is given `input`.
+    fn slow_git(&self, args: &[&str], input: &str) -> Result<String> {
+        output(self.command().args(args), input, SLOW_PATIENCE)
+    }
+
+    fn command(&self) -> Command {
         let mut git = git_in(&self.root);
+        git.envs(self.search_path.iter().map(|path| ("PATH", &**path)));
         git.env("GIT_DIR", &self.git_dir);
         if !self.is_bare_top {
             git.env("GIT_WORK_TREE", &self.root);
         }
-        output(git.args(args), limit)
+        git
     }
 
     /// Whether this is the top of a bare repository, which has no files of its own.
@@ -140,7 +153,7 @@ impl Repo {
             None if bare::is_bare(&self.common_dir) => return None,
             None => (self.main_root()?, self.common_dir.clone()),
         };
-        Some(Self { root, git_dir, common_dir: self.common_dir.clone(), is_bare_top: false })
+        Some(Self { root, git_dir, is_bare_top: false, ..self.clone() })
     }
 
     /// Where the main work tree is, or would be if the repository were not bare.
@@ -199,6 +212,16 @@ impl Repo {
             .or_else(|| self.git(&["rev-parse", "--quiet", "--verify", "HEAD"]).ok())
     }
 
+    /// The same, if two small files tell. An idle hook can afford no more.
+    pub fn commit_if_at_hand(&self) -> Option<String> {
+        let head = first_line(&self.git_dir.join("HEAD"))?;
+        let commit = match head.strip_prefix("ref: ") {
+            Some(name) => first_line(&self.common_dir.join(name))?,
+            None => head,
+        };
+        is_hash(&commit).then_some(commit)
+    }
+
     /// The commit that a branch points at. `None` if there is no such branch.
     pub fn tip(&self, branch: &str) -> Option<String> {
         self.resolve(&format!("refs/heads/{branch}"))
@@ -206,8 +229,16 @@ impl Repo {
 
     /// Whether a branch of this name exists here, or only on the remote that it was pushed to.
     pub fn has_branch(&self, branch: &str) -> bool {
-        self.tip(branch).is_some()
-            || self.resolve(&format!("refs/remotes/origin/{branch}")).is_some()
+        self.tip(branch).is_some() || self.tip_on_origin(branch).is_some()
+    }
+
+    /// Whether this clone knows of a branch of this name on a remote.
+    pub fn is_pushed(&self, branch: &str) -> bool {
+        self.last_push(branch).is_some() || self.tip_on_origin(branch).is_some()
+    }
+
+    pub fn tip_on_origin(&self, branch: &str) -> Option<String> {
+        self.resolve(&format!("refs/remotes/origin/{branch}"))
     }
 
     fn resolve(&self, name: &str) -> Option<String> {
@@ -243,6 +274,57 @@ impl Repo {
         remotes.filter_map(|remote| crate::file::modified(&remote.path().join(branch))).max()
     }
 
+    /// The size of a branch's reflog, which grows with each move of the branch.
+    pub fn reflog_bytes(&self, branch: &str) -> Option<u64> {
+        Some(fs::metadata(self.common_dir.join("logs/refs/heads").join(branch)).ok()?.len())
+    }
+
+    pub fn head_log_bytes(&self) -> Option<u64> {
+        Some(fs::metadata(self.git_dir.join("logs/HEAD")).ok()?.len())
+    }
+
+    /// Whether git ignores a folder of this work tree.
+    pub fn ignores(&self, folder: &Path) -> bool {
+        let Some(path) = self.relative(folder).filter(|path| !path.is_empty()) else {
+            return false;
+        };
+        self.git(&["check-ignore", "--quiet", "--", &format!("./{path}")]).is_ok()
+    }
+
+    /// A path as git writes it, from this work tree's root. The file need not exist.
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        let existing = path.ancestors().find(|it| it.is_dir())?;
+        let real = dunce::canonicalize(existing).ok()?.join(path.strip_prefix(existing).ok()?);
+        let parts = real.strip_prefix(&self.root).ok()?.iter().map(|part| part.to_str());
+        Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
+    }
+
+    /// The id that a forge has named, if this clone has that commit.
+    pub fn commit_id(&self, id: &str) -> Option<String> {
+        let is_there =
+            is_hash(id) && self.git(&["cat-file", "-e", &format!("{id}^{{commit}}")]).is_ok();
+        is_there.then(|| id.to_owned())
+    }
+
+    /// The text of a file in a commit. `None` if it is not there.
+    pub fn file_at(&self, commit: &str, path: &str) -> Option<String> {
+        self.git(&["cat-file", "blob", &format!("{commit}:{path}")]).ok()
+    }
+
+    /// The files under a folder of a commit. An empty `folder` stands for the root's own files.
+    pub fn files_at(&self, commit: &str, folder: &str) -> Result<Vec<String>> {
+        let args = ["--literal-pathspecs", "ls-tree", "-z", "--name-only"];
+        let rest = if folder.is_empty() { vec![commit] } else { vec!["-r", commit, "--", folder] };
+        self.paths(&[&args[..], &rest].concat())
+    }
+
+    /// Runs a git command that prints paths, each with a NUL after it.
+    pub fn paths(&self, args: &[&str]) -> Result<Vec<String>> {
+        let output = self.git(args)?;
+        let paths = output.split('\0').map(|path| path.trim_start_matches('\n'));
+        Ok(paths.filter(|path| !path.is_empty()).map(str::to_owned).collect())
+    }
+
     /// Whether `ancestor` is in the history of `commit`. `None` if this clone lacks either.
     pub fn is_ancestor(&self, ancestor: &str, commit: &str) -> Option<bool> {
         if !is_hash(ancestor) || !is_hash(commit) {
@@ -264,11 +346,14 @@ fn git_in(dir: &Path) -> Command {
         git.env_remove(name);
     }
     git.env_remove("GIT_LITERAL_PATHSPECS").env("GIT_OPTIONAL_LOCKS", "0").current_dir(dir);
+    // A partial clone would fetch what it lacks, which can raise a key's prompt. Git before 2.44
+    // knows only the second of these.
+    git.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "");
     git
 }
 
-fn output(git: &mut Command, limit: Duration) -> Result<String> {
-    let output = process::run(git, Vec::new(), limit).cause("git")?;
+fn output(git: &mut Command, input: &str, limit: Duration) -> Result<String> {
+    let output = process::run(git, input.into(), limit).cause("git")?;
     let text = |bytes| String::from_utf8_lossy(bytes).trim_end().to_owned();
     match output.status.success() {
         true => Ok(text(&output.stdout)),

@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
-use jiff::Timestamp;
-
 use super::with_plans;
 use crate::config::Delivery;
 use crate::hash::hash;
-use crate::host::deliver::{DeliveryRequest, Report, Trigger};
+use crate::host::deliver::{Asker, DeliveryRequest, Report, Scope};
 use crate::host::steps::{StepMaker, tidy};
 use crate::host::view::Listed;
-use crate::ledger::{MAX_PLAN_MIB, Proposal, SessionSteps, Sign, Step, StepKind};
-use crate::{Engine, Error, Result, file, routing};
+use crate::ledger::{Document, MAX_PLAN_MIB, Proposal, SessionSteps, Signal, Step, StepKind};
+use crate::reading::plan_files::with_title;
+use crate::{Engine, Error, Result, file};
 
 /// UTF-16 takes two bytes for each of the largest plan's.
 pub const MAX_FILE_MIB: usize = 2 * MAX_PLAN_MIB;
@@ -47,23 +46,22 @@ impl Engine {
         let steps = self.steps_of_file(text, path)?;
         let (version, is_new) = store.update(|ledger| {
             let known = ledger.items().count();
-            match path {
-                Some(_) => ledger.record_document(&steps),
-                None => ledger.record(&steps),
-            }
+            ledger.record(&steps);
             let version = ledger.proposed_by(&steps.session).map(|version| version.id().to_owned());
             Ok((version, ledger.items().count() > known))
         })?;
         let ids = Vec::from_iter(version);
         let mut reports = Vec::new();
         if self.delivery() != Delivery::Manual && self.config.blocker().is_none() {
-            reports =
-                self.route_and_deliver(&DeliveryRequest::new(Trigger::Hook, Some(ids.clone())))?;
+            reports = self.route_and_deliver(&DeliveryRequest::new(
+                Asker::Hook,
+                Scope::PlansOf(ids.iter().cloned().collect()),
+            ))?;
         }
         let ledger = store.read()?;
         let stored = ids.first().and_then(|id| ledger.item(id));
         Ok(Added {
-            item: self.list_named(&with_plans(&ledger, &ids))?.pop(),
+            item: self.list_named(&with_plans(&ledger, &ids)).pop(),
             is_new,
             is_revision: stored.is_some_and(|(plan, _)| plan.versions().count() > 1),
             is_dropped: stored.is_some_and(|(_, version)| version.is_dropped()),
@@ -72,26 +70,40 @@ impl Engine {
     }
 
     fn steps_of_file(&self, text: &str, path: Option<&Path>) -> Result<SessionSteps> {
-        let input = StepMaker::new(self).input(text);
-        let input = input.ok_or_else(empty)?;
-        let now = Timestamp::now();
-        let proposal = Proposal { input, sign: Sign::Marked, is_report: false, happened_at: None };
-        let location = routing::here(self.repo()?, now);
         let path = path.map(|path| dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned()));
+        let in_repository = path.as_ref().and_then(|path| self.repo.as_ref()?.relative(path));
+        let titled = match &path {
+            Some(path) => {
+                with_title(&tidy(text), &in_repository.clone().unwrap_or_else(|| name_of(path)))
+            }
+            None => text.to_owned(),
+        };
+        let mut input = StepMaker::new(self).input(&titled).ok_or_else(empty)?;
+        // The same text adds nothing, from whichever file it comes.
+        input.hash = hash([tidy(text)]);
+        let document = Some(Document::Added(in_repository)).filter(|_| path.is_some());
         let name =
             path.map_or("stdin".to_owned(), |path| hash([path.as_os_str().as_encoded_bytes()]));
+        let location = self.here()?;
+        let step = Step {
+            kind: StepKind::Plan(Proposal { document, ..Proposal::new(input, Signal::Marked) }),
+            plan_mode: false,
+            at: location.since,
+            happened_at: None,
+            location,
+        };
         Ok(SessionSteps {
             agent: AGENT.to_owned(),
             session: format!("{AGENT}/{name}"),
-            former_branch_names: Vec::new(),
-            steps: vec![Step {
-                kind: StepKind::Plan(proposal),
-                plan_mode: false,
-                at: now,
-                location,
-            }],
+            steps: vec![step],
+            ..SessionSteps::default()
         })
     }
+}
+
+/// The folders of a file outside the repository are nobody else's business.
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 fn empty() -> Error {

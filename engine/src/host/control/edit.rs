@@ -44,9 +44,9 @@ impl Engine {
             self.resume_delivery()?;
             return change.map(|_| None);
         };
-        store.discard_traces()?;
+        self.discard_traces(&store)?;
         let takedown = self.take_down(leftovers)?;
-        Ok(Some(Takedown { items: self.list_named(&after)?, ..takedown }))
+        Ok(Some(Takedown { items: self.list_named(&after), ..takedown }))
     }
 
     /// `None` if the user leaves the item as it is.

@@ -1,10 +1,22 @@
 //! Makes the entry that a sink sees out of a plan's stored items.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use crate::hash::hash;
-use crate::ledger::{Attempt, Due, Item, Plan, Publication};
-use crate::{Decision, Entry, Posted, Redacted, Result, Status};
+use crate::host::plan_files::CommittedFiles;
+use crate::ledger::{Attempt, Due, Item, Plan, Policy, Publication};
+use crate::reading::Choice;
+use crate::{Decision, Entry, Posted, Redacted, Result, Status, Work};
+
+/// Packs entries for one target. Everything is redacted afresh, the earlier version for the diff
+/// included.
+pub struct Packer<'a> {
+    pub sink: &'a str,
+    pub target: &'a str,
+    pub branch: Option<&'a str>,
+    pub policy: Policy,
+    pub redact: &'a dyn Fn(&str) -> Result<Redacted>,
+}
 
 /// An entry, and the items that count as sent once it is.
 pub struct OutgoingEntry {
@@ -13,29 +25,35 @@ pub struct OutgoingEntry {
     pub ids: Vec<String>,
     /// It goes to this target even if it is posted elsewhere.
     pub is_owed: bool,
+    /// The versions of its plan that stand at the same target, oldest first.
+    pub earlier: Vec<EarlierVersion>,
+    /// The items' stored texts, redacted, by which a later `edit` shows.
+    pub stored_texts: HashSet<String>,
     revision: usize,
-    /// The keys of the entry's `previous` version, and of the one that it returns to.
-    previous_keys: Vec<String>,
     returned_keys: Vec<String>,
 }
 
-type Redact<'a> = &'a dyn Fn(&str) -> Result<Redacted>;
+pub struct EarlierVersion {
+    pub id: String,
+    pub keys: Vec<String>,
+    /// `None` if it is gone, or known to have been cut on the forge.
+    pub text: Option<Redacted>,
+}
 
-impl OutgoingEntry {
-    /// Everything is redacted afresh, the earlier version for the diff included. Only versions at
-    /// the same target count as earlier ones.
+impl Packer<'_> {
+    /// `committed` are the plan's files, if a link to them is to stand for its text.
     pub fn pack(
+        &self,
         plan: &Plan,
         due: &Due,
-        (sink, target): (&str, &str),
-        branch: Option<&str>,
-        redact: Redact,
-    ) -> Result<Self> {
-        let is_before = |version: &&Item| due.version.is_none_or(|due| due.id() != version.id());
+        committed: Option<CommittedFiles>,
+    ) -> Result<OutgoingEntry> {
+        let redact = self.redact;
+        let is_before =
+            |version: &&Item| !due.is_link && due.version.is_none_or(|it| it.id() != version.id());
         let earlier = plan.versions().take_while(is_before);
         let earlier: Vec<_> =
-            earlier.filter_map(|it| Some((it, it.posted_at(sink, target)?))).collect();
-        let previous = earlier.last().copied();
+            earlier.filter_map(|it| Some((it, it.posted_at(self.sink, self.target)?))).collect();
         let is_returned_to =
             |(earlier, _): &(&Item, _)| due.version.is_some_and(|it| it.is_same_as(earlier));
         let returned = earlier.iter().copied().find(is_returned_to);
@@ -44,74 +62,150 @@ impl OutgoingEntry {
             key: String::new(),
             earlier_keys: Vec::new(),
             agent: redact(due.items().next().map_or("", Item::agent))?,
-            branch: branch.map(redact).transpose()?,
+            branch: self.branch.map(redact).transpose()?,
             commit: plan.origin().commit.clone(),
-            decisions: Vec::new(),
+            decisions: self.decisions(plan, due)?,
             plan: None,
-            previous: previous.map(|it| posted(it, redact)).transpose()?,
-            returns_to: returned.map(|it| posted(it, redact)).transpose()?,
+            previous: earlier.last().map(|&it| self.posted(it)).transpose()?,
+            returns_to: returned.map(|it| self.posted(it)).transpose()?,
             work: None,
             link: None,
             files: Vec::new(),
         };
-        for item in &due.decisions {
-            if let (Some(question), Some(answer)) = (item.question(), item.text()) {
-                let during_work = item.is_from_work();
-                entry.decisions.push(Decision {
-                    question: redact(question)?,
-                    answer: redact(answer)?,
-                    during_work,
-                });
+        if plan.is_plan_file() && (due.version.is_none() || committed.is_some()) {
+            // The stored text may say more than the committed file, which alone was published.
+            for posted in entry.previous.iter_mut().chain(&mut entry.returns_to) {
+                posted.text = None;
             }
         }
         let mut revision = entry.previous.as_ref().map_or(0, |previous| previous.revision);
-        if let Some((version, text)) = due.version.and_then(|it| Some((it, it.text()?))) {
-            let text = redact(text)?;
-            // Another secret in the same place makes no new version.
-            if entry.previous.as_ref().is_none_or(|it| it.text.as_ref() != Some(&text)) {
-                revision += 1;
-            }
-            let accepted = version.status() == Some(Status::Accepted);
-            entry.plan = Some(crate::Plan { title: text.title(), text, revision, accepted });
+        if let Some(version) = due.version {
+            revision = self.add_version(&mut entry, plan, due, version, committed)?;
         }
-        entry.key = key(&entry);
+        entry.key = match earlier.last().and_then(|(_, publication)| publication.keys().last()) {
+            // The link that is there already leads to the file, however that has changed since.
+            Some(key) if !entry.files.is_empty() => key.clone(),
+            _ => key(&entry),
+        };
         let publications = due.items().take(1).flat_map(Item::publications);
-        let tried = publications.filter(|it| it.is_at(sink, target)).flat_map(Publication::keys);
+        let is_here =
+            |it: &&Publication| it.is_at(self.sink, self.target) && it.is_link() == due.is_link;
+        let tried = publications.filter(is_here).flat_map(Publication::keys);
         entry.earlier_keys = tried.filter(|&key| *key != entry.key).cloned().collect();
 
-        let keys_of = |it: Option<(&Item, &Publication)>| {
-            it.map(|(_, it)| it.keys().to_vec()).unwrap_or_default()
+        let earlier_version = |(version, publication): (&Item, &Publication)| {
+            let text = version.quotable_text().map(|text| redact(text)).transpose()?;
+            Ok(EarlierVersion {
+                id: version.id().to_owned(),
+                keys: publication.keys().to_vec(),
+                text,
+            })
         };
-        Ok(Self {
+        let stored_texts =
+            due.items().flat_map(Item::texts).map(|text| Ok(redact(text)?.to_string()));
+        Ok(OutgoingEntry {
             entry,
             ids: due.items().map(|item| item.id().to_owned()).collect(),
             is_owed: due.target.is_some(),
+            earlier: earlier.into_iter().map(earlier_version).collect::<Result<_>>()?,
+            stored_texts: stored_texts.collect::<Result<_>>()?,
             revision,
-            previous_keys: keys_of(previous),
-            returned_keys: keys_of(returned),
+            returned_keys: returned.map(|(_, it)| it.keys().to_vec()).unwrap_or_default(),
         })
     }
 
+    /// Returns the version's number.
+    fn add_version(
+        &self,
+        entry: &mut Entry,
+        plan: &Plan,
+        due: &Due,
+        version: &Item,
+        committed: Option<CommittedFiles>,
+    ) -> Result<usize> {
+        let redact = self.redact;
+        let mut text =
+            redact(committed.as_ref().map_or(version.text().map_or("", |it| it), |it| &it.text))?;
+        let title = text.title();
+        if let Some((_, first)) = plan.link_target(self.sink).filter(|_| due.is_link) {
+            let url =
+                first.messages().first().and_then(|it| it.url.as_deref()).unwrap_or(first.target());
+            text = redact(&format!("# {title}\n\nThe plan for this work is at {url}"))?;
+            entry.link = Some(url.to_owned());
+        }
+        if let Some(CommittedFiles { commit, paths, .. }) = committed.filter(|_| !due.is_link) {
+            entry.files = paths.iter().map(|path| redact(path)).collect::<Result<_>>()?;
+            entry.work = Some(Work { commit, ..Work::default() });
+        }
+        let mut revision = entry.previous.as_ref().map_or(0, |previous| previous.revision);
+        // Another secret in the same place makes no new version.
+        if entry.previous.as_ref().is_none_or(|it| it.text.as_ref() != Some(&text)) {
+            revision += 1;
+        }
+        // A diff would quote what the user has taken out of this version.
+        if let Some(previous) = entry.previous.as_mut().filter(|_| version.was_cut()) {
+            previous.text = None;
+        }
+        let accepted = version.status() == Some(Status::Accepted);
+        entry.plan = Some(crate::Plan { title, text, revision, accepted });
+        Ok(revision)
+    }
+
+    fn decisions(&self, plan: &Plan, due: &Due) -> Result<Vec<Decision>> {
+        let version = due.version.or_else(|| plan.current(self.policy));
+        let mut decisions = Vec::new();
+        for item in &due.decisions {
+            if let Some((question, answer)) =
+                item.question().zip(published_answer(item, version, self.policy))
+            {
+                decisions.push(Decision {
+                    question: (self.redact)(question)?,
+                    answer: (self.redact)(&answer)?,
+                    during_work: item.is_from_work(),
+                });
+            }
+        }
+        Ok(decisions)
+    }
+
+    fn posted(&self, (version, publication): (&Item, &Publication)) -> Result<Posted> {
+        Ok(Posted {
+            revision: publication.revision(),
+            url: publication.messages().first().and_then(|message| message.url.clone()),
+            text: version.quotable_text().map(|text| (self.redact)(text)).transpose()?,
+        })
+    }
+}
+
+/// What is published of a decision's answer with this version. `None` if it stays local.
+pub fn published_answer(
+    decision: &Item,
+    version: Option<&Item>,
+    policy: Policy,
+) -> Option<Redacted> {
+    let answer = decision.text()?;
+    match policy.choice_in(decision, version) {
+        Choice::Whole => Some(answer.clone()),
+        Choice::Start(length) => Some(answer.cut_at(length)),
+        Choice::Nothing => None,
+    }
+}
+
+impl OutgoingEntry {
     /// Every key under which it may have been published.
     pub fn keys(&self) -> Vec<String> {
         [&self.entry.key].into_iter().chain(&self.entry.earlier_keys).cloned().collect()
     }
 
-    /// The text of its version, and its questions and answers.
-    pub fn texts(&self) -> impl Iterator<Item = &str> {
-        let decisions = self.entry.decisions.iter().flat_map(|it| [&*it.question, &*it.answer]);
-        self.entry.plan.iter().map(|plan| &*plan.text).chain(decisions)
-    }
-
-    /// Its own keys, and those of the versions that it quotes.
+    /// Its own keys, and those of its plan's earlier versions.
     pub fn keys_of_interest(&self) -> impl Iterator<Item = &String> {
         let own = [&self.entry.key].into_iter().chain(&self.entry.earlier_keys);
-        own.chain(&self.previous_keys).chain(&self.returned_keys)
+        own.chain(self.earlier.iter().flat_map(|version| &version.keys))
     }
 
     /// Leaves out the earlier versions whose keys are not there any more.
     pub fn forget_versions_unless(&mut self, is_there: impl Fn(&[String]) -> bool) {
-        if !is_there(&self.previous_keys) {
+        if !self.earlier.last().is_some_and(|previous| is_there(&previous.keys)) {
             self.entry.previous = None;
         }
         if !is_there(&self.returned_keys) {
@@ -128,7 +222,15 @@ impl OutgoingEntry {
     }
 
     pub fn attempt<'a>(&'a self, sink: &'a str, target: &'a str) -> Attempt<'a> {
-        Attempt { sink, target, ids: &self.ids, key: &self.entry.key, revision: self.revision }
+        let is_link = self.entry.link.is_some();
+        Attempt {
+            sink,
+            target,
+            ids: &self.ids,
+            key: &self.entry.key,
+            revision: self.revision,
+            is_link,
+        }
     }
 }
 
@@ -138,14 +240,6 @@ pub fn first_time_ids<'a>(
 ) -> BTreeSet<&'a str> {
     let new = entries.into_iter().filter(|outgoing| !outgoing.is_owed);
     new.flat_map(|outgoing| &outgoing.ids).map(String::as_str).collect()
-}
-
-fn posted((version, publication): (&Item, &Publication), redact: Redact) -> Result<Posted> {
-    Ok(Posted {
-        revision: publication.revision(),
-        url: publication.messages().first().and_then(|message| message.url.clone()),
-        text: version.text().map(|text| redact(text)).transpose()?,
-    })
 }
 
 /// A hash of redacted text alone. Comments that are out bear it, so its recipe must not change.

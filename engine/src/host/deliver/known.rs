@@ -3,8 +3,10 @@
 use std::collections::HashSet;
 
 use super::Outcome;
-use super::branch::BranchDelivery;
+use super::destination::Destination;
 use super::entry::{OutgoingEntry, first_time_ids};
+use super::send::settle;
+use super::sink::SinkDelivery;
 use crate::ledger::{Ledger, Message};
 use crate::{Failure, Receipt, Result};
 
@@ -27,31 +29,32 @@ impl Listing {
 }
 
 /// An entry that is out, and the messages that hold it.
-struct Found<'a> {
+struct AlreadyOut<'a> {
     outgoing: OutgoingEntry,
     target: &'a str,
     receipts: Vec<Receipt>,
 }
 
-impl BranchDelivery<'_> {
+impl SinkDelivery<'_> {
     /// Records the entries that are out already, and returns the others.
     pub fn without_known(
         &self,
         ledger: &Ledger,
-        target: &str,
+        destination: &Destination,
         queue: Vec<OutgoingEntry>,
         listing: &mut Listing,
         outcomes: &mut Vec<Outcome>,
     ) -> Result<Vec<OutgoingEntry>, Failure> {
+        let target = &*destination.target;
         let mut found = Vec::new();
         let mut unknown = Vec::new();
         for mut outgoing in queue {
-            match ledger.messages_with_key(self.name(), &outgoing.entry.key) {
+            match ledger.messages_with_key(self.name, &outgoing.entry.key) {
                 Some((target, messages)) if !outgoing.is_owed => {
                     // That message was another item's, so it did not carry these decisions.
                     outgoing.leave_decisions();
                     let receipts = messages.into_iter().map(receipt_of).collect();
-                    found.push(Found { outgoing, target, receipts });
+                    found.push(AlreadyOut { outgoing, target, receipts });
                 }
                 _ => unknown.push(outgoing),
             }
@@ -68,15 +71,20 @@ impl BranchDelivery<'_> {
             if receipts.is_empty() {
                 unsent.push(outgoing);
             } else {
-                found.push(Found { outgoing, target, receipts });
+                found.push(AlreadyOut { outgoing, target, receipts });
             }
         }
-        self.record_found(found, outcomes)?;
+        self.record_found(found, destination.branch.as_deref(), outcomes)?;
         Ok(unsent)
     }
 
     /// Writes the state once, however many entries there are.
-    fn record_found(&self, mut found: Vec<Found>, outcomes: &mut Vec<Outcome>) -> Result<()> {
+    fn record_found(
+        &self,
+        mut found: Vec<AlreadyOut>,
+        branch: Option<&str>,
+        outcomes: &mut Vec<Outcome>,
+    ) -> Result<()> {
         if found.is_empty() {
             return Ok(());
         }
@@ -86,13 +94,13 @@ impl BranchDelivery<'_> {
         }
         self.update(|ledger| {
             ledger.set_free(&first_time_ids(found.iter().map(|it| &it.outgoing)));
-            for Found { outgoing, target, receipts } in &found {
-                let attempt = outgoing.attempt(self.name(), target);
+            for AlreadyOut { outgoing, target, receipts } in &found {
+                let attempt = outgoing.attempt(self.name, target);
                 receipts.iter().for_each(|receipt| ledger.record_receipt(&attempt, receipt, true));
-                self.settle(ledger, &attempt);
+                settle(ledger, &attempt, branch);
             }
         })?;
-        for Found { outgoing, mut receipts, .. } in found {
+        for AlreadyOut { outgoing, mut receipts, .. } in found {
             outcomes.push(Outcome::Found(vec![outgoing.entry], receipts.swap_remove(0)));
         }
         Ok(())

@@ -8,137 +8,213 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::Outcome;
-use super::branch::BranchDelivery;
-use super::sink::time_until;
+use super::pass::Pass;
+use super::send::settle;
+use super::sink::{SinkDelivery, time_until};
 use crate::api::sink::cannot_retract;
-use crate::ledger::{Attempt, Ledger, Publication};
-use crate::{Error, Failure, Result, Retraction};
+use crate::ledger::{Attempt, Ledger, Plan, Publication};
+use crate::{Error, Failure, Redacted, Result, Retraction};
 
-/// Items by their id, each with its publication at one target.
-type AtTarget = Vec<(String, Publication)>;
+/// What is done about an attempt that is too young to be given up.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Patience {
+    WaitOut,
+    LookOnce,
+}
 
-impl BranchDelivery<'_> {
+/// One item's publication at a target.
+struct Published {
+    id: String,
+    branch: Option<String>,
+    /// A version's text.
+    text: Option<Redacted>,
+    publication: Publication,
+}
+
+impl Pass<'_> {
     /// Deletes the messages that have to go. One deletion can show that another is needed.
-    pub fn retract(&self, outcomes: &mut Vec<Outcome>) -> Result<(), Failure> {
-        while let Some((target, doomed)) = self.by_target(Publication::is_doomed)?.pop_first() {
-            // A message that is still on its way would escape.
-            sleep(time_until(self.settled_at(&doomed)));
-            let publications = || doomed.iter().map(|(_, publication)| publication);
-            let messages = publications().flat_map(Publication::messages);
-            let mut retraction = Retraction {
-                target: target.clone(),
-                keys: publications().flat_map(Publication::keys).cloned().collect(),
-                ids: messages.filter_map(|message| message.id.clone()).collect(),
+    pub fn retract(&mut self) -> Result<(), Failure> {
+        let mut failed = Vec::new();
+        loop {
+            let mut targets = self.sink.by_target(Publication::is_to_be_deleted)?.into_iter();
+            let Some((target, items)) = targets.find(|(target, _)| !failed.contains(target)) else {
+                return Ok(());
             };
-            for list in [&mut retraction.keys, &mut retraction.ids] {
-                list.sort();
-                list.dedup();
+            let branch = items.first().and_then(|item| item.branch.as_deref());
+            match self.go_on_after(branch, self.sink.delete(&target, &items))? {
+                Some(outcome) => self.report(branch, outcome),
+                None => failed.push(target),
             }
-            let ids: Vec<_> = doomed.into_iter().map(|(id, _)| id).collect();
-            let deletion =
-                self.update(|ledger| ledger.begin_deletion(ids, self.name(), &target))?;
-            let deleted = match self.sink.retract(&retraction) {
-                // Trying again would not help, and would keep the plan's later versions back.
-                Err(failure) if failure.error == cannot_retract() => {
-                    self.update(|ledger| ledger.give_up_deletion(&deletion))?;
-                    outcomes.push(Outcome::CannotDelete);
-                    continue;
-                }
-                deleted => deleted?,
-            };
-            self.update(|ledger| ledger.record_deletion(&deletion, &deleted))?;
-            outcomes.push(Outcome::Deleted(target, deleted));
+        }
+    }
+
+    /// Looks for the messages of attempts in doubt.
+    pub fn confirm(&mut self, patience: Patience) -> Result<(), Failure> {
+        let is_in_doubt =
+            |it: &Publication| it.in_doubt_since().is_some() && !it.is_to_be_deleted();
+        for (target, doubts) in self.sink.by_target(is_in_doubt)? {
+            let branch = doubts.first().and_then(|doubt| doubt.branch.clone());
+            let mut outcomes = Vec::new();
+            let confirmed = self.sink.confirm_at(&target, doubts, patience, &mut outcomes);
+            outcomes.into_iter().for_each(|outcome| self.report(branch.as_deref(), outcome));
+            self.go_on_after(branch.as_deref(), confirmed)?;
+        }
+        Ok(())
+    }
+}
+
+impl SinkDelivery<'_> {
+    fn delete(&self, target: &str, items: &[Published]) -> Result<Outcome, Failure> {
+        // A message that is still on its way would escape.
+        sleep(time_until(self.settled_at(items)));
+        self.note_cuts(target, items)?;
+        let publications = || items.iter().map(|item| &item.publication);
+        let messages = publications().flat_map(Publication::messages);
+        let mut retraction = Retraction {
+            target: target.to_owned(),
+            keys: publications().flat_map(Publication::keys).cloned().collect(),
+            ids: messages.filter_map(|message| message.id.clone()).collect(),
+        };
+        for list in [&mut retraction.keys, &mut retraction.ids] {
+            list.sort();
+            list.dedup();
+        }
+        let ids = items.iter().map(|item| item.id.clone()).collect();
+        let deletion = self.update(|ledger| ledger.begin_deletion(ids, self.name, target))?;
+        match self.sink.retract(&retraction) {
+            // Trying again would not help, and would keep the plan's later versions back.
+            Err(failure) if failure.error == cannot_retract() => {
+                self.update(|ledger| ledger.give_up_deletion(&deletion))?;
+                Ok(Outcome::CannotDelete)
+            }
+            deleted => {
+                let deleted = deleted?;
+                self.update(|ledger| ledger.record_deletion(&deletion, &deleted))?;
+                Ok(Outcome::Deleted(target.to_owned(), deleted))
+            }
+        }
+    }
+
+    /// A version that only shares a comment is posted anew, which must not bring back what the user
+    /// has taken out of that comment.
+    fn note_cuts(&self, target: &str, items: &[Published]) -> Result<()> {
+        let displaced = items
+            .iter()
+            .filter(|item| item.publication.is_displaced() && !item.publication.is_link());
+        let versions: Vec<_> =
+            displaced.filter_map(|item| Some((item, item.text.as_ref()?))).collect();
+        let keys: Vec<_> =
+            versions.iter().flat_map(|(it, _)| it.publication.keys()).cloned().collect();
+        // The deletion goes ahead even if the comments cannot be read.
+        if keys.is_empty() || self.sink.find(target, &keys).is_err() {
+            return Ok(());
+        }
+        for (item, text) in versions {
+            if self.sink.was_cut(target, item.publication.keys(), text) {
+                self.update(|ledger| ledger.note_cut_on_forge(&item.id))?;
+            }
         }
         Ok(())
     }
 
-    /// Looks for the messages of attempts in doubt. One that is too young to be given up is
-    /// waited for, or else left in doubt.
-    pub fn confirm(&self, waits: bool, outcomes: &mut Vec<Outcome>) -> Result<(), Failure> {
-        let is_in_doubt = |it: &Publication| it.in_doubt_since().is_some() && !it.is_doomed();
-        for (target, mut doubts) in self.by_target(is_in_doubt)? {
-            let settled_at = self.settled_at(&doubts);
-            loop {
-                let left = time_until(settled_at);
-                self.look_for(&target, &mut doubts, left.is_zero(), outcomes)?;
-                if doubts.is_empty() {
-                    break;
-                }
-                if !waits {
-                    let why =
-                        Error::new("the last attempt may still land, so it is not repeated yet");
-                    outcomes.push(Outcome::Absent(
-                        why.hint("`plan-to-git sync` waits it out and finishes"),
-                    ));
-                    break;
-                }
-                sleep(left.min(self.settle_time() / 3));
+    fn confirm_at(
+        &self,
+        target: &str,
+        mut doubts: Vec<Published>,
+        patience: Patience,
+        outcomes: &mut Vec<Outcome>,
+    ) -> Result<(), Failure> {
+        let settled_at = self.settled_at(&doubts);
+        loop {
+            let left = time_until(settled_at);
+            self.look_for(target, &mut doubts, outcomes)?;
+            if left.is_zero() && !doubts.is_empty() {
+                self.update(|ledger| {
+                    for doubt in doubts.drain(..) {
+                        ledger.record_no_message(&self.last_attempt(target, &doubt));
+                    }
+                })?;
             }
+            if doubts.is_empty() {
+                return Ok(());
+            }
+            if patience == Patience::LookOnce {
+                let why = Error::new("the last attempt may still land, so it is not repeated yet");
+                outcomes.push(Outcome::Absent(
+                    why.hint("`plan-to-git sync` waits it out and finishes"),
+                ));
+                return Ok(());
+            }
+            sleep(left.min(self.settle_time() / 3));
         }
-        Ok(())
     }
 
-    /// Takes out of `doubts` those that are found, or with `gives_up` all.
+    /// Takes out of `doubts` those that are found.
     fn look_for(
         &self,
         target: &str,
-        doubts: &mut AtTarget,
-        gives_up: bool,
+        doubts: &mut Vec<Published>,
         outcomes: &mut Vec<Outcome>,
     ) -> Result<(), Failure> {
-        let key_of =
-            |publication: &Publication| publication.keys().last().cloned().unwrap_or_default();
-        let keys: Vec<_> = doubts.iter().map(|(_, publication)| key_of(publication)).collect();
+        let keys: Vec<_> =
+            doubts.iter().map(|it| self.last_attempt(target, it).key.to_owned()).collect();
         let receipts = self.sink.find(target, &keys)?;
-        let settle = |ledger: &mut Ledger, (id, publication): &(String, Publication)| {
-            let key = key_of(publication);
-            let ids = std::slice::from_ref(id);
-            let attempt = Attempt {
-                sink: self.name(),
-                target,
-                ids,
-                key: &key,
-                revision: publication.revision(),
-            };
-            let found: Vec<_> = receipts.iter().filter(|receipt| receipt.covers(&key)).collect();
+        let is_recorded = |ledger: &mut Ledger, doubt: &Published| {
+            let attempt = self.last_attempt(target, doubt);
+            let found: Vec<_> =
+                receipts.iter().filter(|it| it.covers(&attempt.key.to_owned())).collect();
             found.iter().for_each(|receipt| ledger.record_receipt(&attempt, receipt, true));
             if !found.is_empty() {
-                self.settle(ledger, &attempt);
-            } else if gives_up {
-                ledger.record_no_message(&attempt);
+                settle(ledger, &attempt, doubt.branch.as_deref());
             }
-            !found.is_empty() || gives_up
+            !found.is_empty()
         };
-        self.update(|ledger| doubts.retain(|doubt| !settle(ledger, doubt)))?;
+        self.update(|ledger| doubts.retain(|doubt| !is_recorded(ledger, doubt)))?;
         outcomes.extend(receipts.into_iter().map(|receipt| Outcome::Found(Vec::new(), receipt)));
         Ok(())
+    }
+
+    fn last_attempt<'a>(&'a self, target: &'a str, item: &'a Published) -> Attempt<'a> {
+        Attempt {
+            sink: self.name,
+            target,
+            ids: std::slice::from_ref(&item.id),
+            key: item.publication.keys().last().map_or("", String::as_str),
+            revision: item.publication.revision(),
+            is_link: item.publication.is_link(),
+        }
     }
 
     fn by_target(
         &self,
         is_wanted: impl Fn(&Publication) -> bool,
-    ) -> Result<BTreeMap<String, AtTarget>> {
-        let ledger = self.store().read()?;
-        let mut by_target: BTreeMap<String, AtTarget> = BTreeMap::new();
-        for item in self.plans(&ledger).flat_map(|plan| plan.items()) {
+    ) -> Result<BTreeMap<String, Vec<Published>>> {
+        let ledger = self.store.read()?;
+        let mut by_target: BTreeMap<String, Vec<Published>> = BTreeMap::new();
+        let items_of = |plan| Plan::items(plan).iter().map(move |item| (plan, item));
+        for (plan, item) in self.plans(&ledger).flat_map(items_of) {
             for publication in
-                item.publications().iter().filter(|it| it.sink() == self.name() && is_wanted(it))
+                item.publications().iter().filter(|it| it.sink() == self.name && is_wanted(it))
             {
-                let at_target = by_target.entry(publication.target().to_owned()).or_default();
-                at_target.push((item.id().to_owned(), publication.clone()));
+                by_target.entry(publication.target().to_owned()).or_default().push(Published {
+                    id: item.id().to_owned(),
+                    branch: plan.branch().map(str::to_owned),
+                    text: item.text().filter(|_| item.question().is_none()).cloned(),
+                    publication: publication.clone(),
+                });
             }
         }
         Ok(by_target)
     }
 
     /// From when on no message of these publications can land any more.
-    fn settled_at(&self, publications: &AtTarget) -> Timestamp {
+    fn settled_at(&self, items: &[Published]) -> Timestamp {
         let now = Timestamp::now();
-        let latest = publications.iter().filter_map(|(_, it)| it.in_doubt_since()).max();
+        let latest = items.iter().filter_map(|item| item.publication.in_doubt_since()).max();
         latest.and_then(|since| since.min(now).checked_add(self.settle_time()).ok()).unwrap_or(now)
     }
 
     fn settle_time(&self) -> Duration {
-        self.parent.patience(self.sink.settle_time())
+        self.patience(self.sink.settle_time())
     }
 }

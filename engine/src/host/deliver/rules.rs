@@ -6,13 +6,11 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use jiff::Timestamp;
-
-use super::branch::BranchDelivery;
+use super::sink::SinkDelivery;
 use crate::config::{Delivery, is_same_on};
 use crate::ledger::Ledger;
 use crate::store::Store;
-use crate::{Engine, Error, Redacted, Result, Role, routing};
+use crate::{Engine, Error, Redacted, Result, Role};
 
 /// The rules of each work tree, read at most once in a delivery.
 pub struct RuleBook<'a> {
@@ -53,11 +51,15 @@ impl<'a> RuleBook<'a> {
     /// Runs today's rules over what waits on the current branch, and stores the result. Other
     /// branches are left alone, so that a stranger's rule cannot wipe their plans.
     pub fn scrub(&self, store: &Store, ledger: &Ledger) -> Result<()> {
-        let here = routing::here(self.engine.repo()?, Timestamp::now());
+        let here = self.engine.here()?;
         let waiting = ledger.items().filter(|(plan, item)| plan.is_at(&here) && !item.is_posted());
         let waiting: Vec<_> = waiting.map(|(_, item)| item).collect();
         let questions = ledger.open_questions(here.branch.as_deref()).map(|text| &**text);
-        let texts: Vec<_> = waiting.iter().flat_map(|item| item.texts()).chain(questions).collect();
+        let texts: Vec<_> = waiting
+            .iter()
+            .flat_map(|item| item.texts().chain(item.options()))
+            .chain(questions)
+            .collect();
         if texts.is_empty() {
             return Ok(());
         }
@@ -74,7 +76,7 @@ impl<'a> RuleBook<'a> {
             ledger.scrub(&ids, here.branch.as_deref(), |text| rules.redacted(text));
             Ok(())
         })?;
-        store.discard_traces()
+        self.engine.discard_traces(store)
     }
 }
 
@@ -99,14 +101,18 @@ impl Rules {
     /// stored while redaction was impaired.
     pub fn objection(
         &self,
-        delivery: &BranchDelivery,
+        delivery: &SinkDelivery,
+        branch: Option<&str>,
         is_unchecked: bool,
     ) -> Result<Option<Error>> {
         let config = &self.engine.config;
-        if !config.active(Role::Sink).contains(&delivery.name()) {
-            return Ok(Some(Error::new("its branch's plugins.toml leaves this sink out")));
+        if !config.active(Role::Sink).contains(&delivery.name) {
+            return Ok(Some(Error::new(format!(
+                "its branch's plugins.toml leaves `{}` out",
+                delivery.name
+            ))));
         }
-        if !delivery.request().trigger.is_attended() {
+        if !delivery.request.is_attended() {
             if config.pipeline.delivery == Delivery::Manual {
                 let hint = "`plan-to-git sync` posts it now";
                 return Ok(Some(Error::new("delivery is manual").hint(hint)));
@@ -118,7 +124,7 @@ impl Rules {
         let repo = self.engine.repo()?;
         let is_checked_out =
             |branch: &&str| !repo.is_bare_top() && repo.branch().as_deref() == Some(branch);
-        let Some(branch) = delivery.branch.filter(|branch| !is_checked_out(branch)) else {
+        let Some(branch) = branch.filter(|branch| !is_checked_out(branch)) else {
             return Ok(None);
         };
         let why = if is_unchecked {

@@ -1,4 +1,4 @@
-//! Sends all that is due to one target, message by message.
+//! Sends the entries for one destination, message by message.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -6,18 +6,20 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::Outcome;
-use super::branch::{BranchDelivery, Destination};
-use super::entry::{OutgoingEntry, first_time_ids};
+use super::destination::Destination;
+use super::entry::{OutgoingEntry, Packer, first_time_ids};
 use super::known::Listing;
 use super::rules::Rules;
+use super::sink::SinkDelivery;
 use crate::host::comparison::Comparison;
-use crate::ledger::{Action, Attempt, Item, Ledger, Plan};
+use crate::host::plan_files::CommittedFiles;
+use crate::ledger::{Action, Attempt, Due, Hold, Insistence, Item, Ledger, Plan};
 use crate::{Error, Failure, PullRequest, Receipt, Result, Update, Work};
 
 /// A sink that never finishes an entry is stopped here.
 const MAX_MESSAGES: usize = 200;
 
-impl BranchDelivery<'_> {
+impl SinkDelivery<'_> {
     pub fn send_all(
         &self,
         destination: &Destination,
@@ -26,20 +28,24 @@ impl BranchDelivery<'_> {
         let mut listing = Listing::default();
         let mut refused = HashSet::new();
         let mut queue = Vec::new();
+        self.search_transcripts(destination)?;
         for _ in 0..MAX_MESSAGES {
             if !queue.is_empty() {
                 self.send_one(destination, &mut queue, &mut listing, outcomes)?;
                 continue;
             }
-            let ledger = self.store().read()?;
+            let ledger = self.store.read()?;
             queue = self.pack(&ledger, destination, &mut refused, outcomes)?;
             if queue.is_empty() {
                 return Ok(());
             }
-            queue =
-                self.without_known(&ledger, &destination.target, queue, &mut listing, outcomes)?;
+            queue = self.without_known(&ledger, destination, queue, &mut listing, outcomes)?;
+            if self.has_found_a_cut(destination, &queue)? {
+                queue.clear();
+                continue;
+            }
             self.complete(&ledger, destination, &mut queue, &listing)?;
-            if self.request().dry_run {
+            if self.request.dry_run {
                 if !queue.is_empty() {
                     outcomes.push(Outcome::WouldSend(update(destination, &queue)));
                 }
@@ -48,6 +54,30 @@ impl BranchDelivery<'_> {
         }
         let error = Error::new(format!("stopped after {MAX_MESSAGES} messages"));
         Err(error.hint("`plan-to-git sync` goes on").into())
+    }
+
+    /// The entries that are still due for a destination, from plans that have not moved since.
+    fn due_at<'l>(
+        &self,
+        ledger: &'l Ledger,
+        destination: &Destination,
+    ) -> Vec<(&'l Plan, Due<'l>)> {
+        let due_here = |plan: &'l Plan| {
+            let Action::Send(due) = self.next_action(plan) else { return None };
+            let is_here = match due.target {
+                Some(target) => target == destination.target,
+                None => destination.entries.get(due.items().next()?.id()) == Some(plan.origin()),
+            };
+            is_here.then_some((plan, due))
+        };
+        self.plans(ledger).filter_map(due_here).collect()
+    }
+
+    /// The user may have typed `#private` where no hook saw it.
+    fn search_transcripts(&self, destination: &Destination) -> Result<()> {
+        let ledger = self.store.read()?;
+        let plans = self.due_at(&ledger, destination).into_iter().map(|(plan, _)| plan);
+        self.engine.search_transcripts(self.store, &ledger, plans).map(drop)
     }
 
     /// Of two entries that redact to one text, the second waits, and is then found to be sent.
@@ -61,39 +91,85 @@ impl BranchDelivery<'_> {
     ) -> Result<Vec<OutgoingEntry>> {
         let mut queue = Vec::new();
         let mut keys = HashSet::new();
-        let mut why_held = None;
-        for plan in self.plans(ledger) {
-            let Action::Send(due) = self.parent.next_action(plan) else { continue };
+        let branch = destination.branch.as_deref();
+        for (plan, due) in self.due_at(ledger, destination) {
             let Some(first) = due.items().next().filter(|item| !refused.contains(item.id())) else {
                 continue;
             };
-            if !self.admits(plan, &due, destination, outcomes)? {
-                refused.insert(first.id().to_owned());
-                continue;
-            }
-            let rules = self.rules()?;
+            let rules = self.rules(destination)?;
             let is_unchecked = due.items().any(Item::is_unchecked);
             // What is owed has been posted before, under the rules of its branch.
-            let was_posted = due.target.is_some() && self.request().number.is_none();
-            if !was_posted && let Some(why) = rules.objection(self, is_unchecked)? {
+            let was_posted = due.target.is_some() && self.request.number.is_none();
+            if !was_posted && let Some(why) = rules.objection(self, branch, is_unchecked)? {
                 refused.insert(first.id().to_owned());
-                why_held = Some(why);
+                outcomes.push(Outcome::Held(why));
                 continue;
             }
-            let redact = |text: &str| rules.redact(text);
-            let entry = OutgoingEntry::pack(
-                plan,
-                &due,
-                (self.name(), &destination.target),
-                self.branch,
-                &redact,
-            )?;
+            let needs_files = plan.is_plan_file() && due.version.is_some();
+            let committed =
+                if needs_files { self.committed_files(plan, destination)? } else { None };
+            let may_go_in_full =
+                self.policy.posts_any_plan_file || plan.is_placed_by_user() || due.is_link;
+            if needs_files && committed.is_none() && !may_go_in_full {
+                self.update(|ledger| {
+                    ledger.hold(&[first.id().to_owned()], Hold::FileNotCommitted)
+                })?;
+                continue;
+            }
+            let redact = &|text: &str| rules.redact(text);
+            let packer = Packer {
+                sink: self.name,
+                target: &destination.target,
+                branch,
+                policy: self.policy,
+                redact,
+            };
+            let entry = packer.pack(plan, &due, committed)?;
             if keys.insert(entry.entry.key.clone()) {
                 queue.push(entry);
             }
         }
-        outcomes.extend(why_held.map(Outcome::Held));
         Ok(queue)
+    }
+
+    /// A plan's files as the pull request has them, or else its base.
+    fn committed_files(
+        &self,
+        plan: &Plan,
+        destination: &Destination,
+    ) -> Result<Option<CommittedFiles>> {
+        let repo = self.engine.repo()?;
+        let pull = destination.pull.as_ref();
+        let pushed =
+            plan.carriers().iter().find(|it| Some(&it.branch) == destination.branch.as_ref());
+        let head = pull.and_then(|pull| pull.head.as_deref()).and_then(|head| repo.commit_id(head));
+        let head = head.or_else(|| Some(pushed?.tip.clone())).or_else(|| {
+            let pushed =
+                destination.branch.as_deref().and_then(|branch| repo.tip_on_origin(branch));
+            pushed.or_else(|| Some(plan.merge()?.commit.clone()))
+        });
+        let base = pull.and_then(|pull| repo.tip_on_origin(pull.base.as_ref()?));
+        Ok(head
+            .iter()
+            .chain(&base)
+            .find_map(|commit| CommittedFiles::find(repo, commit, plan.files())))
+    }
+
+    /// Whether somebody has taken a part out of an earlier version's comment, which holds the later
+    /// versions.
+    fn has_found_a_cut(&self, destination: &Destination, queue: &[OutgoingEntry]) -> Result<bool> {
+        let mut has_found = false;
+        for version in queue.iter().flat_map(|outgoing| &outgoing.earlier) {
+            if version
+                .text
+                .as_ref()
+                .is_some_and(|it| self.sink.was_cut(&destination.target, &version.keys, it))
+            {
+                self.update(|ledger| ledger.note_cut_on_forge(&version.id))?;
+                has_found = true;
+            }
+        }
+        Ok(has_found)
     }
 
     /// Adds what takes the forge or git to know.
@@ -104,14 +180,21 @@ impl BranchDelivery<'_> {
         queue: &mut [OutgoingEntry],
         listing: &Listing,
     ) -> Result<()> {
-        let can_list = destination.pull.is_some() || !destination.is_the_branchs;
         for outgoing in queue {
-            if can_list {
+            if destination.pull.is_some() || outgoing.is_owed {
                 // Whoever deleted a version's comment does not want its text back.
                 outgoing.forget_versions_unless(|keys| listing.receipts_for(keys).next().is_some());
             }
-            if let Some(pull) = &destination.pull {
-                outgoing.entry.work = self.compare(ledger, pull, outgoing)?;
+            if let Some(pull) = destination.pull.as_ref().filter(|_| outgoing.entry.link.is_none())
+            {
+                let work = self.compare(ledger, destination, pull, outgoing)?;
+                // A link to a plan file needs the commit that has the file.
+                let files_commit = outgoing.entry.work.as_ref().map(|work| &work.commit);
+                if files_commit
+                    .is_none_or(|commit| work.as_ref().is_some_and(|it| it.commit == *commit))
+                {
+                    outgoing.entry.work = work;
+                }
             }
         }
         Ok(())
@@ -120,26 +203,32 @@ impl BranchDelivery<'_> {
     fn compare(
         &self,
         ledger: &Ledger,
+        destination: &Destination,
         pull: &PullRequest,
         outgoing: &OutgoingEntry,
     ) -> Result<Option<Work>> {
-        let is_own = |plan: &&Plan| outgoing.ids.first().is_some_and(|id| plan.contains(id));
-        let (own, others): (Vec<_>, Vec<_>) = self.plans(ledger).partition(is_own);
-        let first_version = own.first().and_then(|plan| plan.versions().next());
-        let (Some(plan), Some(first_version)) = (&outgoing.entry.plan, first_version) else {
-            return Ok(None);
+        let own = outgoing.ids.first().and_then(|id| ledger.item(id));
+        let Some(((own, _), plan)) = own.zip(outgoing.entry.plan.as_ref()) else { return Ok(None) };
+        let is_on_pull = |other: &&Plan| {
+            let is_coming =
+                other.items().iter().any(|it| destination.entries.contains_key(it.id()));
+            !std::ptr::eq(*other, own) && (is_coming || other.is_known_at(self.name, &pull.url))
         };
-        let other_plans = others.iter().filter_map(|plan| Some(&**plan.latest()?.text()?));
-        let rules = self.rules()?;
+        let other_plans: Vec<_> =
+            ledger.plans().iter().filter(is_on_pull).map(Plan::text).collect();
+        let linked = outgoing.entry.files.iter().map(|file| &**file);
+        let own_files: Vec<_> = linked.chain(own.files().iter().map(String::as_str)).collect();
+        let start = own.start_of_work();
+        let rules = self.rules(destination)?;
         let comparison = Comparison {
             repo: rules.engine.repo()?,
             pull,
-            branch: self.branch,
+            branch: destination.branch.as_deref(),
             plan: &plan.text,
-            since: first_version.at(),
-            planned_at: outgoing.entry.commit.as_deref(),
-            other_plans: &other_plans.collect::<Vec<_>>(),
-            own_files: &outgoing.entry.files.iter().map(|file| &**file).collect::<Vec<_>>(),
+            since: own.versions().map(Item::at).fold(start.since, Timestamp::min),
+            planned_at: start.commit.as_deref().filter(|_| outgoing.earlier.is_empty()),
+            other_plans: &other_plans,
+            own_files: &own_files,
             redaction: rules.engine.redaction(),
         };
         Ok(comparison.work())
@@ -154,26 +243,26 @@ impl BranchDelivery<'_> {
         outcomes: &mut Vec<Outcome>,
     ) -> Result<(), Failure> {
         let target = &destination.target;
-        if !self.record_attempt(target, queue)? {
+        if !self.record_attempt(destination, queue)? {
             queue.clear();
             return Ok(());
         }
         let receipt = match self.sink.send(&update(destination, queue)) {
             Ok(receipt) => receipt,
             Err(failure) => {
-                self.record_failure(target, queue, failure.unsure)?;
+                self.record_failure(target, queue, &failure)?;
                 return Err(failure);
             }
         };
         let is_complete = |it: &mut OutgoingEntry| it.keys().iter().any(|key| receipt.covers(key));
         let complete: Vec<_> = queue.extract_if(.., is_complete).collect();
         self.update(|ledger| {
-            queue.iter().for_each(|it| ledger.record_no_message(&it.attempt(self.name(), target)));
+            queue.iter().for_each(|it| ledger.record_no_message(&it.attempt(self.name, target)));
             // A message that completes no entry holds a part of the first.
             let parts = if complete.is_empty() { &queue[..1] } else { &complete[..] };
-            for attempt in parts.iter().map(|outgoing| outgoing.attempt(self.name(), target)) {
+            for attempt in parts.iter().map(|outgoing| outgoing.attempt(self.name, target)) {
                 ledger.record_receipt(&attempt, &receipt, !complete.is_empty());
-                self.settle(ledger, &attempt);
+                settle(ledger, &attempt, destination.branch.as_deref());
             }
             if let Some(project) =
                 destination.pull.as_ref().and_then(|pull| pull.outside_project.as_ref())
@@ -191,17 +280,17 @@ impl BranchDelivery<'_> {
     }
 
     /// Records the intent to send, with the texts as they go out. False if they are due no more.
-    fn record_attempt(&self, target: &str, queue: &[OutgoingEntry]) -> Result<bool> {
-        let rules = self.rules()?;
-        let packed: HashSet<_> = queue.iter().flat_map(OutgoingEntry::texts).collect();
+    fn record_attempt(&self, destination: &Destination, queue: &[OutgoingEntry]) -> Result<bool> {
+        let rules = self.rules(destination)?;
         // The user may have edited an item since it was packed.
         let is_as_packed = |item: &&Item| {
-            item.texts().all(|text| rules.redacted(text).is_some_and(|it| packed.contains(&*it)))
+            let is_packed = |text: &str| queue.iter().any(|it| it.stored_texts.contains(text));
+            item.texts().all(|text| rules.redacted(text).is_some_and(|it| is_packed(&it)))
         };
         self.update(|ledger| {
             let mut still_due = HashSet::new();
             for plan in self.plans(ledger) {
-                if let Action::Send(due) = self.parent.next_action(plan) {
+                if let Action::Send(due) = self.next_action(plan) {
                     still_due.extend(due.items().filter(is_as_packed).map(Item::id));
                 }
             }
@@ -209,22 +298,31 @@ impl BranchDelivery<'_> {
             if !ids.is_subset(&still_due) {
                 return false;
             }
-            ledger.scrub(&ids, self.branch, |text| rules.redacted(text));
-            ledger.set_free(&first_time_ids(queue));
+            ledger.scrub(&ids, destination.branch.as_deref(), |text| rules.redacted(text));
+            if self.policy.insistence > Insistence::None || self.policy.posts_drafts {
+                ledger.set_free(&first_time_ids(queue));
+            }
+            if self.policy.posts_whole_answers {
+                ledger.publish_whole_answers(&ids);
+            }
             let now = Timestamp::now();
             for outgoing in queue {
-                ledger.record_attempt(&outgoing.attempt(self.name(), target), now);
+                ledger.record_attempt(&outgoing.attempt(self.name, &destination.target), now);
             }
             true
         })
     }
 
     /// A message of unknown outcome may land for a while yet, counted from now.
-    fn record_failure(&self, target: &str, queue: &[OutgoingEntry], is_unsure: bool) -> Result<()> {
+    fn record_failure(
+        &self,
+        target: &str,
+        queue: &[OutgoingEntry],
+        failure: &Failure,
+    ) -> Result<()> {
         self.update(|ledger| {
-            for outgoing in queue {
-                let attempt = outgoing.attempt(self.name(), target);
-                if is_unsure {
+            for attempt in queue.iter().map(|outgoing| outgoing.attempt(self.name, target)) {
+                if failure.unsure {
                     ledger.record_attempt(&attempt, Timestamp::now());
                 } else {
                     ledger.record_no_message(&attempt);
@@ -233,17 +331,17 @@ impl BranchDelivery<'_> {
         })
     }
 
-    /// A plan that is on this branch's pull request stays on this branch.
-    pub fn settle(&self, ledger: &mut Ledger, attempt: &Attempt) {
-        if let (Some(branch), Some(id)) = (self.branch, attempt.ids.first()) {
-            ledger.settle_on(id, branch, Timestamp::now());
-        }
-    }
-
-    fn rules(&self) -> Result<Arc<Rules>> {
+    fn rules(&self, destination: &Destination) -> Result<Arc<Rules>> {
         // A command goes by the rules where it is run, which are those that the user can see.
-        let branch = if self.request().trigger.is_attended() { None } else { self.branch };
-        self.parent.delivery.rules.for_branch(branch)
+        let branch = if self.request.is_attended() { None } else { destination.branch.as_deref() };
+        self.delivery.rules.for_branch(branch)
+    }
+}
+
+/// A plan that is on a branch's pull request stays on that branch, and waits for its work no more.
+pub fn settle(ledger: &mut Ledger, attempt: &Attempt, branch: Option<&str>) {
+    if let Some(id) = attempt.ids.first().filter(|_| !attempt.is_link) {
+        ledger.settle_on(id, branch, Timestamp::now());
     }
 }
 

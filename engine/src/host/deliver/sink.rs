@@ -1,200 +1,166 @@
-//! Delivers to one sink, branch by branch, under that sink's lock.
+//! Delivers to one sink, under that sink's lock, and keeps why anything stays.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::atomic::Ordering;
 use std::thread::sleep;
 use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::branch::BranchDelivery;
-use super::{Delivery, Outcome, Report, Trigger};
+use super::pass::Pass;
+use super::{Asker, Delivery, DeliveryRequest, Outcome, Report, Scope};
 use crate::config::Delivery as Mode;
 use crate::hash::hash;
 use crate::host::sinks::ActiveSink;
-use crate::ledger::{Action, Ledger, Plan};
-use crate::store::journal::Journal;
+use crate::host::status::Note;
+use crate::ledger::{Action, Ledger, Plan, Policy};
+use crate::store::Store;
 use crate::store::lock::Lock;
-use crate::{Error, Failure, Result, Role, Sink};
+use crate::{Engine, Error, Failure, Result, Role, Sink};
 
 /// A person waits this long for a rate limit to pass.
 const SHORT_LIMIT: Duration = Duration::from_secs(15);
+/// How often a command tries again after a fault that passes.
+const RETRIES: usize = 2;
 
+/// One request, for one sink that could be built.
 pub struct SinkDelivery<'a> {
-    pub delivery: &'a Delivery<'a>,
-    pub active: &'a ActiveSink,
+    pub(super) delivery: &'a Delivery<'a>,
+    pub engine: &'a Engine,
+    pub store: &'a Store,
+    pub request: &'a DeliveryRequest,
+    pub name: &'a str,
+    pub sink: &'a dyn Sink,
+    pub policy: Policy,
 }
 
-impl SinkDelivery<'_> {
-    pub fn run(&self, ledger: &Ledger) -> Vec<Report> {
-        let branches = self.branches(ledger, &HashSet::new());
+impl Delivery<'_> {
+    pub(super) fn run_sink(&self, active: &ActiveSink, ledger: &Ledger) -> Vec<Report> {
+        let policy =
+            Policy { sink_kind: active.kind, ..self.engine.policy(self.request.insistence) };
+        let plans = plans_with_work(ledger, self.request, &active.name, policy);
+        let branches: BTreeSet<_> = plans.map(|plan| plan.branch().map(str::to_owned)).collect();
         if branches.is_empty() {
             return Vec::new();
         }
-        let mut reports = Vec::new();
-        if let Err(error) = self.run_locked(&branches, &mut reports) {
-            reports.extend(self.failures(branches.into_iter().take(1), &error));
+        let failed = |error: &Error| {
+            branches.iter().map(|branch| (branch.clone(), Outcome::Failed(error.clone()))).collect()
+        };
+        let turn = self.wait_for_turn(&active.name);
+        let outcomes: Vec<_> = match (&turn, &active.sink) {
+            (Ok(Turn::LeftToAnother), _) => return Vec::new(),
+            (Err(error), _) | (_, Err(error)) => failed(error),
+            (Ok(_), Ok(sink)) => {
+                let Self { engine, store, request, .. } = *self;
+                let name = &active.name;
+                SinkDelivery { delivery: self, engine, store, request, name, sink: &**sink, policy }
+                    .run()
+            }
+        };
+        let report = |(branch, mut outcome): (Option<String>, Outcome)| {
+            if let Outcome::Absent(error) | Outcome::Held(error) | Outcome::Failed(error) =
+                &mut outcome
+            {
+                *error = self.engine.redaction().redact_error(error.clone());
+            }
+            Report { sink: active.name.clone(), branch, outcome }
+        };
+        let reports: Vec<_> = outcomes.into_iter().map(report).collect();
+        if !self.request.dry_run {
+            self.take_notes(&active.name, &reports);
         }
         reports
     }
 
-    fn run_locked(
-        &self,
-        branches: &BTreeSet<Option<String>>,
-        reports: &mut Vec<Report>,
-    ) -> Result<()> {
-        let Delivery { engine, request, .. } = self.delivery;
-        let path = engine.repo()?.side_dir().join(format!("{}.lock", hash([self.name()])));
-        let is_detached = request.trigger == Trigger::Hook
-            && request.items.is_none()
-            && engine.delivery() == Mode::Background;
-        let _turn = if request.dry_run {
-            None
-        } else if is_detached {
-            let Some(turn) = Lock::wait_alone(&path)? else { return Ok(()) };
-            Some(turn)
-        } else {
-            Some(Lock::wait(&path, None)?)
-        };
-        let mut absent = HashSet::new();
-        match &self.active.sink {
-            Ok(sink) => self.run_branches(sink.as_ref(), &mut absent, reports)?,
-            Err(error) => reports.extend(self.failures(branches.iter().cloned(), error)),
+    fn wait_for_turn(&self, sink: &str) -> Result<Turn> {
+        if self.request.dry_run {
+            return Ok(Turn::NotNeeded);
         }
-        if !request.dry_run {
-            self.stop_asking(&absent)?;
-            self.take_notes(&absent, reports)?;
-        }
-        Ok(())
+        let path = self.engine.repo()?.side_dir().join(format!("{}.lock", hash([sink])));
+        let is_detached = self.request.asker == Asker::Hook
+            && self.request.scope == Scope::All
+            && self.engine.delivery() == Mode::Background;
+        let lock =
+            if is_detached { Lock::wait_alone(&path)? } else { Some(Lock::wait(&path, None)?) };
+        Ok(lock.map_or(Turn::LeftToAnother, |lock| Turn::Ours { _lock: lock }))
     }
 
-    /// A plan whose first branch has no pull request goes on to the next of its stack.
-    fn run_branches(
-        &self,
-        sink: &dyn Sink,
-        absent: &mut HashSet<String>,
-        reports: &mut Vec<Report>,
-    ) -> Result<()> {
-        let mut done = self.left_to_hooks()?;
-        let mut ledger = self.delivery.store.read()?;
-        match self.rule_out(sink, &ledger, &done) {
-            Ok(ruled_out) => absent.extend(ruled_out),
-            Err(error) => {
-                reports.extend(self.failures(&self.branches(&ledger, absent) - &done, &error));
-                return Ok(());
+    /// Keeps why each branch's plans stay, for `show` and the watcher.
+    fn take_notes(&self, sink: &str, reports: &[Report]) {
+        let (Ok(ledger), Ok(status)) = (self.store.read(), self.engine.status()) else { return };
+        let live: HashSet<_> = ledger.plans().iter().flat_map(Plan::branches_of_interest).collect();
+        let at = Timestamp::now();
+        status.update(|status| {
+            let notes = status.notes_of(sink);
+            let is_outdated =
+                |branch: &String| reports.iter().any(|it| it.branch.as_ref() == Some(branch));
+            notes.retain(|branch, _| live.contains(branch.as_str()) && !is_outdated(branch));
+            for report in reports {
+                if let Some((branch, (kind, error))) =
+                    report.branch.as_ref().zip(report.outcome.note())
+                    && notes.get(branch).is_none_or(|note| note.kind < kind)
+                {
+                    notes.insert(branch.clone(), Note { at, error: error.clone(), kind });
+                }
             }
-        }
+        });
+    }
+}
+
+/// Who delivers to a sink now.
+enum Turn {
+    Ours {
+        _lock: Lock,
+    },
+    /// Another process waits for the lock, and will do our work too.
+    LeftToAnother,
+    NotNeeded,
+}
+
+impl SinkDelivery<'_> {
+    /// A hook tries once, and leaves the rest to the watcher. A command waits and tries again.
+    fn run(&self) -> Vec<(Option<String>, Outcome)> {
+        let mut retries = if self.request.is_attended() { RETRIES } else { 0 };
+        let mut outcomes = Vec::new();
         loop {
-            let branches = &self.branches(&ledger, absent) - &done;
-            if branches.is_empty() {
-                return Ok(());
+            let mut pass = Pass::new(self);
+            pass.run();
+            for until in pass.failures.iter().filter_map(|(_, failure)| failure.retry_at) {
+                self.note_rate_limit(until);
             }
-            for branch in branches {
-                let outcomes =
-                    BranchDelivery { parent: self, sink, branch: branch.as_deref(), absent }.run();
-                if !outcomes.iter().any(|it| matches!(it, Outcome::Sent(..) | Outcome::Found(..))) {
-                    self.delivery.fruitless.fetch_add(1, Ordering::Relaxed);
-                }
-                if let Some(Outcome::Absent(_)) = outcomes.last() {
-                    absent.extend(branch.clone());
-                }
-                reports.extend(
-                    outcomes.into_iter().map(|outcome| self.report(branch.clone(), outcome)),
-                );
-                done.insert(branch);
+            let passes = |(_, failure): &(_, Failure)| {
+                failure.retry_at.map_or(failure.unsure, |until| self.sits_out(until))
+            };
+            if retries > 0 && pass.failures.iter().any(passes) {
+                retries -= 1;
+                outcomes.extend(pass.outcomes.into_iter().filter(|(_, it)| it.note().is_none()));
+                continue;
             }
-            ledger = self.delivery.store.read()?;
+            pass.drop_failures_that_have_landed();
+            outcomes.extend(pass.outcomes);
+            for (branch, failure) in pass.failures {
+                outcomes
+                    .push((branch, Outcome::Failed(Role::Sink.blame(self.name)(failure.error))));
+            }
+            return outcomes;
         }
-    }
-
-    /// The branches that have no target, at the cost of one look-up for all.
-    fn rule_out(
-        &self,
-        sink: &dyn Sink,
-        ledger: &Ledger,
-        done: &BTreeSet<Option<String>>,
-    ) -> Result<Vec<String>> {
-        let plans = self.plans(ledger).filter(|plan| self.needs_look_up(plan));
-        let branches: BTreeSet<_> = plans.flat_map(Plan::branches).map(str::to_owned).collect();
-        let mut branches: Vec<_> =
-            branches.into_iter().filter(|it| !done.contains(&Some(it.clone()))).collect();
-        if self.delivery.request.trigger.is_attended() || branches.len() < 2 {
-            return Ok(Vec::new());
-        }
-        self.obey_rate_limit()?;
-        self.delivery.fruitless.fetch_add(1, Ordering::Relaxed);
-        let listed = sink.shortlist(&branches).map_err(|failure| self.note_failure(failure))?;
-        branches.retain(|branch| !listed.contains(branch));
-        Ok(branches)
-    }
-
-    /// The branches on which the sink has work.
-    fn branches(&self, ledger: &Ledger, absent: &HashSet<String>) -> BTreeSet<Option<String>> {
-        let branches = self.plans(ledger).filter_map(|plan| self.branch_of(plan, absent));
-        branches.map(|branch| branch.map(str::to_owned)).collect()
-    }
-
-    /// The branch to try for a plan, which is `Some(None)` for a detached HEAD.
-    pub fn branch_of<'p>(
-        &self,
-        plan: &'p Plan,
-        absent: &HashSet<String>,
-    ) -> Option<Option<&'p str>> {
-        if !self.needs_look_up(plan) || plan.branch().is_none() {
-            return Some(plan.branch());
-        }
-        plan.branches().find(|branch| !absent.contains(*branch)).map(Some)
-    }
-
-    fn needs_look_up(&self, plan: &Plan) -> bool {
-        matches!(self.next_action(plan), Action::Send(due) if due.target.is_none())
     }
 
     /// The request's plans in which the sink has work.
     pub fn plans<'l>(&self, ledger: &'l Ledger) -> impl Iterator<Item = &'l Plan> {
-        let request = self.delivery.request;
-        let has_work = |plan: &&Plan| match self.next_action(plan) {
-            Action::Retract | Action::Confirm => true,
-            Action::Send(due) if due.target.is_some() => true,
-            // Only a person can say where a plan from a detached HEAD goes.
-            Action::Send(_) => plan.branch().is_some() || request.trigger.is_attended(),
-            Action::Wait(_) | Action::Done => request.items_for_number().is_some(),
-        };
-        ledger.plans().iter().filter(has_work).filter(|plan| request.covers(plan))
+        plans_with_work(ledger, self.request, self.name, self.policy)
     }
 
     pub fn next_action<'p>(&self, plan: &'p Plan) -> Action<'p> {
-        let Delivery { engine, request, .. } = self.delivery;
-        match plan.next_action(self.name(), engine.policy(request.trigger.urge())) {
-            Action::Send(due) if due.target.is_none() && request.trigger == Trigger::Repair => {
-                Action::Done
-            }
-            action => action,
-        }
+        next_action(plan, self.request, self.name, self.policy)
     }
 
-    fn failures(
-        &self,
-        branches: impl IntoIterator<Item = Option<String>>,
-        error: &Error,
-    ) -> Vec<Report> {
-        branches
-            .into_iter()
-            .map(|branch| self.report(branch, Outcome::Failed(error.clone())))
-            .collect()
-    }
-
-    fn report(&self, branch: Option<String>, mut outcome: Outcome) -> Report {
-        if let Outcome::Absent(error) | Outcome::Held(error) | Outcome::Failed(error) = &mut outcome
-        {
-            *error = self.delivery.engine.redaction().redact_error(error.clone());
-        }
-        Report { sink: self.name().to_owned(), branch, outcome }
+    pub fn update<T>(&self, change: impl FnOnce(&mut Ledger) -> T) -> Result<T> {
+        self.store.update(|ledger| Ok(change(ledger)))
     }
 
     /// A person sits out a short limit. Any other is an error.
     pub fn obey_rate_limit(&self) -> Result<()> {
-        let Some(until) = self.journal()?.retry_at(self.name(), Timestamp::now()) else {
+        let Some(until) = self.engine.status()?.read().retry_at(self.name, Timestamp::now()) else {
             return Ok(());
         };
         if self.sits_out(until) {
@@ -202,36 +168,53 @@ impl SinkDelivery<'_> {
             return Ok(());
         }
         let error = Error::new(format!("a rate limit holds until {until:.0}"));
-        Err(Role::Sink.blame(self.name())(
-            error.hint("nothing is lost: it is tried again after that"),
-        ))
+        Err(error.hint("nothing is lost: it is tried again after that"))
     }
 
-    pub fn sits_out(&self, until: Timestamp) -> bool {
-        self.delivery.request.trigger.is_attended()
-            && time_until(until) <= self.patience(SHORT_LIMIT)
+    fn sits_out(&self, until: Timestamp) -> bool {
+        self.request.is_attended() && time_until(until) <= self.patience(SHORT_LIMIT)
     }
 
-    /// Keeps a failure's rate limit, and names the sink in its error.
-    pub fn note_failure(&self, failure: Failure) -> Error {
-        if let (Some(until), Ok(journal)) = (failure.retry_at, self.journal()) {
-            journal.note_rate_limit(self.name(), until, Timestamp::now());
+    fn note_rate_limit(&self, until: Timestamp) {
+        if let Ok(status) = self.engine.status() {
+            status.update(|status| status.note_rate_limit(self.name, until, Timestamp::now()));
         }
-        Role::Sink.blame(self.name())(failure.error)
     }
 
     /// A wait, which `PLAN_TO_GIT_SETTLE_MS` overrules for tests against a local forge.
     pub fn patience(&self, usual: Duration) -> Duration {
-        let millis = self.delivery.engine.env.var("PLAN_TO_GIT_SETTLE_MS");
+        let millis = self.engine.env.var("PLAN_TO_GIT_SETTLE_MS");
         millis.and_then(|it| it.parse().ok()).map_or(usual, Duration::from_millis)
     }
+}
 
-    pub fn name(&self) -> &str {
-        &self.active.name
-    }
+fn plans_with_work<'l>(
+    ledger: &'l Ledger,
+    request: &DeliveryRequest,
+    sink: &str,
+    policy: Policy,
+) -> impl Iterator<Item = &'l Plan> {
+    let has_work = move |plan: &&Plan| match next_action(plan, request, sink, policy) {
+        Action::Retract | Action::Confirm | Action::Link => true,
+        Action::Send(due) if due.target.is_some() || plan.merge().is_some() => true,
+        // Only a person can say where a plan from a detached HEAD goes.
+        Action::Send(_) => plan.branch().is_some() || request.is_attended(),
+        Action::Wait(_) | Action::Done => request.items_for_number().is_some(),
+    };
+    ledger.plans().iter().filter(|plan| request.covers(plan)).filter(has_work)
+}
 
-    pub fn journal(&self) -> Result<Journal> {
-        self.delivery.engine.journal()
+fn next_action<'p>(
+    plan: &'p Plan,
+    request: &DeliveryRequest,
+    sink: &str,
+    policy: Policy,
+) -> Action<'p> {
+    let only_repairs = request.scope == Scope::Repairs;
+    match plan.next_action(sink, policy) {
+        Action::Send(due) if due.target.is_none() && only_repairs => Action::Done,
+        Action::Link if only_repairs || request.number.is_some() => Action::Done,
+        action => action,
     }
 }
 

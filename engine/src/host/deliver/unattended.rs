@@ -5,9 +5,9 @@ use std::sync::atomic::Ordering;
 
 use jiff::Timestamp;
 
-use super::{Delivery, DeliveryRequest, Outcome, Report, Trigger};
+use super::{Asker, Delivery, DeliveryRequest, Outcome, Report, Scope};
 use crate::config::Delivery as Mode;
-use crate::host::watch::Schedule;
+use crate::host::watch::{RefWatch, Schedule};
 use crate::store::lock::Lock;
 use crate::{Cause, Engine, Result, process};
 
@@ -22,25 +22,29 @@ impl Engine {
     }
 
     /// Delivers for a hook that has returned, or for the watcher.
-    pub fn deliver_detached(&self, trigger: Trigger) {
-        if let Err(error) = self.deliver_unattended(trigger) {
+    pub fn deliver_detached(&self, asker: Asker) {
+        if let Err(error) = self.deliver_unattended(asker) {
             self.note_failure(error);
         }
     }
 
-    pub(crate) fn deliver_unattended(&self, trigger: Trigger) -> Result<Vec<Report>> {
+    pub(crate) fn deliver_unattended(&self, asker: Asker) -> Result<Vec<Report>> {
         let store = self.store()?;
-        let lock_path = self.repo()?.side_dir().join("routing.lock");
-        let routing = match trigger {
-            Trigger::Hook if self.delivery() != Mode::Inline => Lock::wait_alone(&lock_path)?,
+        let repo = self.repo()?;
+        let lock_path = repo.side_dir().join("routing.lock");
+        let routing = match asker {
+            Asker::Hook if self.delivery() != Mode::Inline => Lock::wait_alone(&lock_path)?,
             _ => Some(Lock::wait(&lock_path, None)?),
         };
-        if routing.is_none() {
+        if routing.is_none() || self.switched_off().is_some() {
             return Ok(Vec::new());
         }
-        let request = DeliveryRequest::new(trigger, None);
-        let routed =
-            if self.config.disabled_by.is_some() { store.read() } else { self.route(&store) };
+        let request = DeliveryRequest::new(asker, Scope::All);
+        let refs = RefWatch::new(&repo.common_dir);
+        let routed = match self.config.disabled_by {
+            Some(_) => store.read(),
+            None => self.route(&store).map(|routed| routed.ledger),
+        };
         drop(routing);
         if self.delivery() == Mode::Manual {
             return self.plan_ahead(&store, &[], |_| {}).and(routed).map(|_| Vec::new());
@@ -60,7 +64,9 @@ impl Engine {
         let mut may_ask = false;
         self.plan_ahead(&store, &sinks, |schedule| {
             schedule.has_failed = false;
-            may_ask = self.take_look_up(schedule, trigger);
+            schedule.seen_refs =
+                ledger.plans().iter().any(|it| it.lines().has_live()).then_some(refs);
+            may_ask = self.take_look_up(schedule, asker);
         })?;
         let delivery = Delivery::new(self, &store, &request);
         let reports = delivery.run(if may_ask { &sinks } else { &[] }, &ledger);
@@ -68,9 +74,18 @@ impl Engine {
             && may_ask
         {
             let has_posted = reports.iter().any(|it| matches!(it.outcome, Outcome::Sent(..)));
+            let has_failed = reports.iter().any(|it| matches!(it.outcome, Outcome::Failed(_)));
             let fruitless = delivery.fruitless.load(Ordering::Relaxed);
+            // The watcher keeps the environment that it began with, whose token may be stale.
+            if asker == Asker::Hook
+                && !has_failed
+                && self.status()?.read().schedule.has_look_up_failed
+            {
+                self.end_watcher()?;
+            }
             self.plan_ahead(&store, &sinks, |schedule| {
-                if trigger == Trigger::Watcher {
+                schedule.has_look_up_failed = has_failed;
+                if asker == Asker::Watcher {
                     schedule.pace.charge_watcher(fruitless.saturating_sub(1), Timestamp::now());
                 }
                 if has_posted {
@@ -83,10 +98,10 @@ impl Engine {
     }
 
     /// Whether the forge may be asked now. If so, the look-up is counted.
-    fn take_look_up(&self, schedule: &mut Schedule, trigger: Trigger) -> bool {
+    fn take_look_up(&self, schedule: &mut Schedule, asker: Asker) -> bool {
         let now = Timestamp::now();
-        match trigger {
-            Trigger::Watcher => schedule.is_look_up_due(now) && schedule.pace.take_for_watcher(now),
+        match asker {
+            Asker::Watcher => schedule.is_look_up_due(now) && schedule.pace.take_for_watcher(now),
             _ if !schedule.is_worth_a_hook() => false,
             _ => schedule.pace.take_for_hook(now) || !self.may_watch(),
         }

@@ -4,17 +4,23 @@
 
 use jiff::Timestamp;
 
+use super::edits::{self, Edit};
 use crate::git::reflogs::Reflogs;
-use crate::host::steps::{StepMaker, is_private_prompt};
-use crate::ledger::{Attention, Ledger, Prompt, SessionSteps, Step, StepKind, TurnEnd};
-use crate::reading::{Stance, Subject, stance, subject};
+use crate::host::plan_files::PlanFileReader;
+use crate::host::steps::StepMaker;
+use crate::ledger::{
+    Attention, GitLocation, Plan, Prompt, SessionSteps, Step, StepKind, Transcript,
+};
+use crate::reading::opens_with_refusal;
 use crate::store::Store;
 use crate::store::cache::HookCache;
-use crate::{Engine, Error, Event, EventKind, Finding, Found, Result, Session, routing};
+use crate::{Engine, Error, EventKind, Finding, Found, Result, Session, routing};
 
 pub struct Call<'a> {
     pub engine: &'a Engine,
     pub session: &'a Session,
+    pub transcript: Option<Transcript>,
+    pub asks_for_privacy: bool,
     /// Now, by the file system's clock.
     pub file_time: Timestamp,
     pub notify: bool,
@@ -26,7 +32,7 @@ pub struct Captured {
     pub has_news: bool,
     /// A turn's changes or the inbox are still to be looked at.
     pub needs_routing: bool,
-    pub redaction_error: Option<Error>,
+    pub warnings: Vec<Error>,
 }
 
 impl Call<'_> {
@@ -36,48 +42,53 @@ impl Call<'_> {
         let cache = store.cache().or_else(|| store.is_unused().then(HookCache::default));
         let quoted =
             cache.as_ref().zip(self.prompt()).and_then(|(it, prompt)| it.quoted_by(prompt));
+        let plan_file_edits = edits::of_plan_files(self.engine, self.session);
         let has_text = findings.iter().any(|it| !matches!(it.found, Found::Answer { .. }))
-            || self.has_event(|event| {
-                matches!(event.kind, EventKind::Accept { .. }) || is_private_prompt(event)
-            })
-            || quoted.is_some();
+            || self.has_event(|kind| matches!(kind, EventKind::Accept { .. }))
+            || self.asks_for_privacy
+            || quoted.is_some()
+            || !plan_file_edits.is_empty();
         let attention = match &cache {
             Some(cache) => cache.attention(&key),
             None => Some(&Attention::Everything),
         };
-        let is_in_inbox = store.has_inbox_entry(&key);
-        if !has_text && !is_in_inbox && !attention.is_some_and(|it| self.concerns(it)) {
+        let is_in_inbox = || store.has_inbox_entry(&key);
+        if !has_text && !attention.is_some_and(|it| self.concerns(it)) && !is_in_inbox() {
             return Ok(Captured::default());
         }
 
-        let mut prompt = Prompt { quoted: quoted.map(str::to_owned), ..Prompt::default() };
-        if let Some(text) = self.prompt() {
-            let ledger = store.read()?;
-            self.read_prompt(text, &ledger, &mut prompt);
-            // A prompt is stored only as an answer, so it must not lie in the inbox otherwise.
-            let has_question = findings.iter().any(|it| matches!(it.found, Found::Question { .. }));
-            if !has_question && !ledger.expects_answer(&key) {
-                findings.retain(|finding| !matches!(finding.found, Found::Answer { .. }));
-            }
+        // A prompt is stored only as an answer, so it must not lie in the inbox otherwise.
+        let has_question = findings.iter().any(|it| matches!(it.found, Found::Question { .. }));
+        let may_be_asked = attention == Some(&Attention::Everything) || is_in_inbox();
+        let is_answer = has_question
+            || (self.prompt().is_some() && may_be_asked && store.read()?.expects_answer(&key));
+        if !is_answer {
+            findings.retain(|finding| !matches!(finding.found, Found::Answer { .. }));
         }
-        let is_against = prompt.stance != Stance::Allows;
-        let is_routine = !has_text && prompt.stance != Stance::Abandons;
-        if is_routine
-            && !is_in_inbox
-            && attention == Some(&Attention::Prompts { is_on_other_work: is_against })
-        {
-            return Ok(Captured::default());
-        }
-
+        let location = routing::here(self.engine.repo()?, self.file_time);
         let mut maker = StepMaker::new(self.engine);
-        let steps = self.steps(maker.steps(&self.session.events, findings), &prompt, has_text)?;
-        let redaction_error = maker.redaction_error;
-        if is_routine && let Some(Attention::Turns { known_branches, .. }) = attention {
-            store.put_in_inbox(&steps, false)?;
-            let needs_routing = self.has_turn_end() || !self.is_on(known_branches);
-            return Ok(Captured { has_news: false, needs_routing, redaction_error });
+        let mut kinds = maker.steps(self.session, findings);
+        let mut warnings = Vec::new();
+        if !plan_file_edits.is_empty() {
+            let reader = PlanFileReader::new(self.engine, &store, &key, &location)?;
+            kinds.extend(reader.steps(&plan_file_edits, &mut maker, &mut warnings));
         }
-        Ok(Captured { redaction_error, ..self.record(&store, &steps)? })
+        let edits = edits::of_other_files(self.engine, self.session);
+        kinds.extend(edits.into_iter().map(|Edit { event, file }| (event, StepKind::Edit(file))));
+        kinds.sort_by_key(|(event, _)| *event);
+        warnings.extend(maker.redaction_error);
+
+        let steps = self.steps(kinds, quoted, location, has_text)?;
+        if let Some(Attention::Turns { needs_look_at_prompt }) = attention
+            && !has_text
+            && !is_answer
+        {
+            store.note_turn(&steps)?;
+            let is_over = self.has_event(|kind| matches!(kind, EventKind::TurnEnd { .. }));
+            let needs_routing = is_over || (*needs_look_at_prompt && self.prompt().is_some());
+            return Ok(Captured { has_news: false, needs_routing, warnings });
+        }
+        Ok(Captured { warnings, ..self.record(&store, &steps)? })
     }
 
     fn record(&self, store: &Store, steps: &SessionSteps) -> Result<Captured> {
@@ -86,75 +97,57 @@ impl Call<'_> {
             return Ok(Captured { needs_routing: true, ..Captured::default() });
         };
         if self.notify {
-            self.engine.notice_saved_plans(&ledger, Timestamp::now());
+            self.engine.notice_saved_plans(&ledger);
         }
-        let mut turns = ledger.plans().iter().flat_map(|plan| plan.turns());
         Ok(Captured {
             has_news: store.stamp() != before && !ledger.plans().is_empty(),
-            needs_routing: turns.any(|turn| turn.end != TurnEnd::Open),
-            redaction_error: None,
+            needs_routing: ledger.plans().iter().any(Plan::has_turn_to_read),
+            warnings: Vec::new(),
         })
     }
 
     /// Whether this call can change anything for a session that needs this much attention.
     fn concerns(&self, attention: &Attention) -> bool {
-        match attention {
-            Attention::Everything => true,
-            _ if self.prompt().is_some() => true,
-            Attention::Prompts { .. } => false,
-            Attention::Turns { is_turn_open, known_branches } => {
-                self.has_turn_end() && (*is_turn_open || !self.is_on(known_branches))
-            }
-        }
-    }
-
-    fn is_on(&self, branches: &[String]) -> bool {
-        let branch = self.engine.repo.as_ref().and_then(|repo| repo.branch());
-        branch.is_none_or(|branch| branches.contains(&branch))
-    }
-
-    /// Notes what a prompt says about the plan that it quotes, or else about its session's.
-    fn read_prompt(&self, text: &str, ledger: &Ledger, prompt: &mut Prompt) {
-        if self.has_event(|event| matches!(event.kind, EventKind::Accept { .. })) {
-            return;
-        }
-        let version = match &prompt.quoted {
-            Some(id) => ledger.item(id).map(|(_, version)| version),
-            None => ledger.proposed_by(&self.session.key()),
-        };
-        let Some(plan) = version.and_then(|version| version.text()) else { return };
-        prompt.stance = stance(text, plan);
-        prompt.subject = if prompt.quoted.is_some() { Subject::Plan } else { subject(text, plan) };
+        self.has_event(|kind| match kind {
+            EventKind::Edit { .. } => true,
+            EventKind::Prompt { .. } | EventKind::TurnEnd { .. } => *attention != Attention::Edits,
+            _ => false,
+        }) || *attention == Attention::Everything
     }
 
     fn steps(
         &self,
         kinds: Vec<(usize, StepKind)>,
-        prompt: &Prompt,
+        quoted: Option<&str>,
+        location: GitLocation,
         has_text: bool,
     ) -> Result<SessionSteps> {
-        let repo = self.engine.repo()?;
-        let location = routing::here(repo, self.file_time);
         let at = Timestamp::now();
+        let is_accepted = self.has_event(|kind| matches!(kind, EventKind::Accept { .. }));
+        let prompt = Prompt {
+            is_refusal: !is_accepted && self.prompt().is_some_and(opens_with_refusal),
+            quoted: quoted.map(str::to_owned),
+        };
         let step = |(index, kind): (usize, StepKind)| Step {
-            kind: if let StepKind::Prompt(_) = kind {
-                StepKind::Prompt(prompt.clone())
-            } else {
-                kind
+            kind: match kind {
+                StepKind::Prompt(_) => StepKind::Prompt(prompt.clone()),
+                kind => kind,
             },
             plan_mode: self.session.events[index].plan_mode,
             at,
+            happened_at: self.session.events[index].at,
             location: location.clone(),
         };
         let mut former_branch_names = Vec::new();
         if has_text && let Some(name) = &location.branch {
-            let branch = Reflogs::new(repo.clone()).branch(name);
+            let branch = Reflogs::new(self.engine.repo()?.clone()).branch(name);
             let names = branch.iter().flat_map(|branch| branch.names());
             former_branch_names.extend(names.filter(|it| it != name).map(str::to_owned));
         }
         Ok(SessionSteps {
             agent: self.session.agent.clone(),
             session: self.session.key(),
+            transcript: self.transcript.clone(),
             former_branch_names,
             steps: kinds.into_iter().map(step).collect(),
         })
@@ -167,11 +160,7 @@ impl Call<'_> {
         })
     }
 
-    fn has_turn_end(&self) -> bool {
-        self.has_event(|event| matches!(event.kind, EventKind::TurnEnd { .. }))
-    }
-
-    fn has_event(&self, test: impl Fn(&Event) -> bool) -> bool {
-        self.session.events.iter().any(test)
+    fn has_event(&self, test: impl Fn(&EventKind) -> bool) -> bool {
+        self.session.events.iter().any(|event| test(&event.kind))
     }
 }

@@ -6,24 +6,38 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::reader::{EventOrigin, UnplacedSession};
+use crate::Trunks;
 use crate::git::Repo;
 use crate::git::reflogs::{Past, Reflogs};
 use crate::ledger::{GitLocation, SessionSteps, Step, StepKind};
-use crate::routing::is_trunk;
 
 pub struct EventLocator<'a> {
     reflogs: &'a Reflogs,
     here: &'a GitLocation,
-    default_branches: Vec<String>,
+    trunks: Trunks,
+    /// The session that is being placed began in one of this clone's work trees.
+    has_begun_here: bool,
     trees: HashMap<PathBuf, Option<Repo>>,
     /// Other clones of this repository, by their git directory.
     clones: HashMap<PathBuf, Reflogs>,
+    own_folders: HashMap<PathBuf, bool>,
+    /// By the folder and the branch that an agent recorded.
+    stale_branches: HashMap<(PathBuf, Option<String>), bool>,
 }
 
 impl<'a> EventLocator<'a> {
     pub fn new(reflogs: &'a Reflogs, here: &'a GitLocation) -> Self {
-        let default_branches = reflogs.repo.default_branches();
-        Self { reflogs, here, default_branches, trees: HashMap::new(), clones: HashMap::new() }
+        let trunks = reflogs.repo.trunks();
+        Self {
+            reflogs,
+            here,
+            trunks,
+            has_begun_here: false,
+            trees: HashMap::new(),
+            clones: HashMap::new(),
+            own_folders: HashMap::new(),
+            stale_branches: HashMap::new(),
+        }
     }
 
     /// The steps that are here, or could follow the work here.
@@ -33,9 +47,10 @@ impl<'a> EventLocator<'a> {
         });
         let all_steps = sessions.iter().flat_map(|session| &session.steps);
         let standing: HashSet<_> = all_steps.filter_map(|(_, step)| step.hash()).collect();
-        let place = |UnplacedSession { agent, session, steps }| {
+        let place = |UnplacedSession { agent, session, cwd, steps }| {
+            self.has_begun_here = cwd.is_some_and(|cwd| self.is_in_this_clone(&cwd));
             let steps = self.place_steps(steps, &standing);
-            SessionSteps { agent, session, former_branch_names: Vec::new(), steps }
+            SessionSteps { agent, session, steps, ..SessionSteps::default() }
         };
         sessions.into_iter().map(place).collect()
     }
@@ -54,7 +69,12 @@ impl<'a> EventLocator<'a> {
             for &at in &origin.repeats {
                 let next = self.locate(&origin, at);
                 if next.as_ref().map(|it| &it.branch) != location.as_ref().map(|it| &it.branch) {
-                    located.push((next.clone(), at, origin.plan_mode, StepKind::TurnEnd));
+                    located.push((
+                        next.clone(),
+                        at,
+                        origin.plan_mode,
+                        StepKind::TurnEnd { used_tools: true },
+                    ));
                 }
                 location = next;
             }
@@ -81,13 +101,15 @@ impl<'a> EventLocator<'a> {
                 kind => kind,
             };
             // The plan's work may have been on that branch, so later ones do not count as visits.
-            let location = if has_passed_deleted_branch && matches!(kind, StepKind::TurnEnd) {
+            let location = if has_passed_deleted_branch && matches!(kind, StepKind::TurnEnd { .. })
+            {
                 None
             } else {
                 location
             };
-            let nowhere = || GitLocation { branch: None, commit: None, work_tree: None, since: at };
-            steps.push(Step { kind, plan_mode, at, location: location.unwrap_or_else(nowhere) });
+            let nowhere = || GitLocation { since: at, ..GitLocation::default() };
+            let location = location.unwrap_or_else(nowhere);
+            steps.push(Step { kind, plan_mode, at, happened_at: None, location });
         }
         steps
     }
@@ -95,14 +117,16 @@ impl<'a> EventLocator<'a> {
     /// Whether people plan there and branch afterwards.
     fn is_starting_point(&self, location: &GitLocation) -> bool {
         let is_recorded = location.commit.is_some();
-        is_recorded
-            && location.branch.as_deref().is_none_or(|it| is_trunk(it, &self.default_branches))
+        is_recorded && location.branch.as_deref().is_none_or(|it| self.trunks.contains(it))
     }
 
     /// `None` for a branch that has been deleted.
     fn locate(&mut self, origin: &EventOrigin, at: Timestamp) -> Option<GitLocation> {
         let tree = self.trees.entry(origin.cwd.clone()).or_insert_with(|| tree_of(&origin.cwd));
-        let Some(tree) = tree else { return self.as_recorded(origin, at) };
+        let Some(tree) = tree else {
+            let is_stale = self.has_begun_here && self.was_checked_out_elsewhere(origin, at);
+            return if is_stale { None } else { self.as_recorded(origin, at) };
+        };
         let is_ours = tree.common_dir == self.reflogs.repo.common_dir;
         let reflogs = match is_ours {
             true => self.reflogs,
@@ -121,7 +145,42 @@ impl<'a> EventLocator<'a> {
         if !is_ours {
             return self.by_name(branch.as_deref(), Some(commit));
         }
-        Some(GitLocation { branch, commit: Some(commit), work_tree, since: at })
+        let is_trunk = branch.as_ref().is_some_and(|branch| self.trunks.contains(branch));
+        Some(GitLocation {
+            branch,
+            commit: Some(commit),
+            work_tree,
+            since: at,
+            is_trunk,
+            ..GitLocation::default()
+        })
+    }
+
+    /// Whether a folder is, or was, in one of this clone's work trees.
+    fn is_in_this_clone(&mut self, folder: &Path) -> bool {
+        let Some(existing) = folder.ancestors().find(|it| it.is_dir()) else { return false };
+        let is_ours = || {
+            Repo::around(existing, &[])
+                .is_some_and(|it| it.common_dir == self.reflogs.repo.common_dir)
+        };
+        *self.own_folders.entry(existing.to_owned()).or_insert_with(is_ours)
+    }
+
+    /// Whether the branch that an agent recorded for a folder that is gone was checked out in another
+    /// work tree then. Git lets only one have it, so the agent had not noticed that it had moved.
+    fn was_checked_out_elsewhere(&mut self, origin: &EventOrigin, at: Timestamp) -> bool {
+        let recorded = origin.branch.as_deref();
+        let reflogs = self.reflogs;
+        let had_it = |tree: &Repo| match reflogs.head_at(tree, at, recorded) {
+            Some(Past::Branch { name, commit }) if Some(&*name) == recorded => {
+                // The folder may simply have been one of that tree's own.
+                let folder = tree.relative(&origin.cwd);
+                !folder.is_some_and(|it| tree.files_at(&commit, &it).is_ok_and(|it| !it.is_empty()))
+            }
+            _ => false,
+        };
+        let ask = || reflogs.repo.work_trees().iter().any(had_it);
+        *self.stale_branches.entry((origin.cwd.clone(), origin.branch.clone())).or_insert_with(ask)
     }
 
     /// For want of its work tree's reflog, the branch that the agent recorded. `None` if this
@@ -142,7 +201,8 @@ impl<'a> EventLocator<'a> {
         let is_renamed = self.reflogs.branch(name).is_none()
             && current.is_some_and(|it| it.names().any(|old| old == name));
         let branch = if is_renamed { self.here.branch.clone() } else { Some(name.to_owned()) };
-        Some(GitLocation { branch, commit, ..self.here.clone() })
+        let is_trunk = self.trunks.contains(name);
+        Some(GitLocation { branch, commit, is_trunk, ..self.here.clone() })
     }
 }
 

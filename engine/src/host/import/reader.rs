@@ -11,6 +11,7 @@ use crate::git::Repo;
 use crate::git::remote::Remote;
 use crate::host::steps::{Extractors, StepMaker};
 use crate::ledger::StepKind;
+use crate::reading::PRIVACY_CUES;
 use crate::{Engine, Error, Event, Found, Import, Result, Role, Session};
 
 pub struct Reader<'a> {
@@ -20,6 +21,7 @@ pub struct Reader<'a> {
     options: &'a Options<'a>,
     extractors: Extractors<'a>,
     cues: Option<Regex>,
+    privacy_cues: Option<Regex>,
     remotes: OnceLock<Vec<Remote>>,
     imported: Mutex<ImportedSessions>,
 }
@@ -34,6 +36,8 @@ pub struct ImportedSessions {
 pub struct UnplacedSession {
     pub agent: String,
     pub session: String,
+    /// Where it began.
+    pub cwd: Option<PathBuf>,
     pub steps: Vec<(EventOrigin, StepKind)>,
 }
 
@@ -56,9 +60,20 @@ impl<'a> Reader<'a> {
         let repo = engine.repo()?;
         let extractors = Extractors::of(engine);
         let cues = extractors.cues().and_then(|cues| any_word(&cues));
+        let privacy_cues = any_word(&PRIVACY_CUES);
         let remotes = OnceLock::new();
         let imported = Mutex::default();
-        let reader = Self { engine, repo, source, options, extractors, cues, remotes, imported };
+        let reader = Self {
+            engine,
+            repo,
+            source,
+            options,
+            extractors,
+            cues,
+            privacy_cues,
+            remotes,
+            imported,
+        };
         engine.source(source)?.history(&reader).map_err(Role::Source.blame(source))?;
         let mut imported = std::mem::take(&mut *reader.imported());
         imported.failure.take().map_or(Ok(imported), Err)
@@ -87,6 +102,10 @@ impl Import for Reader<'_> {
         self.cues.as_ref().is_none_or(|cues| cues.is_match(bytes))
     }
 
+    fn wants_prompt(&self, bytes: &[u8]) -> bool {
+        self.privacy_cues.as_ref().is_none_or(|cues| cues.is_match(bytes))
+    }
+
     fn wants_answers(&self) -> bool {
         self.options.decisions
     }
@@ -99,12 +118,12 @@ impl Import for Reader<'_> {
             Found::Decision { .. } => self.options.decisions,
             Found::Question { .. } | Found::Answer { .. } => false,
         });
-        let steps =
-            with_origins(&session, StepMaker::new(self.engine).steps(&session.events, findings));
+        let steps = with_origins(&session, StepMaker::new(self.engine).steps(&session, findings));
         let mut imported = self.imported();
         imported.sessions.push(UnplacedSession {
             session: session.key(),
             agent: session.agent,
+            cwd: session.cwd,
             steps,
         });
         imported.failure = imported.failure.take().or(failure);
@@ -130,8 +149,8 @@ fn with_origins(session: &Session, steps: Vec<(usize, StepKind)>) -> Vec<(EventO
             // Of a past prompt, only its request for privacy counts.
             (_, StepKind::Prompt(_)) => {}
             // Turns matter only once there is something that they could bear on.
-            (None, StepKind::TurnEnd) => {}
-            (Some((last, StepKind::TurnEnd)), StepKind::TurnEnd)
+            (None, StepKind::TurnEnd { .. }) => {}
+            (Some((last, StepKind::TurnEnd { .. })), StepKind::TurnEnd { .. })
                 if (&*last.cwd, &last.branch, last.plan_mode) == (cwd, branch, *plan_mode) =>
             {
                 last.repeats.push(at);

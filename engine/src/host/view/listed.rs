@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::queue::{Forge, Queue};
-use super::reasons::{describe_route, explain, why_bystander};
-use crate::ledger::{DeliveryState, GitLocation, Item, Kind, Plan, Publication, Urge, short_id};
+use super::reasons::describe_route;
+use super::standing::{Label, Outlook, Standing};
+use crate::host::deliver::published_answer;
+use crate::ledger::{DeliveryState, Insistence, Item, Kind, Plan, Publication, short_id};
 use crate::{Engine, Error, Redacted, Status};
 
 #[derive(Debug, Serialize)]
@@ -21,6 +22,9 @@ pub struct Listed {
     pub question: Option<Redacted>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub answer: Option<Redacted>,
+    /// The part of the answer that is published, if that is not all of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub published_answer: Option<Redacted>,
     pub agent: String,
     pub branch: Option<String>,
     pub at: Timestamp,
@@ -29,6 +33,12 @@ pub struct Listed {
     /// The number under which a version is posted, or would be.
     pub revision: Option<usize>,
     pub state: DeliveryState,
+    /// The same in the terminal's words.
+    #[serde(skip)]
+    pub label: Label,
+    /// The id of the item by which its plan is known.
+    #[serde(skip)]
+    pub lead: String,
     /// Why it is on this branch, if it was not simply made there.
     pub route: Option<String>,
     /// Why it is not posted.
@@ -52,12 +62,12 @@ pub struct Link {
 
 pub struct Lister<'a> {
     engine: &'a Engine,
-    queue: Queue<'a>,
+    outlook: Outlook<'a>,
 }
 
 impl<'a> Lister<'a> {
-    pub fn new(engine: &'a Engine, here: &'a GitLocation, forge: Forge) -> Self {
-        Self { engine, queue: Queue::new(engine, here, forge) }
+    pub fn new(engine: &'a Engine) -> Self {
+        Self { engine, outlook: Outlook::new(engine) }
     }
 
     /// Oldest first. A cleared item is listed only while it is posted, and a dropped one only
@@ -71,7 +81,7 @@ impl<'a> Lister<'a> {
             let is_cleared_but_out = item.is_posted() && !item.is_dropped();
             item.text().is_some()
                 || is_cleared_but_out
-                || item.publications().iter().any(Publication::is_doomed)
+                || item.publications().iter().any(Publication::is_to_be_deleted)
         });
         let mut listed: Vec<_> =
             items.map(|(plan, item)| self.listed(plan, item, with_text)).collect();
@@ -91,7 +101,7 @@ impl<'a> Lister<'a> {
         let question = item.question().map(clean);
         let exposed = item.is_posted()
             && (text.as_ref() != item.text() || question.as_ref() != item.question());
-        let (state, mut why) = self.state(plan, item);
+        let Standing { state, label, mut why, .. } = self.outlook.standing(plan, item);
         if exposed {
             let hint =
                 format!("`plan-to-git retract {}` deletes its comments", short_id(item.id()));
@@ -103,6 +113,7 @@ impl<'a> Lister<'a> {
                 | DeliveryState::Queued
                 | DeliveryState::Held
                 | DeliveryState::Pending
+                | DeliveryState::Landed
         );
         let title = question
             .as_ref()
@@ -116,12 +127,15 @@ impl<'a> Lister<'a> {
             answer: if is_version { None } else { text.clone() },
             text: if is_version && with_text { text } else { None },
             question,
+            published_answer: self.cut_answer(plan, item).as_ref().map(clean),
             agent: item.agent().to_owned(),
             branch: plan.branch().map(str::to_owned),
             at: item.at(),
             status: item.status(),
             revision: (is_version && is_open).then(|| revision(plan, item)),
             state,
+            label,
+            lead: plan.lead().map_or("", |lead| short_id(lead.id())).to_owned(),
             route: if is_version && is_open { describe_route(plan) } else { None },
             reason: why.as_ref().map(|why| why.message.clone()),
             remedy: why.and_then(|why| why.hint),
@@ -130,28 +144,16 @@ impl<'a> Lister<'a> {
         }
     }
 
-    fn state(&self, plan: &Plan, item: &Item) -> (DeliveryState, Option<Error>) {
-        if item.publications().iter().any(Publication::is_doomed) {
-            let (state, _) = plan.state_of(item, &[], self.engine.policy(Urge::None));
-            return (state, Some(self.queue.why_not_deleted(plan)));
-        }
-        if item.is_posted() {
-            return (DeliveryState::Posted, self.queue.why_a_sink_lacks(plan, item));
-        }
-        let (state, reason) =
-            plan.state_of(item, self.queue.sink_names(), self.engine.policy(Urge::None));
-        let why = match (state, reason) {
-            (_, Some(reason)) => explain(reason, plan, item),
-            (DeliveryState::Queued, None) => self.queue.why_queued(plan, item),
-            (_, None) => why_bystander(state, plan, item),
-        };
-        (state, Some(why))
+    fn cut_answer(&self, plan: &Plan, item: &Item) -> Option<Redacted> {
+        item.question()?;
+        let published = published_answer(item, plan.latest(), self.engine.policy(Insistence::None));
+        published.filter(|published| Some(published) != item.text())
     }
 }
 
 fn revision(plan: &Plan, version: &Item) -> usize {
     let posted_as = |version: &Item| {
-        let posted = version.publications().iter().filter(|it| it.is_posted());
+        let posted = version.publications().iter().filter(|it| it.has_text());
         posted.map(Publication::revision).max()
     };
     posted_as(version)
@@ -160,7 +162,9 @@ fn revision(plan: &Plan, version: &Item) -> usize {
 
 fn links(item: &Item) -> BTreeMap<String, Link> {
     let mut links: BTreeMap<String, Link> = BTreeMap::new();
-    for publication in item.publications().iter().filter(|it| it.is_posted() || it.is_doomed()) {
+    for publication in
+        item.publications().iter().filter(|it| it.is_posted() || it.is_to_be_deleted())
+    {
         let first = publication.messages().first();
         let link = links.entry(publication.sink().to_owned()).or_insert_with(|| Link {
             id: first.and_then(|message| message.id.clone()),

@@ -1,98 +1,117 @@
 //! Answers "why is my plan not on the pull request?", with what to run.
 
 use crate::Error;
-use crate::ledger::{
-    Binding, Clue, DeliveryState, Hold, Item, MAX_PLAN_MIB, Plan, Reason, short_id,
-};
+use crate::ledger::{Clue, Hold, Item, MAX_PLAN_MIB, Plan, Progress, Reason, short_id};
 
 pub fn explain(reason: Reason, plan: &Plan, item: &Item) -> Error {
     let id = short_id(item.id());
-    let now = "`plan-to-git sync` posts it now".to_owned();
-    let anyway = format!("`plan-to-git sync {id}` posts it all the same");
-    let here = format!("`plan-to-git sync {id}` posts it on the current branch");
     let place = place(plan);
-    let (why, remedy) = match reason {
-        Reason::NoPlanYet => return Error::new("it goes out with the plan that it leads to"),
-        Reason::DialogOpen => ("its approval has not been seen".into(), anyway),
+    let said = |why: &str| Error::new(why);
+    let anyway =
+        |why: &str| said(why).hint(format!("`plan-to-git sync {id}` posts it all the same"));
+    match reason {
+        Reason::NoPlanYet => said("it goes out with the plan that it leads to"),
+        Reason::DialogOpen => anyway("its approval has not been seen"),
         Reason::DialogDismissed => {
-            ("its dialog was dismissed, and it has not been carried out".into(), anyway)
+            anyway("its dialog was dismissed, and it has not been carried out")
         }
         Reason::Draft => {
-            ("it is a draft, and goes out once it is accepted or carried out".into(), now)
+            said("once it is accepted or carried out, it goes to the pull request with its work")
         }
-        Reason::AwaitsWork => ("it waits for its work to be committed and pushed".into(), now),
+        Reason::AwaitsWork if plan.lines().is_empty() => {
+            said("it goes to the pull request that holds its work")
+        }
+        Reason::AwaitsWork => said("it waits for its lines to be committed and pushed"),
         Reason::AwaitsPush => {
-            (format!("its work is committed on {place}, and waits for a push"), now)
+            said(&format!("its work is committed on {place}, and waits for a push"))
         }
-        Reason::AwaitsTurnEnd => ("it waits for a push or the end of the turn".into(), now),
         Reason::AwaitsBranch => {
-            (format!("it was made on {place}, and waits for a branch with its work"), here)
+            said(&format!("it was made on {place}, and waits for a branch with its work"))
+                .hint(on_this_branch(id))
         }
-        Reason::Unclear => (format!("its work may be on {}", rivals(plan)), here),
-        Reason::BranchDeleted => ("its branch was deleted".into(), here),
-        Reason::BranchReset => ("its branch was reset, and is used for other work".into(), here),
+        Reason::BranchDeleted => said("its branch was deleted").hint(on_this_branch(id)),
+        Reason::BranchReset => {
+            said("its branch was reset, and is used for other work").hint(on_this_branch(id))
+        }
         Reason::Landed => {
-            let why = "its work was merged or pushed to a trunk before it could be posted";
-            (
-                why.into(),
-                format!("`plan-to-git sync {id} --pr N` posts it, even on a closed pull request"),
-            )
+            said("its work reached the default branch without a pull request of yours")
+                .hint(format!("`plan-to-git sync {id} --pr N` posts it on any, even a closed one"))
         }
-        Reason::Held(hold) => match hold {
-            Hold::Imported => ("it came with a large import".into(), now),
-            Hold::User => ("you put it on hold".into(), now),
-            Hold::Expired => ("there has been no sign of its work for 30 days".into(), here),
-            Hold::OtherPullRequest => ("its plan is on another pull request".into(), here),
-            Hold::Restored => ("the state file was restored from its copy".into(), here),
-            Hold::Oversized => (format!("it is over {MAX_PLAN_MIB} MiB"), anyway),
-            Hold::UndoesEdit => {
-                ("it has a line that you edited out of an earlier version".into(), anyway)
-            }
-            Hold::Editing => (
-                "its edit is not finished".into(),
-                format!("`plan-to-git edit {id}` opens it again, and {anyway}"),
-            ),
-            Hold::FollowsRetracted => ("it belongs to a plan that you retracted".into(), anyway),
-            Hold::Private => ("its session is private".into(), anyway),
-            Hold::Retracted => ("you retracted it".into(), here),
-        },
+        Reason::OtherWorkFollowed => anyway("its session went on to other work, and made no plan"),
+        Reason::NoWorkFollowed => anyway("none of the plan's work has followed it"),
+        Reason::OwnWords => said("the answer is in your own words")
+            .hint(format!("`plan-to-git sync {id}` posts it whole")),
+        Reason::Held(hold) => explain_hold(hold, plan, id),
+    }
+}
+
+fn explain_hold(hold: Hold, plan: &Plan, id: &str) -> Error {
+    let by_sync = "`plan-to-git sync` posts it on the branch's pull request".to_owned();
+    let anyway = format!("`plan-to-git sync {id}` posts it all the same");
+    let here = on_this_branch(id);
+    let (why, remedy): (String, _) = match hold {
+        Hold::Imported => ("it came with a large import".into(), by_sync),
+        Hold::User => {
+            ("you put it on hold".into(), format!("`plan-to-git hold --off {id}` ends that"))
+        }
+        Hold::Expired => ("there has been no sign of its work for 30 days".into(), here),
+        Hold::WorkUnknown => {
+            ("an earlier release stored it, and its work is not known".into(), here)
+        }
+        Hold::OtherPullRequest => ("its plan is on another pull request".into(), here),
+        Hold::Restored => ("the state file was restored from its copy".into(), here),
+        Hold::Oversized => (format!("it is over {MAX_PLAN_MIB} MiB"), anyway),
+        Hold::IgnoredFolder => ("it was made in a folder that git ignores".into(), here),
+        Hold::FileNotCommitted => (
+            format!("{} is not in the pull request, and may be private", plan.files().join(" or ")),
+            format!("push the file, or post its text with `plan-to-git sync {id}`"),
+        ),
+        Hold::FollowsEdit => ("it may say what you edited out of this plan".into(), anyway),
+        Hold::Editing => (
+            "its edit is not finished".into(),
+            format!("`plan-to-git edit {id}` opens it again, and {anyway}"),
+        ),
+        Hold::FollowsRetracted => ("it belongs to a plan that you retracted".into(), anyway),
+        Hold::Requested => (
+            "a prompt seemed to ask that it not be posted".into(),
+            "`plan-to-git hold --off` ends that".into(),
+        ),
+        Hold::Private => ("its session is private".into(), anyway),
+        Hold::Retracted => ("you retracted it".into(), here),
     };
     Error::new(why).hint(remedy)
 }
 
-/// Why an item that waits for nothing is not posted.
-pub fn why_bystander(state: DeliveryState, plan: &Plan, item: &Item) -> Error {
-    match state {
-        DeliveryState::Retracted => explain(Reason::Held(Hold::Retracted), plan, item),
-        DeliveryState::Rejected => Error::new("it was rejected or given up"),
-        _ if plan.latest().is_some_and(Item::is_dropped) => {
-            let hint = format!("`plan-to-git sync {}` posts it all the same", short_id(item.id()));
-            Error::new("a later version of it was dropped").hint(hint)
-        }
-        _ if plan.latest().is_some_and(|latest| latest.id() == item.id()) => {
-            Error::new("it is the same as the version that was posted last")
-        }
-        _ => Error::new("a later version takes its place"),
-    }
+/// Where a plan that is ready goes, before any sink has been asked.
+pub fn next_stop(plan: &Plan) -> Error {
+    let has_place =
+        !plan.is_on_trunk() || plan.progress() == Progress::Pushed || plan.is_placed_by_user();
+    Error::new(if has_place && plan.merge().is_none() {
+        format!("it goes to the pull request of {}", place(plan))
+    } else {
+        "it goes to the pull request that holds its work".to_owned()
+    })
 }
 
-/// Routing's choice in a sentence. `None` if the plan is simply where it was made.
+/// Routing's evidence in a sentence. `None` if the plan is simply where it was made.
 pub fn describe_route(plan: &Plan) -> Option<String> {
-    let place = place(plan);
+    let place = match plan.progress() {
+        Progress::Landed => "the default branch".to_owned(),
+        _ => place(plan),
+    };
     Some(match plan.route()?.clue {
         Clue::Origin => return None,
         Clue::User => format!("you put it on {place}"),
-        Clue::Files => format!("{place} has the files that changed while it was carried out"),
+        Clue::Lines => format!("{place} has the lines that were changed for it"),
         Clue::Commits => format!("your commits on {place} match it"),
         Clue::Session => format!("its session went on to {place}"),
     })
 }
 
-fn place(plan: &Plan) -> String {
-    plan.branch().map_or("a detached HEAD".into(), |branch| format!("`{branch}`"))
+fn on_this_branch(id: &str) -> String {
+    format!("`plan-to-git sync {id}` posts it on the current branch")
 }
 
-fn rivals(plan: &Plan) -> String {
-    let Binding::Unclear(branches) = plan.binding() else { return String::new() };
-    Vec::from_iter(branches.iter().map(|branch| format!("`{branch}`"))).join(" or ")
+fn place(plan: &Plan) -> String {
+    plan.branch().map_or("a detached HEAD".into(), |branch| format!("`{branch}`"))
 }

@@ -6,10 +6,12 @@
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use crate::file;
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RefWatch {
     common_dir: PathBuf,
     times: Vec<(PathBuf, Option<Timestamp>)>,
@@ -17,7 +19,7 @@ pub struct RefWatch {
 
 impl RefWatch {
     pub fn new(common_dir: &Path) -> Self {
-        // `refs` itself changes with the stash, and with the first remote.
+        // `refs` itself changes with the first remote.
         let mut paths = ["refs", "packed-refs", "reftable"].map(|it| common_dir.join(it)).to_vec();
         for tree in ["refs/heads", "refs/remotes"] {
             let entries = WalkDir::new(common_dir.join(tree)).into_iter();
@@ -34,9 +36,14 @@ impl RefWatch {
         }
     }
 
+    /// Whether anything has changed since it was made.
+    pub fn is_outdated(&self) -> bool {
+        self.times.iter().any(|(path, time)| file::modified(path) != *time)
+    }
+
     /// Whether anything has changed since the last call.
     pub fn has_changed(&mut self) -> bool {
-        let has_changed = self.times.iter().any(|(path, time)| file::modified(path) != *time);
+        let has_changed = self.is_outdated();
         if has_changed {
             *self = Self::new(&self.common_dir);
         }

@@ -1,20 +1,18 @@
 //! What the plans wait for, as each delivery leaves it for the hooks and the watcher.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::pace::Pace;
+use super::refs::RefWatch;
 use crate::config::Delivery;
-use crate::git::Repo;
 use crate::hash::hash;
 use crate::host::sinks::ActiveSink;
-use crate::ledger::{Action, Ledger, Urge};
+use crate::host::status::NoteKind;
+use crate::ledger::{Action, Insistence, Ledger, Plan, Policy};
 use crate::store::Store;
-use crate::store::journal::{self, Setback};
-use crate::store::lock::Lock;
 use crate::{Engine, Result};
 
 /// So many waiting branches are told apart from others when they are pushed.
@@ -31,12 +29,16 @@ pub struct Schedule {
     pub wait: Wait,
     /// The first few branches on which plans wait.
     pub branches: BTreeSet<String>,
-    /// A sink holds a plan for the user's word. Hooks ask again, but the watcher does not.
-    has_held: bool,
+    /// A plan is held for the user's word, or may earn a link. Hooks ask, but the watcher does not.
+    is_left_to_hooks: bool,
+    /// The branches as routing saw them, while a plan's lines could still reach another pull request.
+    pub seen_refs: Option<RefWatch>,
     /// A hash of what is ready to go, and of its branches' commits. It changes with a push.
     ready: String,
     /// The last delivery failed before it could ask, so git may hold news that nobody has seen.
     pub has_failed: bool,
+    /// The last look-up failed.
+    pub has_look_up_failed: bool,
     pub watch_hours: f64,
     pub pace: Pace,
 }
@@ -54,14 +56,6 @@ pub enum Wait {
 }
 
 impl Schedule {
-    pub fn path(repo: &Repo) -> PathBuf {
-        repo.side_dir().join("schedule.json")
-    }
-
-    pub fn load(repo: &Repo) -> Self {
-        journal::load(&Self::path(repo)).unwrap_or_default()
-    }
-
     pub fn is_look_up_due(&self, now: Timestamp) -> bool {
         self.wait == Wait::Forge && self.pace.may_watcher_ask(now)
     }
@@ -81,7 +75,7 @@ impl Schedule {
 
     /// Whether a hook's look-up could lead to a post.
     pub fn is_worth_a_hook(&self) -> bool {
-        self.wait == Wait::Forge || self.has_held || self.has_failed
+        self.wait == Wait::Forge || self.is_left_to_hooks || self.has_failed
     }
 }
 
@@ -92,13 +86,16 @@ impl Engine {
         if state.is_none() {
             return Ok(false);
         }
-        let schedule = Schedule::load(self.repo()?);
+        let schedule = self.status()?.read().schedule;
         if schedule.state != state || schedule.settings != self.settings_hash() {
+            return Ok(true);
+        }
+        if schedule.seen_refs.as_ref().is_some_and(RefWatch::is_outdated) {
             return Ok(true);
         }
         let is_waiting = schedule.wait != Wait::Nothing;
         if !self.may_watch() {
-            return Ok(is_waiting || schedule.has_held);
+            return Ok(is_waiting || schedule.is_left_to_hooks);
         }
         Ok((schedule.is_worth_a_hook() && schedule.pace.may_hook_ask(now))
             || (is_waiting && !self.is_watching()))
@@ -115,23 +112,23 @@ impl Engine {
         if store.is_unused() {
             return Ok(());
         }
-        let repo = self.repo()?;
-        let lock = Lock::wait(&repo.side_dir().join("schedule.lock"), None)?;
-        let old = Schedule::load(repo);
         // The stamp is taken first. If a hook writes meanwhile, the schedule is then seen as stale.
         let state = store.stamp();
-        let mut schedule = Schedule { state, ..self.survey(&store.read()?, sinks)? };
-        schedule.pace = old.pace.clone();
-        schedule.has_failed = old.has_failed;
-        if schedule.ready != old.ready && schedule.wait == Wait::Forge {
-            schedule.pace.note_push(Timestamp::now());
-        }
-        change(&mut schedule);
-        if schedule != old {
-            journal::save(&Schedule::path(repo), &schedule);
-        }
-        drop(lock);
-        if schedule.wait != Wait::Nothing && self.may_watch() && !self.is_watching() {
+        let new = Schedule { state, ..self.survey(&store.read()?, sinks)? };
+        let is_waiting = new.wait != Wait::Nothing;
+        self.status()?.update(|status| {
+            let old = std::mem::replace(&mut status.schedule, new);
+            let schedule = &mut status.schedule;
+            schedule.pace = old.pace;
+            schedule.seen_refs = old.seen_refs;
+            schedule.has_failed = old.has_failed;
+            schedule.has_look_up_failed = old.has_look_up_failed;
+            if schedule.ready != old.ready && schedule.wait == Wait::Forge {
+                schedule.pace.note_push(Timestamp::now());
+            }
+            change(schedule);
+        });
+        if is_waiting && self.may_watch() && !self.is_watching() {
             self.start_watcher()?;
         }
         Ok(())
@@ -142,26 +139,37 @@ impl Engine {
             if self.config.disabled_by.is_some() { 0.0 } else { self.config.pipeline.watch_hours };
         let mut schedule =
             Schedule { settings: self.settings_hash(), watch_hours, ..Schedule::default() };
+        let status = self.status()?.read();
         let mut ready = BTreeSet::new();
         let mut branches = BTreeSet::new();
-        for ActiveSink { name, sink } in sinks {
-            let notes = self.journal()?.sink(name);
-            let is_held = |branch| notes.get(branch).is_some_and(|it| it.kind == Setback::Held);
+        for ActiveSink { name, sink, kind } in sinks {
+            let policy = Policy { sink_kind: *kind, ..self.policy(Insistence::None) };
+            let is_held =
+                |branch| status.note_on(name, branch).is_some_and(|it| it.kind == NoteKind::Held);
             for plan in ledger.plans() {
-                let wait = match plan.next_action(name, self.policy(Urge::None)) {
+                let wait = match plan.next_action(name, policy) {
                     Action::Wait(reason) if reason.can_end_with_git() => Wait::Git,
+                    Action::Wait(_) | Action::Done if awaits_more_work(plan, name) => Wait::Git,
                     Action::Wait(_) | Action::Done => continue,
-                    Action::Send(due) if due.target.is_none() && plan.branch().is_none() => {
+                    Action::Send(due)
+                        if due.target.is_none()
+                            && plan.branch().is_none()
+                            && plan.merge().is_none() =>
+                    {
+                        continue;
+                    }
+                    Action::Link if !awaits_more_work(plan, name) => {
+                        schedule.is_left_to_hooks = true;
                         continue;
                     }
                     // Only the user can mend a sink that cannot be built or that serves no remote.
                     _ if sink.is_err() || plan.branch().is_some_and(is_held) => {
-                        schedule.has_held = true;
+                        schedule.is_left_to_hooks = true;
                         continue;
                     }
-                    Action::Send(_) | Action::Confirm | Action::Retract => {
+                    Action::Send(_) | Action::Link | Action::Confirm | Action::Retract => {
                         ready.extend(plan.items().last().map(|item| item.id()));
-                        branches.extend(plan.branches());
+                        branches.extend(plan.branches_of_interest());
                         Wait::Forge
                     }
                 };
@@ -191,8 +199,17 @@ impl Engine {
     }
 
     fn settings_hash(&self) -> String {
-        let timing = if self.policy(Urge::None).posts_drafts { "drafts" } else { "accepted" };
         let mode = if self.delivery() == Delivery::Manual { "manual" } else { "automatic" };
-        hash(self.hook_sink_names().into_iter().chain([timing, mode]))
+        let Policy { posts_drafts, posts_whole_answers, posts_any_plan_file, .. } =
+            self.policy(Insistence::None);
+        let policy = format!("{posts_drafts} {posts_whole_answers} {posts_any_plan_file}");
+        hash(self.hook_sink_names().into_iter().chain([&policy, mode]))
     }
+}
+
+/// Whether a plan that a sink has posted is worth a watcher for the rest of its lines.
+fn awaits_more_work(plan: &Plan, sink: &str) -> bool {
+    let is_on_pull_request = |url: &str| url.contains("://");
+    plan.link_target(sink).is_some_and(|(_, it)| is_on_pull_request(it.target()))
+        && plan.lines().has_loose_third()
 }

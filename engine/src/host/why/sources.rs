@@ -4,21 +4,14 @@ use std::collections::HashMap;
 
 use super::answer::PlanSource;
 use super::choice::Candidate;
+use super::stored::StoredPlan;
 use crate::git::Repo;
 use crate::host::sinks::ActiveSink;
+use crate::ledger::SinkKind;
 use crate::{Descriptor, Engine, Error, Failure, PlansBehind, PostedPlan, PullSummary, Role};
 
 /// A plan is seldom more than a few files, and each takes a call of git.
 const MAX_PLAN_FILES: usize = 20;
-
-/// A plan in this clone's ledger whose work a commit holds.
-pub struct StoredPlan {
-    pub commit: String,
-    pub id: String,
-    /// With the decisions that may be published. `None` if only the id may be shown.
-    pub plan: Option<PostedPlan>,
-    pub is_posted: bool,
-}
 
 /// A plan, and where it was read.
 pub struct KnownPlan {
@@ -67,7 +60,7 @@ impl Knowledge {
     }
 
     fn ask_sinks(&mut self, engine: &Engine, repo: &Repo, commits: &[String]) {
-        for ActiveSink { name, sink } in engine.sinks_to_ask() {
+        for ActiveSink { name, sink, .. } in engine.sinks_to_ask() {
             let mut found = Vec::new();
             let asked = sink.map_err(Failure::from).and_then(|sink| sink.why(commits, &mut found));
             self.problems.extend(asked.err().map(|failure| explained(failure, &name)));
@@ -152,6 +145,7 @@ impl Engine {
                 sinks.push(ActiveSink {
                     name: plugin.name.to_owned(),
                     sink: self.sink(plugin.name),
+                    kind: SinkKind::default(),
                 });
             }
         }
@@ -170,7 +164,7 @@ fn explained(failure: Failure, name: &str) -> Error {
 
 /// The text of a plan that is files, from the first of these commits that has them, or else from
 /// the commit that is checked out.
-fn read_plan_files<'a>(
+pub fn read_plan_files<'a>(
     repo: &Repo,
     files: &[String],
     commits: impl Iterator<Item = &'a String>,

@@ -1,65 +1,76 @@
-//! Replaces an item's text, and keeps the lines that were taken out from going out elsewhere.
-
-use std::collections::HashSet;
+//! Replaces an item's text, and keeps what was taken out from going out in another version.
 
 use super::Leftovers;
 use crate::Redacted;
 use crate::ledger::Ledger;
 use crate::ledger::hold::Hold;
-use crate::ledger::item::{Body, Item};
-use crate::ledger::plan::Plan;
+use crate::ledger::item::{Body, Edit, Item};
 use crate::ledger::text::Text;
+use crate::reading::Choice;
 
 impl Ledger {
     /// Replaces an item's text. Its identity stays, so the original does not come back.
     pub fn edit(&mut self, id: &str, question: Option<Redacted>, text: Redacted) -> Leftovers {
-        let Some((_, item)) = self.item(id) else { return Leftovers::default() };
-        let kept: HashSet<_> = question.iter().chain([&text]).flat_map(|it| lines(it)).collect();
-        let removed = item.texts().flat_map(|it| lines(it)).filter(|line| !kept.contains(line));
-        let removed: Vec<_> = removed.map(|line| self.salted(&[line])).collect();
-        let question = question.map(Text::from);
-        let body = Body::Text { text: text.into(), question, is_unchecked: false };
+        let Some((plan, item)) = self.item(id) else { return Leftovers::default() };
+        let is_cut = !keeps_all(item.texts(), question.iter().chain([&text]));
+        let was_cut = item.was_cut();
+        let was_whole = item.choice(plan.latest()) == Choice::Whole;
+        let body = Body::Text {
+            text: text.into(),
+            question: question.map(Text::from),
+            options: item.options().cloned().map(Text::from).collect(),
+            is_unchecked: false,
+        };
         let copies = self.copies_of(&[id.to_owned()]);
         let has_text = |item: &&mut Item| item.text().is_some();
         for copy in self.items_mut().filter(|item| copies.contains(&item.id)).filter(has_text) {
             copy.body = body.clone();
-            copy.removed_lines.get_or_insert_default().extend(removed.iter().cloned());
-        }
-
-        let others = self.other_versions_with(&copies, &removed.iter().collect());
-        let mut other_versions = Vec::new();
-        for version in self.items_mut().filter(|item| others.contains(&item.id)) {
-            if version.is_posted() {
-                other_versions.push(version.id.clone());
-            } else {
-                version.add_hold(Hold::UndoesEdit);
+            copy.edit = Some(if is_cut || was_cut { Edit::Removed } else { Edit::Added });
+            // Whoever edits an answer that is published whole writes for the pull request.
+            if was_whole {
+                copy.publish_whole_answer();
             }
         }
+        let other_versions = if is_cut { self.hold_other_versions(&copies) } else { Vec::new() };
         Leftovers { other_versions, ..self.replace_messages(&copies) }
     }
 
-    /// Whether a new version has a line that the user took out of an earlier one.
-    pub(in crate::ledger) fn undoes_edit(&self, plan: &Plan, version: &Item) -> bool {
-        let removed = plan.versions().flat_map(|it| &it.removed_lines).flatten();
-        self.has_any_line(version, &removed.collect())
+    /// Somebody has taken a part of this version out of its comment.
+    pub fn note_cut_on_forge(&mut self, id: &str) {
+        let copies = self.copies_of(&[id.to_owned()]);
+        for copy in self.items_mut().filter(|item| copies.contains(&item.id)) {
+            copy.edit = Some(Edit::RemovedOnForge);
+        }
+        self.hold_other_versions(&copies);
     }
 
-    /// The ids of the other versions in these items' plans that have one of these lines.
-    fn other_versions_with(&self, ids: &[String], line_hashes: &HashSet<&String>) -> Vec<String> {
-        let plans = self.plans.iter().filter(|plan| ids.iter().any(|id| plan.contains(id)));
-        let others = plans.flat_map(Plan::versions).filter(|version| !ids.contains(&version.id));
-        let others = others.filter(|version| self.has_any_line(version, line_hashes));
-        others.map(|version| version.id.clone()).collect()
-    }
-
-    fn has_any_line(&self, version: &Item, line_hashes: &HashSet<&String>) -> bool {
-        let mut lines = version.text().into_iter().flat_map(|text| lines(text));
-        !line_hashes.is_empty() && lines.any(|line| line_hashes.contains(&self.salted(&[line])))
+    /// Holds the unposted versions beside these, which may say what was taken out. Returns the ids
+    /// of the posted ones.
+    fn hold_other_versions(&mut self, ids: &[String]) -> Vec<String> {
+        let mut posted = Vec::new();
+        for plan in &mut self.plans {
+            if !plan.versions().any(|version| ids.contains(&version.id)) {
+                continue;
+            }
+            for other in plan.items.iter_mut().filter(|it| it.is_version() && !ids.contains(&it.id))
+            {
+                if other.is_posted() {
+                    posted.push(other.id.clone());
+                } else {
+                    other.add_hold(Hold::FollowsEdit);
+                }
+            }
+        }
+        posted
     }
 }
 
-/// The lines that say something, without the bullets and numbers that a revision may change.
-fn lines(text: &str) -> impl Iterator<Item = &str> {
-    let lines = text.lines().map(|line| line.trim_start_matches(|c: char| !c.is_alphabetic()));
-    lines.map(str::trim_end).filter(|line| !line.is_empty())
+/// Whether all the old words are still there, in order. A ticked box loses none.
+fn keeps_all<'a>(
+    old: impl Iterator<Item = &'a Redacted>,
+    new: impl Iterator<Item = &'a Redacted>,
+) -> bool {
+    let words = |text: &'a Redacted| text.split(|c: char| !c.is_alphanumeric());
+    let mut new = new.flat_map(words);
+    old.flat_map(words).filter(|word| !word.is_empty()).all(|word| new.any(|it| it == word))
 }

@@ -35,7 +35,7 @@ impl Ledger {
             } else {
                 continue;
             }
-            item.publications.retain(|it| it.may_be_out() && can_be_deleted(it));
+            item.publications.retain(|it| it.was_tried() && can_be_deleted(it));
             item.publications.iter_mut().for_each(|it| it.state = PublicationState::Retracting);
         }
         self.spread_deletion(&named);
@@ -114,6 +114,8 @@ impl Ledger {
         while !next.is_empty() {
             self.displace_what_follows(&next);
             self.displace_what_shares_a_message();
+            self.displace_links();
+            self.displace_what_shares_a_message();
             done.append(&mut next);
             let versions = self.plans.iter().flat_map(|plan| plan.versions());
             let returning = versions.filter(|it| it.text().is_some() && is_replaced(it));
@@ -130,7 +132,7 @@ impl Ledger {
                 let quotes = |it: &Publication| {
                     // Format 1 gave the number 0 to decisions that went out without a version.
                     let is_later = publication.revision >= it.revision || publication.revision == 0;
-                    it.is_doomed() && publication.is_at(&it.sink, &it.target) && is_later
+                    it.is_to_be_deleted() && publication.is_at(&it.sink, &it.target) && is_later
                 };
                 if quoted.iter().any(quotes) {
                     displace(publication);
@@ -139,11 +141,20 @@ impl Ledger {
         }
     }
 
+    /// A link must lead to the comment that takes a deleted one's place.
+    fn displace_links(&mut self) {
+        for item in self.items_mut() {
+            if item.publications.iter().any(|it| !it.is_link && it.is_to_be_deleted()) {
+                item.publications.iter_mut().filter(|it| it.is_link).for_each(displace);
+            }
+        }
+    }
+
     fn displace_what_shares_a_message(&mut self) {
         let all = self.items().flat_map(|(_, item)| &item.publications);
-        let doomed: Vec<_> = all.filter(|it| it.is_doomed()).cloned().collect();
+        let to_delete: Vec<_> = all.filter(|it| it.is_to_be_deleted()).cloned().collect();
         for publication in self.items_mut().flat_map(|item| &mut item.publications) {
-            if doomed.iter().any(|doomed| share_a_message(publication, doomed)) {
+            if to_delete.iter().any(|to_delete| share_a_message(publication, to_delete)) {
                 displace(publication);
             }
         }
@@ -151,7 +162,9 @@ impl Ledger {
 }
 
 fn is_replaced(item: &Item) -> bool {
-    item.publications.iter().any(|it| it.is_doomed() && it.state != PublicationState::Retracting)
+    item.publications
+        .iter()
+        .any(|it| it.is_to_be_deleted() && it.state != PublicationState::Retracting)
 }
 
 fn can_be_deleted(publication: &Publication) -> bool {
@@ -159,7 +172,7 @@ fn can_be_deleted(publication: &Publication) -> bool {
 }
 
 fn displace(publication: &mut Publication) {
-    if publication.may_be_out() && can_be_deleted(publication) && !publication.is_doomed() {
+    if publication.may_be_out() && can_be_deleted(publication) && !publication.is_to_be_deleted() {
         publication.state = PublicationState::Displaced;
     }
 }

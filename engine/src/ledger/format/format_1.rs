@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::Timestamp;
 use serde::Deserialize;
 
+use crate::Trunks;
 use crate::ledger::archive::PATIENCE;
 use crate::ledger::hold::Hold;
 use crate::ledger::item::{Body, Item, Occasion, Part, Timing};
@@ -50,6 +51,13 @@ struct OldItem {
     sent: BTreeMap<String, OldReceipt>,
     #[serde(default)]
     attempts: BTreeMap<String, OldAttempt>,
+}
+
+impl OldItem {
+    fn location(&self) -> GitLocation {
+        let is_trunk = self.place.branch.as_ref().is_some_and(|it| Trunks::default().contains(it));
+        GitLocation { is_trunk, ..self.place.clone() }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -138,7 +146,7 @@ fn plans(items: Vec<OldItem>) -> Vec<Plan> {
     for old in versions.into_iter().chain(decisions) {
         let known = old.plan.as_ref().and_then(|id| plan_of.get(id)).copied();
         let index = known.unwrap_or_else(|| {
-            plans.push(Plan::new(Vec::new(), old.place.clone(), old.at));
+            plans.push(Plan::new(Vec::new(), old.location(), old.at));
             plans.len() - 1
         });
         let plan = &mut plans[index];
@@ -154,7 +162,7 @@ fn plans(items: Vec<OldItem>) -> Vec<Plan> {
         let is_approved = matches!(old.status, OldStatus::Proposed | OldStatus::Accepted);
         let has_approved = plan.versions().any(Item::is_approved);
         if known.is_none() || (old.kind == OldKind::Plan && (is_approved || !has_approved)) {
-            plan.origin = old.place.clone();
+            plan.origin = old.location();
             plan.work.is_origin_deleted = old.hold == Some(OldHold::BranchDeleted);
             plan.binding = if plan.work.is_origin_deleted {
                 Binding::BranchDeleted
@@ -162,7 +170,11 @@ fn plans(items: Vec<OldItem>) -> Vec<Plan> {
                 Binding::default()
             };
         }
-        plan.items.insert(position, item(old));
+        let mut item = item(old);
+        if item.is_posted() {
+            item.publish_whole_answer();
+        }
+        plan.items.insert(position, item);
     }
     plans
 }
@@ -170,15 +182,18 @@ fn plans(items: Vec<OldItem>) -> Vec<Plan> {
 fn item(old: OldItem) -> Item {
     let part = match old.kind {
         OldKind::Plan => version(old.status),
-        OldKind::Decision if old.tentative => Part::Decision { occasion: Occasion::Aside },
-        OldKind::Decision if old.plan.as_ref() == Some(&old.id) => {
-            Part::Decision { occasion: Occasion::Alone }
-        }
-        OldKind::Decision => Part::Decision { occasion: Occasion::Planning },
+        OldKind::Decision if old.tentative => Part::decision(Occasion::Aside),
+        OldKind::Decision if old.plan.as_ref() == Some(&old.id) => Part::decision(Occasion::Alone),
+        OldKind::Decision => Part::decision(Occasion::Planning),
     };
     let body = match old.text {
         _ if old.dropped => Body::Dropped,
-        Some(text) => Body::Text { text, question: old.question, is_unchecked: old.unchecked },
+        Some(text) => Body::Text {
+            text,
+            question: old.question,
+            options: Vec::new(),
+            is_unchecked: old.unchecked,
+        },
         None => Body::Cleared,
     };
     let hold = match old.hold {
@@ -196,7 +211,8 @@ fn item(old: OldItem) -> Item {
         session: old.session,
         at: old.at,
         holds: hold.into_iter().collect(),
-        removed_lines: None,
+        edit: None,
+        later_edits: Default::default(),
         publications: posted.chain(old.attempts.into_iter().map(begun)).collect(),
     }
 }
@@ -228,6 +244,7 @@ fn posted((sink, receipt): (String, OldReceipt)) -> Publication {
             .collect(),
         state: PublicationState::Posted,
         in_doubt_since: None,
+        is_link: false,
     }
 }
 
@@ -240,5 +257,6 @@ fn begun((sink, attempt): (String, OldAttempt)) -> Publication {
         messages: Vec::new(),
         state: PublicationState::Begun,
         in_doubt_since: attempt.unsure_since,
+        is_link: false,
     }
 }

@@ -1,10 +1,12 @@
 use super::*;
 use crate::ledger::testing::{Desk, SINK};
-use crate::ledger::{DeliveryState, Observation, Route, Sign, StepKind};
-use crate::reading::Stance;
+use crate::ledger::{Clue, DeliveryState, Route, Signal};
 
 const PLAN: &str = "# Cache prices";
-const SYNC: Policy = Policy { posts_drafts: false, urge: Urge::NowWithHeld };
+
+fn sync() -> Policy {
+    Policy { insistence: Insistence::WithHeld, ..Policy::default() }
+}
 
 /// The next action in a word, or the reason for waiting.
 fn next_under(desk: &Desk, policy: Policy) -> String {
@@ -19,34 +21,34 @@ fn next(desk: &Desk) -> String {
     next_under(desk, Policy::default())
 }
 
-fn with(sign: Sign) -> Desk {
+fn with(signal: Signal) -> Desk {
     let mut desk = Desk::on("topic");
-    desk.plan(PLAN, sign);
+    desk.plan(PLAN, signal);
     desk
 }
 
 fn work_is(progress: Progress) -> Binding {
-    Binding::Bound(Route { clue: Clue::Files, branches: vec!["topic".into()], progress })
+    Binding::Bound(Route::new(Clue::Lines, vec!["topic".into()], progress))
 }
 
 #[test]
 fn each_verdict_by_default_under_sync_and_for_a_team_that_wants_drafts() {
     let drafts = Policy { posts_drafts: true, ..Policy::default() };
-    for (sign, expected) in [
-        (Sign::Marked, ["Send 1", "Send 1", "Send 1"]),
-        (Sign::Drafted, ["Draft", "Send 1", "Send 1"]),
-        (Sign::Accepted, ["AwaitsWork", "Send 1", "Send 1"]),
-        (Sign::Shown, ["DialogOpen"; 3]),
-        (Sign::Refused, ["Done"; 3]),
+    for (signal, expected) in [
+        (Signal::Marked, ["Send 1", "Send 1", "Send 1"]),
+        (Signal::Drafted, ["Draft", "Send 1", "Send 1"]),
+        (Signal::Accepted, ["AwaitsWork", "Send 1", "Send 1"]),
+        (Signal::Shown, ["DialogOpen"; 3]),
+        (Signal::Refused, ["Done"; 3]),
     ] {
-        let desk = with(sign);
-        assert_eq!([Policy::default(), SYNC, drafts].map(|it| next_under(&desk, it)), expected);
+        let desk = with(signal);
+        assert_eq!([Policy::default(), sync(), drafts].map(|it| next_under(&desk, it)), expected);
     }
 }
 
 #[test]
 fn an_accepted_plan_waits_for_its_work_to_be_pushed() {
-    let mut desk = with(Sign::Accepted);
+    let mut desk = with(Signal::Accepted);
     desk.bind(work_is(Progress::Committed));
     assert_eq!(next(&desk), "AwaitsPush");
     desk.bind(work_is(Progress::Pushed));
@@ -54,25 +56,20 @@ fn an_accepted_plan_waits_for_its_work_to_be_pushed() {
 }
 
 #[test]
-fn it_does_not_wait_if_the_accepting_turn_changed_nothing() {
-    let mut desk = with(Sign::Accepted);
-    desk.step(StepKind::TurnEnd);
-    let turn = desk.last().turns()[0].clone();
-    desk.ledger.observe(&turn, Observation::Changed(Changes::Nothing), true);
-    assert_eq!(next(&desk), "Send 1");
+fn it_waits_even_if_the_accepting_turn_changed_nothing() {
+    let mut desk = with(Signal::Accepted);
+    desk.finish(&[]);
+    assert_eq!(next(&desk), "AwaitsWork");
 }
 
 #[test]
 fn a_plan_without_a_place_waits_even_under_sync() {
-    for (binding, reason) in [
-        (Binding::Unclear(Vec::new()), "Unclear"),
-        (Binding::Merged, "Landed"),
-        (Binding::BranchDeleted, "BranchDeleted"),
-        (Binding::BranchReset, "BranchReset"),
-    ] {
-        let mut desk = with(Sign::Marked);
+    for (binding, reason) in
+        [(Binding::BranchDeleted, "BranchDeleted"), (Binding::BranchReset, "BranchReset")]
+    {
+        let mut desk = with(Signal::Marked);
         desk.bind(binding);
-        assert_eq!(next_under(&desk, SYNC), reason);
+        assert_eq!(next_under(&desk, sync()), reason);
         desk.ledger.release(&desk.id(), &desk.here()).unwrap();
         assert_eq!(next(&desk), "Send 1");
     }
@@ -83,10 +80,10 @@ fn sync_lifts_only_light_holds() {
     for (hold, under_sync) in
         [(Hold::User, "Send 1"), (Hold::Imported, "Send 1"), (Hold::Private, "Held(Private)")]
     {
-        let mut desk = with(Sign::Marked);
+        let mut desk = with(Signal::Marked);
         desk.ledger.hold(&[desk.id()], hold);
         assert_eq!(
-            [next(&desk), next_under(&desk, SYNC)],
+            [next(&desk), next_under(&desk, sync())],
             [&format!("Held({hold:?})"), under_sync]
         );
     }
@@ -94,7 +91,7 @@ fn sync_lifts_only_light_holds() {
 
 #[test]
 fn an_attempt_is_confirmed_and_a_retraction_comes_before_all_else() {
-    let mut desk = with(Sign::Marked);
+    let mut desk = with(Signal::Marked);
     desk.send(false);
     assert_eq!(next(&desk), "Confirm");
     desk.ledger.retract(&[desk.id()]);
@@ -103,22 +100,22 @@ fn an_attempt_is_confirmed_and_a_retraction_comes_before_all_else() {
 
 #[test]
 fn a_plan_is_posted_once_any_sink_has_it_and_then_moves_no_more() {
-    let mut desk = with(Sign::Marked);
+    let mut desk = with(Signal::Marked);
     desk.send(true);
     assert_eq!(next(&desk), "Done");
     let plan = desk.last();
     assert!(matches!(plan.next_action("second", Policy::default()), Action::Send(_)));
-    let sinks = [SINK.to_owned(), "second".to_owned()];
+    let sinks = [(SINK, Policy::default()), ("second", Policy::default())];
     assert_eq!(plan.state_of(&plan.items[0], &sinks, Policy::default()).0, DeliveryState::Posted);
     desk.branch = "other";
-    desk.plan(PLAN, Sign::Marked);
+    desk.plan(PLAN, Signal::Marked);
     assert_eq!(desk.last().branch(), Some("topic"));
 }
 
 #[test]
 fn a_later_draft_does_not_keep_an_approved_version_back() {
-    let mut desk = with(Sign::Marked);
-    desk.plan("# Cache prices\n\nCache prices.", Sign::Drafted);
+    let mut desk = with(Signal::Marked);
+    desk.plan("# Cache prices\n\nCache prices.", Signal::Drafted);
     let Action::Send(due) = desk.ledger.plans[0].next_action(SINK, Policy::default()) else {
         panic!()
     };
@@ -126,11 +123,16 @@ fn a_later_draft_does_not_keep_an_approved_version_back() {
 }
 
 #[test]
-fn decisions_during_the_work_wait_for_the_turns_end() {
-    let mut desk = with(Sign::Marked);
-    desk.send(true);
-    desk.prompt(Stance::Allows).decide("Memory").decide("An hour");
-    assert_eq!(next(&desk), "AwaitsTurnEnd");
-    desk.step(StepKind::TurnEnd);
-    assert_eq!(next(&desk), "Send 2");
+fn a_decision_during_the_work_goes_only_if_more_work_follows() {
+    for (work, expected) in
+        [(&[][..], "Done"), (&[("src/cache.rs", &["let prices = Cache::new();"][..])], "Send 1")]
+    {
+        let mut desk = with(Signal::Accepted);
+        desk.bind(work_is(Progress::Pushed));
+        desk.send(true);
+        desk.decide("Memory");
+        assert!(!next(&desk).starts_with("Send"));
+        desk.finish(work);
+        assert_eq!(next(&desk).replace("NoWorkFollowed", "Done"), expected);
+    }
 }

@@ -1,13 +1,16 @@
 //! Ties each decision to the version that it leads to, or whose work it steers.
 
-use super::{Moment, Recorder, Slot};
+use super::{CurrentStep, Mode, Recorder, Slot};
+use crate::Redacted;
 use crate::hash::hash;
-use crate::ledger::item::{Body, Item, Occasion, Part};
+use crate::ledger::hold::Hold;
+use crate::ledger::item::{Body, Item, MAX_LATER_EDITS, Occasion, Part};
+use crate::ledger::plan::Plan;
 use crate::ledger::session::OpenQuestion;
 use crate::ledger::step::RedactedInput;
 use crate::ledger::text::Text;
 
-impl Moment<'_> {
+impl CurrentStep<'_> {
     pub(super) fn ask(&mut self, question: &RedactedInput) {
         self.session.at = self.step.at;
         self.session.question = Some(OpenQuestion {
@@ -20,17 +23,18 @@ impl Moment<'_> {
 
 impl Recorder<'_> {
     /// A prompt answers the open question. False if it answers none.
-    pub(super) fn answer(&mut self, moment: &mut Moment, answer: &RedactedInput) -> bool {
-        let Some(question) = moment.session.question.take() else {
-            let last = self.decisions(moment).pop().and_then(|id| self.slot(&id));
-            let is_this = |it: &Item| moment.repeats(it.at) && it.text() == Some(&answer.text);
+    pub(super) fn answer(&mut self, current: &mut CurrentStep, answer: &RedactedInput) -> bool {
+        let Some(question) = current.session.question.take() else {
+            let last = self.decisions(current).pop().and_then(|id| self.slot(&id));
+            let is_this = |it: &Item| current.repeats(it.at) && it.text() == Some(&answer.text);
             return last.is_some_and(|slot| is_this(self.item(slot)));
         };
         let occasion = if question.plan_mode { Occasion::Planning } else { Occasion::Aside };
         let key = hash([&**question.text, &answer.hash]);
-        let body = body(question.text, answer, answer.is_unchecked);
-        if let Some(decision) = self.new_decision(moment, &key, occasion, body) {
-            let plan = self.new_plan(moment);
+        let body = body(question.text, answer, &[], answer.is_unchecked);
+        if let Some(decision) = self.new_decision(current, &key, occasion, body) {
+            let plan = self.new_plan(current);
+            self.join(current, plan);
             self.put_in(Slot { plan, item: 0 }, decision);
         }
         true
@@ -39,81 +43,129 @@ impl Recorder<'_> {
     /// The user answers through the agent's question tool.
     pub(super) fn decide(
         &mut self,
-        moment: &Moment,
+        current: &CurrentStep,
         question: &RedactedInput,
         answer: &RedactedInput,
+        options: &[Redacted],
     ) {
-        let version = self.version_being_carried_out(moment);
-        let occasion = if version.is_some() { Occasion::WorkGoingOn } else { Occasion::Planning };
+        let version = self.version_being_carried_out(current);
+        let occasion = match (version, self.mode) {
+            (None, _) => Occasion::Planning,
+            (Some(_), Mode::Hook) => Occasion::WorkGoingOn,
+            // What followed it can no longer be told.
+            (Some(_), Mode::Import) => Occasion::WorkDone,
+        };
         let key = hash([&question.hash, &answer.hash]);
         let is_unchecked = question.is_unchecked || answer.is_unchecked;
-        let body = body(question.text.clone().into(), answer, is_unchecked);
-        let Some(mut decision) = self.new_decision(moment, &key, occasion, body) else { return };
+        let body = body(question.text.clone().into(), answer, options, is_unchecked);
+        let Some(mut decision) = self.new_decision(current, &key, occasion, body) else { return };
+        decision.at = current.step.happened_at.map_or(decision.at, |at| at.min(decision.at));
         let slot = match version {
             Some(version) => {
                 decision.holds.extend(self.item(version).inherited_holds());
                 let end = self.ledger.plans[version.plan].end_of_work(version.item);
                 Slot { item: end, ..version }
             }
-            None => Slot { plan: self.new_plan(moment), item: 0 },
+            None => Slot { plan: self.new_plan(current), item: 0 },
         };
+        self.join(current, slot.plan);
         self.put_in(slot, decision);
     }
 
-    fn version_being_carried_out(&self, moment: &Moment) -> Option<Slot> {
-        if moment.step.plan_mode || moment.session.is_on_other_work {
+    fn version_being_carried_out(&self, current: &CurrentStep) -> Option<Slot> {
+        if current.step.plan_mode {
             return None;
         }
-        let slot = self.version_of(moment.session)?;
+        let slot = self.version_of(current.session)?;
         let plan = &self.ledger.plans[slot.plan];
         let version = self.item(slot);
-        let has_stayed_behind = version.is_posted() && !moment.is_with(plan);
+        let has_stayed_behind = version.is_posted() && !current.is_with(plan);
         (version.stands() && !version.is_dropped() && !has_stayed_behind).then_some(slot)
+    }
+
+    /// The session's decisions that have led to no plan are followed by work on this file.
+    pub(super) fn note_edit_after_decisions(&mut self, current: &CurrentStep, path: &str) {
+        for slot in
+            self.decisions(current).iter().filter_map(|id| self.slot(id)).collect::<Vec<_>>()
+        {
+            let is_unsettled =
+                self.is_loose(slot) || self.item(slot).occasion() == Some(Occasion::WorkGoingOn);
+            let later_edits = &mut self.item_mut(slot).later_edits;
+            if is_unsettled && later_edits.len() < MAX_LATER_EDITS {
+                later_edits.insert(path.to_owned());
+            }
+        }
     }
 
     /// `None` if this decision is known.
     fn new_decision(
         &mut self,
-        moment: &Moment,
+        current: &CurrentStep,
         key: &str,
         occasion: Occasion,
         body: Body,
     ) -> Option<Item> {
-        let parts = [&*moment.steps.session, key];
-        let is_known = match self.known(&parts) {
-            Some(known) => !self.is_overruled(moment, known),
-            None => self.is_archived(&parts),
-        };
-        if is_known {
-            return None;
+        let parts = [&*current.steps.session, key];
+        match self.known(&parts) {
+            Some(known) if !self.is_overruled(current, known) => {
+                // A turn's end reports the turn again, in order. The edits so far came before it.
+                self.item_mut(known).later_edits.clear();
+                return None;
+            }
+            None if self.is_archived(&parts) => return None,
+            _ => {}
         }
         let identity = self.ledger.salted(&parts);
-        let decision = self.new_item(moment, identity, Part::Decision { occasion }, body);
+        let decision = self.new_item(current, identity, Part::decision(occasion), body);
         self.decisions_of.entry(decision.session.clone()).or_default().push(decision.id.clone());
         Some(decision)
     }
 
     /// Whether a decision has been given another answer since, so that this step returns to it.
-    fn is_overruled(&self, moment: &Moment, known: Slot) -> bool {
+    fn is_overruled(&self, current: &CurrentStep, known: Slot) -> bool {
         let earlier = self.item(known);
         let overrules = |later: &Item| {
-            let is_between = earlier.at < later.at && later.at < moment.step.at;
+            let is_between = earlier.at < later.at && later.at < current.step.at;
             is_between && later.question().is_some() && later.question() == earlier.question()
         };
-        let mut decisions = self.decisions(moment).into_iter().filter_map(|id| self.slot(&id));
+        let mut decisions = self.decisions(current).into_iter().filter_map(|id| self.slot(&id));
         !self.is_loose(known) && decisions.any(|slot| overrules(self.item(slot)))
     }
 
     /// The session's decisions that have led to no standing version have now led to this one.
-    pub(super) fn lead_up_to(&mut self, moment: &Moment, version: &str) {
-        for id in self.decisions(moment) {
+    pub(super) fn lead_up_to(&mut self, current: &CurrentStep, version: &str) {
+        self.move_decisions(current, self.decisions(current), version);
+    }
+
+    /// A file that the user adds takes along the waiting decisions of the last session here.
+    pub(super) fn adopt_decisions(&mut self, current: &CurrentStep, version: &str) {
+        let is_waiting_here =
+            |plan: &&Plan| plan.versions().next().is_none() && current.is_with(plan);
+        let waiting = self.ledger.plans.iter().filter(is_waiting_here).flat_map(|plan| &plan.items);
+        let Some(last) = waiting.clone().max_by_key(|decision| decision.at) else { return };
+        let ids = waiting.filter(|it| it.session == last.session).map(|it| it.id.clone()).collect();
+        self.move_decisions(current, ids, version);
+    }
+
+    fn move_decisions(&mut self, current: &CurrentStep, decisions: Vec<String>, version: &str) {
+        for id in decisions {
             let (Some(from), Some(to)) = (self.slot(&id), self.slot(version)) else { continue };
-            if self.item(from).at > moment.step.at || !self.is_free_for(from, to) {
+            if self.item(from).at > current.step.at || !self.is_free_for(from, to) {
                 continue;
             }
             let mut decision = self.take_out(from);
             decision.set_occasion(Occasion::Planning);
+            decision.later_edits.clear();
+            let participant = self.ledger.plans[from.plan].sessions.get(&decision.session).cloned();
             if let Some(to) = self.slot(version) {
+                // A plan that a private session has shaped is private too.
+                let holds = decision
+                    .holds
+                    .iter()
+                    .filter(|it| matches!(it, Hold::Private | Hold::Requested));
+                self.item_mut(to).holds.extend(holds);
+                let sessions = &mut self.ledger.plans[to.plan].sessions;
+                sessions.entry(decision.session.clone()).or_insert(participant.unwrap_or_default());
                 self.put_in(to, decision);
             }
         }
@@ -121,7 +173,10 @@ impl Recorder<'_> {
 
     fn is_free_for(&self, slot: Slot, version: Slot) -> bool {
         let decision = self.item(slot);
-        if !decision.publications.is_empty() {
+        let plan_files = self.ledger.plans[version.plan].files();
+        let has_other_work_followed =
+            decision.later_edits.iter().any(|it| !plan_files.contains(it));
+        if !decision.publications.is_empty() || has_other_work_followed {
             return false;
         }
         let plan = &self.ledger.plans[slot.plan];
@@ -136,9 +191,9 @@ impl Recorder<'_> {
     }
 
     /// The session's plan is left out of an import, and so are the decisions that led to it.
-    pub(super) fn pass_over(&mut self, moment: &mut Moment) {
-        moment.session.version = None;
-        for id in self.decisions(moment) {
+    pub(super) fn pass_over(&mut self, current: &mut CurrentStep) {
+        current.session.version = None;
+        for id in self.decisions(current) {
             let slot = self.slot(&id);
             if let Some(slot) = slot.filter(|&it| self.is_loose(it) && self.added.contains(&id)) {
                 self.take_out(slot);
@@ -147,16 +202,16 @@ impl Recorder<'_> {
     }
 
     /// A plan has come of them, though not one that they can go out with.
-    pub(super) fn keep_asides(&mut self, moment: &Moment) {
-        for id in self.decisions(moment) {
+    pub(super) fn keep_asides(&mut self, current: &CurrentStep) {
+        for id in self.decisions(current) {
             if let Some(slot) = self.aside(&id) {
                 self.item_mut(slot).set_occasion(Occasion::Planning);
             }
         }
     }
 
-    pub(super) fn discard_asides(&mut self, moment: &Moment) {
-        for id in self.decisions(moment) {
+    pub(super) fn discard_asides(&mut self, current: &CurrentStep) {
+        for id in self.decisions(current) {
             if let Some(slot) = self.aside(&id) {
                 self.take_out(slot);
             }
@@ -168,8 +223,8 @@ impl Recorder<'_> {
     }
 
     /// The ids of the session's decisions, oldest first.
-    fn decisions(&self, moment: &Moment) -> Vec<String> {
-        self.decisions_of.get(&moment.steps.session).cloned().unwrap_or_default()
+    fn decisions(&self, current: &CurrentStep) -> Vec<String> {
+        self.decisions_of.get(&current.steps.session).cloned().unwrap_or_default()
     }
 
     fn is_loose(&self, decision: Slot) -> bool {
@@ -177,6 +232,7 @@ impl Recorder<'_> {
     }
 }
 
-fn body(question: Text, answer: &RedactedInput, is_unchecked: bool) -> Body {
-    Body::Text { text: answer.text.clone().into(), question: Some(question), is_unchecked }
+fn body(question: Text, answer: &RedactedInput, options: &[Redacted], is_unchecked: bool) -> Body {
+    let options = options.iter().cloned().map(Text::from).collect();
+    Body::Text { text: answer.text.clone().into(), question: Some(question), options, is_unchecked }
 }

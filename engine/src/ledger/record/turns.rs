@@ -1,128 +1,200 @@
 //! Notes when and where a session with a plan is at work.
 
-use jiff::Timestamp;
-
-use super::{Moment, Recorder, Slot, Tense};
+use super::{CurrentStep, Mode, Recorder, Slot};
 use crate::ledger::placement::GitLocation;
-use crate::ledger::step::Prompt;
-use crate::ledger::verdict::Sign;
-use crate::ledger::work::{Changes, Purpose, Turn, TurnEnd};
-use crate::reading::{Stance, Subject};
+use crate::ledger::step::{EditedFile, Prompt, Proposal};
+use crate::ledger::verdict::Signal;
+use crate::ledger::work::{Turn, TurnEnd, TurnRole};
 
 impl Recorder<'_> {
-    pub(super) fn begin_turn(&mut self, moment: &mut Moment, prompt: &Prompt) {
-        if moment.session.is_in_turn {
+    pub(super) fn begin_turn(&mut self, current: &mut CurrentStep, prompt: &Prompt) {
+        if current.session.is_in_turn {
             // No hook tells of an interrupted turn, nor of the mode that it was in.
-            moment.session.is_planning = false;
+            current.session.is_planning = false;
         }
-        moment.session.is_in_turn = true;
-        let is_plain = prompt.stance == Stance::Allows && prompt.quoted.is_none();
-        if is_plain && self.has_turn_just_begun(moment) {
+        current.session.is_in_turn = true;
+        if self.has_turn_just_begun(current, prompt) {
             return;
         }
-        self.interrupt_turn(moment);
+        self.interrupt_turn(current);
         if let Some(quoted) = prompt.quoted.as_ref().filter(|id| self.slot(id).is_some()) {
-            moment.session.version = Some(quoted.clone());
-            moment.session.at = moment.step.at;
-            if moment.session.is_private {
-                self.make_private(moment);
-            }
+            self.switch_to(current, Some(quoted.clone()));
+            current.session.has_gone_on = false;
         }
-        let Some(slot) = self.version_of(moment.session) else { return };
-        self.item_mut(slot).take_sign(Sign::DialogClosed);
-        moment.session.is_on_other_work = prompt.stance != Stance::Allows;
-        let start = moment.step.location.clone();
-        match prompt.stance {
-            Stance::Abandons => self.ledger.plans[slot.plan].abandon(),
-            _ if moment.step.plan_mode => {}
-            Stance::Objects => self.note_turn(moment, slot, Purpose::OtherWork, start),
-            Stance::Allows => {
-                let purpose = match prompt.subject {
-                    Subject::Plan => Purpose::Resuming,
-                    Subject::Unknown => Purpose::GoingOn,
-                    Subject::Other => Purpose::Unrelated,
-                };
-                self.note_turn(moment, slot, purpose, start);
-            }
+        let Some(slot) = self.version_of(current.session) else { return };
+        self.item_mut(slot).take_signal(Signal::DialogClosed);
+        if current.step.plan_mode {
+            return;
         }
+        let role = if prompt.is_refusal {
+            TurnRole::Unrelated
+        } else if current.session.has_gone_on {
+            TurnRole::Later
+        } else {
+            TurnRole::First
+        };
+        self.open_turn(current, slot, role, current.step.location.clone());
     }
 
-    /// The user has accepted a version, at `since` if that was before this hook call.
-    pub(super) fn begin_accepting_turn(
-        &mut self,
-        moment: &mut Moment,
-        slot: Slot,
-        since: Option<Timestamp>,
-    ) {
-        moment.session.is_on_other_work = false;
-        let mut start = moment.step.location.clone();
+    pub(super) fn begin_accepting_turn(&mut self, current: &mut CurrentStep, slot: Slot) {
+        let mut start = current.step.location.clone();
         let plan = &mut self.ledger.plans[slot.plan];
-        if let Some(since) = since.filter(|&since| since < start.since) {
+        if let Some(since) = current.step.happened_at.filter(|&since| since < start.since) {
             // HEAD may have moved on by now, so only an older record of it will do.
-            start.commit =
-                if plan.origin.since <= since { plan.origin.commit.clone() } else { None };
+            let was_before = plan.origin.since <= since;
+            start.commit = if was_before { plan.origin.commit.clone() } else { None };
             start.since = since;
         }
-        if plan.work.changes == Changes::Nothing {
-            plan.work.changes = Changes::Unseen;
-        }
-        plan.work.forget_open_turn(&moment.steps.session);
-        self.note_turn(moment, slot, Purpose::Accepting, start);
+        plan.work.forget_open_turn(&current.steps.session);
+        current.session.last_turn_end = None;
+        self.open_turn(current, slot, TurnRole::Accepting, start);
     }
 
-    pub(super) fn end_turn(&mut self, moment: &mut Moment) {
-        moment.session.is_in_turn = false;
-        moment.session.is_planning &= moment.step.plan_mode;
-        let Some(slot) = self.version_of(moment.session) else { return };
-        self.item_mut(slot).take_sign(Sign::DialogClosed);
-        let location = &moment.step.location;
+    /// A plan has been put forward. What its work tree has by now is older than its work, but the
+    /// turn that writes a plan file may also go on to build it.
+    pub(super) fn note_planning(
+        &mut self,
+        current: &mut CurrentStep,
+        slot: Slot,
+        proposal: &Proposal,
+    ) {
+        let session = &current.steps.session;
+        let version = self.item(slot).id.clone();
+        let work = &mut self.ledger.plans[slot.plan].work;
+        if self.mode == Mode::Import || work.open_turn(session).is_some() {
+            return;
+        }
+        if let Some(start) = &proposal.turn_start {
+            work.add_turn(Turn::new(session, &version, TurnRole::First, start.clone()));
+        } else if work.turns.is_empty() && work.lines.is_empty() {
+            let here = &current.step.location;
+            let turn = Turn::new(session, &version, TurnRole::Unrelated, here.clone());
+            work.add_turn(Turn { end: TurnEnd::Ended(here.clone()), ..turn });
+        }
+    }
+
+    /// The session has touched the file of a plan that it did not have.
+    pub(super) fn take_up(
+        &mut self,
+        current: &mut CurrentStep,
+        version: &str,
+        start: &GitLocation,
+    ) {
+        let Some(slot) = self.slot(version) else { return };
+        if self.version_of(current.session).is_none_or(|own| own.plan != slot.plan) {
+            self.switch_to(current, Some(version.to_owned()));
+            self.open_turn(current, slot, TurnRole::First, start.clone());
+        }
+    }
+
+    /// From now on this is the session's version.
+    pub(super) fn switch_to(&mut self, current: &mut CurrentStep, version: Option<String>) {
+        let old = self.version_of(current.session);
+        let new = version.as_deref().and_then(|id| self.slot(id));
+        if let Some(new) = new {
+            self.join(current, new.plan);
+        }
+        current.session.at = current.step.at;
+        if current.session.version == version {
+            return;
+        }
+        // An agent keeps a plan file up to date while it builds it.
+        let plan = new.filter(|new| old.is_some_and(|old| old.plan == new.plan));
+        let plan =
+            plan.map(|slot| &mut self.ledger.plans[slot.plan]).filter(|it| it.is_plan_file());
+        match (plan.and_then(|plan| plan.work.open_turn(&current.steps.session)), &version) {
+            (Some(turn), Some(version)) => turn.version.clone_from(version),
+            _ => self.interrupt_turn(current),
+        }
+        current.session.has_gone_on = false;
+        current.session.last_turn_end = None;
+        current.session.version = version;
+    }
+
+    pub(super) fn note_edit(&mut self, current: &CurrentStep, file: &EditedFile) {
+        self.note_edit_after_decisions(current, &file.path);
+        if let Some(turn) = self.turn_of(current) {
+            turn.add_edit(file);
+        }
+    }
+
+    pub(super) fn end_turn(&mut self, current: &mut CurrentStep, used_tools: bool) {
+        current.session.is_in_turn = false;
+        if !current.step.plan_mode {
+            current.session.is_planning = false;
+        }
+        let Some(slot) = self.version_of(current.session) else { return };
+        self.item_mut(slot).take_signal(Signal::DialogClosed);
+        let is_posted = self.item(slot).is_posted();
+        let location = &current.step.location;
+        current.session.last_turn_end = Some(location.clone());
         let plan = &mut self.ledger.plans[slot.plan];
-        plan.finish_work_decisions(moment.step.at);
-        if let Some(turn) = plan.work.open_turn(&moment.steps.session) {
-            if moment.step.plan_mode && turn.purpose != Purpose::Accepting {
-                plan.work.forget_open_turn(&moment.steps.session);
+        let mut is_unrelated = false;
+        if let Some(turn) = plan.work.open_turn(&current.steps.session) {
+            is_unrelated = turn.role == TurnRole::Unrelated;
+            let has_only_planned = current.step.plan_mode && turn.role != TurnRole::Accepting;
+            let has_only_talked = is_posted && !used_tools;
+            if turn.edits.is_empty() && (has_only_planned || has_only_talked) {
+                plan.work.forget_open_turn(&current.steps.session);
             } else {
                 turn.end = TurnEnd::Ended(location.clone());
             }
         }
-        let is_elsewhere = !plan.origin.is_at(location) && plan.origin.since <= location.since;
-        if is_elsewhere && plan.follows_turns() && !moment.session.is_on_other_work {
-            plan.work.visit(location);
+        if !is_unrelated && plan.origin.since <= location.since {
+            self.visit(slot, location);
         }
     }
 
     /// The session leaves its plan for another, or its turn has ended unseen.
-    pub(super) fn interrupt_turn(&mut self, moment: &Moment) {
-        let Some(slot) = self.version_of(moment.session) else { return };
-        let plan = &mut self.ledger.plans[slot.plan];
-        plan.finish_work_decisions(moment.step.at);
-        if let Some(turn) = plan.work.open_turn(&moment.steps.session) {
-            turn.end = TurnEnd::Interrupted(moment.step.location.clone());
+    fn interrupt_turn(&mut self, current: &CurrentStep) {
+        if let Some(turn) = self.turn_of(current) {
+            turn.end = TurnEnd::Interrupted(current.step.location.clone());
         }
     }
 
     /// Whether this prompt has begun a turn already, as an acceptance or through a second hook.
-    fn has_turn_just_begun(&mut self, moment: &Moment) -> bool {
-        let Some(slot) = self.version_of(moment.session) else { return false };
-        let turn = self.ledger.plans[slot.plan].work.open_turn(&moment.steps.session);
-        turn.is_some_and(|turn| {
-            turn.purpose != Purpose::OtherWork && moment.repeats(turn.start.since)
+    fn has_turn_just_begun(&mut self, current: &CurrentStep, prompt: &Prompt) -> bool {
+        self.turn_of(current).is_some_and(|turn| {
+            let is_same_call = turn.start.since == current.step.location.since;
+            let is_same_prompt = prompt.is_refusal == (turn.role == TurnRole::Unrelated)
+                && prompt.quoted.as_ref().is_none_or(|quoted| *quoted == turn.version);
+            (is_same_call && turn.role == TurnRole::Accepting)
+                || (is_same_prompt && current.repeats(turn.start.since))
         })
     }
 
-    fn note_turn(&mut self, moment: &Moment, slot: Slot, purpose: Purpose, start: GitLocation) {
+    fn turn_of(&mut self, current: &CurrentStep) -> Option<&mut Turn> {
+        let slot = self.version_of(current.session)?;
+        self.ledger.plans[slot.plan].work.open_turn(&current.steps.session)
+    }
+
+    fn open_turn(
+        &mut self,
+        current: &mut CurrentStep,
+        slot: Slot,
+        role: TurnRole,
+        start: GitLocation,
+    ) {
+        current.session.has_gone_on = true;
+        if role != TurnRole::Unrelated {
+            self.visit(slot, &current.step.location);
+        }
         let plan = &mut self.ledger.plans[slot.plan];
-        let Some(version) = plan.latest().map(|version| version.id.clone()) else { return };
-        if !plan.follows_turns() {
-            return;
-        }
-        if purpose != Purpose::OtherWork && !plan.origin.is_at(&start) {
-            plan.work.visit(&moment.step.location);
-        }
+        let version = plan.latest().filter(|_| plan.follows_turns()).map(|it| it.id.clone());
         // What changed in a past turn can no longer be told from the files.
-        if self.tense == Tense::Live {
-            let session = moment.steps.session.clone();
-            plan.work.begin_turn(Turn { session, version, purpose, start, end: TurnEnd::Open });
+        if let Some(version) = version
+            && self.mode == Mode::Hook
+        {
+            let turn = Turn::new(&current.steps.session, &version, role, start);
+            plan.work
+                .add_turn(Turn { previous_end: current.session.last_turn_end.clone(), ..turn });
+        }
+    }
+
+    fn visit(&mut self, slot: Slot, location: &GitLocation) {
+        let plan = &mut self.ledger.plans[slot.plan];
+        if !plan.origin.is_at(location) && plan.movable_version().is_some() {
+            plan.work.visit(location);
         }
     }
 }

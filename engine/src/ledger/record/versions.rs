@@ -1,294 +1,266 @@
-//! Tells whether a plan is new, a revision, a repeat or a return, and records its verdict.
+//! Stores the plans that arrive, and their verdicts.
 
-use super::{Moment, Recorder, Slot, Tense};
+use std::collections::BTreeSet;
+
+use super::classify::Arrival;
+use super::{CurrentStep, Mode, Recorder, Slot};
 use crate::ledger::hold::Hold;
-use crate::ledger::is_usual_trunk;
 use crate::ledger::item::{Body, Item, MAX_PLAN_MIB, Part, Timing};
 use crate::ledger::placement::Clue;
-use crate::ledger::plan::Plan;
+use crate::ledger::plan::Document;
 use crate::ledger::step::Proposal;
-use crate::ledger::verdict::{Sign, Verdict};
-use crate::ledger::work::{Changes, WorkLog};
+use crate::ledger::verdict::{Signal, Verdict};
 use crate::reading::alike;
 
 impl Recorder<'_> {
     /// `is_last` says that no other plan follows in these steps.
-    pub(super) fn propose(&mut self, moment: &mut Moment, proposal: &Proposal, is_last: bool) {
-        let parts = [&*proposal.input.hash];
-        let known = self.known(&parts);
-        let is_live = self.tense == Tense::Live;
+    pub(super) fn propose(
+        &mut self,
+        current: &mut CurrentStep,
+        proposal: &Proposal,
+        is_last: bool,
+    ) {
+        let known = self.known(&[&proposal.input.hash]);
         // A turn that is reported twice must not look like a return to its first plan.
-        if is_live && known.is_some() && !proposal.is_report && !is_last {
+        if self.mode == Mode::Hook && known.is_some() && !proposal.is_report && !is_last {
             return;
-        }
-        let last = self.version_of(moment.session);
-        if let Some(last) = last.filter(|&last| Some(last) != known) {
-            let is_earlier = self.item(last).at <= moment.step.at;
-            if is_earlier && (known.is_none() || !proposal.is_report) {
-                self.item_mut(last).take_sign(Sign::DialogReplaced);
-            }
         }
         let was_accepted =
             known.is_some_and(|it| self.item(it).verdict() == Some(Verdict::Accepted));
-        // An agent reports a whole turn again at its end, when the session has long moved on.
-        let has_moved_on = is_live && last.is_some() && last != known;
-        let is_old_news = proposal.is_report && (was_accepted || proposal.sign != Sign::Accepted);
-        if let Some(known) = known
-            && has_moved_on
-            && is_old_news
-        {
-            self.repeat(moment, proposal, known, None);
-            return;
-        }
-        let version = match known {
-            Some(known) => Some(self.repeat(moment, proposal, known, last)),
-            None if self.is_archived(&parts) => None,
-            None => {
-                let revised = last.filter(|&last| self.revises(moment, proposal, last));
-                let revised = revised.or_else(|| self.edited_elsewhere(moment, proposal));
-                Some(self.add_version(moment, proposal, revised.map(|slot| slot.plan)))
-            }
+        self.close_earlier_dialog(current, proposal, known);
+        let version = match self.classify(current, proposal) {
+            Arrival::New => Some(self.add_version(current, proposal, None)),
+            Arrival::Revision(plan) => Some(self.add_version(current, proposal, Some(plan))),
+            Arrival::Return(plan) => Some(self.add_version(current, proposal, plan)),
+            Arrival::Repeat(known) => Some(self.repeat(current, proposal, known)),
+            Arrival::LateReport(known) => return self.take_verdict(current, proposal, known),
+            Arrival::Archived => None,
         };
-        moment.session.is_planning = moment.step.plan_mode && proposal.sign != Sign::Accepted;
-        self.turn_to(moment, version);
-        if let Some(slot) = self.version_of(moment.session)
-            && self.item(slot).verdict() == Some(Verdict::Accepted)
-            && !was_accepted
-        {
-            self.take_acceptance(moment, slot, proposal);
+        current.session.is_planning = current.step.plan_mode && proposal.signal != Signal::Accepted;
+        if let (Some(Document::Added(_)), Some(version)) = (&proposal.document, &version) {
+            self.adopt_decisions(current, version);
         }
-    }
-
-    fn take_acceptance(&mut self, moment: &mut Moment, slot: Slot, proposal: &Proposal) {
-        let slot = self.prefer(moment, slot);
-        self.begin_accepting_turn(moment, slot, proposal.happened_at);
+        self.turn_to(current, version);
+        let Some(slot) = self.version_of(current.session) else { return };
+        if self.item(slot).verdict() == Some(Verdict::Accepted) && !was_accepted {
+            self.take_acceptance(current, slot);
+        } else if !proposal.is_report {
+            self.note_planning(current, slot, proposal);
+        }
     }
 
     /// The user accepts the version with this hash, or else the session's last.
-    pub(super) fn accept(&mut self, moment: &mut Moment, hash: Option<&str>) {
-        moment.session.question = None;
-        moment.session.is_planning = false;
+    pub(super) fn accept(&mut self, current: &mut CurrentStep, hash: Option<&str>) {
+        current.session.question = None;
+        current.session.is_planning = false;
         let named = hash.and_then(|hash| self.known(&[hash]));
-        let last = || self.version_of(moment.session).filter(|&last| self.item(last).stands());
+        let last = || self.version_of(current.session).filter(|&last| self.item(last).stands());
         let Some(slot) = named.or_else(last) else { return };
-        let is_live = self.tense == Tense::Live;
-        let version = self.item_mut(slot);
-        if !is_live && version.verdict() == Some(Verdict::Withdrawn) {
+        if self.mode == Mode::Import && self.item(slot).verdict() == Some(Verdict::Withdrawn) {
             return;
         }
-        version.take_sign(Sign::Accepted);
-        let id = version.id.clone();
-        self.turn_to(moment, Some(id));
-        if let Some(slot) = self.version_of(moment.session) {
-            let slot = self.prefer(moment, slot);
-            self.begin_accepting_turn(moment, slot, None);
+        self.item_mut(slot).take_signal(Signal::Accepted);
+        self.turn_to(current, Some(self.item(slot).id.clone()));
+        if let Some(slot) = self.version_of(current.session) {
+            self.take_acceptance(current, slot);
         }
     }
 
-    /// Makes an accepted version the one that counts, though later ones were proposed.
-    fn prefer(&mut self, moment: &mut Moment, slot: Slot) -> Slot {
-        let plan = &mut self.ledger.plans[slot.plan];
-        let later = plan.items[slot.item + 1..].iter_mut();
+    /// An accepted version is the one that counts, though later ones were proposed.
+    fn take_acceptance(&mut self, current: &mut CurrentStep, mut slot: Slot) {
+        // A session that is handed a plan with a cleared context goes on with the one that made it.
+        let maker = self.ledger.sessions.get(&self.item(slot).session);
+        if maker.is_some_and(|maker| maker.is_private) {
+            self.make_private(current);
+        }
+        let later = &mut self.ledger.plans[slot.plan].items[slot.item + 1..];
         let mut is_later_one_out = false;
-        for version in later.filter(|it| it.is_version() && it.at <= moment.step.at) {
+        for version in later.iter_mut().filter(|it| it.is_version() && it.at <= current.step.at) {
             if version.publications.is_empty() {
-                version.take_sign(Sign::PassedOver);
+                version.take_signal(Signal::PassedOver);
             } else {
                 is_later_one_out = true;
             }
         }
         let accepted = self.item(slot).clone();
-        if !is_later_one_out || accepted.text().is_none() || self.tense == Tense::Past {
-            return slot;
+        if is_later_one_out && accepted.text().is_some() && self.mode == Mode::Hook {
+            let version = self.new_item(current, accepted.identity, accepted.part, accepted.body);
+            current.session.version = Some(version.id.clone());
+            slot = self.append(current, slot.plan, version);
         }
-        let version = self.new_item(moment, accepted.identity, accepted.part, accepted.body);
-        moment.session.version = Some(version.id.clone());
-        self.append(moment, slot.plan, version)
+        self.begin_accepting_turn(current, slot);
     }
 
     /// The session goes on with this version, and its decisions so far have led to it.
-    fn turn_to(&mut self, moment: &mut Moment, version: Option<String>) {
-        let slot = version.as_deref().and_then(|id| self.slot(id));
+    fn turn_to(&mut self, current: &mut CurrentStep, version: Option<String>) {
         if let Some(id) = &version
-            && let Some(slot) = slot
+            && let Some(slot) = self.slot(id)
         {
             // A plan that is posted stays where it is, and draws no decision from another branch.
-            if !self.item(slot).is_posted() || moment.is_with(&self.ledger.plans[slot.plan]) {
-                self.lead_up_to(moment, id);
+            if !self.item(slot).is_posted() || current.is_with(&self.ledger.plans[slot.plan]) {
+                self.lead_up_to(current, id);
             } else {
-                self.keep_asides(moment);
+                self.keep_asides(current);
             }
         }
-        if moment.session.version != version {
-            self.interrupt_turn(moment);
-            moment.session.is_on_other_work = false;
-        }
-        moment.session.version = version;
-        moment.session.at = moment.step.at;
-        if moment.session.is_private {
-            self.make_private(moment);
+        self.switch_to(current, version);
+    }
+
+    fn close_earlier_dialog(
+        &mut self,
+        current: &CurrentStep,
+        proposal: &Proposal,
+        known: Option<Slot>,
+    ) {
+        let Some(last) = self.version_of(current.session).filter(|&last| Some(last) != known)
+        else {
+            return;
+        };
+        let is_earlier = self.item(last).at <= current.step.at;
+        if is_earlier && (known.is_none() || !proposal.is_report) {
+            self.item_mut(last).take_signal(Signal::DialogReplaced);
         }
     }
 
-    /// A known text comes again. Returns the id of the version that now stands for it.
-    fn repeat(
-        &mut self,
-        moment: &Moment,
-        proposal: &Proposal,
-        known: Slot,
-        last: Option<Slot>,
-    ) -> String {
-        let plan = &self.ledger.plans[known.plan];
-        let version = self.item(known);
-        let is_new_to_us =
-            self.tense == Tense::Live || plan.versions().all(|it| it.at < moment.step.at);
-        let is_put_forward = is_new_to_us && !proposal.is_report && !version.is_dropped();
-        let has_later = plan.items[known.item + 1..].iter().any(Item::stands);
-        if is_put_forward && has_later && version.removed_lines.is_none() {
-            let is_return = last.is_some_and(|last| last.plan == known.plan);
-            if is_return || !version.is_posted() {
-                let revised = last.filter(|&it| is_return || self.revises(moment, proposal, it));
-                let holds = version.inherited_holds();
-                let id = self.add_version(moment, proposal, revised.map(|slot| slot.plan));
-                if let Some(slot) = self.slot(&id) {
-                    self.item_mut(slot).holds.extend(holds);
-                }
-                return id;
-            }
-        }
-
-        let id = version.id.clone();
-        let is_open = !version.is_posted() && version.verdict() != Some(Verdict::Withdrawn);
-        let counts = match proposal.sign {
-            _ if is_put_forward => !version.is_posted() || proposal.sign == Sign::Accepted,
-            Sign::Accepted => is_open || version.is_posted(),
-            Sign::Refused => is_open && (is_new_to_us || !version.is_approved()),
-            _ => false,
-        };
-        if counts {
-            self.item_mut(known).take_sign(proposal.sign);
-        }
+    /// A stored text comes again. Returns its id.
+    fn repeat(&mut self, current: &CurrentStep, proposal: &Proposal, known: Slot) -> String {
+        let id = self.item(known).id.clone();
+        let is_put_forward = self.is_put_forward(current, proposal, known);
+        self.take_verdict(current, proposal, known);
         if is_put_forward {
-            self.renew(moment, proposal, known);
+            self.renew(current, proposal, known);
         }
-        if proposal.sign != Sign::Refused && !self.added.contains(&id) {
-            self.discard_rediscovered(moment, proposal, last);
+        if proposal.signal != Signal::Refused && !self.added.contains(&id) {
+            self.discard_rediscovered(current, proposal);
         }
         id
     }
 
+    /// Takes what a repeat says about a stored version's verdict, unless that is old news.
+    fn take_verdict(&mut self, current: &CurrentStep, proposal: &Proposal, known: Slot) {
+        let version = self.item(known);
+        let is_open = !version.is_posted() && version.verdict() != Some(Verdict::Withdrawn);
+        let counts = match proposal.signal {
+            signal if self.is_put_forward(current, proposal, known) => {
+                !version.is_posted() || signal == Signal::Accepted
+            }
+            Signal::Accepted => is_open || version.is_posted(),
+            Signal::Refused => is_open && (self.is_news(current, known) || !version.is_approved()),
+            _ => false,
+        };
+        if counts {
+            self.item_mut(known).take_signal(proposal.signal);
+        }
+    }
+
     /// A version is put forward again. Until it is posted, it belongs where that happened last.
-    fn renew(&mut self, moment: &Moment, proposal: &Proposal, slot: Slot) {
+    fn renew(&mut self, current: &CurrentStep, proposal: &Proposal, slot: Slot) {
         let plan = &mut self.ledger.plans[slot.plan];
         let is_unsent = plan.versions().all(|version| !version.is_posted() && !version.is_pinned());
-        let is_under_way = moment.is_with(plan) && plan.work.changes != Changes::Unseen;
-        if is_unsent && !is_under_way {
-            plan.relocate(moment.step.location.clone(), Clue::Origin);
+        let is_under_way = current.is_with(plan) && !plan.lines().is_empty();
+        let moves = is_unsent && !is_under_way;
+        if moves {
+            plan.relocate(current.step.location.clone(), Clue::Origin);
         }
         plan.active_at = plan.active_at.max(self.now);
         let version = &mut plan.items[slot.item];
-        version.at = moment.step.at;
+        version.at = current.step.at;
         version.holds.remove(&Hold::Expired);
         if matches!(version.body, Body::Cleared) && !version.is_posted() {
             version.body = Body::of_version(&proposal.input);
         }
-        if is_unsent && !is_under_way {
-            self.ledger.apply_branch_hold(slot.plan);
+        if moves {
+            let id = version.id.clone();
+            self.ledger.apply_branch_holds(|plan| plan.contains(&id));
         }
     }
 
     /// History can bring to light earlier versions of a known plan. They are not worth adding.
-    fn discard_rediscovered(&mut self, moment: &Moment, proposal: &Proposal, last: Option<Slot>) {
-        let Some(last) = last.filter(|&last| self.added.contains(self.item(last).id())) else {
-            return;
-        };
-        if self.revises(moment, proposal, last) {
-            let items = &mut self.ledger.plans[last.plan].items;
+    fn discard_rediscovered(&mut self, current: &CurrentStep, proposal: &Proposal) {
+        let last = self.version_of(current.session);
+        let last = last.filter(|&last| self.added.contains(self.item(last).id()));
+        if last.is_some()
+            && let Some(plan) = self.revised_plan(current, proposal, last)
+        {
+            let items = &mut self.ledger.plans[plan].items;
             items.retain(|item| !item.is_version() || !self.added.contains(&item.id));
         }
     }
 
     /// Adds a version to the plan with this index, or as a new plan. Returns its id.
-    fn add_version(&mut self, moment: &Moment, proposal: &Proposal, plan: Option<usize>) -> String {
-        let timing = if moment.step.plan_mode { Timing::WithWork } else { Timing::AtOnce };
-        let part = Part::Version { verdict: Verdict::first(proposal.sign), timing };
+    fn add_version(
+        &mut self,
+        current: &CurrentStep,
+        proposal: &Proposal,
+        plan: Option<usize>,
+    ) -> String {
+        let is_plan_file = matches!(proposal.document, Some(Document::Written(_)));
+        let waits = current.step.plan_mode || is_plan_file;
+        let timing = if waits { Timing::WithWork } else { Timing::AtOnce };
+        let part = Part::Version { verdict: Verdict::first(proposal.signal), timing };
         let identity = self.ledger.salted(&[&proposal.input.hash]);
-        let mut version = self.new_item(moment, identity, part, Body::of_version(&proposal.input));
+        let mut version = self.new_item(current, identity, part, Body::of_version(&proposal.input));
         if proposal.input.text.len() > MAX_PLAN_MIB << 20 {
             version.add_hold(Hold::Oversized);
         }
+        if proposal.is_from_ignored_folder && !waits {
+            version.add_hold(Hold::IgnoredFolder);
+        }
+        let index = plan.unwrap_or_else(|| self.new_plan(current));
+        let plan = &mut self.ledger.plans[index];
+        // Notes that are added to a plan file during its work need no acceptance of their own.
+        if is_plan_file && plan.latest().is_some_and(|it| it.is_approved() && !it.is_posted()) {
+            version.take_signal(Signal::CarriedOut);
+        }
+        plan.document.clone_from(&proposal.document);
         let id = version.id.clone();
-        let plan = plan.unwrap_or_else(|| self.new_plan(moment));
-        self.append(moment, plan, version);
+        self.append(current, index, version);
         id
     }
 
-    fn append(&mut self, moment: &Moment, index: usize, mut version: Item) -> Slot {
-        let plan = &self.ledger.plans[index];
-        let before = plan.versions().next_back();
-        version.holds.extend(before.into_iter().flat_map(Item::inherited_holds));
-        if self.ledger.undoes_edit(plan, &version) {
-            version.add_hold(Hold::UndoesEdit);
-        }
+    fn append(&mut self, current: &CurrentStep, index: usize, mut version: Item) -> Slot {
+        version.holds.extend(self.holds_to_inherit(current, index, &version));
+        let plan = &mut self.ledger.plans[index];
         // Work that is under way goes on under the new version. Otherwise that starts afresh.
         let is_waiting =
             plan.versions().rfind(|it| it.is_approved()).is_some_and(|it| !it.is_posted());
-        let is_under_way =
-            is_waiting && moment.is_with(plan) && plan.work.changes != Changes::Unseen;
-        let slot = Slot { plan: index, item: plan.items.len() };
-        let plan = &mut self.ledger.plans[index];
-        if !is_under_way {
-            plan.relocate(moment.step.location.clone(), Clue::Origin);
-            let turns = std::mem::take(&mut plan.work.turns);
-            plan.work = WorkLog { turns, ..WorkLog::default() };
+        let is_under_way = is_waiting && (current.is_with(plan) || plan.is_plan_file());
+        if !is_under_way || plan.lines().is_empty() {
+            plan.relocate(current.step.location.clone(), Clue::Origin);
+            plan.work.start_afresh();
         }
+        let slot = Slot { plan: index, item: plan.items.len() };
         self.put_in(slot, version);
         slot
     }
 
-    /// Whether a session's next plan revises its last one.
-    fn revises(&self, moment: &Moment, proposal: &Proposal, last: Slot) -> bool {
-        let plan = &self.ledger.plans[last.plan];
-        let version = self.item(last);
-        let is_here = moment.is_with(plan);
-        if is_here && moment.session.is_planning && moment.step.plan_mode {
-            return true;
+    /// A new version may repeat what the user keeps back: in its plan, in a like plan of its
+    /// session's, or in a stored copy of its very text.
+    fn holds_to_inherit(
+        &self,
+        current: &CurrentStep,
+        index: usize,
+        version: &Item,
+    ) -> BTreeSet<Hold> {
+        let is_alike = |slot: &Slot| {
+            let plan = &self.ledger.plans[slot.plan];
+            let texts = self.item(*slot).text().zip(version.text());
+            slot.plan != index
+                && plan.versions().any(Item::is_kept_back)
+                && texts.is_some_and(|(old, new)| alike(old, new))
+        };
+        let alike = self.version_of(current.session).filter(is_alike);
+        let mut holds = BTreeSet::new();
+        for index in [index].into_iter().chain(alike.map(|slot| slot.plan)) {
+            let plan = &self.ledger.plans[index];
+            holds.extend(plan.versions().next_back().into_iter().flat_map(Item::inherited_holds));
+            holds.extend(plan.versions().any(Item::was_cut).then_some(Hold::FollowsEdit));
         }
-        // Unrelated plans are made side by side on a trunk, and leave it for their own branches.
-        let is_on_trunk = plan.branch().is_none_or(is_usual_trunk);
-        if is_here && self.is_one_document && !is_on_trunk {
-            return true;
+        // Only a text that was stored before has an id that is not its identity's plain hash.
+        if version.id != crate::hash::hash([&version.identity]) {
+            let copies = self.ledger.items().filter(|(_, item)| item.is_same_as(version));
+            holds.extend(copies.flat_map(|(_, copy)| copy.inherited_holds()));
         }
-        let new = &proposal.input.text;
-        let Some(old) = version.text() else { return false };
-        let has_same_title = old.title() == new.title();
-        let is_alike = alike(old, new);
-        if is_here && self.is_one_document {
-            return is_alike || has_same_title;
-        }
-        if !is_alike {
-            return false;
-        }
-        if is_here {
-            return has_same_title || !is_on_trunk;
-        }
-        let is_unsent = plan.versions().all(|version| version.publications.is_empty());
-        is_unsent && has_same_title && (is_on_trunk || !version.is_approved())
-    }
-
-    /// A plan can be edited and approved into a new session. This finds what it was edited from.
-    fn edited_elsewhere(&self, moment: &Moment, proposal: &Proposal) -> Option<Slot> {
-        if proposal.sign != Sign::Accepted {
-            return None;
-        }
-        let is_candidate = |plan: &&Plan| moment.is_with(plan) && plan.versions().next().is_some();
-        let plan = self.ledger.plans.iter().rfind(is_candidate)?;
-        let version = plan.versions().next_back()?;
-        let was_shown =
-            matches!(version.verdict()?, Verdict::Awaited | Verdict::Dismissed | Verdict::Rejected);
-        if was_shown && alike(version.text()?, &proposal.input.text) {
-            return self.slot(&version.id);
-        }
-        None
+        holds
     }
 }

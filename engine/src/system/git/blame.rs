@@ -105,7 +105,10 @@ impl Repo {
     pub fn patch(&self, commit: &str) -> Result<Patch> {
         let parent = self.git(&["rev-parse", "--quiet", "--verify", &format!("{commit}^")]);
         let pair = format!("{commit} {}", parent.unwrap_or_default());
-        Ok(self.patches(&[pair.trim_end()], &["--root"])?.remove(commit).unwrap_or_default())
+        Ok(self
+            .numbered_patches(&[pair.trim_end()], &["--root"])?
+            .remove(commit)
+            .unwrap_or_default())
     }
 
     /// The commits at which a shallow clone's history is cut off.
@@ -119,11 +122,15 @@ impl Repo {
         let commits: BTreeSet<_> = lines.iter().filter_map(|line| line.commit.as_deref()).collect();
         let new: Vec<_> = commits.into_iter().filter(|it| !patches.contains_key(*it)).collect();
         for commits in new.chunks(PATCHES_PER_CALL) {
-            patches.extend(self.patches(commits, &[]).unwrap_or_default());
+            patches.extend(self.numbered_patches(commits, &[]).unwrap_or_default());
         }
     }
 
-    fn patches(&self, commits: &[&str], options: &[&str]) -> Result<HashMap<String, Patch>> {
+    fn numbered_patches(
+        &self,
+        commits: &[&str],
+        options: &[&str],
+    ) -> Result<HashMap<String, Patch>> {
         let skip_huge_files = ["-c", "core.bigFileThreshold=1m"];
         let diff = ["diff-tree", "--stdin", "-r", "-U0", "-w", "-M", "--no-prefix"];
         let input = commits.join("\n") + "\n";

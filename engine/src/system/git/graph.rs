@@ -6,14 +6,10 @@ use std::process::Command;
 use jiff::Timestamp;
 
 use super::{PATIENCE, Repo};
-use crate::{Result, file, process};
+use crate::{Result, Trunks, process};
 
 /// Of all recent commits, the newest so many are looked at.
 const MAX_COMMITS: &str = "--max-count=20000";
-/// Of the user's own, the newest so many have their files listed.
-const MAX_OWN_COMMITS: usize = 600;
-/// Keeps a command line within the limit on Windows.
-const COMMITS_PER_CALL: usize = 300;
 /// Settings of the user's that would change what `git log` prints.
 const PLAIN_LOG: [&str; 5] = ["-c", "log.showRoot=true", "log", "--no-show-signature", "-z"];
 
@@ -21,34 +17,20 @@ const PLAIN_LOG: [&str; 5] = ["-c", "log.showRoot=true", "log", "--no-show-signa
 pub struct Commit {
     pub id: String,
     pub parents: Vec<String>,
+    /// Its place in the log, which has the newest first and each commit before its parents.
+    pub rank: usize,
     /// In seconds. A rebase keeps this time, and renews the other.
     pub authored: i64,
     pub committed: i64,
-    /// Finer than a second, for a new commit of the user's whose file git has not packed yet.
-    pub written_at: Option<Timestamp>,
     /// The user is its author.
     pub is_own: bool,
     /// The user is its committer, which a forge's squash merge is not.
     pub is_made_here: bool,
     pub subject: String,
-    /// Only for the user's own commits, and not for merges.
+    /// Only for the commits that the user wrote or made, and not for merges.
     pub files: Vec<String>,
-}
-
-impl Commit {
-    /// Whether it was written before a time. `None` if only the second is known, and is the same.
-    pub fn is_before(&self, at: Timestamp) -> Option<bool> {
-        match self.written_at {
-            Some(written_at) => Some(written_at < at),
-            None => (self.authored != at.as_second()).then_some(self.authored < at.as_second()),
-        }
-    }
-
-    fn read_file_time(&mut self, repo: &Repo) {
-        let Some((folder, name)) = self.id.split_at_checked(2) else { return };
-        let modified = file::modified(&repo.common_dir.join("objects").join(folder).join(name));
-        self.written_at = modified.filter(|at| (at.as_second() - self.authored).abs() <= 1);
-    }
+    /// Those of the files that it creates.
+    pub new_files: Vec<String>,
 }
 
 /// Where a branch points, here and on the remotes.
@@ -68,25 +50,22 @@ pub struct Graph {
     pub commits: HashMap<String, Commit>,
     /// By name. A branch may exist on a remote alone.
     pub branches: BTreeMap<String, Tips>,
-    pub default_branches: Vec<String>,
+    pub trunks: Trunks,
     /// A push leaves a remote-tracking branch, which it does not in a bare or single-branch clone.
     pub records_pushes: bool,
 }
 
 impl Graph {
-    /// Reads the branches, and their commits from `since` on. `heads` are detached ones.
-    pub fn read(repo: &Repo, since: Timestamp, heads: &[String]) -> Result<Self> {
+    /// Reads the commits of these branches from `since` on. `heads` are detached ones.
+    pub fn read(repo: &Repo, refs: &Refs, since: Timestamp, heads: &[String]) -> Result<Self> {
         let mut graph = Self {
-            branches: read_branches(repo)?,
+            branches: refs.branches(),
             commits: read_commits(repo, since, heads)?,
-            default_branches: repo.default_branches(),
+            trunks: repo.trunks(),
             records_pushes: false,
         };
         graph.read_config(repo)?;
         graph.read_files(repo)?;
-        for commit in graph.commits.values_mut().filter(|commit| commit.is_own) {
-            commit.read_file_time(repo);
-        }
         Ok(graph)
     }
 
@@ -108,24 +87,28 @@ impl Graph {
     }
 
     fn read_files(&mut self, repo: &Repo) -> Result<()> {
-        let mut own: Vec<_> =
-            self.commits.values().filter(|it| it.is_own && it.parents.len() < 2).collect();
-        own.sort_by_key(|commit| -commit.committed);
-        let ids: Vec<_> =
-            own.iter().take(MAX_OWN_COMMITS).map(|commit| commit.id.clone()).collect();
-        for ids in ids.chunks(COMMITS_PER_CALL) {
-            let mut args = PLAIN_LOG.to_vec();
-            args.extend(["--no-walk", "--name-only", "--no-renames", "--format=%x01%H"]);
-            args.extend(ids.iter().map(String::as_str));
-            let mut commit = None;
-            for field in repo.paths(&args)? {
-                match field.strip_prefix('\u{1}') {
-                    Some(id) => commit = self.commits.get_mut(id),
-                    None => commit.iter_mut().for_each(|commit| commit.files.push(field.clone())),
-                }
+        let own = self.newest_first().into_iter().filter(|it| it.is_own || it.is_made_here);
+        let ids: Vec<_> = own.map(|commit| commit.id.as_str()).collect();
+        let output = repo.diff_commits(&ids, &["--name-status", "--no-renames", "-z"])?;
+        // A commit's id is followed by a status and a path for each of its files.
+        let mut fields = output.split('\0');
+        let mut commit = None;
+        while let Some(field) = fields.next() {
+            if super::is_hash(field) {
+                commit = self.commits.get_mut(field);
+            } else if let (Some(commit), Some(path)) = (&mut commit, fields.next()) {
+                commit.files.push(path.to_owned());
+                commit.new_files.extend((field == "A").then(|| path.to_owned()));
             }
         }
         Ok(())
+    }
+
+    /// No commit comes after its parent.
+    pub fn newest_first(&self) -> Vec<&Commit> {
+        let mut commits: Vec<_> = self.commits.values().collect();
+        commits.sort_by_key(|commit| commit.rank);
+        commits
     }
 
     /// The recent commits of a tip's own line, newest first. What was merged into it is left out.
@@ -136,10 +119,19 @@ impl Graph {
 
     /// The ids of the tips, of their recent ancestors, and of the first older ones.
     pub fn reachable<'a>(&'a self, tips: impl IntoIterator<Item = &'a str>) -> HashSet<&'a str> {
+        self.reachable_outside(tips, &HashSet::new())
+    }
+
+    /// The same, without going into `excluded`.
+    pub fn reachable_outside<'a>(
+        &'a self,
+        tips: impl IntoIterator<Item = &'a str>,
+        excluded: &HashSet<&str>,
+    ) -> HashSet<&'a str> {
         let mut reached = HashSet::new();
         let mut open: Vec<_> = tips.into_iter().collect();
         while let Some(id) = open.pop() {
-            if reached.insert(id) {
+            if !excluded.contains(id) && reached.insert(id) {
                 let parents = self.commits.get(id).into_iter().flat_map(|it| &it.parents);
                 open.extend(parents.map(String::as_str));
             }
@@ -166,13 +158,6 @@ impl Repo {
         self.paths(&[&args[..], &[tip, "--not"], bases, &["--"]].concat())
     }
 
-    /// When a tip's newest commits were authored, in seconds.
-    pub fn author_times(&self, tip: &str) -> Result<Vec<i64>> {
-        let args = ["--ignore-missing", "--max-count=50", "--format=%at", tip, "--"];
-        let times = self.git(&[&PLAIN_LOG[..], &args].concat())?;
-        Ok(times.split('\0').filter_map(|time| time.parse().ok()).collect())
-    }
-
     /// The ids of a tip's newest commits that the `bases` lack.
     pub fn commits_beyond(&self, tip: &str, bases: &[&str]) -> Result<Vec<String>> {
         let args = ["rev-list", "--ignore-missing", "--max-count=200", tip, "--not"];
@@ -181,26 +166,34 @@ impl Repo {
     }
 }
 
-fn read_branches(repo: &Repo) -> Result<BTreeMap<String, Tips>> {
-    let format = "--format=%(objectname) %(refname) %(upstream)";
-    let refs = repo.git(&["for-each-ref", format, "refs/heads", "refs/remotes"])?;
-    let on_remote = |name: &str| {
-        let (remote, branch) = name.strip_prefix("refs/remotes/")?.split_once('/')?;
-        (branch != "HEAD").then(|| (remote.to_owned(), branch.to_owned()))
-    };
-    let mut branches: BTreeMap<String, Tips> = BTreeMap::new();
-    for line in refs.lines() {
-        let mut fields = line.split(' ');
-        let (Some(commit), Some(name)) = (fields.next(), fields.next()) else { continue };
-        if let Some(branch) = name.strip_prefix("refs/heads/") {
-            let tips = branches.entry(branch.to_owned()).or_default();
-            tips.local = Some(commit.to_owned());
-            tips.upstream = fields.next().and_then(on_remote);
-        } else if let Some((remote, branch)) = on_remote(name) {
-            branches.entry(branch).or_default().remote.insert(remote, commit.to_owned());
-        }
+/// Git's list of the branches, here and on the remotes.
+pub struct Refs(pub String);
+
+impl Refs {
+    pub fn read(repo: &Repo) -> Result<Self> {
+        let format = "--format=%(objectname) %(refname) %(upstream)";
+        repo.git(&["for-each-ref", format, "refs/heads", "refs/remotes"]).map(Self)
     }
-    Ok(branches)
+
+    fn branches(&self) -> BTreeMap<String, Tips> {
+        let on_remote = |name: &str| {
+            let (remote, branch) = name.strip_prefix("refs/remotes/")?.split_once('/')?;
+            (branch != "HEAD").then(|| (remote.to_owned(), branch.to_owned()))
+        };
+        let mut branches: BTreeMap<String, Tips> = BTreeMap::new();
+        for line in self.0.lines() {
+            let mut fields = line.split(' ');
+            let (Some(commit), Some(name)) = (fields.next(), fields.next()) else { continue };
+            if let Some(branch) = name.strip_prefix("refs/heads/") {
+                let tips = branches.entry(branch.to_owned()).or_default();
+                tips.local = Some(commit.to_owned());
+                tips.upstream = fields.next().and_then(on_remote);
+            } else if let Some((remote, branch)) = on_remote(name) {
+                branches.entry(branch).or_default().remote.insert(remote, commit.to_owned());
+            }
+        }
+        branches
+    }
 }
 
 fn read_commits(
@@ -211,14 +204,14 @@ fn read_commits(
     let since = format!("--max-age={}", since.as_second().max(0));
     let mut args = PLAIN_LOG.to_vec();
     args.extend([MAX_COMMITS, &since, "--format=%H%n%P%n%at%n%ct%n%ae%n%an%n%ce%n%s"]);
-    args.extend(["--ignore-missing", "--branches", "--remotes"]);
+    args.extend(["--date-order", "--ignore-missing", "--branches", "--remotes"]);
     args.extend(heads.iter().map(String::as_str).chain(["--"]));
     let log = repo.git(&args)?;
     if log.is_empty() {
         return Ok(HashMap::new());
     }
     let user = Identity::of(repo);
-    let commits = log.split('\0').filter_map(|record| {
+    let commits = log.split('\0').enumerate().filter_map(|(rank, record)| {
         let fields: Vec<_> = record.splitn(8, '\n').collect();
         let [id, parents, authored, committed, author, name, committer, subject] = fields[..]
         else {
@@ -227,14 +220,15 @@ fn read_commits(
         Some(Commit {
             id: id.to_owned(),
             parents: parents.split_whitespace().map(str::to_owned).collect(),
+            rank,
             authored: authored.parse().ok()?,
             committed: committed.parse().ok()?,
             // A forge puts an address of its own on what it commits for the user.
             is_own: user.has_address(author) || (author.contains("noreply") && name == user.name),
             is_made_here: user.has_address(committer),
-            written_at: None,
             subject: subject.to_owned(),
             files: Vec::new(),
+            new_files: Vec::new(),
         })
     });
     Ok(commits.map(|commit| (commit.id.clone(), commit)).collect())
@@ -258,6 +252,7 @@ impl Identity {
         // Jujutsu keeps an identity of its own.
         if repo.has_jujutsu() {
             let mut jj = Command::new("jj");
+            jj.envs(repo.search_path.iter().map(|path| ("PATH", &**path)));
             jj.args(["config", "get", "user.email"]).current_dir(&repo.root);
             if let Ok(output) = process::run(&mut jj, Vec::new(), PATIENCE) {
                 identity.addresses.push(String::from_utf8_lossy(&output.stdout).trim().to_owned());

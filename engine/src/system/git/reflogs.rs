@@ -2,7 +2,7 @@
 //! called, and what each work tree had checked out.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::Path;
 use std::rc::Rc;
@@ -18,6 +18,8 @@ pub struct LogEntry {
     pub at: Timestamp,
     pub commit: String,
     pub message: String,
+    /// Where it starts in its file. A reftable has none.
+    offset: Option<u64>,
 }
 
 impl LogEntry {
@@ -98,17 +100,14 @@ impl Branch {
         self.log.windows(2).rfind(|pair| is_reset(&pair[1])).map(|pair| pair[0].commit.as_str())
     }
 
-    /// Whether it was made after a time at which HEAD was at `commit`.
-    pub fn is_newer_than(&self, at: Timestamp, commit: Option<&str>) -> bool {
+    /// Whether it was made after a time at which its reflog had this size.
+    pub fn is_newer_than(&self, at: Timestamp, reflog_bytes: Option<u64>) -> bool {
         let Some((birth, start)) = self.birth() else { return false };
         if start == Start::Nothing || birth.at.as_second() < at.as_second() {
             return false;
         }
-        // Within one second, a restart came later if it left that commit behind.
-        let mut since_birth = self.log.iter().skip_while(|entry| !std::ptr::eq(*entry, birth));
-        let has_left =
-            birth.restarts(&self.name) && !since_birth.any(|it| Some(&*it.commit) == commit);
-        birth.at > at || (has_left && commit.is_some())
+        let is_appended = birth.offset.zip(reflog_bytes).is_some_and(|(start, end)| start >= end);
+        birth.at > at || is_appended
     }
 
     /// Whether it has ever pointed at this commit.
@@ -185,9 +184,25 @@ impl Reflogs {
         self.branch(name).filter(was).or_else(|| self.all().iter().find(|b| was(b)).cloned())
     }
 
-    /// Whether a work tree's HEAD has ever been at this commit.
-    pub fn has_head_been_at(tree: &Repo, commit: &str) -> bool {
-        read(tree, &tree.git_dir, "HEAD").iter().any(|entry| entry.commit == commit)
+    /// The commits that were made in a work tree from a time on, as far as its reflog tells.
+    pub fn commits_made_in(tree: &Repo, since: Timestamp) -> Vec<String> {
+        let is_made = |it: &LogEntry| {
+            it.at.as_second() >= since.as_second() && it.message.starts_with("commit")
+        };
+        read(tree, &tree.git_dir, "HEAD").into_iter().filter(is_made).map(|it| it.commit).collect()
+    }
+
+    /// Git dates commits by the second. These are the ones that a work tree had checked out earlier
+    /// in the same second as `at`, when its reflog had this size.
+    pub fn commits_just_before(tree: &Repo, at: Timestamp, log_bytes: u64) -> HashSet<String> {
+        let is_earlier = |it: &LogEntry| {
+            it.at.as_second() == at.as_second() && it.offset.is_some_and(|start| start < log_bytes)
+        };
+        read(tree, &tree.git_dir, "HEAD")
+            .into_iter()
+            .filter(is_earlier)
+            .map(|it| it.commit)
+            .collect()
     }
 
     /// The moves of a work tree's HEAD, oldest first.
@@ -214,7 +229,7 @@ impl Reflogs {
         self.heads.borrow_mut().entry(work_tree.map(str::to_owned)).or_insert_with(read).clone()
     }
 
-    fn checked_out(&self, tree: &Repo) -> Option<String> {
+    pub fn checked_out(&self, tree: &Repo) -> Option<String> {
         let mut known = self.checked_out.borrow_mut();
         known.entry(tree.work_tree_id()).or_insert_with(|| tree.branch()).clone()
     }
@@ -269,7 +284,13 @@ fn read(repo: &Repo, git_dir: &Path, name: &str) -> Vec<LogEntry> {
     }
     let path = git_dir.join("logs").join(name);
     let bytes = fs::read(&path).unwrap_or_default();
-    let mut log: Vec<_> = String::from_utf8_lossy(&bytes).lines().filter_map(filed_entry).collect();
+    let mut log = Vec::new();
+    let mut offset = 0;
+    for line in bytes.split_inclusive(|&byte| byte == b'\n') {
+        let entry = filed_entry(String::from_utf8_lossy(line).trim_end());
+        log.extend(entry.map(|entry| LogEntry { offset: Some(offset), ..entry }));
+        offset += line.len() as u64;
+    }
     if name != "HEAD"
         && let Some(first) = log.first_mut()
     {
@@ -313,5 +334,5 @@ fn printed_entry(line: &str) -> Option<(&str, LogEntry)> {
 
 fn entry(commit: &str, seconds: &str, message: &str) -> Option<LogEntry> {
     let at = Timestamp::from_second(seconds.parse().ok()?).ok()?;
-    Some(LogEntry { at, commit: commit.to_owned(), message: message.to_owned() })
+    Some(LogEntry { at, commit: commit.to_owned(), message: message.to_owned(), offset: None })
 }

@@ -1,0 +1,125 @@
+//! Asks a sink for the branches' pull requests, each at most once in a pass.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::Asker;
+use super::sink::SinkDelivery;
+use crate::host::status::NoteKind;
+use crate::ledger::{Action, Ledger, SinkKind};
+use crate::{Error, Failure, Merged, MergedFrom, Query, Result, Target};
+
+pub struct LookUps<'a> {
+    sink: &'a SinkDelivery<'a>,
+    /// By branch, and by whether the query was unattended.
+    answers: HashMap<(Option<String>, bool), Result<Answer, Failure>>,
+    count: usize,
+}
+
+/// What a sink has for one branch.
+#[derive(Clone)]
+pub struct Answer {
+    pub target: Target,
+    pub merged: Vec<Merged>,
+}
+
+impl<'a> LookUps<'a> {
+    pub fn new(sink: &'a SinkDelivery<'a>) -> Self {
+        Self { sink, answers: HashMap::new(), count: 0 }
+    }
+
+    /// How many look-ups the sink has been asked for.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Settles the branches that need no look-up of their own, at the cost of one for all.
+    pub fn shortlist(&mut self, ledger: &Ledger) -> Result<(), Failure> {
+        let SinkDelivery { request, engine, name, policy, .. } = self.sink;
+        if request.is_attended() || policy.sink_kind != SinkKind::Branches {
+            return Ok(());
+        }
+        let mut branches = BTreeSet::new();
+        for plan in self.sink.plans(ledger) {
+            match self.sink.next_action(plan) {
+                Action::Send(due) if due.target.is_none() => branches.extend(plan.branches()),
+                Action::Link => {
+                    branches.extend(plan.carriers().iter().map(|it| it.branch.as_str()))
+                }
+                _ => {}
+            }
+        }
+        let mut branches: Vec<_> = branches.into_iter().map(str::to_owned).collect();
+        if request.asker == Asker::Watcher {
+            // The watcher does not ask again where it takes the user's word.
+            let status = engine.status()?.read();
+            for branch in &branches {
+                if let Some(note) =
+                    status.note_on(name, branch).filter(|it| it.kind == NoteKind::Held)
+                {
+                    self.settle(branch, Target::Held(note.error.clone()));
+                }
+            }
+            branches.retain(|branch| !self.answers.contains_key(&(Some(branch.clone()), true)));
+        }
+        if branches.len() < 2 {
+            return Ok(());
+        }
+        self.count += 1;
+        let listed = self.sink.sink.shortlist(&branches)?;
+        for branch in branches.iter().filter(|branch| !listed.contains(branch)) {
+            let why = Error::new(format!("no open pull request for `{branch}`"));
+            self.settle(branch, Target::Absent(self.with_remedy(why, branch, &[])));
+        }
+        Ok(())
+    }
+
+    /// `unattended` also holds for a command, where it posts what the user has not asked for.
+    pub fn ask(&mut self, branch: Option<&str>, unattended: bool) -> Result<Answer, Failure> {
+        let key = (branch.map(str::to_owned), unattended);
+        if let Some(answer) = self.answers.get(&key) {
+            return answer.clone();
+        }
+        self.count += 1;
+        let answer = self.ask_sink(Query { branch, number: self.sink.request.number, unattended });
+        self.answers.insert(key, answer.clone());
+        answer
+    }
+
+    /// What a command has been told about a branch already.
+    pub fn known_for_command(&self, branch: &str) -> Option<&Answer> {
+        self.answers.get(&(Some(branch.to_owned()), false))?.as_ref().ok()
+    }
+
+    fn ask_sink(&self, query: Query) -> Result<Answer, Failure> {
+        let sink = self.sink.sink;
+        let mut answer = Answer { target: sink.target(&query)?, merged: Vec::new() };
+        if let (Some(branch), None) = (query.branch, query.number) {
+            answer.merged = sink.merged(MergedFrom::Branch(branch))?;
+            if let Target::Absent(why) = answer.target {
+                answer.target = Target::Absent(self.with_remedy(why, branch, &answer.merged));
+            }
+        }
+        Ok(answer)
+    }
+
+    fn settle(&mut self, branch: &str, target: Target) {
+        self.answers
+            .insert((Some(branch.to_owned()), true), Ok(Answer { target, merged: Vec::new() }));
+    }
+
+    /// Says what would give a branch a pull request. Nobody should open one from a trunk for that.
+    fn with_remedy(&self, why: Error, branch: &str, merged: &[Merged]) -> Error {
+        let Some(repo) = self.sink.engine.repo.as_ref().filter(|_| why.hint.is_none()) else {
+            return why;
+        };
+        if repo.trunks().contains(branch) {
+            why
+        } else if !merged.is_empty() {
+            why.hint("its last one is merged, so open another")
+        } else if repo.is_pushed(branch) {
+            why.hint("open one")
+        } else {
+            why.hint("push the branch and open one")
+        }
+    }
+}

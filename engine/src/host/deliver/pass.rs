@@ -1,0 +1,205 @@
+//! One try at all that a sink has to do: deletions, attempts in doubt, plans, and then links.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::sync::atomic::Ordering;
+
+use super::Outcome;
+use super::destination::Destination;
+use super::look_ups::LookUps;
+use super::repair::Patience;
+use super::sink::SinkDelivery;
+use crate::ledger::{Action, Ledger, Plan, SinkKind};
+use crate::routing::History;
+use crate::{Failure, Result};
+
+/// One plan's trouble does not keep the others back, unless it is a rate limit.
+pub struct Pass<'a> {
+    pub sink: &'a SinkDelivery<'a>,
+    pub look_ups: LookUps<'a>,
+    /// Each with the branch that it concerns.
+    pub outcomes: Vec<(Option<String>, Outcome)>,
+    pub failures: Vec<(Option<String>, Failure)>,
+    /// Read once a pull request has been found.
+    history: OnceCell<Result<History>>,
+    /// The entries that have had their try, each by its first item and the target that it is owed to.
+    tried: HashSet<(String, Option<String>)>,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(sink: &'a SinkDelivery<'a>) -> Self {
+        Self {
+            sink,
+            look_ups: LookUps::new(sink),
+            outcomes: Vec::new(),
+            failures: Vec::new(),
+            history: OnceCell::new(),
+            tried: HashSet::new(),
+        }
+    }
+
+    pub fn run(&mut self) {
+        if let Err(failure) = self.try_all() {
+            let ledger = self.sink.store.read();
+            let plans = ledger.iter().flat_map(|ledger| self.sink.plans(ledger));
+            let mut branches: Vec<_> = plans.map(|plan| plan.branch().map(str::to_owned)).collect();
+            if branches.is_empty() {
+                branches.push(None);
+            }
+            branches.into_iter().for_each(|branch| self.fail(branch.as_deref(), failure.clone()));
+        }
+        let has_posted =
+            |(_, it): &&(_, Outcome)| matches!(it, Outcome::Sent(..) | Outcome::Found(..));
+        let fruitless =
+            self.look_ups.count().saturating_sub(self.outcomes.iter().filter(has_posted).count());
+        self.sink.delivery.fruitless.fetch_add(fruitless, Ordering::Relaxed);
+    }
+
+    /// A message whose send seemed to fail may be there all the same.
+    pub fn drop_failures_that_have_landed(&mut self) {
+        if !self.failures.iter().any(|(_, failure)| failure.unsure) {
+            return;
+        }
+        let mut look = Pass::new(self.sink);
+        let _ = look.confirm(Patience::LookOnce);
+        self.outcomes.extend(look.outcomes.into_iter().filter(|(_, it)| it.note().is_none()));
+        let Ok(ledger) = self.sink.store.read() else { return };
+        let is_unfinished = |plan: &&Plan| !matches!(self.sink.next_action(plan), Action::Link);
+        let unfinished: Vec<_> = self.sink.plans(&ledger).filter(is_unfinished).collect();
+        self.failures.retain(|(branch, failure)| {
+            let is_there =
+                |plan: &&Plan| plan.branch() == branch.as_deref() || plan.has_unfinished_delivery();
+            !failure.unsure || unfinished.iter().any(is_there)
+        });
+    }
+
+    fn try_all(&mut self) -> Result<(), Failure> {
+        let request = self.sink.request;
+        // What the user takes back must go, whatever the forge said an hour ago.
+        if !request.is_attended() {
+            self.sink.obey_rate_limit()?;
+        }
+        if !request.dry_run {
+            self.retract()?;
+        }
+        let ledger = self.sink.store.read()?;
+        if self
+            .sink
+            .plans(&ledger)
+            .all(|plan| matches!(self.sink.next_action(plan), Action::Retract))
+        {
+            return Ok(());
+        }
+        self.sink.obey_rate_limit()?;
+        if !request.dry_run {
+            self.confirm(if request.is_attended() {
+                Patience::WaitOut
+            } else {
+                Patience::LookOnce
+            })?;
+        }
+        self.look_ups.shortlist(&ledger)?;
+        self.owe_named_items()?;
+        self.post()?;
+        if self.sink.policy.sink_kind == SinkKind::Branches {
+            self.find_links()?;
+        } else {
+            self.owe_later_commits()?;
+        }
+        self.post()
+    }
+
+    /// Sends what is due, and then what has become due meanwhile.
+    fn post(&mut self) -> Result<(), Failure> {
+        loop {
+            let batches = self.assign(&self.sink.store.read()?)?;
+            if batches.is_empty() {
+                return Ok(());
+            }
+            for destination in batches {
+                let mut outcomes = Vec::new();
+                let sent = self.sink.send_all(&destination, &mut outcomes);
+                let branch = destination.branch.as_deref();
+                outcomes.into_iter().for_each(|outcome| self.report(branch, outcome));
+                self.go_on_after(branch, sent)?;
+            }
+        }
+    }
+
+    /// Finds a destination for each entry that has not had its try. Entries for one place share it.
+    fn assign(&mut self, ledger: &Ledger) -> Result<Vec<Destination>, Failure> {
+        let mut destinations: Vec<Destination> = Vec::new();
+        for plan in self.sink.plans(ledger) {
+            let Action::Send(due) = self.sink.next_action(plan) else { continue };
+            let Some(first) = due.items().next().map(|item| item.id().to_owned()) else { continue };
+            if !self.tried.insert((first.clone(), due.target.map(str::to_owned))) {
+                continue;
+            }
+            let found = self.destination(ledger, plan, &due);
+            let Some(mut new) = self.go_on_after(plan.branch(), found)?.flatten() else { continue };
+            new.entries.insert(first, plan.origin().clone());
+            match destinations
+                .iter_mut()
+                .find(|it| it.target == new.target && it.branch == new.branch)
+            {
+                Some(known) => known.join(new),
+                None => destinations.push(new),
+            }
+        }
+        Ok(destinations)
+    }
+
+    /// The recent commits, with the lines of the plans that the sink has work in.
+    pub fn history(&self, ledger: &Ledger) -> Result<&History> {
+        let read = || {
+            let plans = ledger
+                .plans()
+                .iter()
+                .filter(|plan| !plan.lines().is_empty() || !plan.commits().is_empty());
+            let plans: Vec<_> = plans
+                .filter(|plan| plan.movable_version().is_some() || plan.lines().has_live())
+                .collect();
+            History::read(
+                self.sink.engine.repo()?,
+                &plans,
+                &ledger.line_hasher(),
+                self.sink.request.made_at,
+            )
+        };
+        self.history.get_or_init(read).as_ref().map_err(Clone::clone)
+    }
+
+    /// Says the same about a branch only once.
+    pub fn report(&mut self, branch: Option<&str>, outcome: Outcome) {
+        let is_same = |(its_branch, known): &(Option<String>, Outcome)| {
+            its_branch.as_deref() == branch
+                && outcome.note().is_some()
+                && known.note() == outcome.note()
+        };
+        if !self.outcomes.iter().any(is_same) {
+            self.outcomes.push((branch.map(str::to_owned), outcome));
+        }
+    }
+
+    /// Keeps a failure and goes on, unless it is a rate limit.
+    pub fn go_on_after<T>(
+        &mut self,
+        branch: Option<&str>,
+        result: Result<T, Failure>,
+    ) -> Result<Option<T>, Failure> {
+        match result {
+            Ok(value) => Ok(Some(value)),
+            Err(failure) if failure.retry_at.is_some() => Err(failure),
+            Err(failure) => {
+                self.fail(branch, failure);
+                Ok(None)
+            }
+        }
+    }
+
+    fn fail(&mut self, branch: Option<&str>, failure: Failure) {
+        if !self.failures.iter().any(|(known, _)| known.as_deref() == branch) {
+            self.failures.push((branch.map(str::to_owned), failure));
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Whether a turn carries a plan out, and with which of its changes.
+//!
+//! The accepting turn does. Any other turn does only if its changes fit the plan. A version with no
+//! verdict counts as accepted from the first turn that carries it out.
+
+use jiff::Timestamp;
+
+use super::lines::{self, LineHash, Lines};
+use super::plan::Plan;
+use super::work::{Turn, TurnRole};
+use crate::reading::paths::is_shared;
+use crate::reading::{Keywords, Mentions, count_files_left};
+
+/// What one turn has changed.
+#[derive(Debug, Default)]
+pub struct TurnChanges {
+    pub files: Vec<ChangedFile>,
+    /// The subjects of its commits.
+    pub subjects: Vec<String>,
+    /// These are known to be the session's own changes, and nobody else's.
+    pub are_certain: bool,
+}
+
+#[derive(Debug)]
+pub struct ChangedFile {
+    /// From the repository's root.
+    pub path: String,
+    /// Each line that the turn added or removed, with its text.
+    pub lines: Vec<(LineHash, String)>,
+    /// Those of the plan's live lines that the file still has.
+    pub kept: Vec<LineHash>,
+    /// The agent did not report it and git does not track it, so it may be a tool's output.
+    pub may_be_scratch: bool,
+    pub changed_at: Timestamp,
+    pub work_tree: Option<String>,
+    pub branch: Option<String>,
+}
+
+/// What a turn has done for a plan.
+#[derive(Clone, Debug, PartialEq)]
+pub struct WorkDone {
+    pub(super) files: Vec<FileWork>,
+    pub(super) are_named: bool,
+    pub(super) last_change: Timestamp,
+    pub(super) work_tree: Option<String>,
+    pub(super) branch: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct FileWork {
+    pub path: String,
+    pub new: Vec<LineHash>,
+    /// The plan's lines that the new ones replace.
+    pub gone: Vec<LineHash>,
+}
+
+/// One turn, beside the plan that its session had.
+struct Judge<'a> {
+    text: &'a str,
+    mentions: Mentions,
+    lines: &'a Lines,
+    turn: &'a Turn,
+}
+
+impl Plan {
+    /// `None` unless these changes are this plan's work.
+    pub fn work_done_in(&self, turn: &Turn, changes: &TurnChanges) -> Option<WorkDone> {
+        let judge = Judge::new(self, turn)?;
+        let mut files = judge.fitting(changes);
+        let are_named = files.iter().any(|file| judge.names(&file.path));
+        if are_named {
+            files.retain(|file| judge.names(&file.path));
+        } else if self.work.lines.are_named() {
+            return None;
+        }
+        let keywords = Keywords::of(judge.text, true);
+        let is_scratch =
+            |file: &ChangedFile| file.may_be_scratch && !keywords.are_in(judge.words_of(file));
+        narrow(&mut files, |file| are_named || !is_scratch(file));
+        narrow(&mut files, |file| judge.has_begun(file) || lines::is_telling(&file.lines));
+        // The sample takes only so many files, and the largest changes tell most.
+        files.sort_by_key(|file| std::cmp::Reverse(file.lines.len()));
+        let last = files.iter().max_by_key(|file| file.changed_at)?;
+        Some(WorkDone {
+            are_named,
+            last_change: last.changed_at,
+            work_tree: last.work_tree.clone(),
+            branch: last.branch.clone(),
+            files: files.iter().map(|file| judge.work_in(file)).collect(),
+        })
+    }
+
+    /// False if the paths that a turn has reported rule that out, so that git need not be asked.
+    pub fn may_be_carried_out_in(&self, turn: &Turn) -> bool {
+        let Some(judge) = Judge::new(self, turn) else { return false };
+        let is_within = |path: &str, edited: &str| std::path::Path::new(edited).starts_with(path);
+        let may_fit = |edited: &str| {
+            judge.mentions.names(edited) || judge.lines.paths().any(|it| is_within(it, edited))
+        };
+        turn.role != TurnRole::Later
+            || turn.edits.is_empty()
+            || judge.mentions.count() < 2
+            || turn.edits.iter().any(|edit| may_fit(&edit.path))
+    }
+}
+
+impl<'a> Judge<'a> {
+    fn new(plan: &'a Plan, turn: &'a Turn) -> Option<Self> {
+        let version = plan.items.iter().find(|item| item.id == turn.version && item.stands())?;
+        let text = version.text()?;
+        Some(Self { text, mentions: Mentions::of(text), lines: &plan.work.lines, turn })
+    }
+
+    fn fitting<'c>(&self, changes: &'c TurnChanges) -> Vec<&'c ChangedFile> {
+        let mut files: Vec<_> = changes.files.iter().collect();
+        narrow(&mut files, |file| !is_shared(&file.path) || self.names(&file.path));
+        let follows_the_plan = match self.turn.role {
+            TurnRole::Unrelated => return Vec::new(),
+            TurnRole::Accepting | TurnRole::Upgraded if changes.are_certain => return files,
+            TurnRole::Accepting | TurnRole::Upgraded | TurnRole::First => true,
+            TurnRole::Later => false,
+        };
+        if self.goes_on(&files) || self.does_what_is_left(&files, follows_the_plan) {
+            files.retain(|file| self.has_begun(file) || self.names(&file.path));
+            return files;
+        }
+        if self.mentions.count() >= 2 {
+            return Vec::new();
+        }
+        let keywords = Keywords::of(self.text, follows_the_plan);
+        if changes.are_certain {
+            let words = files.iter().flat_map(|file| self.words_of(file));
+            let subjects = changes.subjects.iter().map(String::as_str);
+            return if keywords.are_in(words.chain(subjects)) { files } else { Vec::new() };
+        }
+        files.retain(|file| keywords.are_in(self.words_of(file)));
+        files
+    }
+
+    /// Whether the turn changes a file that still has the plan's lines, or rewrites the work.
+    fn goes_on(&self, files: &[&ChangedFile]) -> bool {
+        let begun = self.lines.paths().count();
+        let rewritten = files.iter().filter(|file| self.is_rewritten(file)).count();
+        files.iter().any(|file| !file.kept.is_empty()) || rewritten >= begun.clamp(1, 2)
+    }
+
+    /// Whether the turn found the plan's lines in a file, and left new ones in their place. Undoing
+    /// the work and mending a typo leaves far fewer.
+    fn is_rewritten(&self, file: &ChangedFile) -> bool {
+        let added = file.lines.iter().filter(|(line, _)| !line.is_removal()).count();
+        self.had_lines(file) && 3 * added >= self.lines.live_in(&file.path).count()
+    }
+
+    /// Whether a file had the plan's lines when the turn began, on the branch where it is now.
+    fn had_lines(&self, file: &ChangedFile) -> bool {
+        let files_with_lines = self.turn.files_with_lines.as_ref();
+        files_with_lines.is_some_and(|it| it.contains(&file.path))
+            && file.branch == self.turn.start.branch
+    }
+
+    /// A side job may well touch one of the plan's files, but hardly two.
+    fn does_what_is_left(&self, files: &[&ChangedFile], follows_the_plan: bool) -> bool {
+        let is_left = |file: &&&ChangedFile| self.names(&file.path) && !self.has_begun(file);
+        let is_the_last =
+            || !self.lines.is_empty() && count_files_left(&self.mentions, self.lines.paths()) == 1;
+        match files.iter().filter(is_left).count() {
+            0 => false,
+            1 => follows_the_plan || is_the_last(),
+            _ => true,
+        }
+    }
+
+    fn has_begun(&self, file: &ChangedFile) -> bool {
+        self.lines.paths().any(|path| path == file.path)
+    }
+
+    /// Any work may touch a README or a lock file, so those count only if no other is named.
+    fn names(&self, path: &str) -> bool {
+        (!is_shared(path) || !self.mentions.is_telling()) && self.mentions.names(path)
+    }
+
+    /// A path that the plan names has the plan's words whatever is done to the file.
+    fn words_of<'c>(&self, file: &'c ChangedFile) -> impl Iterator<Item = &'c str> + use<'c> {
+        let path = (!self.names(&file.path)).then_some(file.path.as_str());
+        file.lines.iter().map(|(_, text)| text.as_str()).chain(path)
+    }
+
+    fn work_in(&self, file: &ChangedFile) -> FileWork {
+        let new = lines::sample(&file.lines);
+        let mut gone = Vec::new();
+        // Lines that the file did not have are on another branch, and still count there.
+        if !file.kept.is_empty() || self.had_lines(file) {
+            gone.extend(self.lines.live_in(&file.path));
+            gone.retain(|line| !file.kept.contains(line) && !new.contains(line));
+        }
+        FileWork { path: file.path.clone(), new, gone }
+    }
+}
+
+/// Keeps the files that pass a test, unless none does.
+fn narrow(files: &mut Vec<&ChangedFile>, test: impl Fn(&ChangedFile) -> bool) {
+    if files.iter().any(|file| test(file)) {
+        files.retain(|file| test(file));
+    }
+}
+
+#[cfg(test)]
+mod tests;

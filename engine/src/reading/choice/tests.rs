@@ -1,0 +1,112 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+const PLAN: &str = "# Cache prices\n\nKeep entries in Postgres for 30 days. 把价格存入缓存。";
+
+fn published(question: &str, options: &[&str], answer: &str) -> Option<String> {
+    match (Asked { question, options: options.to_vec(), plan: PLAN }).choice_in(answer) {
+        Choice::Whole => Some(answer.to_owned()),
+        Choice::Start(length) => Some(format!("{} …", &answer[..length])),
+        Choice::Nothing => None,
+    }
+}
+
+#[track_caller]
+fn assert_published(question: &str, cases: &[(&str, Option<&str>)]) {
+    for (answer, expected) in cases {
+        assert_eq!(published(question, &[], answer).as_deref(), *expected, "{answer}");
+    }
+}
+
+#[test]
+fn the_leading_clauses_in_the_agents_words_are_kept() {
+    assert_published(
+        "Should the cache use Redis or memory?",
+        &[
+            ("Redis", Some("Redis")),
+            ("Let's go with redis, please!", Some("Let's go with redis, please!")),
+            ("Redis, since Northwind complained again", Some("Redis …")),
+            ("Redis because the cache must survive a restart", Some("Redis …")),
+            ("Memory - I am on leave from Friday", Some("Memory …")),
+            ("Redis (Dana insists)", Some("Redis …")),
+            ("Both. Northwind pays for it", Some("Both …")),
+            ("Use Postgres for 30 days", Some("Use Postgres for 30 days")),
+        ],
+    );
+}
+
+#[test]
+fn a_persons_own_words_stay_local() {
+    assert_published(
+        "When should it ship?",
+        &[
+            ("before my surgery", None),
+            ("Well, before my surgery", None),
+            ("30.5", None),
+            ("🤰", None),
+            ("[REDACTED:token]", None),
+        ],
+    );
+}
+
+#[test]
+fn no_answer_is_cut_into_its_opposite() {
+    assert_published(
+        "Redis or memory?",
+        &[
+            ("Memory, hang on no, my boss wants Redis", None),
+            ("Memory, hm, my boss wants Redis", None),
+            ("Redis? Over my dead body", None),
+            ("Redis is a nightmare", None),
+            ("Redis. Scratch that, ask Dana", None),
+        ],
+    );
+    assert_published(
+        "Shall I keep the old table?",
+        &[("No, oh well, yes if Dana says so", None), ("No, Dana migrated it", Some("No …"))],
+    );
+}
+
+#[test]
+fn a_chosen_option_is_the_agents_whatever_it_says() {
+    let options = ["Don't evict (Recommended)", "Evict hourly ✨"];
+    for option in options {
+        assert_eq!(published("Which?", &options, option).as_deref(), Some(option));
+    }
+    let with_note = |note| published("Which?", &options, &format!("{}, {note}", options[0]));
+    assert_eq!(with_note("Dana insists").unwrap(), "Don't evict (Recommended) …");
+    assert_eq!(with_note("and hourly from May"), None);
+}
+
+#[test]
+fn scripts_without_spaces_are_cut_by_phrases() {
+    assert_published(
+        "用Redis还是内存？",
+        &[
+            ("用内存吧", Some("用内存吧")),
+            ("用Redis，因为北风公司又投诉了", Some("用Redis …")),
+            ("Redis，老板说内存更好", None),
+            ("我下周做手术", None),
+            // Each of these characters is the agent's, but the phrase is not.
+            ("内价", None),
+        ],
+    );
+    assert_published(
+        "Redisとメモリのどちらにしますか？",
+        &[("メモリでお願いします。来週入院するので", Some("メモリでお願いします …"))],
+    );
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn a_word_that_the_agent_lacks_is_never_published(
+        answer in "((Redis|yes|no|but|Northwind|手术|内存|é)[ ,.?(—\n-]{0,2}){1,8}",
+    ) {
+        let published = published("Redis or 内存?", &[], &answer).unwrap_or_default();
+        prop_assert!(!published.contains("Northwind") && !published.contains("手术"));
+    }
+}

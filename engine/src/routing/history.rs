@@ -1,0 +1,173 @@
+//! The recent commits, with what each does to the files of some plans' work.
+
+use std::collections::{BTreeSet, HashMap};
+
+use jiff::Timestamp;
+
+use super::branches::{Branches, Since, plausible};
+use crate::git::Repo;
+use crate::git::graph::{Commit, Graph, Refs};
+use crate::git::patch::FilePatch;
+use crate::ledger::{Changes, Clue, LineHash, LineHasher, Lines, Plan, Share};
+use crate::{PullRequest, Result};
+
+/// A file of the work may have been renamed. So many of the newest new files are searched for it.
+const MAX_NEW_FILES: usize = 100;
+
+pub struct History {
+    pub(super) graph: Graph,
+    /// By commit: the lines that it changes in each file.
+    lines: HashMap<String, Vec<(String, Vec<LineHash>)>>,
+    now: Timestamp,
+}
+
+/// What a pull request has of a plan's work.
+#[derive(Default)]
+pub struct PullWork {
+    pub changes: Changes,
+    pub has_lines: bool,
+    /// It has enough for the plan to go there: by its lines, or by commits that match it.
+    pub holds_work: bool,
+    /// The commit at its head, or the nearest that this clone has.
+    pub head: Option<String>,
+}
+
+impl History {
+    pub fn read(repo: &Repo, plans: &[&Plan], hasher: &LineHasher, now: Timestamp) -> Result<Self> {
+        Self::of(repo, &Refs::read(repo)?, plans, hasher, now)
+    }
+
+    pub(super) fn of(
+        repo: &Repo,
+        refs: &Refs,
+        plans: &[&Plan],
+        hasher: &LineHasher,
+        now: Timestamp,
+    ) -> Result<Self> {
+        let starts = plans.iter().map(|plan| plausible(plan.start_of_work().since, now));
+        let graph = Graph::read(repo, refs, starts.min().unwrap_or(now), &[])?;
+        let commits = graph.newest_first();
+        let mut paths: BTreeSet<_> = plans.iter().flat_map(|plan| plan.lines().paths()).collect();
+        if !paths.is_empty() {
+            let new_files = commits.iter().flat_map(|commit| &commit.new_files);
+            paths.extend(new_files.take(MAX_NEW_FILES).map(String::as_str));
+        }
+        let ids: Vec<_> = commits.iter().map(|commit| commit.id.as_str()).collect();
+        let mut lines = HashMap::new();
+        for (commit, patch) in repo.patches(&ids, &Vec::from_iter(paths))? {
+            let hashes = |file: &FilePatch| hashed(file, hasher).map(|(line, _)| line).collect();
+            lines.insert(
+                commit,
+                patch.into_iter().map(|(path, file)| (path, hashes(&file))).collect(),
+            );
+        }
+        Ok(Self { graph, lines, now })
+    }
+
+    /// What these commits, oldest first, have changed since a plan's work began.
+    pub(super) fn changes(&self, commits: &[&Commit], since: &Since) -> Changes {
+        let mut changes = Changes::default();
+        let new = commits.iter().filter(|commit| since.has(commit));
+        for (path, lines) in new.filter_map(|commit| self.lines.get(&commit.id)).flatten() {
+            changes.apply(path, lines.iter().copied());
+        }
+        changes
+    }
+
+    /// The ids of those of the commits that have any of the lines.
+    pub(super) fn commits_with(
+        &self,
+        lines: &Lines,
+        commits: &[&Commit],
+        since: &Since,
+    ) -> Vec<String> {
+        let has_any = |commit: &&&Commit| {
+            self.lines.contains_key(&commit.id)
+                && lines.share_in(&self.changes(&[commit], since)) > Share::None
+        };
+        commits.iter().filter(has_any).map(|commit| commit.id.clone()).collect()
+    }
+
+    /// Judges a pull request from a branch by its own changes.
+    pub fn work_in(&self, plan: &Plan, pull: &PullRequest, branch: &str) -> PullWork {
+        let branches = Branches::of(&self.graph, self.now);
+        let Some(head) = self.head_of(pull, branch, &branches) else { return PullWork::default() };
+        let base = pull.base.as_ref().and_then(|base| self.graph.branches.get(base));
+        let commits = match base.filter(|_| !pull.is_closed) {
+            Some(base) => {
+                let tips = base.remote.values().map(String::as_str);
+                // A bare clone has only local branches, and a fork's branch may have the base's name.
+                let local = base.local.as_deref().filter(|_| base.remote.is_empty());
+                let in_base = self.graph.reachable(tips.chain(local).filter(|tip| *tip != head));
+                branches.commits_outside(head, &in_base)
+            }
+            // The base of a merged pull request has all its commits by now.
+            None => branches.own_commits(head),
+        };
+        let changes = self.changes(&commits, &branches.since(plan.start_of_work()));
+        // The merge that has used a waiting plan's lines up may be this very pull request's.
+        let is_unused = pull.is_closed && !plan.is_pinned();
+        let share = if is_unused {
+            plan.lines().all_local().share_in(&changes)
+        } else {
+            plan.lines().share_in(&changes)
+        };
+        let is_matched = plan.route().is_some_and(|route| route.clue == Clue::Commits)
+            && commits.iter().any(|commit| plan.commits().contains(&commit.id));
+        PullWork {
+            changes,
+            has_lines: share == Share::Most,
+            holds_work: is_matched || is_enough(share, plan, branch, &self.graph),
+            head: Some(head.to_owned()),
+        }
+    }
+
+    /// Whether one commit is in the recent history of another one.
+    pub fn is_below(&self, lower: &str, higher: &str) -> bool {
+        lower != higher && self.graph.reachable([higher]).contains(lower)
+    }
+
+    /// Somebody may have added a commit on the forge. This clone's last push then stands in.
+    fn head_of<'a>(
+        &'a self,
+        pull: &PullRequest,
+        branch: &str,
+        branches: &Branches<'a>,
+    ) -> Option<&'a str> {
+        if let Some(commit) = pull.head.as_ref().and_then(|head| self.graph.commits.get(head)) {
+            return Some(&commit.id);
+        }
+        let is_older =
+            |head: &String| self.graph.commits.values().any(|it| it.parents.contains(head));
+        // A branch may have been used again since its pull request was merged.
+        if pull.is_closed || pull.head.as_ref().is_some_and(is_older) {
+            return None;
+        }
+        let copies = branches.get(branch).into_iter().flat_map(|branch| &branch.copies);
+        let pushed = copies.filter(|copy| copy.is_pushed).map(|copy| copy.tip).next();
+        pushed
+            .or_else(|| self.graph.branches.get(branch)?.remote.values().next().map(String::as_str))
+    }
+}
+
+/// Whether a branch with this share of a plan's lines holds its work.
+pub(super) fn is_enough(share: Share, plan: &Plan, branch: &str, graph: &Graph) -> bool {
+    let is_where_it_was_done = plan.was_done_on(branch) && !graph.trunks.contains(branch);
+    share == Share::Most || (share == Share::Some && is_where_it_was_done)
+}
+
+/// The lines that a patch adds or removes, with their texts. One that only moves does neither.
+pub(super) fn hashed<'a>(
+    file: &'a FilePatch,
+    hasher: &LineHasher,
+) -> impl Iterator<Item = (LineHash, &'a str)> + use<'a> {
+    let hash = |line: &'a String| Some((hasher.hash(line)?, line.as_str()));
+    let mut lines: HashMap<_, _> = file.added.iter().filter_map(hash).collect();
+    let removed: HashMap<_, _> = file.removed.iter().filter_map(hash).collect();
+    for (line, text) in removed {
+        if lines.remove(&line).is_none() {
+            lines.insert(line.opposite(), text);
+        }
+    }
+    lines.into_iter()
+}
