@@ -1,9 +1,12 @@
 //! A plan goes to the pull request that holds its work: with real git, edits and pushes.
 
 mod acceptance;
+mod cost;
 mod doubt;
 mod handling;
 mod layouts;
+mod lines;
+pub mod links;
 mod names;
 mod other_work;
 mod random;

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use super::hub::{Client, Hub};
+use super::hub::{Client, Forge, Hub, REPO};
 use super::rollout::Rollout;
-use super::{REMOTE, Run, Sandbox, eventually};
+use super::{Run, Sandbox, eventually};
 
 pub const CACHE: &str = "# Cache prices\n\n1. Add an LRU map in `src/cache.rs`.\n\
     2. Look prices up there first, in `src/prices.rs`.\n3. Evict entries hourly.";
@@ -46,9 +46,14 @@ impl Workshop {
     }
 
     pub fn with_client(client: &Client) -> Self {
+        Self::on(Forge::GitHub, client)
+    }
+
+    pub fn on(forge: Forge, client: &Client) -> Self {
         let sandbox =
             Sandbox::unborn().with("PLAN_TO_GIT_WATCH", 1).with("PLAN_TO_GIT_SETTLE_MS", 100);
-        let hub = Hub::new();
+        let hub = Hub::of(forge);
+        sandbox.git(&format!("remote set-url origin {}", hub.remote(REPO)));
         hub.attach(&sandbox, client);
         sandbox.git("init --bare -b main ../remote.git");
         sandbox.edit(&["README.md", "src/prices.rs", "src/login.rs", "src/mail.rs"]);
@@ -76,6 +81,15 @@ impl Workshop {
         self.edit(files);
         self.commit_all(subject);
         self.publish(branch)
+    }
+
+    /// Squashes a pull request's branch into `main`, which is then checked out and pushed.
+    pub fn squash(&self, pr: usize, branch: &str) {
+        self.git("checkout main");
+        self.git(&format!("merge --squash {branch}"));
+        self.with("GIT_COMMITTER_EMAIL", "noreply@forge.test").git("commit -m Squashed");
+        self.hub.merge(pr, &[&self.git("rev-parse HEAD")]);
+        self.push();
     }
 
     /// Has all delivered that the watcher would get to, so that a test can say what is not posted.
@@ -154,7 +168,8 @@ impl Sandbox {
     /// Runs git with `origin` leading to the repository beside this one.
     #[track_caller]
     pub fn git_with_remote(&self, args: &str) -> String {
-        self.git(&format!("-c url.{}.insteadOf={REMOTE} {args}", self.remote_folder().display()))
+        let origin = self.git("config remote.origin.url");
+        self.git(&format!("-c url.{}.insteadOf={origin} {args}", self.remote_folder().display()))
     }
 
     /// Makes git fail at listing branches, for as long as the returned file exists.
@@ -212,6 +227,7 @@ impl Codex {
     pub fn turn(&mut self, prompt: &str, work: impl FnOnce(&Sandbox)) -> &mut Self {
         self.prompt("default", prompt);
         work(&self.place);
+        self.rollout.call("shell", "exec_command", &json!({"cmd": "make"})).output("shell", "");
         self.rollout.say("Done.");
         self.stop()
     }
@@ -224,6 +240,21 @@ impl Codex {
         payload["hook_event_name"] = "UserPromptSubmit".into();
         payload["prompt"] = text.into();
         self.place.hook("codex", &payload);
+        self
+    }
+
+    /// The agent changes files with its own tool, and so reports them.
+    pub fn patch(&mut self, files: &[&str]) -> &mut Self {
+        self.place.edit(files);
+        self.report(files)
+    }
+
+    pub fn report(&mut self, files: &[&str]) -> &mut Self {
+        let paths =
+            files.iter().map(|file| (self.place.dir.join(file).display().to_string(), json!({})));
+        let changes = Value::Object(paths.collect());
+        let item = json!({"type": "FileChange", "id": files[0], "changes": changes, "status": "completed"});
+        self.rollout.event(json!({"type": "item_completed", "item": item}));
         self
     }
 

@@ -5,8 +5,9 @@ use crate::delivery::{
     Backend, clients, faults, github, merged, remotes, retract, right_pr, watcher,
 };
 
-const ON_EVERY_FORGE: [&[fn(&Backend)]; 8] = [
+const ON_EVERY_FORGE: [&[fn(&Backend)]; 9] = [
     crate::why::CASES,
+    crate::routing::links::CASES,
     right_pr::CASES,
     clients::CASES,
     merged::CASES,
