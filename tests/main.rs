@@ -24,6 +24,7 @@ mod plugins;
 mod redaction;
 mod repository_rules;
 mod routing;
+mod states;
 mod store;
 mod trust;
 mod upgrade;

@@ -40,8 +40,10 @@ struct Notice {
 enum Change {
     /// A message on a topic, unless there has been one.
     Tell(String, String),
-    /// The same for a plan that is saved. If it is held from the start, that topic is covered too.
-    Saved { topic: String, message: String, covers: Option<String> },
+    /// The same, but a message that has not been shown yet is brought up to date.
+    Update(String, String),
+    /// Another message covers this topic.
+    Mute(String),
     /// The topic is settled: its notice is not shown any more, and a new one may be made.
     Withdraw(String),
 }
@@ -55,20 +57,30 @@ impl Notices {
     fn apply(&mut self, changes: Vec<Change>, now: Timestamp) {
         for change in changes {
             match change {
-                Change::Tell(topic, _) | Change::Saved { topic, .. }
-                    if self.0.iter().any(|notice| notice.topic == topic) => {}
-                Change::Tell(topic, message) => {
-                    self.0.push(Notice { topic, at: now, message: Some(message) })
+                Change::Tell(topic, message) => _ = self.notice(topic, Some(message), now),
+                Change::Update(topic, message) => {
+                    if let Some(unseen) =
+                        &mut self.notice(topic, Some(message.clone()), now).message
+                    {
+                        *unseen = message;
+                    }
                 }
-                Change::Saved { topic, message, covers } => {
-                    self.0.push(Notice { topic, at: now, message: Some(message) });
-                    self.0.extend(covers.map(|topic| Notice { topic, at: now, message: None }));
-                }
+                Change::Mute(topic) => self.notice(topic, None, now).message = None,
                 Change::Withdraw(topic) => self.0.retain(|notice| notice.topic != topic),
             }
         }
         self.0.retain(|notice| now.duration_since(notice.at) <= REMEMBERED);
         self.0.drain(..self.0.len().saturating_sub(MAX_TOPICS));
+    }
+
+    /// The notice on a topic. If there is none, it is made with this message.
+    fn notice(&mut self, topic: String, message: Option<String>, now: Timestamp) -> &mut Notice {
+        let position =
+            self.0.iter().position(|notice| notice.topic == topic).unwrap_or_else(|| {
+                self.0.push(Notice { topic, at: now, message });
+                self.0.len() - 1
+            });
+        &mut self.0[position]
     }
 
     fn take_messages(&mut self, now: Timestamp) -> Vec<String> {
@@ -98,7 +110,12 @@ impl Engine {
 
     /// Announces each plan that has just been stored, and what comes next for it.
     pub(crate) fn notice_saved_plans(&self, ledger: &Ledger) {
-        self.change_notices(saved_plans(ledger, &Outlook::for_hook(self)));
+        let outlook = Outlook::for_hook(self);
+        let mut changes = saved_plans(ledger, &outlook, &outlook);
+        changes.extend(
+            held_plans(ledger, &outlook).into_iter().filter(|it| matches!(it, Change::Tell(..))),
+        );
+        self.change_notices(changes);
     }
 
     /// A command has got through, so what was to be said of its trouble would be stale. The next
@@ -131,7 +148,7 @@ impl Engine {
         reports: Result<&[Report], &Error>,
     ) {
         let outlook = Outlook::for_sinks(self, sinks);
-        let mut changes = saved_plans(ledger, &Outlook::for_hook(self));
+        let mut changes = saved_plans(ledger, &Outlook::for_hook(self), &outlook);
         match reports {
             Ok(reports) => {
                 changes.push(Change::Withdraw(hash(["trouble"])));
@@ -152,20 +169,25 @@ impl Engine {
     }
 }
 
-fn saved_plans(ledger: &Ledger, outlook: &Outlook) -> Vec<Change> {
+/// Says what comes next for each new plan, by the ledger alone. If the sinks know `better`, or the
+/// plan is held or posted, another notice says that.
+fn saved_plans(ledger: &Ledger, outlook: &Outlook, better: &Outlook) -> Vec<Change> {
     let now = Timestamp::now();
     let mut changes = Vec::new();
     for plan in newest_plans(ledger) {
-        let is_new = |it: &&Item| now.duration_since(it.at()) < NEWS && !it.is_posted();
+        let is_new = |it: &&Item| now.duration_since(it.at()) < NEWS && !it.is_in_dialog();
         let Some(version) = plan.latest().filter(is_new) else { continue };
+        let topic = hash(["saved", first_of_its_drafts(plan, version)]);
         let standing = outlook.standing(plan, version);
-        let (Some(title), Some(why)) = (version.title(), &standing.why) else { continue };
-        if version.is_in_dialog() || standing.label == Label::Replaced {
-            continue;
-        }
-        let message = sentence(&format!("Saved \"{title}\""), standing.label, why);
-        let covers = standing.is_announced.then(|| hash(["held", version.id()]));
-        changes.push(Change::Saved { topic: hash(["saved", first_unsent(plan)]), message, covers });
+        let is_told_otherwise = standing.is_announced
+            || matches!(standing.label, Label::Posted | Label::Replaced)
+            || better.standing(plan, version).label != standing.label;
+        changes.push(match version.title().zip(standing.why).filter(|_| !is_told_otherwise) {
+            Some((title, why)) => {
+                Change::Update(topic, sentence(&format!("Saved \"{title}\""), standing.label, &why))
+            }
+            None => Change::Mute(topic),
+        });
     }
     changes
 }
@@ -214,9 +236,9 @@ fn failure_topic(report: &Report) -> String {
 }
 
 /// The drafts between two posted versions are announced as one.
-fn first_unsent(plan: &Plan) -> &str {
-    let unsent = plan.versions().rev().take_while(|version| !version.is_posted());
-    unsent.last().map_or("", Item::id)
+fn first_of_its_drafts<'a>(plan: &'a Plan, latest: &'a Item) -> &'a str {
+    let earlier = plan.versions().rev().skip_while(|version| version.id() != latest.id()).skip(1);
+    earlier.take_while(|version| !version.is_posted()).last().unwrap_or(latest).id()
 }
 
 /// As in `"Cache prices" (needs you): you put it on hold; …`.

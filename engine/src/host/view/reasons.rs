@@ -33,10 +33,12 @@ pub fn explain(reason: Reason, plan: &Plan, item: &Item) -> Error {
         Reason::BranchReset => {
             said("its branch was reset, and is used for other work").hint(on_this_branch(id))
         }
-        Reason::Landed => {
-            said("its work reached the default branch without a pull request of yours")
-                .hint(format!("`plan-to-git sync {id} --pr N` posts it on any, even a closed one"))
-        }
+        Reason::Landed => said(
+            "its work reached the default branch without a pull request of yours",
+        )
+        .hint(format!(
+            "`plan-to-git sync {id} --pr N` posts it on any pull request, even a closed one"
+        )),
         Reason::OtherWorkFollowed => anyway("its session went on to other work, and made no plan"),
         Reason::NoWorkFollowed => anyway("none of the plan's work has followed it"),
         Reason::OwnWords => said("the answer is in your own words")
