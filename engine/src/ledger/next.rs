@@ -114,6 +114,7 @@ impl Reason {
     pub fn can_end_with_git(self) -> bool {
         use Reason::*;
         matches!(self, AwaitsWork | AwaitsPush | AwaitsBranch | BranchDeleted | BranchReset)
+            || self == Held(Hold::FileNotCommitted)
     }
 }
 

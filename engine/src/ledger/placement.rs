@@ -118,6 +118,8 @@ pub struct Placement {
     pub carriers: Vec<Carrier>,
     /// The commits that hold its work.
     pub commits: Vec<String>,
+    /// A pushed commit since the plan changes one of its plan files.
+    pub is_file_pushed: bool,
 }
 
 impl Route {
@@ -286,13 +288,11 @@ impl Ledger {
         }
         plan.work.lines.advance(&placement.merged, Reach::UsedUp);
         let commits = &mut plan.work.commits;
-        let has_new_commit = placement.commits.iter().any(|commit| !commits.contains(commit));
         commits.retain(|commit| !placement.commits.contains(commit));
         commits.extend(placement.commits);
         commits.drain(..commits.len().saturating_sub(MAX_COMMITS));
-        let old_tips: Vec<_> = plan.work.carriers.iter().map(|it| it.tip.clone()).collect();
-        if has_new_commit || placement.carriers.iter().any(|it| !old_tips.contains(&it.tip)) {
-            // The plan's file may have been pushed by now. Delivery looks again.
+        if placement.is_file_pushed {
+            // Delivery looks again whether the pull request has it.
             plan.remove_hold(Hold::FileNotCommitted);
         }
         plan.set_carriers(placement.carriers);

@@ -15,6 +15,7 @@ use crate::ledger::{
     Share,
 };
 use crate::reading::echoes;
+use crate::reading::paths::file_name;
 
 /// So many branches are tried for a pull request.
 const MAX_HOLDERS: usize = 8;
@@ -35,7 +36,8 @@ struct Holder<'a> {
 
 impl<'a> Placer<'a> {
     pub fn place(&self, plan: &'a Plan, matched: Option<Segment<'a>>) -> Result<Placement> {
-        let mut placement = Placement::default();
+        let mut placement =
+            Placement { is_file_pushed: self.is_file_pushed(plan), ..Placement::default() };
         let mut route = self.by_lines(plan, &mut placement);
         if plan.movable_version().is_none() {
             return Ok(placement);
@@ -51,6 +53,19 @@ impl<'a> Placer<'a> {
             None => self.without_work(plan)?,
         });
         Ok(placement)
+    }
+
+    /// A file is known by its name, since it may have gone to an archive folder.
+    fn is_file_pushed(&self, plan: &'a Plan) -> bool {
+        if !plan.is_plan_file() {
+            return false;
+        }
+        let since = self.branches.since(plan.start_of_work());
+        let copies = self.branches.all.iter().flat_map(|branch| &branch.copies);
+        let pushed = copies.filter(|copy| copy.is_pushed).flat_map(|copy| &copy.commits);
+        let commits = pushed.chain(&self.branches.landed).filter(|commit| since.is_new(commit));
+        let mut files = commits.flat_map(|commit| &commit.files);
+        files.any(|file| plan.files().iter().any(|own| file_name(own) == file_name(file)))
     }
 
     /// `None` if no commit has the plan's lines.

@@ -11,7 +11,7 @@ use crate::config::Delivery;
 use crate::hash::hash;
 use crate::host::sinks::ActiveSink;
 use crate::host::status::NoteKind;
-use crate::ledger::{Action, Insistence, Ledger, Plan, Policy};
+use crate::ledger::{Action, Insistence, Ledger, Plan, Policy, Reason};
 use crate::store::Store;
 use crate::{Engine, Result};
 
@@ -149,6 +149,8 @@ impl Engine {
             for plan in ledger.plans() {
                 let wait = match plan.next_action(name, policy) {
                     Action::Wait(reason) if reason.can_end_with_git() => Wait::Git,
+                    // Commits that match a plan file accept it.
+                    Action::Wait(Reason::Draft) if plan.is_plan_file() => Wait::Git,
                     Action::Wait(_) | Action::Done if awaits_more_work(plan, name) => Wait::Git,
                     Action::Wait(_) | Action::Done => continue,
                     Action::Send(due)
