@@ -65,14 +65,13 @@ impl Activity {
         file::modified(&self.0).or_else(|| file::modified(&self.older_path()))
     }
 
-    /// When a session's last turn began, and at which commit.
+    /// When the turn began whose edits a hook has just reported, and at which commit.
     pub fn start_of_turn(&self, session: &str) -> Option<(Timestamp, Option<String>)> {
         let text = self.read();
         let session = short_hash(session);
-        let mut own =
-            parse(&text).filter(|line| line.session == session && line.mark != NOTHING).rev();
-        // The call that asks has just noted the turn's end.
-        let start = own.by_ref().take(2).find(|line| line.mark == "began")?;
+        // The last line is that of the call that asks, which may have begun the next turn.
+        let mut earlier = parse(&text).filter(|line| line.session == session).rev().skip(1);
+        let start = earlier.find(|line| line.mark != NOTHING).filter(|it| it.mark == "began")?;
         Some((start.at, (start.commit != NOTHING).then(|| start.commit.to_owned())))
     }
 
