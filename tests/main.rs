@@ -20,6 +20,7 @@ mod notify;
 mod opencode;
 mod output;
 mod payload;
+mod plan_files;
 mod plugins;
 mod redaction;
 mod repository_rules;

@@ -267,6 +267,18 @@ impl Codex {
         self
     }
 
+    /// Writes a file with the patch tool, so that the turn's end reports it.
+    pub fn write(&mut self, path: &str, text: impl AsRef<[u8]>) -> &mut Self {
+        let path = self.place.write(path, text).display().to_string();
+        self.rollout.event(json!({"type": "patch_apply_end", "changes": {path: {}}}));
+        self
+    }
+
+    pub fn say(&mut self, text: &str) -> &mut Self {
+        self.rollout.say(text);
+        self
+    }
+
     pub fn stop(&mut self) -> &mut Self {
         self.place.hook("codex", &self.rollout.stop_payload(None));
         self.rollout.end();

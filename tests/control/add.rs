@@ -57,3 +57,40 @@ fn a_file_that_is_no_plan_is_refused_with_its_name() {
     assert!(shop.run("add missing.md").failed().contains("missing.md"));
     assert!(shop.items().is_empty());
 }
+
+#[test]
+fn a_file_takes_the_waiting_decisions_along_and_links_from_its_own_folder() {
+    let shop = on_open_pull_request();
+    Codex::new(&shop, 1).prompt("default", "Think.").ask("Redis or memory?", "Redis").stop();
+    shop.write("ideas/cache-prices/README.md", "Notes.");
+    let proposal = "## Why\n\nSee [notes](README.md) and [code](src/prices.rs).";
+    shop.write("ideas/cache-prices/proposal.md", proposal);
+    shop.commit_all("Propose a cache");
+    shop.push();
+    let said = shop.at("ideas").run("add cache-prices/proposal.md").ok();
+    assert!(said.contains("Posted \"Cache prices\""), "{said}");
+
+    let [comment] = &shop.hub.comments()[..] else { panic!("{:#?}", shop.hub.comments()) };
+    let head = shop.git("rev-parse HEAD");
+    let links = ["ideas/cache-prices/README.md", "src/prices.rs"].map(|it| format!("{head}/{it})"));
+    for text in [&links[0], &links[1], "**A:** Redis"] {
+        assert!(comment.body.contains(text), "{text}: {}", comment.body);
+    }
+}
+
+#[test]
+fn adding_a_plan_file_that_the_agent_wrote_makes_no_second_plan() {
+    for tail in ["", "\nMeasure it."] {
+        let shop = on_open_pull_request();
+        let mut codex = Codex::new(&shop, 1);
+        codex.prompt("default", "Plan it.").ask("Redis or memory?", "Redis");
+        codex.write("PLAN.md", CACHE).stop();
+        shop.write("PLAN.md", format!("{CACHE}{tail}"));
+        shop.run("add PLAN.md").ok();
+        assert_eq!((shop.posted(HOURLY), shop.posted("**A:** Redis")), (vec![1], vec![1]));
+        codex.builds(CACHE_FILES);
+        shop.commit_all("wip");
+        shop.push();
+        assert_eq!(shop.posted("Cache prices"), [1]);
+    }
+}

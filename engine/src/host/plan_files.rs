@@ -1,54 +1,75 @@
-//! Reads the plans that an agent writes as files: from the work tree when a turn ends, and from the
-//! pull request when they are posted.
+//! Reads the plan files that a turn has edited, and tells what they are to the stored plans.
+
+mod committed;
 
 use std::collections::BTreeSet;
 use std::fs;
 
+use jiff::SignedDuration;
+
+pub use self::committed::CommittedFiles;
 use super::hook::edits::Edit;
 use super::steps::{StepMaker, tidy};
 use crate::git::Repo;
 use crate::hash::hash;
 use crate::ledger::{
-    Document, GitLocation, Ledger, MAX_PLAN_MIB, Plan, Proposal, Signal, StepKind,
+    Document, GitLocation, Item, Ledger, MAX_PLAN_MIB, Plan, Progress, Proposal, Signal, StepKind,
+    TurnEnd, TurnRole,
 };
 use crate::reading::PlanFilePatterns;
-use crate::reading::plan_files::{are_stages, is_mostly_new, sort_stages, unticked, with_title};
+use crate::reading::paths::file_name;
+use crate::reading::plan_files::{
+    are_side_by_side, are_stages, is_mostly_new, is_same_plan, sort_stages, unticked, with_title,
+};
+use crate::redact::title_of;
 use crate::store::Store;
-use crate::{Engine, Error, Result, file};
+use crate::{Engine, Error, EventKind, Result, Session, file};
+
+/// The times of files can be this far behind the system's clock.
+const FILE_CLOCK_LAG: SignedDuration = SignedDuration::from_millis(10);
 
 pub struct PlanFileReader<'a> {
     repo: &'a Repo,
     patterns: PlanFilePatterns,
     ledger: Ledger,
-    session: &'a str,
+    session: &'a Session,
     turn_start: GitLocation,
 }
 
 /// The plan files of one plan that a turn has edited.
 struct Edited<'a> {
     first: &'a Edit,
-    paths: BTreeSet<&'a str>,
+    paths: Vec<String>,
+}
+
+/// Some plan files as a work tree has them, in the order in which they are read.
+struct Files {
+    paths: Vec<String>,
+    /// One text for them all.
+    text: String,
 }
 
 impl<'a> PlanFileReader<'a> {
     pub fn new(
         engine: &'a Engine,
         store: &Store,
-        session: &'a str,
+        session: &'a Session,
         here: &GitLocation,
     ) -> Result<Self> {
         let repo = engine.repo()?;
         let mut turn_start = here.clone();
-        if let Some((since, commit)) = store.activity().start_of_turn(session) {
+        if let Some((since, commit)) = store.activity().start_of_turn(&session.key()) {
             let before = format!("--before={}", since.as_second() - 1);
             let by_time = || repo.git(&["rev-list", "-1", "--first-parent", &before, "HEAD"]).ok();
             turn_start.commit = commit.or_else(by_time).filter(|commit| !commit.is_empty());
-            turn_start.since = since.min(here.since);
+            turn_start.since = (since - FILE_CLOCK_LAG).min(here.since);
+            turn_start.reflog_bytes = None;
+            turn_start.head_log_bytes = None;
         }
         Ok(Self { repo, patterns: engine.plan_files(), ledger: store.read()?, session, turn_start })
     }
 
-    /// A step for each plan whose files were edited, with the index of its first edit's event.
+    /// The steps for these edits, each with the index of the event at which it takes place.
     pub fn steps(
         &self,
         edits: &[Edit],
@@ -57,11 +78,9 @@ impl<'a> PlanFileReader<'a> {
     ) -> Vec<(usize, StepKind)> {
         let mut steps = Vec::new();
         for edited in self.by_plan(edits) {
-            match self.step(&edited, maker) {
-                Ok(step) => steps.extend(step.map(|step| (edited.first.event, step))),
-                Err(error) => {
-                    warnings.push(error.hint("`plan-to-git add FILE` takes a plan by hand"))
-                }
+            match self.steps_for(&edited, maker) {
+                Ok(more) => steps.extend(more),
+                Err(error) => warnings.push(error.within("a plan file was not stored")),
             }
         }
         steps
@@ -70,180 +89,208 @@ impl<'a> PlanFileReader<'a> {
     fn by_plan<'e>(&self, edits: &'e [Edit]) -> Vec<Edited<'e>> {
         let mut plans: Vec<Edited> = Vec::new();
         for edit in edits {
-            let path = edit.file.path.as_str();
-            match plans
-                .iter_mut()
-                .find(|plan| plan.paths.iter().any(|it| self.belong_together(it, path)))
-            {
-                Some(plan) => _ = plan.paths.insert(path),
-                None => plans.push(Edited { first: edit, paths: [path].into() }),
+            let path = &edit.file.path;
+            let has_it = |plan: &&mut Edited| {
+                plan.first.file.work_tree == edit.file.work_tree
+                    && (plan.paths.contains(path) || self.may_join(&plan.paths, path))
+            };
+            match plans.iter_mut().find(has_it) {
+                Some(plan) => plan.paths.push(path.clone()),
+                None => plans.push(Edited { first: edit, paths: vec![path.clone()] }),
             }
         }
         plans
     }
 
-    fn belong_together(&self, a: &str, b: &str) -> bool {
-        match (self.patterns.feature_folder(a), self.patterns.feature_folder(b)) {
-            (None, None) => a == b || are_stages(a, b),
-            (a, b) => a == b,
-        }
+    /// Whether a file belongs with a plan's files: it is in their folder, or is their next stage.
+    fn may_join(&self, files: &[String], path: &str) -> bool {
+        let folder = self.patterns.feature_folder(path);
+        files.iter().all(|file| {
+            self.patterns.feature_folder(file) == folder
+                && (folder.is_some() || are_stages(file, path))
+        })
     }
 
-    /// `None` if the turn has made no plan, as when it mends a typo in an old one or moves it.
-    fn step(&self, edited: &Edited, maker: &mut StepMaker) -> Result<Option<StepKind>> {
+    fn steps_for(&self, edited: &Edited, maker: &mut StepMaker) -> Result<Vec<(usize, StepKind)>> {
+        let mut steps = Vec::new();
         let Some(tree) = self.repo.work_tree(edited.first.file.work_tree.as_deref()) else {
-            return Ok(None);
+            return Ok(steps);
         };
-        let known = self.known_plan(edited);
-        let mut paths = self.paths_of(&tree, edited, known);
-        paths
-            .retain(|path| fs::symlink_metadata(tree.root.join(path)).is_ok_and(|it| it.is_file()));
-        let read = |path: &String| {
-            Ok(file::read_text(&tree.root.join(path), MAX_PLAN_MIB)?.unwrap_or_default())
-        };
-        let texts = paths.iter().map(read).collect::<Result<Vec<_>>>()?;
-        let text = joined(&paths, &texts);
-        let identity = hash([unticked(&text)]);
-
-        let take_up = |version: &str| StepKind::TakeUp {
-            version: version.to_owned(),
-            turn_start: self.turn_start.clone(),
-        };
-        let latest = known.and_then(Plan::latest);
-        if let Some(same) = self.ledger.item_with_hash(&identity)
-            && latest.is_none_or(|latest| latest.is_same_as(same))
-        {
-            return Ok(Some(take_up(same.id())));
+        let mut files = self.read(&tree, &edited.paths)?;
+        if files.paths.is_empty() {
+            return Ok(steps);
         }
-        let is_new = match known.zip(latest) {
-            Some((plan, latest)) => {
-                !latest.is_posted() || self.is_own(plan) || is_mostly_new(&text, plan.text())
+        let known = self.known_plan(&tree, &files);
+        let is_news = match known {
+            Some(plan) => {
+                files = self.read(&tree, &[plan.files(), &files.paths].concat())?;
+                plan.is_plan_file() && self.revises(plan, &files)
             }
-            None => {
-                let mut files = paths.iter().zip(&texts);
-                files.any(|(path, text)| {
-                    edited.paths.contains(&**path) && self.is_written(&tree, path, text)
-                })
-            }
+            None => files.paths.iter().any(|path| self.is_written(&tree, edited, path)),
         };
-        if !is_new {
-            return Ok(latest.map(|latest| take_up(latest.id())));
+        if let Some(version) = known.filter(|plan| self.may_turn_to(plan)).and_then(Plan::latest) {
+            let version = version.id().to_owned();
+            let step = StepKind::TakeUp { version, turn_start: self.turn_start.clone() };
+            // An agent ticks a box after the work, which is the plan's all the same.
+            steps.push((self.first_event_of_turn(edited.first.event), step));
         }
-        let Some(mut input) = maker.input(&text) else { return Ok(None) };
-        input.hash = identity;
-        Ok(Some(StepKind::Plan(Proposal {
-            document: Some(Document::Written(paths)),
-            turn_start: Some(self.turn_start.clone()),
-            ..Proposal::new(input, Signal::Drafted)
-        })))
-    }
-
-    /// The stored plan that has one of these files, or of which they are the next stage.
-    fn known_plan(&self, edited: &Edited) -> Option<&Plan> {
-        let has_them = |plan: &&Plan| {
-            let is_draft = plan.latest().is_some_and(|latest| !latest.is_approved());
-            let is_same_plan = |old: &str, new: &str| match self.patterns.feature_folder(new) {
-                Some(_) => self.belong_together(old, new),
-                None => old == new || (is_draft && self.belong_together(old, new)),
+        if is_news && let Some(mut input) = maker.input(&files.text) {
+            input.hash = files.identity();
+            let proposal = Proposal {
+                document: Some(Document::Written(files.paths)),
+                revises: known.and_then(Plan::latest).map(|version| version.id().to_owned()),
+                turn_start: Some(self.turn_start.clone()),
+                ..Proposal::new(input, Signal::Drafted)
             };
-            plan.files().iter().any(|old| edited.paths.iter().any(|new| is_same_plan(old, new)))
-        };
-        // A session may give its design and its steps unlike names, in folders side by side.
-        let is_earlier_stage = |plan: &&Plan| {
-            let [old] = plan.files() else { return false };
-            let old = folder(old).filter(|_| self.patterns.feature_folder(old).is_none());
-            let new = folder(&edited.first.file.path);
-            self.is_own(plan)
-                && plan.lines().is_empty()
-                && old.zip(new).is_some_and(|(old, new)| {
-                    old != new && folder(old).is_some() && folder(old) == folder(new)
-                })
-        };
-        let plans = || self.ledger.plans().iter().filter(|plan| plan.is_plan_file());
-        plans().rfind(has_them).or_else(|| plans().rfind(is_earlier_stage))
+            steps.push((edited.first.event, StepKind::Plan(proposal)));
+        }
+        Ok(steps)
     }
 
-    fn is_own(&self, plan: &Plan) -> bool {
-        self.ledger.proposed_by(self.session).is_some_and(|version| plan.contains(version.id()))
-    }
-
-    /// All the files of the plan, in the order in which they are read.
-    fn paths_of(&self, tree: &Repo, edited: &Edited, known: Option<&Plan>) -> Vec<String> {
-        let mut paths: BTreeSet<_> = edited.paths.iter().map(|path| (*path).to_owned()).collect();
-        paths.extend(known.into_iter().flat_map(Plan::files).cloned());
-        if let Some(folder) = self.patterns.feature_folder(&edited.first.file.path) {
+    /// Reads those of these files that are there, with the others in their feature's folder.
+    fn read(&self, tree: &Repo, paths: &[String]) -> Result<Files> {
+        let mut paths = BTreeSet::from_iter(paths.iter().cloned());
+        if let Some(folder) = paths.first().and_then(|it| self.patterns.feature_folder(it)) {
             let entries = fs::read_dir(tree.root.join(folder)).into_iter().flatten().flatten();
             let siblings =
                 entries.filter_map(|it| Some(format!("{folder}/{}", it.file_name().to_str()?)));
-            paths.extend(siblings.filter(|path| self.patterns.matches(path)));
+            paths.extend(Vec::from_iter(siblings.filter(|path| self.patterns.matches(path))));
         }
         let mut paths = Vec::from_iter(paths);
         sort_stages(&mut paths);
-        paths
+        let mut files = Vec::new();
+        for path in paths {
+            files.extend(read_plan_file(tree, &path)?.map(|text| (path, text)));
+        }
+        Ok(Files::of(files))
+    }
+
+    /// The stored plan that these files hold, or of which they are the next stage.
+    fn known_plan(&self, tree: &Repo, files: &Files) -> Option<&Plan> {
+        let path = files.paths.first()?;
+        let own = self.own_plan();
+        let is_own = |plan: &Plan| own.is_some_and(|own| std::ptr::eq(own, plan));
+        let is_in_feature_folder = self.patterns.feature_folder(path).is_some();
+        let is_in_place = |plan: &Plan| {
+            if is_in_feature_folder && plan.is_plan_file() {
+                return self.may_join(plan.files(), path);
+            }
+            let is_rewritten = is_own(plan) && is_draft(plan) && has_title_of(plan, &files.text);
+            files.paths.iter().any(|path| plan.files().contains(path))
+                && (plan.files().len() > 1 || is_rewritten || may_be_text_of(plan, &files.text))
+        };
+        let was_moved = |plan: &Plan| {
+            plan.files().iter().all(|old| !tree.root.join(old).exists())
+                && has_title_of(plan, &files.text)
+                && !is_mostly_new(&files.text, plan.text())
+        };
+        // A session may give its design and its steps unlike names.
+        let is_earlier_stage = |plan: &Plan| {
+            let has_design = matches!(plan.files(), [design] if are_side_by_side(design, path));
+            let follows = self.may_join(plan.files(), path) || (is_own(plan) && has_design);
+            follows && is_draft(plan) && !is_in_feature_folder
+        };
+        let is_saved_copy =
+            |plan: &&Plan| !plan.is_plan_file() && !is_mostly_new(&files.text, plan.text());
+        let same_text = self.ledger.item_with_hash(&files.identity());
+        let plans = || self.ledger.plans().iter().rev().filter(|plan| !plan.files().is_empty());
+        (plans().find(|plan| is_in_place(plan)))
+            .or_else(|| Some(self.ledger.item(same_text?.id())?.0))
+            .or_else(|| plans().find(|plan| was_moved(plan) || is_earlier_stage(plan)))
+            .or(own.filter(is_saved_copy))
+    }
+
+    /// Whether these files are a new version of their plan. Once a plan is over, that takes more
+    /// than a typo or a move.
+    fn revises(&self, plan: &Plan, files: &Files) -> bool {
+        let is_new_name =
+            |new: &String| plan.files().iter().all(|old| file_name(old) != file_name(new));
+        let has_new_name = files.paths.iter().any(is_new_name);
+        let same_text = self.ledger.item_with_hash(&files.identity());
+        let is_unchanged = same_text.zip(plan.latest()).is_some_and(|(a, b)| a.is_same_as(b));
+        if !is_over(plan) {
+            return !is_unchanged || has_new_name;
+        }
+        let has_new_stage = files.paths.len() > plan.files().len();
+        let is_own = plan.latest().is_some_and(|it| it.session() == self.session.key());
+        !is_unchanged && (has_new_stage || is_own || is_mostly_new(&files.text, plan.text()))
+    }
+
+    /// Whether the session leaves its own plan for one whose file it has touched. It does not while
+    /// it builds one that the user has just accepted, nor for a plan that is over.
+    fn may_turn_to(&self, plan: &Plan) -> bool {
+        let Some(own) = self.own_plan().filter(|own| !is_over(own)) else { return true };
+        let mut turns = own.turns().iter().filter(|turn| turn.session == self.session.key());
+        !is_over(plan) && !turns.any(|it| it.role == TurnRole::Accepting && it.end == TurnEnd::Open)
+    }
+
+    fn own_plan(&self) -> Option<&Plan> {
+        Some(self.ledger.item(self.ledger.proposed_by(&self.session.key())?.id())?.0)
+    }
+
+    fn first_event_of_turn(&self, event: usize) -> usize {
+        let mut before = self.session.events[..event].iter().map(|event| &event.kind);
+        let is_border = |it| matches!(it, &EventKind::Prompt { .. } | EventKind::TurnEnd { .. });
+        before.rposition(is_border).unwrap_or(0)
     }
 
     /// Whether the turn has created or mostly rewritten a file, rather than mended or moved it.
-    fn is_written(&self, tree: &Repo, path: &str, text: &str) -> bool {
+    fn is_written(&self, tree: &Repo, edited: &Edited, path: &String) -> bool {
+        if !edited.paths.contains(path) {
+            return false;
+        }
         let Some(start) = &self.turn_start.commit else { return true };
+        let Ok(Some(text)) = read_plan_file(tree, path) else { return false };
         if let Some(old) = tree.file_at(start, path) {
-            return is_mostly_new(text, &old);
+            return is_mostly_new(&text, &old);
         }
         let top_folder = path.split_once('/').map_or("", |(top, _)| top);
         let mut files = tree.files_at(start, top_folder).unwrap_or_default();
         files.extend(tree.files_at(start, "").unwrap_or_default());
         let mut gone =
             files.iter().filter(|it| self.patterns.matches(it) && !tree.root.join(it).exists());
-        !gone.any(|old| tree.file_at(start, old).is_some_and(|old| !is_mostly_new(text, &old)))
+        !gone.any(|old| tree.file_at(start, old).is_some_and(|old| !is_mostly_new(&text, &old)))
     }
 }
 
-/// A plan's files as a commit has them.
-pub struct CommittedFiles {
-    pub commit: String,
-    pub paths: Vec<String>,
-    pub text: String,
-}
+impl Files {
+    /// Takes each file's path and text.
+    fn of(files: Vec<(String, String)>) -> Self {
+        let files = files.into_iter().map(|(path, text)| (path, tidy(&text)));
+        let (paths, texts): (Vec<_>, Vec<_>) = files.filter(|(_, text)| !text.is_empty()).unzip();
+        let text = paths.first().map(|path| with_title(&texts.join("\n\n"), path));
+        Self { text: text.unwrap_or_default(), paths }
+    }
 
-impl CommittedFiles {
-    /// `None` if the commit has none of the files.
-    pub fn find(repo: &Repo, commit: &str, files: &[String]) -> Option<Self> {
-        let read = |path: &String| {
-            let in_place = repo.file_at(commit, path).map(|text| (path.clone(), text));
-            in_place.or_else(|| {
-                let moved = archived_path(repo, commit, path)?;
-                repo.file_at(commit, &moved).map(|text| (moved, text))
-            })
-        };
-        let (paths, texts): (Vec<_>, Vec<_>) = files.iter().filter_map(read).unzip();
-        let text = joined(&paths, &texts);
-        (!text.is_empty()).then(|| Self { commit: commit.to_owned(), paths, text })
+    fn identity(&self) -> String {
+        hash([unticked(&self.text)])
     }
 }
 
-/// Where a finished plan's file has gone: into a folder such as `completed/`, perhaps with its own
-/// folder, which may have got a date.
-fn archived_path(repo: &Repo, commit: &str, path: &str) -> Option<String> {
-    let (folder, name) = path.rsplit_once('/')?;
-    let find = |under: &str, ending: &str| {
-        repo.files_at(commit, under).ok()?.into_iter().find(|file| file.ends_with(ending))
-    };
-    find(folder, &format!("/{name}")).or_else(|| {
-        let (parent, own) = folder.rsplit_once('/')?;
-        let with_folder = format!("{own}/{name}");
-        find(&format!("{parent}/archive"), &with_folder)
-    })
-}
-
-/// One text for a plan's files.
-fn joined(paths: &[String], texts: &[String]) -> String {
-    let texts: Vec<_> =
-        texts.iter().map(|text| tidy(text)).filter(|text| !text.is_empty()).collect();
-    match paths.first() {
-        Some(path) if !texts.is_empty() => with_title(&texts.join("\n\n"), path),
-        _ => String::new(),
+/// `None` unless it is a regular file with text. A link could lead to anything private.
+fn read_plan_file(tree: &Repo, path: &str) -> Result<Option<String>> {
+    let path = tree.root.join(path);
+    if !fs::symlink_metadata(&path).is_ok_and(|it| it.is_file()) {
+        return Ok(None);
     }
+    Ok(file::read_text(&path, MAX_PLAN_MIB)?.filter(|text| !text.contains('\0')))
 }
 
-fn folder(path: &str) -> Option<&str> {
-    path.rsplit_once('/').map(|(folder, _)| folder)
+/// Whether the text of a plan's file is still that plan. A `PLAN.md` is used again for the next
+/// task. What the user has taken out of the stored text may be all that would tell.
+pub fn may_be_text_of(plan: &Plan, text: &str) -> bool {
+    let is_cut = plan.latest().is_some_and(|it| it.text().is_none() || it.was_cut());
+    is_cut || is_same_plan(text, plan.text())
+}
+
+fn has_title_of(plan: &Plan, text: &str) -> bool {
+    title_of(plan.text()) == title_of(text)
+}
+
+fn is_draft(plan: &Plan) -> bool {
+    plan.latest().is_some_and(|version| !version.is_approved())
+}
+
+fn is_over(plan: &Plan) -> bool {
+    plan.latest().is_none_or(Item::is_posted) || plan.progress() == Progress::Landed
 }

@@ -154,6 +154,11 @@ impl Item {
         &self.agent
     }
 
+    /// The session that brought it, as `agent/id`.
+    pub fn session(&self) -> &str {
+        &self.session
+    }
+
     pub fn at(&self) -> Timestamp {
         self.at
     }

@@ -95,6 +95,9 @@ pub struct Proposal {
     pub is_from_ignored_folder: bool,
     #[serde(default)]
     pub document: Option<Document>,
+    /// The id of a version of the plan that its file holds.
+    #[serde(default)]
+    pub revises: Option<String>,
     /// Where the turn began in which a plan file was written.
     #[serde(default)]
     pub turn_start: Option<GitLocation>,
@@ -108,6 +111,7 @@ impl Proposal {
             is_report: false,
             is_from_ignored_folder: false,
             document: None,
+            revises: None,
             turn_start: None,
         }
     }

@@ -1,17 +1,18 @@
 //! Which files are plans, which of them belong together, and what text they make.
 
 use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
 
 use fast_glob::glob_match;
 
 use super::paths::{file_name, split_extension};
 use super::words::{is_listed, split, terms};
-use crate::redact::title_of;
+use crate::redact::{FrontMatter, title_of};
 
 /// Words that name a kind of document or its first section, and say nothing of its subject. Files
 /// with these names are read in this order.
 const KINDS: &str = "why proposal context requirements spec specification design plan \
-    implementation tasks document overview summary introduction goal readme index";
+    implementation tasks document overview summary introduction goal objective readme index plans";
 /// Files that explain a folder of plans, or that its plans are made from.
 const NO_PLANS: &str = "readme template index agents claude";
 
@@ -40,6 +41,27 @@ impl PlanFilePatterns {
         (file_name(folders) == "*").then_some(path.rsplit_once('/')?.0)
     }
 
+    /// Whether a file is a note that a tool keeps beside a plan file in a feature's folder: anything
+    /// in that folder, or Markdown under the same top folder, such as `.planning/STATE.md`.
+    pub fn is_note_on(&self, plan_file: &str, path: &str) -> bool {
+        let Some(folder) = self.feature_folder(plan_file) else { return false };
+        let top_folder = folder.split('/').next().unwrap_or(folder);
+        let is_markdown = is_markdown_extension(split_extension(file_name(path)).1);
+        Path::new(path).starts_with(if is_markdown { top_folder } else { folder })
+    }
+
+    /// Those of some changed files that are work, and neither plan files nor notes on them.
+    pub fn work_among<'a>(&self, paths: impl IntoIterator<Item = &'a String>) -> Vec<&'a str> {
+        let (plan_files, mut work): (Vec<_>, Vec<_>) =
+            paths.into_iter().map(String::as_str).partition(|path| self.matches(path));
+        for plan_file in plan_files {
+            if self.feature_folder(plan_file).is_some() {
+                work.retain(|path| !self.is_note_on(plan_file, path));
+            }
+        }
+        work
+    }
+
     fn pattern_of(&self, path: &str) -> Option<&str> {
         let (stem, extension) = split_extension(file_name(path));
         if !is_markdown_extension(extension) || is_listed(NO_PLANS, stem) {
@@ -55,11 +77,27 @@ pub fn is_markdown_extension(extension: &str) -> bool {
 }
 
 /// Whether two plan files are stages of one plan, such as a design and its steps: their names have
-/// a subject in common and are for different kinds of document.
+/// most of their subject in common, and are for different kinds of document.
 pub fn are_stages(a: &str, b: &str) -> bool {
-    let folder = |path| str::rsplit_once(path, '/').map(|(folder, _)| folder);
     let is_other_kind = folder(a) != folder(b) || kind_of(a) != kind_of(b);
-    is_other_kind && !subject_terms(a).is_disjoint(&subject_terms(b))
+    let a = subject_terms(a);
+    let b = subject_terms(b);
+    is_other_kind && 2 * a.intersection(&b).count() > a.len().min(b.len())
+}
+
+/// Whether two files lie in neighbouring folders, as in `docs/specs/` and `docs/plans/`.
+pub fn are_side_by_side(a: &str, b: &str) -> bool {
+    let parent = |path| folder(folder(path)?);
+    folder(a) != folder(b) && parent(a).is_some() && parent(a) == parent(b)
+}
+
+/// Whether a file's new text is still the same plan: it keeps a title that says something, or one
+/// text has most of the other.
+pub fn is_same_plan(new: &str, old: &str) -> bool {
+    let title = title_of(new);
+    (is_telling(&title) && title == title_of(old))
+        || !is_mostly_new(new, old)
+        || !is_mostly_new(old, new)
 }
 
 /// Puts the files of one plan in the order in which they are read.
@@ -69,15 +107,14 @@ pub fn sort_stages(paths: &mut [String]) {
 
 /// A plan's text under a heading from its file's path, unless it has a title that says something.
 pub fn with_title(text: &str, path: &str) -> String {
-    let title = title_of(text);
     let subject = subject_words(path).join(" ");
     let mut letters = subject.chars();
-    match letters.next() {
-        Some(first) if split(&title).all(|word| is_listed(KINDS, word)) => {
-            format!("# {}{}\n\n{text}", first.to_uppercase(), letters.as_str())
-        }
-        _ => text.to_owned(),
-    }
+    let Some(first) = letters.next().filter(|_| !is_telling(&title_of(text))) else {
+        return text.to_owned();
+    };
+    let body = FrontMatter::of(text).map_or(text, |front_matter| front_matter.body);
+    let fields = text.strip_suffix(body).unwrap_or_default();
+    format!("{fields}# {}{}\n\n{body}", first.to_uppercase(), letters.as_str())
 }
 
 /// The same text with no box ticked.
@@ -85,18 +122,22 @@ pub fn unticked(text: &str) -> String {
     text.replace("[x]", "[ ]").replace("[X]", "[ ]")
 }
 
-/// Whether over half of a text's lines are not in an older one.
+/// Whether over half of a text is in lines that an older one lacks.
 pub fn is_mostly_new(text: &str, older: &str) -> bool {
-    let lines = |text: &str| -> HashSet<String> {
-        unticked(text)
-            .lines()
-            .map(str::trim)
-            .filter(|it| !it.is_empty())
-            .map(str::to_owned)
-            .collect()
-    };
-    let new = lines(text);
-    2 * new.difference(&lines(older)).count() > new.len()
+    let older = unticked(older);
+    let old_lines: HashSet<_> = older.lines().map(str::trim).collect();
+    let text = unticked(text);
+    let lines = text.lines().map(str::trim);
+    let new_bytes: usize = lines.clone().filter(|it| !old_lines.contains(it)).map(str::len).sum();
+    2 * new_bytes > lines.map(str::len).sum()
+}
+
+fn is_telling(title: &str) -> bool {
+    split(title).any(|word| !is_listed(KINDS, word))
+}
+
+fn folder(path: &str) -> Option<&str> {
+    path.rsplit_once('/').map(|(folder, _)| folder)
 }
 
 /// The place of a file's name in [`KINDS`].
@@ -144,9 +185,33 @@ mod tests {
     }
 
     #[test]
+    fn what_lies_beside_a_features_plan_is_work_only_without_that_plan() {
+        let work = |paths: &str| {
+            let paths: Vec<_> = paths.split(' ').map(str::to_owned).collect();
+            patterns().work_among(&paths).join(" ")
+        };
+        let notes = "specs/7-cache/contracts/api.yaml specs/STATE.md";
+        let code = "specs/models/price_spec.rb docs/cache.md";
+        assert_eq!(work(&format!("specs/7-cache/plan.md {notes} {code}")), code);
+        assert_eq!(work(&format!("docs/plans/cache.md {notes} {code}")), format!("{notes} {code}"));
+    }
+
+    #[test]
+    fn a_plan_stays_itself_by_its_title_or_its_lines_but_not_by_its_headings() {
+        let plan =
+            |title: &str, steps: &str| format!("# {title}\n\n## Steps\n\n{steps}\n\n## Tests");
+        let cache = "- [ ] Keep the prices in a map.";
+        let audit = "- [ ] Write a row for each login.";
+        assert!(is_same_plan(&plan("Cache", audit), &plan("Cache", cache)));
+        assert!(is_same_plan(&plan("Faster", &cache.replace("[ ]", "[x]")), &plan("Plan", cache)));
+        assert!(!is_same_plan(&plan("Plan", audit), &plan("Plan", cache)));
+    }
+
+    #[test]
     fn a_design_and_its_steps_are_stages_but_two_plans_are_not() {
         assert!(are_stages("specs/2027-01-04-cache-design.md", "plans/2027-01-05-price-cache.md"));
         assert!(are_stages("plans/cache-design.md", "plans/cache.md"));
+        assert!(!are_stages("specs/user-login-design.md", "plans/user-export.md"));
         assert!(!are_stages("plans/cache-prices.md", "plans/cache-stock.md"));
         assert!(!are_stages("specs/2027-01-04-cache-design.md", "plans/2027-01-04-audit.md"));
     }
@@ -158,5 +223,7 @@ mod tests {
         assert_eq!(titled("# Requirements Document", "specs/007-audit/requirements.md"), "Audit");
         assert_eq!(titled("# Keep prices", "changes/cache/proposal.md"), "Keep prices");
         assert_eq!(titled("# Plan", "PLAN.md"), "Plan");
+        let phase = with_title("---\nwave: 1\n---\n<objective>", "phases/03-cache/03-01-PLAN.md");
+        assert_eq!(phase, "---\nwave: 1\n---\n# Cache\n\n<objective>");
     }
 }

@@ -37,7 +37,7 @@ pub fn match_commits<'a>(
     };
     let rivals = ledger.plans().iter().rev().filter(is_rival).take(MAX_RIVALS);
     let texts: Vec<_> = plans.iter().copied().chain(rivals).map(Plan::text).collect();
-    let partners = pair(&texts, &describe(&segments));
+    let partners = pair(&texts, &describe(&segments, plan_files));
 
     // A branch may owe its match to commits that are older than the plan.
     let confirmed = |index: usize| {
@@ -47,7 +47,8 @@ pub fn match_commits<'a>(
         since_the_plan[partner].commits.retain(|commit| since.is_new(commit));
         let kept = since_the_plan[partner].commits.len();
         let holds = kept == segments[partner].commits.len()
-            || (kept > 0 && pair(&texts, &describe(&since_the_plan))[index] == Some(partner));
+            || (kept > 0
+                && pair(&texts, &describe(&since_the_plan, plan_files))[index] == Some(partner));
         holds.then(|| since_the_plan.swap_remove(partner))
     };
     (0..plans.len()).map(confirmed).collect()
@@ -55,7 +56,7 @@ pub fn match_commits<'a>(
 
 fn segments<'a>(branches: &Branches<'a>, plan_files: &PlanFilePatterns) -> Vec<Segment<'a>> {
     let is_work =
-        |commit: &&Commit| commit.is_own && commit.files.iter().any(|it| !plan_files.matches(it));
+        |commit: &&Commit| commit.is_own && !plan_files.work_among(&commit.files).is_empty();
     // A rebased or cherry-picked commit is the same work as its original.
     let identity = |commit: &'a Commit| (commit.authored, &commit.subject, &commit.files);
     let mut holders: HashMap<_, Vec<&str>> = HashMap::new();
@@ -83,12 +84,12 @@ fn segments<'a>(branches: &Branches<'a>, plan_files: &PlanFilePatterns) -> Vec<S
         .collect()
 }
 
-fn describe<'a>(segments: &[Segment<'a>]) -> Vec<Commits<'a>> {
+fn describe<'a>(segments: &[Segment<'a>], plan_files: &PlanFilePatterns) -> Vec<Commits<'a>> {
     let describe = |segment: &Segment<'a>| Commits {
         // Of a stack's names, only the lowest would tell, and which that is is not known here.
         branch: if let [only] = segment.branches[..] { only } else { "" },
         subjects: segment.commits.iter().map(|commit| commit.subject.as_str()).collect(),
-        files: segment.commits.iter().flat_map(|it| &it.files).map(String::as_str).collect(),
+        files: plan_files.work_among(segment.commits.iter().flat_map(|it| &it.files)),
     };
     segments.iter().map(describe).collect()
 }

@@ -174,7 +174,8 @@ impl TreeReader<'_> {
             edit.work_tree.as_deref() == self.id && Path::new(&edit.path).starts_with(path)
         };
         let is_left_out = self.window.is_reported && !turn.edits.iter().any(is_its_edit);
-        if is_left_out || self.plan_files.matches(path) {
+        let is_note = self.plan.files().iter().any(|file| self.plan_files.is_note_on(file, path));
+        if is_left_out || is_note || self.plan_files.matches(path) {
             return None;
         }
         match changed_at {

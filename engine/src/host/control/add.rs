@@ -6,9 +6,12 @@ use super::with_plans;
 use crate::config::Delivery;
 use crate::hash::hash;
 use crate::host::deliver::{Asker, DeliveryRequest, Report, Scope};
+use crate::host::plan_files::may_be_text_of;
 use crate::host::steps::{StepMaker, tidy};
 use crate::host::view::Listed;
-use crate::ledger::{Document, MAX_PLAN_MIB, Proposal, SessionSteps, Signal, Step, StepKind};
+use crate::ledger::{
+    Document, Ledger, MAX_PLAN_MIB, Plan, Proposal, SessionSteps, Signal, Step, StepKind,
+};
 use crate::reading::plan_files::with_title;
 use crate::{Engine, Error, Result, file};
 
@@ -43,7 +46,7 @@ impl Engine {
             self.config.blocker().map_or(Ok(()), Err)?;
         }
         let store = self.store()?;
-        let steps = self.steps_of_file(text, path)?;
+        let steps = self.steps_of_file(text, path, &store.read()?)?;
         let (version, is_new) = store.update(|ledger| {
             let known = ledger.items().count();
             ledger.record(&steps);
@@ -69,7 +72,12 @@ impl Engine {
         })
     }
 
-    fn steps_of_file(&self, text: &str, path: Option<&Path>) -> Result<SessionSteps> {
+    fn steps_of_file(
+        &self,
+        text: &str,
+        path: Option<&Path>,
+        ledger: &Ledger,
+    ) -> Result<SessionSteps> {
         let path = path.map(|path| dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned()));
         let in_repository = path.as_ref().and_then(|path| self.repo.as_ref()?.relative(path));
         let titled = match &path {
@@ -81,12 +89,23 @@ impl Engine {
         let mut input = StepMaker::new(self).input(&titled).ok_or_else(empty)?;
         // The same text adds nothing, from whichever file it comes.
         input.hash = hash([tidy(text)]);
+        let is_written_by_agent = |plan: &&Plan| {
+            plan.is_plan_file()
+                && in_repository.as_ref().is_some_and(|path| plan.files().contains(path))
+                && (plan.files().len() > 1 || may_be_text_of(plan, &titled))
+        };
+        let written = ledger.plans().iter().rfind(is_written_by_agent).and_then(Plan::latest);
+        let revises = written.map(|version| version.id().to_owned());
         let document = Some(Document::Added(in_repository)).filter(|_| path.is_some());
         let name =
             path.map_or("stdin".to_owned(), |path| hash([path.as_os_str().as_encoded_bytes()]));
         let location = self.here()?;
         let step = Step {
-            kind: StepKind::Plan(Proposal { document, ..Proposal::new(input, Signal::Marked) }),
+            kind: StepKind::Plan(Proposal {
+                document,
+                revises,
+                ..Proposal::new(input, Signal::Marked)
+            }),
             plan_mode: false,
             at: location.since,
             happened_at: None,

@@ -140,19 +140,15 @@ impl SinkDelivery<'_> {
     ) -> Result<Option<CommittedFiles>> {
         let repo = self.engine.repo()?;
         let pull = destination.pull.as_ref();
-        let pushed =
-            plan.carriers().iter().find(|it| Some(&it.branch) == destination.branch.as_ref());
-        let head = pull.and_then(|pull| pull.head.as_deref()).and_then(|head| repo.commit_id(head));
-        let head = head.or_else(|| Some(pushed?.tip.clone())).or_else(|| {
-            let pushed =
-                destination.branch.as_deref().and_then(|branch| repo.tip_on_origin(branch));
-            pushed.or_else(|| Some(plan.merge()?.commit.clone()))
-        });
-        let base = pull.and_then(|pull| repo.tip_on_origin(pull.base.as_ref()?));
-        Ok(head
-            .iter()
-            .chain(&base)
-            .find_map(|commit| CommittedFiles::find(repo, commit, plan.files())))
+        let branch = destination.branch.as_deref();
+        let carrier = plan.carriers().iter().find(|carrier| Some(&*carrier.branch) == branch);
+        // The forge can be a moment behind a push.
+        let mut commits = Vec::from_iter(pull.and_then(|pull| repo.commit_id(pull.head.as_ref()?)));
+        commits.extend(carrier.map(|it| it.tip.clone()).or_else(|| repo.tip_on_origin(branch?)));
+        commits.extend(plan.merge().map(|merge| merge.commit.clone()));
+        commits.extend(pull.and_then(|pull| repo.tip_on_origin(pull.base.as_ref()?)));
+        commits.dedup();
+        Ok(commits.iter().find_map(|commit| CommittedFiles::find(repo, commit, plan)))
     }
 
     /// Whether somebody has taken a part out of an earlier version's comment, which holds the later

@@ -70,7 +70,7 @@ impl Call<'_> {
         let mut kinds = maker.steps(self.session, findings);
         let mut warnings = Vec::new();
         if !plan_file_edits.is_empty() {
-            let reader = PlanFileReader::new(self.engine, &store, &key, &location)?;
+            let reader = PlanFileReader::new(self.engine, &store, self.session, &location)?;
             kinds.extend(reader.steps(&plan_file_edits, &mut maker, &mut warnings));
         }
         let edits = edits::of_other_files(self.engine, self.session);

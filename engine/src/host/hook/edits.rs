@@ -1,6 +1,6 @@
 //! Tells where in this repository the files lie that a session reports having edited.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use crate::git::Repo;
@@ -28,10 +28,12 @@ pub fn of_plan_files(engine: &Engine, session: &Session) -> Vec<Edit> {
     edits
 }
 
+/// The edits that may be a plan's work.
 pub fn of_other_files(engine: &Engine, session: &Session) -> Vec<Edit> {
-    let patterns = engine.plan_files();
     let mut edits = located(engine, session, |_| true);
-    edits.retain(|edit| !patterns.matches(&edit.file.path));
+    let work = engine.plan_files().work_among(edits.iter().map(|edit| &edit.file.path));
+    let work: HashSet<_> = work.into_iter().map(str::to_owned).collect();
+    edits.retain(|edit| work.contains(&edit.file.path));
     edits
 }
 

@@ -28,7 +28,15 @@ impl Recorder<'_> {
     pub(super) fn classify(&self, current: &CurrentStep, proposal: &Proposal) -> Arrival {
         let last = self.version_of(current.session);
         let revised = || self.revised_plan(current, proposal, last);
-        let Some(known) = self.known(&[&proposal.input.hash]) else {
+        let known = self.known(&[&proposal.input.hash]);
+        if let Some(revised) = proposal.revises.as_deref().and_then(|id| self.slot(id)) {
+            let plan = &self.ledger.plans[revised.plan];
+            let is_latest =
+                |slot: &Slot| plan.latest().map(Item::id) == Some(self.item(*slot).id());
+            let repeated = known.filter(|it| is_latest(it) && plan.document == proposal.document);
+            return repeated.map_or(Arrival::Revision(revised.plan), Arrival::Repeat);
+        }
+        let Some(known) = known else {
             if self.is_archived(&[&proposal.input.hash]) {
                 return Arrival::Archived;
             }
@@ -71,19 +79,15 @@ impl Recorder<'_> {
         self.mode == Mode::Hook || versions.all(|version| version.at < current.step.at)
     }
 
-    /// The index of the plan that a text revises: the one from the same files, or the session's.
+    /// The index of the session's plan, if a text revises it. A plan file says itself what it revises.
     pub(super) fn revised_plan(
         &self,
         current: &CurrentStep,
         proposal: &Proposal,
         last: Option<Slot>,
     ) -> Option<usize> {
-        if let Some(Document::Written(paths)) = &proposal.document {
-            let shares_a_file = |plan: &Plan| plan.files().iter().any(|it| paths.contains(it));
-            let index = self.ledger.plans.iter().rposition(shares_a_file)?;
-            return revises_file(&self.ledger.plans[index], proposal).then_some(index);
-        }
-        let last = last?;
+        let is_plan_file = matches!(proposal.document, Some(Document::Written(_)));
+        let last = last.filter(|_| !is_plan_file)?;
         revises(current, proposal, &self.ledger.plans[last.plan], self.item(last))
             .then_some(last.plan)
     }
@@ -128,13 +132,4 @@ fn revises(current: &CurrentStep, proposal: &Proposal, plan: &Plan, last: &Item)
     }
     let is_unsent = plan.versions().all(|version| version.publications.is_empty());
     is_unsent && has_same_title && (plan.is_on_trunk() || !last.is_approved())
-}
-
-/// Whether a plan file's new text revises its plan. A `PLAN.md` is used again for the next task.
-fn revises_file(plan: &Plan, proposal: &Proposal) -> bool {
-    let new = &proposal.input.text;
-    let Some(old) = plan.latest().and_then(Item::text) else { return false };
-    let has_more_files =
-        proposal.document.as_ref().map_or(0, |it| it.paths().len()) > plan.files().len();
-    has_more_files || old.title() == new.title() || alike(old, new)
 }
