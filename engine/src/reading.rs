@@ -18,7 +18,7 @@ pub use likeness::alike;
 pub use mentions::{Mentions, files_to_change};
 pub use pairing::{Commits, are_foreign, echoes, pair};
 pub use plan_files::PlanFilePatterns;
-pub use privacy::{CUES as PRIVACY_CUES, asks_not_to_publish, is_marked_private};
+pub use privacy::{asks_not_to_publish, is_marked_private, privacy_cues};
 pub use quoting::{phrases, quotes};
 pub use refusal::opens_with_refusal;
 pub use words::terms;

@@ -2,80 +2,36 @@
 
 use super::words::{Clause, is_listed};
 
-const NEGATIONS: &str = "not dont never no nothing none shouldnt mustnt cant cannot neednt wont \
-    without avoid skip refrain stop off out away nobody";
-const PUBLISH: &str = "post posting publish publishing share sharing upload uploading disclose";
-const PUBLISHED: &str = "posted published shared uploaded disclosed public publicly";
+// The lists are in lower case, and without apostrophes.
+const NEGATIONS: &str = "not dont never no nothing none shouldnt mustnt cant cannot wont doesnt \
+    didnt without avoid skip refrain stop disable hide off out";
+const PUBLISH: &str = "post posting posted publish publishing published share sharing shared \
+    upload uploading uploaded disclose disclosed";
 const FORGES: &str = "pr prs mr pull merge github gitlab gitea forgejo reviewers";
-const TOWARDS: &str = "on onto to in into with off of from by for";
+const TOWARDS: &str = "on onto to in into with off of from by";
+const SECRET: &str = "private secret confidential local";
 /// What the session brings forth.
-const TALK: &str = "plan plans planning conversation discussion chat answer answers reasoning";
-const PRONOUNS: &str = "this it that these anything any nothing none";
-/// Words that can follow a pronoun that stands alone, unlike the noun in "this package".
-const AFTER_PRONOUN: &str = "on to with anywhere publicly online please yet at in outside about \
-    from of one is should must can may gets get needs stays has to be not isnt shouldnt mustnt cant";
+const PLAN: &str = "plan plans conversation discussion chat answers";
+const PRONOUNS: &str = "this it that anything any nothing none";
+/// A word stands alone if one of these follows it, and not a noun as in "this package".
+const NO_NOUNS: &str = "on to with in at of from outside anywhere publicly online public please \
+    pls yet for since because and so one is should must shouldnt mustnt cant";
+const FIXED_PHRASES: &str = "between us, between you and me, off the record, under nda, \
+    eyes only, to yourself, not for publication, keep it private, keep this private, \
+    keep this off, off github, no pr comment, unter uns, entre nous, entre nosotros, между нами, \
+    请保密, ここだけの話";
 
-/// In lower case, and without apostrophes.
-const FIXED_PHRASES: [&str; 25] = [
-    "between us",
-    "between you and me",
-    "off the record",
-    "in confidence",
-    "this confidential",
-    "is confidential",
-    "its confidential",
-    "under nda",
-    "this private",
-    "plan private",
-    "plan is private",
-    "plan stays private",
-    "plan local",
-    "plan stays local",
-    "to yourself",
-    "eyes only",
-    "not for publication",
-    "this off the",
-    "this off github",
-    "unter uns",
-    "entre nous",
-    "entre nosotros",
-    "между нами",
-    "请保密",
-    "ここだけの話",
-];
-/// Words of which a text must hold one to hold a session. An import parses no other prompt.
-pub const CUES: [&str; 30] = [
-    "private",
-    "post",
-    "publi",
-    "shar",
-    "upload",
-    "disclos",
-    "plan",
-    "conversation",
-    "discussion",
-    "chat",
-    "answer",
-    "reasoning",
-    "between",
-    "record",
-    "confiden",
-    "nda",
-    "yourself",
-    "eyes",
-    "off the",
-    "off git",
-    "unter uns",
-    "entre no",
-    "между",
-    "Между",
-    "保密",
-    "ここだけ",
-    "\\u04",
-    "\\u4fdd",
-    "\\u3053",
-    "МЕЖДУ",
-];
+/// Words of which a text must have one to hold a session. An import parses no other prompt.
+pub fn privacy_cues() -> Vec<&'static str> {
+    // The search sees JSON's escapes, and ignores the case of ASCII letters only.
+    let others = ["#private", "confidential", "public", "\\u", "нами"];
+    PUBLISH
+        .split(' ')
+        .chain(PLAN.split(' '))
+        .chain(FIXED_PHRASES.split(", "))
+        .chain(others)
+        .collect()
+}
 
 /// Whether the text has `#private` as a word of its own, in any letter case. The end of a link and
 /// `this.#private` do not count.
@@ -94,8 +50,7 @@ pub fn is_marked_private(text: &str) -> bool {
     })
 }
 
-/// Whether the text asks in plain words that the plan not be published: one clause has a negation,
-/// a word for publishing, and a word for what the session brings forth. This is a guess, so it may
+/// Whether the text asks in plain words that the plan not be published. This is a guess, so it may
 /// only hold.
 pub fn asks_not_to_publish(text: &str) -> bool {
     // People ask before or after what they paste, and pasted code asks for nothing.
@@ -106,45 +61,44 @@ pub fn asks_not_to_publish(text: &str) -> bool {
     prose.any(|prose| Clause::all_in(prose).any(|clause| is_request(&clause)))
 }
 
+/// A request has a fixed phrase, or calls the plan secret, or has a negation and then a word for
+/// publishing the plan.
 fn is_request(clause: &Clause) -> bool {
-    if FIXED_PHRASES.iter().any(|phrase| clause.has_phrase(phrase)) {
+    let words = clause.words();
+    let is_order_to_plan = matches!(words[..], ["plan", "the" | "a" | "an" | "how", ..]);
+    let names_the_plan =
+        words.iter().skip(usize::from(is_order_to_plan)).any(|word| is_listed(PLAN, word));
+    let calls_it_secret = has_alone(&words, if names_the_plan { SECRET } else { "confidential" });
+    if calls_it_secret || FIXED_PHRASES.split(", ").any(|phrase| clause.has_phrase(phrase)) {
         return true;
     }
-    let words = clause.words();
     let Some(negation) = words.iter().position(|word| is_listed(NEGATIONS, word)) else {
         return false;
     };
-    let has_talk = words.iter().any(|word| is_listed(TALK, word));
-    (negation + 1..words.len()).any(|at| {
-        let before = &words[..at];
-        let after = &words[at + 1..];
-        if is_listed(PUBLISH, words[at]) {
-            let is_bare = after.is_empty() || names_a_forge(after);
-            is_bare || after.iter().take(3).any(|it| is_listed(TALK, it)) || is_pronoun(after)
-        } else if is_listed(PUBLISHED, words[at]) {
-            let ends_the_clause = after.first().is_none_or(|it| is_listed(AFTER_PRONOUN, it));
-            ends_the_clause && (has_talk || (0..at).any(|start| is_pronoun(&before[start..])))
-        } else {
-            has_talk && names_a_forge(&words[at - 1..])
-        }
-    })
-}
-
-/// Whether the words begin as "on the pull request" does. "In this PR" is about the code's scope.
-fn names_a_forge(words: &[&str]) -> bool {
-    match words {
-        [towards, "the" | "a" | "my" | "our" | "any", place, ..] | [towards, place, ..] => {
-            is_listed(TOWARDS, towards) && is_listed(FORGES, place)
-        }
-        _ => false,
+    let negated = &words[negation..];
+    let says_publish =
+        negated.iter().any(|word| is_listed(PUBLISH, word)) || has_alone(negated, "public");
+    if names_the_plan {
+        return says_publish || names_a_forge(negated);
     }
+    let has_no_object = match negated {
+        [_, _] => words.len() <= 3,
+        [_, _, "to" | "on", ..] => names_a_forge(negated),
+        _ => false,
+    };
+    says_publish && (has_no_object || has_alone(&words, PRONOUNS))
 }
 
-/// Whether the words begin with a pronoun that stands alone.
-fn is_pronoun(words: &[&str]) -> bool {
-    let Some((first, rest)) = words.split_first() else { return false };
-    let stands_alone = |next: &&str| is_listed(AFTER_PRONOUN, next) || is_listed(PUBLISHED, next);
-    is_listed(PRONOUNS, first) && rest.first().is_none_or(stands_alone)
+/// Whether a listed word is there, and belongs to no noun after it.
+fn has_alone(words: &[&str], list: &str) -> bool {
+    words.last().is_some_and(|last| is_listed(list, last))
+        || words.windows(2).any(|pair| is_listed(list, pair[0]) && is_listed(NO_NOUNS, pair[1]))
+}
+
+/// As in "on the pull request". "In this PR" is about the code's scope.
+fn names_a_forge(words: &[&str]) -> bool {
+    let words: Vec<_> = words.iter().filter(|word| !is_listed("the a my our any", word)).collect();
+    words.windows(2).any(|pair| is_listed(TOWARDS, pair[0]) && is_listed(FORGES, pair[1]))
 }
 
 #[cfg(test)]

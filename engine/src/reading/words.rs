@@ -58,7 +58,9 @@ pub fn split(text: &str) -> impl Iterator<Item = &str> {
 
 /// Runs of letters and digits, parted where a script without spaces begins or ends.
 pub fn runs_of_one_script(text: &str) -> impl Iterator<Item = &str> {
-    runs(text).flat_map(|run| split_between(run, |a, b| is_unspaced(a) != is_unspaced(b)))
+    // Thai's tone marks are no letters to Unicode.
+    let runs = text.split(|c: char| !c.is_alphanumeric() && !is_unspaced(c));
+    runs.flat_map(|run| split_between(run, |a, b| is_unspaced(a) != is_unspaced(b)))
 }
 
 /// The words between two marks of punctuation, in lower case and without apostrophes.
@@ -77,8 +79,8 @@ impl Clause {
         split(&self.0).collect()
     }
 
-    pub fn contains(&self, text: &str) -> bool {
-        self.0.contains(text)
+    pub fn as_str(&self) -> &str {
+        &self.0
     }
 
     /// Whether these words, which are in lower case, stand in it in a row.

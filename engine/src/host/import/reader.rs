@@ -11,7 +11,7 @@ use crate::git::Repo;
 use crate::git::remote::Remote;
 use crate::host::steps::{Extractors, StepMaker};
 use crate::ledger::StepKind;
-use crate::reading::PRIVACY_CUES;
+use crate::reading::privacy_cues;
 use crate::{Engine, Error, Event, Found, Import, Result, Role, Session};
 
 pub struct Reader<'a> {
@@ -60,7 +60,7 @@ impl<'a> Reader<'a> {
         let repo = engine.repo()?;
         let extractors = Extractors::of(engine);
         let cues = extractors.cues().and_then(|cues| any_word(&cues));
-        let privacy_cues = any_word(&PRIVACY_CUES);
+        let privacy_cues = any_word(&privacy_cues());
         let remotes = OnceLock::new();
         let imported = Mutex::default();
         let reader = Self {

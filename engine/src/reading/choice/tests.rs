@@ -70,6 +70,42 @@ fn no_answer_is_cut_into_its_opposite() {
 }
 
 #[test]
+fn a_reason_may_deny_something_or_name_another_option() {
+    assert_published(
+        "Redis or memory for the cache?",
+        &[
+            ("Redis because we can't afford to lose memory", Some("Redis …")),
+            ("Redis,the cache is what Dana sells", Some("Redis …")),
+            ("Memory since Dana insists, but not for long", None),
+            ("Memory since Dana insists no wait Redis", None),
+        ],
+    );
+}
+
+#[test]
+fn a_further_negation_does_not_reverse_a_no() {
+    assert_published(
+        "Now that it is copied, shall I drop the old table?",
+        &[
+            ("No, Dana doesn't trust the copied table", Some("No …")),
+            ("not yet, Dana can't spare it", Some("not yet …")),
+            ("Yes, Dana doesn't trust it", None),
+        ],
+    );
+}
+
+#[test]
+fn a_contrast_overrules_an_opinion_and_not_an_order() {
+    assert_published(
+        "Redis or memory?",
+        &[
+            ("Redis would be great, but Dana vetoed it", None),
+            ("Use Redis but ask Dana", Some("Use Redis …")),
+        ],
+    );
+}
+
+#[test]
 fn a_chosen_option_is_the_agents_whatever_it_says() {
     let options = ["Don't evict (Recommended)", "Evict hourly ✨"];
     for option in options {
@@ -97,6 +133,8 @@ fn scripts_without_spaces_are_cut_by_phrases() {
         "Redisとメモリのどちらにしますか？",
         &[("メモリでお願いします。来週入院するので", Some("メモリでお願いします …"))],
     );
+    // Thai's tone marks are part of its words.
+    assert_published("เพิ่มแคชไหม?", &[("ใช่ เพราะสมชายป่วย", Some("ใช่ …")), ("สมชายป่วย", None)]);
 }
 
 proptest! {

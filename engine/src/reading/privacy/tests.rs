@@ -41,10 +41,14 @@ fn a_negation_with_publishing_and_its_object_is_a_request() {
         "None of this should be posted",
         "Just between us, the vendor is going under",
         "plan it, no posting",
+        "The plan should stay private",
+        "Treat the merger as confidential",
+        "Между нами",
     ];
     for text in requests {
         assert!(asks_not_to_publish(text), "{text}");
-        assert!(CUES.iter().any(|cue| text.to_lowercase().contains(cue)), "no cue in {text}");
+        let folded = text.to_ascii_lowercase();
+        assert!(privacy_cues().iter().any(|cue| folded.contains(cue)), "no cue in {text}");
     }
 }
 
@@ -59,17 +63,13 @@ fn talk_of_scope_and_of_code_is_no_request() {
         "Threads must not share this buffer",
         "The field should not be public",
         "Don't publish the package before the tests pass",
+        "Plan a private field that is not shared",
+        "Use a confidential client",
+        "This should not be in the public API",
         "Post the plan, and do not wait",
         "It prints `do not post this` and exits",
     ];
     for text in everyday {
         assert!(!asks_not_to_publish(text), "{text}");
-    }
-}
-
-#[test]
-fn an_import_sees_every_fixed_phrase() {
-    for phrase in FIXED_PHRASES {
-        assert!(CUES.iter().any(|cue| phrase.contains(cue)), "no cue in {phrase}");
     }
 }
