@@ -68,31 +68,32 @@ fn is_request(clause: &Clause) -> bool {
     let is_order_to_plan = matches!(words[..], ["plan", "the" | "a" | "an" | "how", ..]);
     let names_the_plan =
         words.iter().skip(usize::from(is_order_to_plan)).any(|word| is_listed(PLAN, word));
-    let calls_it_secret = has_alone(&words, if names_the_plan { SECRET } else { "confidential" });
-    if calls_it_secret || FIXED_PHRASES.split(", ").any(|phrase| clause.has_phrase(phrase)) {
+    let secret = position_alone(&words, if names_the_plan { SECRET } else { "confidential" });
+    if secret.is_some() || FIXED_PHRASES.split(", ").any(|phrase| clause.has_phrase(phrase)) {
         return true;
     }
     let Some(negation) = words.iter().position(|word| is_listed(NEGATIONS, word)) else {
         return false;
     };
     let negated = &words[negation..];
-    let says_publish =
-        negated.iter().any(|word| is_listed(PUBLISH, word)) || has_alone(negated, "public");
-    if names_the_plan {
-        return says_publish || names_a_forge(negated);
-    }
+    let verb = negated.iter().position(|word| is_listed(PUBLISH, word));
+    let Some(verb) = verb.or_else(|| position_alone(negated, "public")) else {
+        return names_the_plan && names_a_forge(negated);
+    };
+    // A pronoun is the verb's subject, or follows it closely.
+    let has_pronoun = position_alone(&words, PRONOUNS).is_some_and(|at| at <= negation + verb + 2);
     let has_no_object = match negated {
         [_, _] => words.len() <= 3,
         [_, _, "to" | "on", ..] => names_a_forge(negated),
         _ => false,
     };
-    says_publish && (has_no_object || has_alone(&words, PRONOUNS))
+    names_the_plan || has_pronoun || has_no_object
 }
 
-/// Whether a listed word is there, and belongs to no noun after it.
-fn has_alone(words: &[&str], list: &str) -> bool {
-    words.last().is_some_and(|last| is_listed(list, last))
-        || words.windows(2).any(|pair| is_listed(list, pair[0]) && is_listed(NO_NOUNS, pair[1]))
+/// Where the first listed word stands that belongs to no noun after it.
+fn position_alone(words: &[&str], list: &str) -> Option<usize> {
+    let is_alone = |at: usize| words.get(at + 1).is_none_or(|next| is_listed(NO_NOUNS, next));
+    (0..words.len()).find(|&at| is_listed(list, words[at]) && is_alone(at))
 }
 
 /// As in "on the pull request". "In this PR" is about the code's scope.

@@ -63,7 +63,7 @@ fn talk_of_scope_and_of_code_is_no_request() {
         "Threads must not share this buffer",
         "The field should not be public",
         "Don't publish the package before the tests pass",
-        "Plan a private field that is not shared",
+        "Plan a way to keep the field private",
         "Use a confidential client",
         "This should not be in the public API",
         "Post the plan, and do not wait",
