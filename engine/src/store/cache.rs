@@ -86,6 +86,11 @@ impl Store {
         (Some(&cache.stamp) == self.stamp().as_ref()).then_some(cache)
     }
 
+    /// What the cache would say, from the state file itself.
+    pub fn cache_made_afresh(&self) -> Option<HookCache> {
+        Some(HookCache::of(&self.read().ok()?, String::new()))
+    }
+
     /// Changes with every write of the state file.
     pub fn stamp(&self) -> Option<String> {
         file::stamp(&self.path)

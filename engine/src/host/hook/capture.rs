@@ -39,7 +39,11 @@ impl Call<'_> {
     pub fn capture(&self, mut findings: Vec<Finding>) -> Result<Captured> {
         let store = self.engine.store()?;
         let key = self.session.key();
-        let cache = store.cache().or_else(|| store.is_unused().then(HookCache::default));
+        let mut cache = store.cache().or_else(|| store.is_unused().then(HookCache::default));
+        if cache.is_none() && self.prompt().is_some() {
+            // The prompt may hold a plan, and no later call would tell.
+            cache = store.cache_made_afresh();
+        }
         let quoted =
             cache.as_ref().zip(self.prompt()).and_then(|(it, prompt)| it.quoted_by(prompt));
         let plan_file_edits = edits::of_plan_files(self.engine, self.session);
