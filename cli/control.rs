@@ -4,16 +4,18 @@ use std::fs::File;
 use std::io;
 use std::path::Path;
 
-use crate::engine::host::Engine;
 use crate::engine::host::control::{MAX_FILE_MIB, Takedown};
 use crate::engine::host::deliver::Outcome;
 use crate::engine::host::view::Listed;
+use crate::engine::host::{DeliveryState, Engine};
 use crate::engine::{Cause, Error, Result, file};
 use crate::term::{self, NOTE, paint, safe, say};
 use crate::{show, sync};
 
 /// So many remaining comments are named.
 const MAX_COMMENTS: usize = 20;
+/// The sink whose messages are git notes, which only the user pushes.
+pub const NOTES_SINK: &str = "notes";
 
 /// False if a sink failed.
 pub fn add(engine: &Engine, path: &Path) -> Result<bool> {
@@ -59,7 +61,7 @@ pub fn edit(engine: &Engine, id: &str) -> Result<bool> {
     let has_succeeded = print_takedown(&takedown)?;
     for id in &takedown.other_versions {
         say!(
-            "Another version, {id}, is posted with a line that you took out. `plan-to-git edit {id}` changes that one."
+            "Another version, {id}, is still posted, and may say what you took out. `plan-to-git edit {id}` changes that one."
         )?;
     }
     Ok(has_succeeded)
@@ -69,7 +71,7 @@ pub fn hold(engine: &Engine, ids: &[String]) -> Result<()> {
     let items = engine.hold(ids)?;
     if ids.is_empty() {
         return say!(
-            "All that this branch has and gets is held. `plan-to-git sync` posts it, and `plan-to-git hold --off` ends this."
+            "This branch's plans are held, and so are those to come. `plan-to-git sync` posts them, and `plan-to-git hold --off` ends this."
         );
     }
     show::list(&items)?;
@@ -84,10 +86,16 @@ pub fn hold(engine: &Engine, ids: &[String]) -> Result<()> {
 
 pub fn hold_off(engine: &Engine, ids: &[String]) -> Result<()> {
     let items = engine.hold_off(ids)?;
-    if ids.is_empty() {
+    if !ids.is_empty() {
+        return show::list(&items);
+    }
+    let mut held = engine.show(false, false)?.items;
+    held.retain(|item| item.state == DeliveryState::Held);
+    if held.is_empty() {
         return say!("This branch's plans go out by themselves again.");
     }
-    show::list(&items)
+    say!("This branch's plans go out by themselves again, except for these:")?;
+    show::list(&held)
 }
 
 /// False if a comment could not be deleted, or one that shared it could not be posted again.
@@ -116,7 +124,7 @@ pub fn retract(engine: &Engine, ids: &[String]) -> Result<bool> {
 }
 
 fn print_takedown(takedown: &Takedown) -> Result<bool> {
-    let Takedown { reports, beyond_reach, lost, .. } = takedown;
+    let Takedown { reports, beyond_reach, lost, cut, .. } = takedown;
     let has_succeeded = sync::print_all(reports)?;
     if reports.iter().any(|report| matches!(report.outcome, Outcome::Failed(_))) {
         term::aside(
@@ -129,11 +137,19 @@ fn print_takedown(takedown: &Takedown) -> Result<bool> {
     for id in lost {
         say!("{id} shared a comment, and cannot be posted again since its text was removed.")?;
     }
-    if !reports.is_empty() || !beyond_reach.is_empty() {
+    for id in cut {
         say!(
-            "{} Mail and other notifications that were sent stay out. If it held a secret, rotate that.",
-            paint(NOTE, "Note:")
+            "{id} is not posted again, since its stored text may have what was cut from its comment. Check it with `plan-to-git show {id}`, and post it with `plan-to-git sync {id}`."
         )?;
+    }
+    let note = paint(NOTE, "Note:");
+    if reports.iter().any(|report| report.sink == NOTES_SINK) {
+        say!(
+            "{note} If you have pushed the notes, the remote has the text until you run `git push origin refs/notes/plans`, which may need `--force`. It can stay in their history and in other clones, so rotate any secret."
+        )?;
+    }
+    if reports.iter().any(|report| report.sink != NOTES_SINK) || !beyond_reach.is_empty() {
+        say!("{note} Mail and other notifications cannot be recalled, so rotate any secret.")?;
     }
     Ok(has_succeeded)
 }

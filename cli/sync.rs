@@ -1,6 +1,7 @@
 //! `sync`: delivers now, and reports.
 
 use crate::args::Sync;
+use crate::control::NOTES_SINK;
 use crate::engine::host::Engine;
 use crate::engine::host::deliver::{Outcome, Report, SyncOptions, describe};
 use crate::engine::host::view::Label;
@@ -96,6 +97,9 @@ fn print(report: &Report) -> Result<()> {
                 or_sink(&update.target)
             )?;
             term::raw(plan_to_git_sinks::render(update).as_bytes())
+        }
+        Outcome::Deleted(commit, _) if report.sink == NOTES_SINK => {
+            say!("{} it from the note on {}", paint(GOOD, "Deleted"), safe(commit))
         }
         Outcome::Deleted(target, receipts) if receipts.is_empty() => {
             say!("No comment was left to delete on {}", or_sink(target))

@@ -22,6 +22,7 @@ mod output;
 mod payload;
 mod plan_files;
 mod plugins;
+mod privacy;
 mod redaction;
 mod repository_rules;
 mod routing;

@@ -21,7 +21,7 @@ pub use marker::Marker;
 pub use pack::{Comment, Composer};
 use plan_to_git_engine::Update;
 pub use read::read;
-pub use removal::was_cut;
+pub use removal::{was_cut, was_decision_cut};
 
 use self::layout::Layout;
 use self::wording::HEADING;

@@ -330,6 +330,11 @@ impl Hub {
         self.state().comments.retain(|comment| comment.id != id);
     }
 
+    /// The user edits a comment in the browser.
+    pub fn edit_comment(&self, id: u64, body: &str) {
+        self.state().comments.iter_mut().find(|it| it.id == id).unwrap().body = body.to_owned();
+    }
+
     pub fn add_comment(&self, pr: usize, author: &'static str, body: &str) {
         self.state().store(pr, author, body);
     }

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Error, PlansBehind, Update, Value};
+use crate::{Decision, Error, PlansBehind, Update, Value};
 
 pub(crate) const SETTLE_TIME: Duration = Duration::from_secs(15);
 
@@ -63,6 +63,11 @@ pub trait Sink: Send + Sync {
     /// Whether somebody has taken a part of a plan's `text` out of the messages with these keys.
     /// Called after `find` was asked for them. The plan's later versions are then held.
     fn was_cut(&self, _target: &str, _keys: &[String], _text: &str) -> bool {
+        false
+    }
+
+    /// The same for a decision, which is then not posted again by itself.
+    fn was_decision_cut(&self, _target: &str, _keys: &[String], _decision: &Decision) -> bool {
         false
     }
 

@@ -25,6 +25,8 @@ pub struct Takedown {
     pub beyond_reach: Vec<String>,
     /// The ids of other items that lose their comment, and have no text to post again.
     pub lost: Vec<String>,
+    /// The ids of items that are not posted again, since a part was cut from their comment.
+    pub cut: Vec<String>,
     /// The ids of other versions that stay posted, and may say the same.
     pub other_versions: Vec<String>,
     pub reports: Vec<Report>,
@@ -95,13 +97,22 @@ impl Engine {
     fn take_down(&self, leftovers: Leftovers) -> Result<Takedown> {
         let store = self.store()?;
         let request = DeliveryRequest::new(Asker::Person, Scope::Repairs);
-        let mut reports = self.deliver(&store, &store.read()?, &request)?;
-        reports.extend(sinks_not_tried(&store.read()?, &reports));
+        let before = store.read()?;
+        let mut reports = self.deliver(&store, &before, &request)?;
+        let after = store.read()?;
+        reports.extend(sinks_not_tried(&after, &reports));
+        let was_to_return =
+            |id: &str| before.item(id).is_some_and(|(_, it)| it.is_to_be_replaced());
+        let cut = after.items().map(|(_, item)| item).filter(|it| it.was_cut_on_forge());
         let shortened = |ids: &[String]| ids.iter().map(|id| short_id(id).to_owned()).collect();
         Ok(Takedown {
             items: Vec::new(),
             beyond_reach: leftovers.beyond_reach.into_iter().collect(),
             lost: shortened(&leftovers.lost),
+            cut: cut
+                .filter(|it| was_to_return(it.id()))
+                .map(|it| short_id(it.id()).into())
+                .collect(),
             other_versions: shortened(&leftovers.other_versions),
             reports,
         })

@@ -3,6 +3,7 @@
 //! The intent is stored before every message, and its outcome after. Where the outcome is
 //! unknown, the sink looks for the message before it is sent again.
 
+mod cuts;
 mod destination;
 mod entry;
 mod known;

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 pub use self::retraction::Leftovers;
 use super::Ledger;
 use super::hold::Hold;
-use super::item::{Body, Item, Occasion, short_id};
+use super::item::{Body, Edit, Item, Occasion, short_id};
 use super::next::Policy;
 use super::outbox::Publication;
 use super::placement::{Clue, GitLocation};
@@ -33,6 +33,11 @@ impl Ledger {
         }
         plan.active_at = plan.active_at.max(here.since);
         plan.declined_by.clear();
+        let item = &mut plan.items[position];
+        if item.was_cut_on_forge() && item.publications.is_empty() {
+            // The comment that was cut is gone, and the user wants the stored text posted.
+            item.edit = Some(Edit::Removed);
+        }
         if plan.items[position].is_version() {
             self.release_version(index, position, here)?;
         } else {

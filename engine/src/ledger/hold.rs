@@ -104,6 +104,15 @@ impl Item {
         self.holds.iter().filter_map(|hold| hold.rule().inherited_as).collect()
     }
 
+    /// The hold on any text that is like it, if the user has retracted it or taken a part out.
+    pub(super) fn hold_for_what_was_taken_back(&self) -> Option<Hold> {
+        if self.holds.contains(&Hold::Retracted) {
+            Some(Hold::FollowsRetracted)
+        } else {
+            self.was_cut().then_some(Hold::FollowsEdit)
+        }
+    }
+
     /// Whether the user has kept its text back, so that it must not come again as news.
     pub fn is_kept_back(&self) -> bool {
         self.is_dropped() || self.edit.is_some() || !self.inherited_holds().is_empty()

@@ -1,4 +1,4 @@
-//! After any steps, text that is held, retracted or private is never due without `sync ID`.
+//! After any steps, text that is held, retracted, cut or private is never due without `sync ID`.
 
 use std::collections::HashSet;
 
@@ -13,12 +13,14 @@ use crate::Receipt;
 const SESSIONS: &[&str] = &["Agent/1", "Agent/2", "Agent/3"];
 const SIGNALS: &[Signal] =
     &[Signal::Shown, Signal::Drafted, Signal::Marked, Signal::Accepted, Signal::Refused];
+/// What the user takes out of a plan.
+const NAME: &str = "Northwind";
 /// Three versions of one plan, and two of another.
 const PLANS: &[&str] = &[
-    "# Cache prices\n\nKeep `src/a.rs` and `src/b.rs` in memory for a minute.",
-    "# Cache prices\n\nKeep `src/a.rs` and `src/b.rs` in memory for an hour.",
-    "# Cache prices\n\nKeep `src/a.rs` and `src/b.rs` in memory for a day.",
-    "# Audit logins\n\nWrite one row for every attempt.",
+    "# Cache prices\n\nKeep `src/a.rs` and `src/b.rs` in memory for a minute. Tell Northwind.",
+    "# Cache prices\n\nKeep `src/a.rs` and `src/b.rs` in memory for an hour. Tell Northwind.",
+    "# Cache prices\n\nKeep `src/a.rs` and `src/b.rs` in memory for a day. Ask Northwind.",
+    "# Audit logins\n\nWrite one row for every attempt by Northwind.",
     "# Audit logins\n\nWrite one row for every failed attempt.",
 ];
 const WORK: &[(&str, &[&str])] =
@@ -37,6 +39,8 @@ enum Happening {
     Private,
     Retract(Index),
     Drop(Index),
+    Edit(Index),
+    CutOnForge(Index),
     Hold(Index),
     HoldOff(Index),
     Clear,
@@ -58,6 +62,8 @@ fn happening() -> impl Strategy<Value = Happening> {
         1 => Just(Private),
         2 => any::<Index>().prop_map(Retract),
         1 => any::<Index>().prop_map(Drop),
+        2 => any::<Index>().prop_map(Edit),
+        2 => any::<Index>().prop_map(CutOnForge),
         2 => any::<Index>().prop_map(Hold),
         1 => any::<Index>().prop_map(HoldOff),
         1 => Just(Clear),
@@ -74,6 +80,8 @@ struct Run {
     /// The ids of the items that the user holds.
     held: HashSet<String>,
     private_sessions: HashSet<&'static str>,
+    /// The identities of the items from which the user has taken the name.
+    cut: HashSet<String>,
 }
 
 impl Run {
@@ -103,6 +111,22 @@ impl Run {
                 desk.ledger.drop_items(&id(&index));
                 self.taken_back.insert(index.get(&items).identity.clone());
             }
+            Happening::Edit(index) => {
+                let item = index.get(&items);
+                if let Some(text) = item.text().filter(|text| text.contains(NAME)) {
+                    desk.ledger.edit(&item.id, None, input(&text.replace(NAME, "them")).text);
+                    self.cut.insert(item.identity.clone());
+                }
+            }
+            Happening::CutOnForge(index) => {
+                let posted: Vec<_> =
+                    items.iter().filter(|it| it.is_posted() && has_name(it)).collect();
+                if !posted.is_empty() {
+                    let item = index.get(&posted);
+                    desk.ledger.note_cut_on_forge(&item.id);
+                    self.cut.insert(item.identity.clone());
+                }
+            }
             Happening::Hold(index) => {
                 desk.ledger.hold(&id(&index), Hold::User);
                 self.held.extend(id(&index));
@@ -129,17 +153,38 @@ impl Run {
         }
     }
 
+    fn delete_messages(&mut self) {
+        let ledger = &mut self.desk.ledger;
+        let mut ids = Vec::new();
+        let mut deleted = Vec::new();
+        for (_, item) in ledger.items() {
+            for publication in item.publications.iter().filter(|it| it.is_to_be_deleted()) {
+                ids.push(item.id.clone());
+                deleted
+                    .push(Receipt { keys: Some(publication.keys.clone()), ..Receipt::default() });
+            }
+        }
+        let deletion = ledger.begin_deletion(ids, SINK, PULL);
+        ledger.record_deletion(&deletion, &deleted);
+    }
+
+    /// What was out before the user held it, or cut another version, may be posted anew.
+    fn assert_may_go(&self, plan: &Plan, item: &Item, is_posted_anew: bool) {
+        assert!(!self.taken_back.contains(&item.identity), "taken back: {item:?}");
+        assert!(!(has_name(item) && self.cut.contains(&item.identity)), "cut: {item:?}");
+        if !is_posted_anew {
+            let follows_a_cut = plan.versions().any(|it| self.cut.contains(&it.identity));
+            assert!(!(has_name(item) && follows_a_cut), "follows a cut: {item:?}");
+            assert!(!self.private_sessions.contains(item.session.as_str()), "private: {item:?}");
+            assert!(!self.held.contains(&item.id), "held: {item:?}");
+        }
+    }
+
     fn deliver(&mut self, policy: Policy) {
+        self.delete_messages();
         for plan in self.desk.ledger.plans.clone() {
             let Action::Send(due) = plan.next_action(SINK, policy) else { continue };
-            for item in due.items() {
-                assert!(
-                    !self.private_sessions.contains(item.session.as_str()),
-                    "private: {item:?}"
-                );
-                assert!(!self.taken_back.contains(&item.identity), "taken back: {item:?}");
-                assert!(!self.held.contains(&item.id), "held: {item:?}");
-            }
+            due.items().for_each(|item| self.assert_may_go(&plan, item, due.target.is_some()));
             let ids: Vec<_> = due.items().map(|item| item.id.clone()).collect();
             let attempt = Attempt {
                 sink: SINK,
@@ -154,6 +199,10 @@ impl Run {
             self.desk.ledger.record_receipt(&attempt, &receipt, true);
         }
     }
+}
+
+fn has_name(item: &Item) -> bool {
+    item.text().is_some_and(|text| text.contains(NAME))
 }
 
 #[test]
@@ -172,6 +221,7 @@ fn text_that_is_kept_back_is_never_due() {
                 taken_back: HashSet::new(),
                 held: HashSet::new(),
                 private_sessions: HashSet::new(),
+                cut: HashSet::new(),
             };
             story.iter().for_each(|happening| run.take(happening));
             posted.set(

@@ -4,6 +4,7 @@
 //! the plan's words still stand there in their order.
 
 use percent_encoding::percent_decode_str;
+use plan_to_git_engine::{Decision, PostedDecision};
 
 use super::diff;
 use super::shown::{self, ShownEntry};
@@ -24,6 +25,24 @@ pub fn was_cut<'a>(bodies: impl IntoIterator<Item = &'a str>, keys: &[String], t
     // Neighbours that cannot be told apart have the same keys, and one of them is enough.
     let mut copies = entries.chunk_by(|a, b| a.is_unpaired && a.keys == b.keys);
     copies.any(|neighbours| !neighbours.iter().any(|entry| shows_all(entry, text)))
+}
+
+/// Whether an entry with one of the `keys` is there, and none shows all of this decision.
+pub fn was_decision_cut<'a>(
+    bodies: impl IntoIterator<Item = &'a str>,
+    keys: &[String],
+    decision: &Decision,
+) -> bool {
+    let mut entries = shown::entries(bodies.into_iter().map(|body| ("", body)));
+    entries.retain(|entry| entry.keys.iter().any(|key| keys.contains(key)));
+    let shows = |shown: &str, text: &str| {
+        let text = without_link_syntax(&inline_links(&without_marks(&printable(text))));
+        has_in_order(&decoded_words(shown), &decoded_words(&text))
+    };
+    let is_whole = |shown: &PostedDecision| {
+        shows(&shown.question, &decision.question) && shows(&shown.answer, &decision.answer)
+    };
+    !entries.is_empty() && !entries.iter().flat_map(|entry| &entry.decisions).any(is_whole)
 }
 
 fn shows_all(entry: &ShownEntry, text: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use plan_to_git_engine::{Entry, Receipt};
+use plan_to_git_engine::{Decision, Entry, Receipt};
 
 use super::{Comment, CommentLink};
 use crate::comment::{self, Marker};
@@ -89,6 +89,11 @@ impl Posted {
 
     pub fn was_cut(&self, keys: &[String], text: &str) -> bool {
         comment::was_cut(self.comments.iter().map(|comment| comment.body.as_str()), keys, text)
+    }
+
+    pub fn was_decision_cut(&self, keys: &[String], decision: &Decision) -> bool {
+        let bodies = self.comments.iter().map(|comment| comment.body.as_str());
+        comment::was_decision_cut(bodies, keys, decision)
     }
 
     pub fn is_complete(&self, key: &str) -> bool {

@@ -9,8 +9,8 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use plan_to_git_engine::{
-    Check, Context, Error, Failure, Merged, MergedFrom, PlansBehind, Plugin, PullRequest, Query,
-    Receipt, Remote, Remotes, Result, Retraction, Sink, Target, Update, Value,
+    Check, Context, Decision, Error, Failure, Merged, MergedFrom, PlansBehind, Plugin, PullRequest,
+    Query, Receipt, Remote, Remotes, Result, Retraction, Sink, Target, Update, Value,
 };
 
 use self::settings::Settings;
@@ -177,6 +177,10 @@ impl<F: Forge> Sink for ForgeSink<F> {
 
     fn was_cut(&self, target: &str, keys: &[String], text: &str) -> bool {
         self.memory().posted.get(target).is_some_and(|posted| posted.was_cut(keys, text))
+    }
+
+    fn was_decision_cut(&self, target: &str, keys: &[String], decision: &Decision) -> bool {
+        self.memory().posted.get(target).is_some_and(|it| it.was_decision_cut(keys, decision))
     }
 
     fn send(&self, update: &Update) -> Result<Receipt, Failure> {

@@ -34,8 +34,13 @@ impl Engine {
             Err(error) if !item.is_posted() => return Err(stays_held(error, &item)),
             change => change,
         };
+        let is_cut_on_forge =
+            matches!(change, Ok(Some(_))) && self.is_cut_on_forge(&store.read()?, item.id());
         let edited = store.update_whole(|ledger| {
             ledger.lift_hold(&ids, Hold::Editing);
+            if is_cut_on_forge {
+                ledger.note_cut_on_forge(item.id());
+            }
             let Ok(Some((question, text))) = change.clone() else { return Ok(None) };
             let leftovers = ledger.edit(item.id(), question, text);
             Ok(Some((with_plans(ledger, &ids), leftovers)))

@@ -8,12 +8,13 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::Outcome;
+use super::cuts::was_cut;
 use super::pass::Pass;
 use super::send::settle;
 use super::sink::{SinkDelivery, time_until};
 use crate::api::sink::cannot_retract;
 use crate::ledger::{Attempt, Ledger, Plan, Publication};
-use crate::{Error, Failure, Redacted, Result, Retraction};
+use crate::{Error, Failure, Result, Retraction};
 
 /// What is done about an attempt that is too young to be given up.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,8 +27,6 @@ pub enum Patience {
 struct Published {
     id: String,
     branch: Option<String>,
-    /// A version's text.
-    text: Option<Redacted>,
     publication: Publication,
 }
 
@@ -95,23 +94,18 @@ impl SinkDelivery<'_> {
         }
     }
 
-    /// A version that only shares a comment is posted anew, which must not bring back what the user
-    /// has taken out of that comment.
+    /// What only shares a comment is posted anew, unless the user has cut it there.
     fn note_cuts(&self, target: &str, items: &[Published]) -> Result<()> {
-        let displaced = items
-            .iter()
-            .filter(|item| item.publication.is_displaced() && !item.publication.is_link());
-        let versions: Vec<_> =
-            displaced.filter_map(|item| Some((item, item.text.as_ref()?))).collect();
-        let keys: Vec<_> =
-            versions.iter().flat_map(|(it, _)| it.publication.keys()).cloned().collect();
+        let displaced: Vec<_> = items.iter().filter(|it| it.publication.is_displaced()).collect();
+        let keys: Vec<_> = displaced.iter().flat_map(|it| it.publication.keys()).cloned().collect();
         // The deletion goes ahead even if the comments cannot be read.
         if keys.is_empty() || self.sink.find(target, &keys).is_err() {
             return Ok(());
         }
-        for (item, text) in versions {
-            if self.sink.was_cut(target, item.publication.keys(), text) {
-                self.update(|ledger| ledger.note_cut_on_forge(&item.id))?;
+        let ledger = self.store.read()?;
+        for Published { id, publication, .. } in displaced {
+            if ledger.item(id).is_some_and(|(plan, it)| was_cut(self.sink, plan, it, publication)) {
+                self.update(|ledger| ledger.note_cut_on_forge(id))?;
             }
         }
         Ok(())
@@ -199,7 +193,6 @@ impl SinkDelivery<'_> {
                 by_target.entry(publication.target().to_owned()).or_default().push(Published {
                     id: item.id().to_owned(),
                     branch: plan.branch().map(str::to_owned),
-                    text: item.text().filter(|_| item.question().is_none()).cloned(),
                     publication: publication.clone(),
                 });
             }

@@ -13,7 +13,7 @@ impl Ledger {
     pub fn edit(&mut self, id: &str, question: Option<Redacted>, text: Redacted) -> Leftovers {
         let Some((plan, item)) = self.item(id) else { return Leftovers::default() };
         let is_cut = !keeps_all(item.texts(), question.iter().chain([&text]));
-        let was_cut = item.was_cut();
+        let edit = item.edit.max(Some(if is_cut { Edit::Removed } else { Edit::Added }));
         let was_whole = item.choice(plan.latest()) == Choice::Whole;
         let body = Body::Text {
             text: text.into(),
@@ -25,7 +25,7 @@ impl Ledger {
         let has_text = |item: &&mut Item| item.text().is_some();
         for copy in self.items_mut().filter(|item| copies.contains(&item.id)).filter(has_text) {
             copy.body = body.clone();
-            copy.edit = Some(if is_cut || was_cut { Edit::Removed } else { Edit::Added });
+            copy.edit = edit;
             // Whoever edits an answer that is published whole writes for the pull request.
             if was_whole {
                 copy.publish_whole_answer();
@@ -35,7 +35,7 @@ impl Ledger {
         Leftovers { other_versions, ..self.replace_messages(&copies) }
     }
 
-    /// Somebody has taken a part of this version out of its comment.
+    /// Somebody has taken a part of this item out of its comment.
     pub fn note_cut_on_forge(&mut self, id: &str) {
         let copies = self.copies_of(&[id.to_owned()]);
         for copy in self.items_mut().filter(|item| copies.contains(&item.id)) {

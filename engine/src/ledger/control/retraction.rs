@@ -66,7 +66,7 @@ impl Ledger {
 
     fn lost(&self) -> Vec<String> {
         let items = self.items().map(|(_, item)| item);
-        let lost = items.filter(|item| item.text().is_none() && is_replaced(item));
+        let lost = items.filter(|item| item.text().is_none() && item.is_to_be_replaced());
         lost.map(|item| item.id.clone()).collect()
     }
 
@@ -118,7 +118,7 @@ impl Ledger {
             self.displace_what_shares_a_message();
             done.append(&mut next);
             let versions = self.plans.iter().flat_map(|plan| plan.versions());
-            let returning = versions.filter(|it| it.text().is_some() && is_replaced(it));
+            let returning = versions.filter(|it| it.text().is_some() && it.is_to_be_replaced());
             next = returning.map(|it| it.id.clone()).filter(|id| !done.contains(id)).collect();
         }
     }
@@ -161,10 +161,12 @@ impl Ledger {
     }
 }
 
-fn is_replaced(item: &Item) -> bool {
-    item.publications
-        .iter()
-        .any(|it| it.is_to_be_deleted() && it.state != PublicationState::Retracting)
+impl Item {
+    /// Whether a message of it is to be deleted and then posted anew.
+    pub fn is_to_be_replaced(&self) -> bool {
+        let mut publications = self.publications.iter();
+        publications.any(|it| it.is_to_be_deleted() && it.state != PublicationState::Retracting)
+    }
 }
 
 fn can_be_deleted(publication: &Publication) -> bool {

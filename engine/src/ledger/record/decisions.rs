@@ -106,7 +106,8 @@ impl Recorder<'_> {
         body: Body,
     ) -> Option<Item> {
         let parts = [&*current.steps.session, key];
-        match self.known(&parts) {
+        let known = self.known(&parts);
+        match known {
             Some(known) if !self.is_overruled(current, known) => {
                 // A turn's end reports the turn again, in order. The edits so far came before it.
                 self.item_mut(known).later_edits.clear();
@@ -116,7 +117,14 @@ impl Recorder<'_> {
             _ => {}
         }
         let identity = self.ledger.salted(&parts);
-        let decision = self.new_item(current, identity, Part::decision(occasion), body);
+        let mut decision = self.new_item(current, identity, Part::decision(occasion), body);
+        if let Some(earlier) = known.map(|known| self.item(known)) {
+            if earlier.is_dropped() {
+                decision.body = Body::Dropped;
+            }
+            decision.holds.extend(earlier.inherited_holds());
+            decision.holds.extend(earlier.hold_for_what_was_taken_back());
+        }
         self.decisions_of.entry(decision.session.clone()).or_default().push(decision.id.clone());
         Some(decision)
     }

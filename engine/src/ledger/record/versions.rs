@@ -249,12 +249,20 @@ impl Recorder<'_> {
                 && plan.versions().any(Item::is_kept_back)
                 && texts.is_some_and(|(old, new)| alike(old, new))
         };
-        let alike = self.version_of(current.session).filter(is_alike);
+        let like_version = self.version_of(current.session).filter(is_alike);
         let mut holds = BTreeSet::new();
-        for index in [index].into_iter().chain(alike.map(|slot| slot.plan)) {
+        for index in [index].into_iter().chain(like_version.map(|slot| slot.plan)) {
             let plan = &self.ledger.plans[index];
             holds.extend(plan.versions().next_back().into_iter().flat_map(Item::inherited_holds));
             holds.extend(plan.versions().any(Item::was_cut).then_some(Hold::FollowsEdit));
+        }
+        // A fork or a new session may go on with a plan that the user has cut or retracted.
+        for (_, other) in self.ledger.items().filter(|(_, item)| item.is_version()) {
+            let taken_back = other.hold_for_what_was_taken_back();
+            let texts = other.text().zip(version.text());
+            if taken_back.is_some() && texts.is_some_and(|(old, new)| alike(old, new)) {
+                holds.extend(taken_back);
+            }
         }
         // Only a text that was stored before has an id that is not its identity's plain hash.
         if version.id != crate::hash::hash([&version.identity]) {
