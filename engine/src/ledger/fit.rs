@@ -116,9 +116,11 @@ impl<'a> Judge<'a> {
         narrow(&mut files, |file| !is_shared(&file.path) || self.names(&file.path));
         let follows_the_plan = match self.turn.role {
             TurnRole::Unrelated => return Vec::new(),
-            TurnRole::Accepting | TurnRole::Upgraded if changes.are_certain => return files,
-            TurnRole::Accepting | TurnRole::Upgraded | TurnRole::First => true,
-            TurnRole::Later => false,
+            TurnRole::Accepting if changes.are_certain => return files,
+            // The work may have been thrown away, and one of its files changed for something else.
+            TurnRole::Upgraded if changes.are_certain && files.len() > 1 => return files,
+            TurnRole::Accepting | TurnRole::First => true,
+            TurnRole::Later | TurnRole::Upgraded => false,
         };
         if self.goes_on(&files) || self.does_what_is_left(&files, follows_the_plan) {
             files.retain(|file| self.has_begun(file) || self.names(&file.path));
