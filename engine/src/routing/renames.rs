@@ -1,21 +1,23 @@
 //! Tells whether the branch that a location names is still that branch.
 
+use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use super::Finding;
 use crate::git::reflogs::Reflogs;
 use crate::ledger::{GitLocation, Ledger};
 
-/// The branches of the ledger that have been renamed or deleted.
+/// The branches of the ledger that have been renamed or deleted, or have become trunks.
 pub fn find(ledger: &Ledger, reflogs: &Reflogs) -> Vec<Finding> {
     let mut exists: HashMap<&str, bool> = HashMap::new();
+    let trunks = LazyCell::new(|| reflogs.repo.trunks());
     let mut findings = Vec::new();
     for location in ledger.locations() {
         let Some(name) = location.branch.as_deref() else { continue };
         match current_name(location, reflogs) {
-            Some(current) if current == name => {}
+            Some(current) if current == name && location.is_trunk == trunks.contains(name) => {}
             Some(name) => {
-                let is_trunk = reflogs.repo.trunks().contains(&name);
+                let is_trunk = trunks.contains(&name);
                 findings.push(Finding::Renamed { location: location.clone(), name, is_trunk });
             }
             // A branch of that name has a reflog, which shows it to be another one.
