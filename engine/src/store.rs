@@ -7,6 +7,7 @@ mod archive;
 pub mod cache;
 mod disk;
 mod inbox;
+mod leftovers;
 mod load;
 pub mod lock;
 mod owner;
@@ -157,7 +158,9 @@ impl Store {
             Ok(())
         };
         self.look_for_state_of_0_1();
-        let lock = Lock::wait(&self.lock_path(), Some(HOOK_PATIENCE));
+        // An earlier release that has the lock would remove our inbox entry as damaged.
+        let patience = if self.has_leftovers() { LOCK_PATIENCE } else { HOOK_PATIENCE };
+        let lock = Lock::wait(&self.lock_path(), Some(patience));
         match lock.and_then(|lock| self.change_on_disk(lock, Archiving::Never, record)) {
             Ok(((), ledger)) => Ok(Some(ledger)),
             // The disk may have room for the steps alone, and the inbox needs no lock.
@@ -256,7 +259,7 @@ impl Store {
         if bytes != loaded.bytes || self.cache().is_none() {
             self.write_state(&bytes, loaded)?;
             self.finish_takeover()?;
-            self.remove_leftovers_of_0_2();
+            self.remove_leftovers();
             self.save_cache(&loaded.ledger);
         }
         match old_archive {

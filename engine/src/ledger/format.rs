@@ -10,7 +10,8 @@ mod format_2;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Ledger, Plan, SessionSteps};
+use super::{Ledger, Plan, Publication, SessionSteps};
+use crate::Trunks;
 
 pub const VERSION: u64 = 3;
 
@@ -86,4 +87,34 @@ pub fn parse_archived(line: &str) -> Option<Plan> {
 pub fn parse_inbox(bytes: &[u8]) -> Option<SessionSteps> {
     let current = serde_json::from_slice::<Entry<SessionSteps>>(bytes);
     current.map(|it| it.entry).ok().or_else(|| format_2::read_inbox(bytes))
+}
+
+/// Adds what formats 1 and 2 did not record, as far as it follows from what they did.
+fn complete(mut ledger: Ledger) -> Ledger {
+    ledger.plans.iter_mut().for_each(complete_plan);
+    for (key, session) in &mut ledger.sessions {
+        let Some(version) = &session.version else { continue };
+        // Only the first turn after planning may accept a draft by changing a single file.
+        session.has_gone_on = !session.is_planning;
+        // A session that was given the plan can make it private, like the one that made it.
+        if let Some(plan) = ledger.plans.iter_mut().find(|plan| plan.contains(version)) {
+            plan.sessions.entry(key.clone()).or_default();
+        }
+    }
+    ledger
+}
+
+fn complete_plan(plan: &mut Plan) {
+    // Routing corrects this for a default branch with a name of its own.
+    plan.origin.is_trunk =
+        plan.origin.branch.as_ref().is_some_and(|branch| Trunks::default().contains(branch));
+    for item in &mut plan.items {
+        plan.sessions.entry(item.session.clone()).or_default();
+        // An answer that stands whole on a pull request stays so if its comment is posted anew.
+        let is_on_pull_request =
+            |it: &Publication| !it.target.is_empty() && !it.messages.is_empty();
+        if item.is_pinned() && item.publications.iter().any(is_on_pull_request) {
+            item.publish_whole_answer();
+        }
+    }
 }

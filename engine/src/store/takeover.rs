@@ -1,4 +1,4 @@
-//! Takes over the state file that 0.1 kept at the main work tree's root, and tidies up after 0.2.
+//! Takes over the state file that 0.1 kept at the main work tree's root.
 //!
 //! The file is set aside and replaced by one that 0.1 refuses, before the new state is put in
 //! place. So wherever a kill comes, the two releases never go on from the same state.
@@ -58,7 +58,6 @@ impl Store {
         {
             disk::remove(&old)?;
         }
-        disk::remove(&self.side_dir.join("summary.json"))?;
         disk::remove(&self.set_aside_path())
     }
 
@@ -84,24 +83,6 @@ impl Store {
     fn is_excluded(&self) -> bool {
         let excluded = fs::read(self.repo.common_dir.join("info/exclude")).unwrap_or_default();
         String::from_utf8_lossy(&excluded).lines().any(|line| line == format!("/{FILE}*"))
-    }
-
-    /// Removes the link that 0.2 made at the work tree's root, through which a packer reads all stored
-    /// text, and its notes, which may quote a plan. `linked` says that 0.2 was here, so it goes last.
-    pub(super) fn remove_leftovers_of_0_2(&self) {
-        let link = self.repo.main_root().map(|root| root.join(FILE));
-        if let Some(link) = link.filter(|it| fs::read_link(it).is_ok_and(|to| to.ends_with(FILE))) {
-            let _ = fs::remove_file(link);
-        }
-        if !["linked", "hook-cache.json"].iter().any(|name| self.side_dir.join(name).exists()) {
-            return;
-        }
-        for folder in ["notes", "noticed"] {
-            let _ = fs::remove_dir_all(self.side_dir.join(folder));
-        }
-        for file in ["schedule.json", "schedule.lock", "hook-cache.json", "linked"] {
-            let _ = fs::remove_file(self.side_dir.join(file));
-        }
     }
 
     /// 0.1 made its file private. Git does that only under a umask that hides its own files too.

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use crate::Trunks;
 use crate::ledger::archive::PATIENCE;
 use crate::ledger::hold::Hold;
 use crate::ledger::item::{Body, Item, Occasion, Part, Timing};
@@ -51,13 +50,6 @@ struct OldItem {
     sent: BTreeMap<String, OldReceipt>,
     #[serde(default)]
     attempts: BTreeMap<String, OldAttempt>,
-}
-
-impl OldItem {
-    fn location(&self) -> GitLocation {
-        let is_trunk = self.place.branch.as_ref().is_some_and(|it| Trunks::default().contains(it));
-        GitLocation { is_trunk, ..self.place.clone() }
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -135,7 +127,7 @@ pub fn read(json: &str, now: Timestamp) -> Option<Ledger> {
         session.version = Some(version.id.clone());
         session.at = session.at.max(version.at);
     }
-    Some(ledger)
+    Some(super::complete(ledger))
 }
 
 fn plans(items: Vec<OldItem>) -> Vec<Plan> {
@@ -146,7 +138,7 @@ fn plans(items: Vec<OldItem>) -> Vec<Plan> {
     for old in versions.into_iter().chain(decisions) {
         let known = old.plan.as_ref().and_then(|id| plan_of.get(id)).copied();
         let index = known.unwrap_or_else(|| {
-            plans.push(Plan::new(Vec::new(), old.location(), old.at));
+            plans.push(Plan::new(Vec::new(), old.place.clone(), old.at));
             plans.len() - 1
         });
         let plan = &mut plans[index];
@@ -162,7 +154,7 @@ fn plans(items: Vec<OldItem>) -> Vec<Plan> {
         let is_approved = matches!(old.status, OldStatus::Proposed | OldStatus::Accepted);
         let has_approved = plan.versions().any(Item::is_approved);
         if known.is_none() || (old.kind == OldKind::Plan && (is_approved || !has_approved)) {
-            plan.origin = old.location();
+            plan.origin = old.place.clone();
             plan.work.is_origin_deleted = old.hold == Some(OldHold::BranchDeleted);
             plan.binding = if plan.work.is_origin_deleted {
                 Binding::BranchDeleted
@@ -170,11 +162,7 @@ fn plans(items: Vec<OldItem>) -> Vec<Plan> {
                 Binding::default()
             };
         }
-        let mut item = item(old);
-        if item.is_posted() {
-            item.publish_whole_answer();
-        }
-        plan.items.insert(position, item);
+        plan.items.insert(position, item(old));
     }
     plans
 }

@@ -4,9 +4,9 @@
 //! from git. A plan about whose work 0.2 was in doubt is held.
 
 use jiff::{SignedDuration, Timestamp};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::Trunks;
 use crate::ledger::{Ledger, Plan, SessionSteps};
 
 pub fn read(json: &str, now: Timestamp) -> Option<Ledger> {
@@ -15,17 +15,16 @@ pub fn read(json: &str, now: Timestamp) -> Option<Ledger> {
     for plan in ledger.get_mut("plans")?.as_array_mut()? {
         upgrade_plan(plan, now)?;
     }
-    mark_trunks(ledger);
-    // Stored texts are read as raw JSON, which takes a text to read from.
-    serde_json::from_str(&ledger.to_string()).ok()
+    from_json(ledger).map(super::complete)
 }
 
 pub fn read_archived(line: &str) -> Option<Plan> {
     let mut plan: Value = serde_json::from_str(line).ok()?;
     let active_at = time(plan.get("active_at")?)?;
     upgrade_plan(&mut plan, active_at)?;
-    mark_trunks(&mut plan);
-    serde_json::from_str(&plan.to_string()).ok()
+    let mut plan = from_json(&plan)?;
+    super::complete_plan(&mut plan);
+    Some(plan)
 }
 
 pub fn read_inbox(bytes: &[u8]) -> Option<SessionSteps> {
@@ -44,44 +43,56 @@ pub fn read_inbox(bytes: &[u8]) -> Option<SessionSteps> {
             step.as_object_mut()?.insert("happened_at".into(), happened_at);
         }
     }
-    mark_trunks(&mut steps);
     serde_json::from_value(steps).ok()
+}
+
+/// A stored text keeps its raw JSON, which only a string can give and a `Value` cannot.
+fn from_json<T: DeserializeOwned>(value: &Value) -> Option<T> {
+    serde_json::from_str(&value.to_string()).ok()
 }
 
 fn upgrade_plan(plan: &mut Value, now: Timestamp) -> Option<()> {
     let plan = plan.as_object_mut()?;
     let work = plan.remove("work").unwrap_or_default();
-    let mut binding = plan.remove("binding").unwrap_or_default();
+    let binding = plan.remove("binding").unwrap_or_default();
     let items = plan.get_mut("items")?.as_array_mut()?;
     items.iter_mut().try_for_each(upgrade_item)?;
 
     let mut turns: Vec<_> = list(&work["turns"]).filter_map(upgrade_turn).collect();
     let has_paths = work["changes"]["files"].is_object();
-    let is_sure = work["changes"]["files"]["are_unexpected"] == false
-        && work["are_changes_missing"] == false
-        && (work["last_commit"].is_string() || list(&work["avoided"]).next().is_none());
-    let is_lost = binding == "merged" || binding["unclear"].is_array();
-    let version = items.iter().rfind(|item| item["part"]["version"].is_object());
-    let needs_work = version.is_some_and(|it| it["part"]["version"]["timing"] == "with_work");
-    if is_lost || (has_paths && !is_sure && needs_work) {
-        items.iter_mut().try_for_each(hold_unless_posted)?;
-    } else if let Some(version) = version.filter(|_| is_sure) {
-        turns.insert(0, turn_of_paths(&work, &binding, version, now)?);
+    let waiting = items.iter().rfind(|item| stands(item)).filter(|it| !is_posted(it));
+    if binding == "merged" || binding["unclear"].is_array() {
+        hold_unposted(items)?;
+    } else if let Some(version) = waiting.filter(|_| has_paths) {
+        if are_paths_sure(&work) {
+            turns.insert(0, turn_of_paths(&work, &binding, version, now)?);
+        } else if version["part"]["version"]["timing"] == "with_work" {
+            hold_unposted(items)?;
+        }
     }
 
-    if let Some(route) = binding.get_mut("bound").and_then(Value::as_object_mut) {
-        // Routing finds all of this again, but for the user's word.
-        let clue = if route.get("clue")? == "user" { "user" } else { "origin" };
-        binding = json!({"bound": {"clue": clue, "branches": [], "progress": "no_commit"}});
-    }
-    if !is_lost && !binding.is_null() {
-        plan.insert("binding".into(), binding);
-    }
     let visits: Vec<_> = list(&work["visits"]).collect();
     let is_origin_deleted = work["is_origin_deleted"] == true;
     let work = json!({"turns": turns, "visits": visits, "is_origin_deleted": is_origin_deleted});
     plan.insert("work".into(), work);
+    plan.insert("binding".into(), upgrade_binding(binding));
     Some(())
+}
+
+/// Whether 0.2 saw the work where it expected it, and no other work beside it.
+fn are_paths_sure(work: &Value) -> bool {
+    work["changes"]["files"]["are_unexpected"] == false
+        && work["are_changes_missing"] == false
+        && list(&work["avoided"]).chain(list(&work["other_commits"])).next().is_none()
+}
+
+/// Routing finds each route again, except one that the user chose.
+fn upgrade_binding(binding: Value) -> Value {
+    if binding == "branch_deleted" || binding == "branch_reset" {
+        return binding;
+    }
+    let clue = if binding["bound"]["clue"] == "user" { "user" } else { "origin" };
+    json!({"bound": {"clue": clue, "branches": [], "progress": "no_commit"}})
 }
 
 fn upgrade_item(item: &mut Value) -> Option<()> {
@@ -90,12 +101,6 @@ fn upgrade_item(item: &mut Value) -> Option<()> {
         let edit = if removed.is_empty() { "added" } else { "removed" };
         item.insert("edit".into(), edit.into());
     }
-    // An answer that is out already stays whole if its comment is ever posted anew.
-    let is_posted = item.get("publications").is_some_and(has_posted);
-    if let Some(decision) = item.get_mut("part")?.get_mut("decision").and_then(Value::as_object_mut)
-    {
-        decision.insert("is_whole".into(), is_posted.into());
-    }
     let holds = item.get_mut("holds").and_then(Value::as_array_mut).into_iter().flatten();
     for hold in holds.filter(|hold| *hold == "undoes_edit") {
         *hold = "follows_edit".into();
@@ -103,8 +108,8 @@ fn upgrade_item(item: &mut Value) -> Option<()> {
     Some(())
 }
 
-fn hold_unless_posted(item: &mut Value) -> Option<()> {
-    if !has_posted(&item["publications"]) {
+fn hold_unposted(items: &mut [Value]) -> Option<()> {
+    for item in items.iter_mut().filter(|item| !is_posted(item)) {
         let holds = item.as_object_mut()?.entry("holds").or_insert_with(|| json!([]));
         holds.as_array_mut()?.push("work_unknown".into());
     }
@@ -124,7 +129,7 @@ fn upgrade_turn(turn: &Value) -> Option<Value> {
     Some(turn)
 }
 
-/// One turn that reports the paths, and lasts until the last commit that 0.2 saw of them.
+/// One turn that reports the paths. It is cut off after the last commit that 0.2 saw of them.
 fn turn_of_paths(work: &Value, binding: &Value, version: &Value, now: Timestamp) -> Option<Value> {
     let files = &work["changes"]["files"];
     let start = &files["began"];
@@ -138,26 +143,18 @@ fn turn_of_paths(work: &Value, binding: &Value, version: &Value, now: Timestamp)
     end.extend(list(&binding["bound"]["branches"]).take(1).map(|it| ("branch".into(), it.clone())));
     Some(json!({
         "session": version["session"], "version": version["id"], "role": "upgraded",
-        "start": start, "end": {"ended": end}, "edits": edits,
+        "start": start, "end": {"interrupted": end}, "edits": edits,
     }))
 }
 
-/// Format 2 knew a trunk by its name alone.
-fn mark_trunks(value: &mut Value) {
-    match value {
-        Value::Array(list) => list.iter_mut().for_each(mark_trunks),
-        Value::Object(location) if location.contains_key("since") => {
-            let branch = location.get("branch").and_then(Value::as_str);
-            let is_trunk = branch.is_some_and(|branch| Trunks::default().contains(branch));
-            location.insert("is_trunk".into(), is_trunk.into());
-        }
-        Value::Object(fields) => fields.values_mut().for_each(mark_trunks),
-        _ => {}
-    }
+/// Whether an item is a version that the user has not turned down.
+fn stands(item: &Value) -> bool {
+    let verdict = item["part"]["version"]["verdict"].as_str();
+    verdict.is_some_and(|verdict| !matches!(verdict, "rejected" | "withdrawn"))
 }
 
-fn has_posted(publications: &Value) -> bool {
-    list(publications).any(|publication| publication["state"] == "posted")
+fn is_posted(item: &Value) -> bool {
+    list(&item["publications"]).any(|publication| publication["state"] == "posted")
 }
 
 fn list(value: &Value) -> impl Iterator<Item = &Value> {
