@@ -79,7 +79,7 @@ fn the_work_tree_gets_nothing_and_loses_the_link_that_0_2_made() {
 
 #[test]
 fn a_file_in_the_work_tree_is_neither_read_nor_written() {
-    let foreign = include_str!("upgrade/format-1.json");
+    let foreign = include_str!("upgrade/format-1/state.json");
     for has_own_state in [false, true] {
         let sandbox = Sandbox::offline();
         if has_own_state {
