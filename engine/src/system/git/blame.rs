@@ -17,7 +17,7 @@ use tempfile::NamedTempFile;
 
 use self::moves::Moves;
 pub use self::patch::{ChangedLine, Patch};
-use super::{Repo, git_in, is_hash};
+use super::{Repo, is_hash};
 use crate::{Cause, Error, Result, file, process};
 
 /// A long history takes long, and a person is waiting who can stop it.
@@ -162,14 +162,13 @@ impl Repo {
 
     /// Runs git as the user would, so that a partial clone may fetch the old files that it lacks.
     fn read_history(&self, args: &[&str], input: &str) -> Result<String> {
-        let mut git = git_in(&self.root);
+        let mut git = self.command();
         for name in ["GIT_NO_LAZY_FETCH", "GIT_ALLOW_PROTOCOL"] {
             match std::env::var_os(name) {
                 Some(value) => git.env(name, value),
                 None => git.env_remove(name),
             };
         }
-        git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", &self.root);
         git.args(["--literal-pathspecs", "-c", "core.quotePath=false"]).args(args);
         let output = process::run(&mut git, input.into(), PATIENCE).cause("git")?;
         if !output.status.success() {
