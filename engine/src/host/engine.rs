@@ -62,9 +62,16 @@ impl Engine {
     }
 
     pub(crate) fn repo(&self) -> Result<&Repo> {
+        let cwd = &self.env.cwd;
         self.repo.as_ref().ok_or_else(|| {
-            Error::new(format!("{} is not in a git work tree", self.env.cwd.display()))
-                .hint("run this inside your repository")
+            match cwd.ancestors().find(|it| it.join(".git").exists()) {
+                Some(root) => {
+                    Error::new(format!("git refuses the repository in {}", root.display()))
+                        .hint("`git status` says why; another user's needs git's `safe.directory`")
+                }
+                None => Error::new(format!("{} is not in a git work tree", cwd.display()))
+                    .hint("run this inside your repository"),
+            }
         })
     }
 
