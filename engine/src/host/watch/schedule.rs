@@ -26,6 +26,8 @@ pub struct Schedule {
     pub state: Option<String>,
     /// A hash of the settings under which it was made.
     settings: String,
+    /// If this lies in the future, the clock was ahead, and plans may have expired too soon.
+    made_at: Timestamp,
     pub wait: Wait,
     /// The first few branches on which plans wait.
     pub branches: BTreeSet<String>,
@@ -87,7 +89,10 @@ impl Engine {
             return Ok(false);
         }
         let schedule = self.status()?.read().schedule;
-        if schedule.state != state || schedule.settings != self.settings_hash() {
+        if schedule.state != state
+            || schedule.settings != self.settings_hash()
+            || schedule.made_at > now
+        {
             return Ok(true);
         }
         if schedule.seen_refs.as_ref().is_some_and(RefWatch::is_outdated) {
@@ -123,7 +128,9 @@ impl Engine {
             schedule.seen_refs = old.seen_refs;
             schedule.has_failed = old.has_failed;
             schedule.has_look_up_failed = old.has_look_up_failed;
-            if schedule.ready != old.ready && schedule.wait == Wait::Forge {
+            let is_pushed = schedule.ready != old.ready && schedule.wait == Wait::Forge;
+            let was_clock_ahead = schedule.pace.eager_since() > Timestamp::now();
+            if is_pushed || was_clock_ahead {
                 schedule.pace.note_push(Timestamp::now());
             }
             change(schedule);
@@ -137,8 +144,12 @@ impl Engine {
     fn survey(&self, ledger: &Ledger, sinks: &[ActiveSink]) -> Result<Schedule> {
         let watch_hours =
             if self.config.disabled_by.is_some() { 0.0 } else { self.config.pipeline.watch_hours };
-        let mut schedule =
-            Schedule { settings: self.settings_hash(), watch_hours, ..Schedule::default() };
+        let mut schedule = Schedule {
+            settings: self.settings_hash(),
+            made_at: Timestamp::now(),
+            watch_hours,
+            ..Schedule::default()
+        };
         let status = self.status()?.read();
         let mut ready = BTreeSet::new();
         let mut branches = BTreeSet::new();
