@@ -10,6 +10,8 @@ use crate::{Check, Descriptor, Engine, Error, Health, Result, Role};
 
 /// So many waiting items get a line of their own.
 const MAX_LISTED: usize = 10;
+/// The oldest release that has passed our tests. Git 2.20 lacks an option of `blame` that `why` needs.
+const OLDEST_GIT: [u32; 2] = [2, 24];
 
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
@@ -32,6 +34,7 @@ impl Engine {
             return all;
         }
         add("config", self.check_config());
+        add("git", Vec::from_iter(self.check_git()));
         add("hook", Vec::from_iter(self.switched_off().map(Check::failed)));
         let mut is_wired = false;
         for name in self.config.active(Role::Source) {
@@ -101,6 +104,19 @@ impl Engine {
             ));
         }
         checks
+    }
+
+    /// `None` unless git is missing or too old.
+    fn check_git(&self) -> Option<Check> {
+        let remedy = format!("install git {}.{} or later", OLDEST_GIT[0], OLDEST_GIT[1]);
+        let said = match self.repo.as_ref()?.git(&["version"]) {
+            Ok(said) => said,
+            Err(error) => return Some(Check::failed(error.hint(remedy))),
+        };
+        let mut numbers = said.strip_prefix("git version ")?.split('.').map(|it| it.parse().ok());
+        let release = [numbers.next()??, numbers.next()??];
+        let too_old = Error::new(format!("{said} is too old")).hint(remedy);
+        (release < OLDEST_GIT).then(|| Check::failed(too_old))
     }
 
     /// One plugin's own checks.
