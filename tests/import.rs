@@ -5,7 +5,9 @@ use std::fs;
 use jiff::Timestamp;
 use serde_json::json;
 
+use crate::common::hub::{Client, Hub};
 use crate::common::rollout::{Rollout, id, stored};
+use crate::common::workshop::*;
 use crate::common::{Sandbox, tagged};
 
 #[track_caller]
@@ -103,7 +105,7 @@ fn a_dry_run_lists_titles_and_writes_nothing() {
     let sandbox = Sandbox::offline();
     Rollout::new(&sandbox, 1).propose("# Cache prices").save();
     assert!(sandbox.run("import-codex --dry-run").ok().contains("Cache prices"));
-    assert!(!sandbox.dir.join(".agent-plan.json").exists());
+    assert!(!sandbox.dir.join(".git/.agent-plan.json").exists());
 }
 
 #[test]
@@ -210,4 +212,88 @@ fn an_answer_from_a_turn_that_was_rolled_back_is_withdrawn() {
     codex.event(json!({"type": "thread_rolled_back", "num_turns": 1})).save();
     sandbox.run("import-codex --decisions").ok();
     assert!(sandbox.items().is_empty());
+}
+
+/// A clone whose `feature` was checked out 100 days ago.
+fn clone_of_long_ago() -> (Hub, Sandbox) {
+    let sandbox = Sandbox::unborn();
+    sandbox.user_config("[pipeline]\ndelivery = 'inline'");
+    let back_then = sandbox.with("GIT_COMMITTER_DATE", format!("{:.0}", days_ago(100)));
+    back_then.edit(&["src/prices.rs"]);
+    back_then.commit_all("Open the shop");
+    back_then.git("checkout -b feature");
+    let hub = Hub::new();
+    hub.attach(&sandbox, &Client::StandIn);
+    (hub, sandbox)
+}
+
+fn days_ago(days: i64) -> Timestamp {
+    Timestamp::now() - jiff::SignedDuration::from_hours(24 * days)
+}
+
+#[test]
+fn the_branch_recorded_in_a_work_tree_that_is_gone_is_not_believed_if_another_tree_had_it() {
+    let (_hub, sandbox) = clone_of_long_ago();
+    // The agent goes on recording the branch on which its session began.
+    let folders = [(".claude/worktrees/gone", "# In a work tree"), ("src", "# In a folder")];
+    for (time, (folder, plan)) in (1..).zip(folders) {
+        let header = json!({"cwd": sandbox.dir.join(folder)});
+        let mut codex = Rollout::with_header(&sandbox, time, header);
+        codex.at = days_ago(1);
+        codex.propose(plan).save();
+    }
+    sandbox.git("rm -r src");
+    assert_eq!(import(&sandbox), ["In a folder"]);
+}
+
+#[test]
+fn old_plans_that_an_import_holds_wait_in_the_archive_for_sync() {
+    let (hub, sandbox) = clone_of_long_ago();
+    hub.add_pr("feature");
+    for number in 1..=12 {
+        let mut codex = Rollout::new(&sandbox, 10 * number);
+        codex.at = days_ago(60 - number as i64);
+        codex.propose(&format!("# Task {number}.\n\n{}", "Move one more table.\n".repeat(1300)));
+        codex.save();
+    }
+    assert!(sandbox.run("import-codex").ok().contains("held for your word"));
+    assert!(!sandbox.state().contains("one more table"));
+    assert_eq!(sandbox.plan("Task 12.")["state"], "held");
+    assert!(sandbox.run("import-codex").ok().contains("Added 0 plans"));
+    assert!(hub.comments().is_empty());
+
+    for command in ["sync", "import-codex", "sync"] {
+        sandbox.run(command).ok();
+        assert!((1..=12).all(|number| hub.count(&format!("Task {number}.")) == 1), "{command}");
+    }
+}
+
+#[test]
+fn each_branch_imports_its_own_plan_and_none_that_the_hook_has_posted() {
+    let shop = Workshop::inline();
+    let mut codex = Rollout::with_header(&shop, 1, json!({"git": {"branch": "main"}}));
+    codex.at = Timestamp::now();
+    codex.turn("plan", "Plan it.").plan(AUDIT).end().turn("default", "Implement the plan.");
+    codex.end().save();
+    let audit = shop.by_hand("audit", AUDIT_FILES, "Audit logins");
+
+    shop.git("checkout main");
+    Codex::new(&shop, 2).draft(CACHE).accept(editing(CACHE_FILES));
+    shop.git("checkout -b cache");
+    shop.commit_all("wip");
+    let cache = shop.publish("cache");
+    assert_eq!(shop.posted(HOURLY), [cache]);
+
+    shop.git("checkout main");
+    shop.by_hand("mail", &["src/mail.rs"], "Fix the footer");
+    for (branch, audit_plan) in [("mail", vec![]), ("cache", vec![]), ("audit", vec![audit])] {
+        shop.git(&format!("checkout {branch}"));
+        shop.run("import-codex").ok();
+        shop.run("import-codex").ok();
+        assert_eq!(
+            (shop.posted(HOURLY), shop.posted(YEARLY)),
+            (vec![cache], audit_plan),
+            "{branch}"
+        );
+    }
 }

@@ -16,6 +16,7 @@ mod gemini;
 mod import;
 mod init;
 mod live;
+mod machines;
 mod notify;
 mod opencode;
 mod output;

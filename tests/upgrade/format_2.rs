@@ -9,9 +9,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
 use super::assert_lists;
-use crate::common::{Sandbox, eventually};
 use crate::common::hub::{Client, Hub, VIEWER};
 use crate::common::workshop::{HOURLY, Workshop, YEARLY};
+use crate::common::{Sandbox, eventually};
 
 const STATE: &str = include_str!("format-2/state.json");
 const ARCHIVE: &str = include_str!("format-2/archive.jsonl");
@@ -137,8 +137,10 @@ fn what_was_under_way_is_finished_and_what_was_kept_back_stays() {
     shop.git("checkout held");
     shop.propose("new", "# Still held");
     shop.settle();
-    let title = |body: &str| body.lines().find_map(|it| it.strip_prefix("### ")).unwrap().to_owned();
-    let mut posted: Vec<_> = shop.hub.comments().iter().map(|it| (it.pr, title(&it.body))).collect();
+    let title =
+        |body: &str| body.lines().find_map(|it| it.strip_prefix("### ")).unwrap().to_owned();
+    let mut posted: Vec<_> =
+        shop.hub.comments().iter().map(|it| (it.pr, title(&it.body))).collect();
     posted.sort();
     let expected = [
         (1, "Export the orders"),
