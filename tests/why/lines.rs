@@ -96,6 +96,7 @@ fn a_shallow_clone_gives_no_old_line_to_its_first_commit_and_a_partial_one_fetch
         commit_line(&origin, "a.rs", line);
     }
     origin.git("config uploadpack.allowFilter true");
+    origin.git("config uploadpack.allowAnySHA1InWant true");
     let clone = |name: &str, option: &str| {
         let url = format!("file://{}", origin.dir.display());
         Run::finish(origin.command("git").args(["clone", option, &url, name]).spawn().unwrap())
