@@ -39,13 +39,12 @@ impl Call<'_> {
     pub fn capture(&self, mut findings: Vec<Finding>) -> Result<Captured> {
         let store = self.engine.store()?;
         let key = self.session.key();
-        let mut cache = store.cache().or_else(|| store.is_unused().then(HookCache::default));
-        if cache.is_none() && self.prompt().is_some() {
-            // The prompt may hold a plan, and no later call would tell.
-            cache = store.cache_made_afresh();
-        }
+        let cache = store.cache().or_else(|| store.is_unused().then(HookCache::default));
+        // The prompt may hold a plan, and no later call would tell.
+        let needs_stand_in = cache.is_none() && self.prompt().is_some();
+        let stand_in = if needs_stand_in { store.cache_made_afresh() } else { None };
         let quoted =
-            cache.as_ref().zip(self.prompt()).and_then(|(it, prompt)| it.quoted_by(prompt));
+            cache.as_ref().or(stand_in.as_ref()).and_then(|it| it.quoted_by(self.prompt()?));
         let plan_file_edits = edits::of_plan_files(self.engine, self.session);
         let has_text = findings.iter().any(|it| !matches!(it.found, Found::Answer { .. }))
             || self.has_event(|kind| matches!(kind, EventKind::Accept { .. }))
