@@ -74,10 +74,10 @@ pub fn watch(env: Env, folder: &Path) -> Result<()> {
     // A hook that asks whether we run holds the lock for a moment.
     while let Ok(lock) = Lock::wait(&lock_path(&repo), Some(TICK)) {
         watcher.lock_stamp = file::stamp(&lock_path(&repo));
-        let has_finished = each_tick(&repo, |has_moved| Ok(watcher.step(has_moved)))?;
+        let ending = each_tick(&repo, |has_moved| Ok(watcher.step(has_moved)))?;
         drop(lock);
         // A hook may have brought a plan just now, and seen us still running.
-        if !has_finished || watcher.status.read().schedule.wait == Wait::Nothing {
+        if ending == Ending::Forced || watcher.status.read().schedule.wait == Wait::Nothing {
             break;
         }
     }
@@ -101,20 +101,25 @@ struct Watcher {
     lock_stamp: Option<String>,
 }
 
+#[derive(PartialEq)]
+enum Ending {
+    NothingWaits,
+    /// The watcher has to end, whatever waits.
+    Forced,
+}
+
 impl Watcher {
-    /// Breaks with true if nothing waits any more, and with false if it has to end all the same.
-    fn step(&mut self, has_moved: bool) -> ControlFlow<bool> {
+    fn step(&mut self, has_moved: bool) -> ControlFlow<Ending> {
         let has_changed = |(path, stamp): &(PathBuf, _)| file::stamp(path) != *stamp;
-        if self.signs_to_end.iter().any(has_changed)
-            || file::stamp(&lock_path(&self.repo)) != self.lock_stamp
-            || switch::is_off(&self.repo)
-        {
-            return ControlFlow::Break(false);
+        let has_lock =
+            self.lock_stamp.is_some() && file::stamp(&lock_path(&self.repo)) == self.lock_stamp;
+        if !has_lock || self.signs_to_end.iter().any(has_changed) || switch::is_off(&self.repo) {
+            return ControlFlow::Break(Ending::Forced);
         }
         let now = Timestamp::now();
         self.read_schedule();
         if self.schedule.wait == Wait::Nothing {
-            return ControlFlow::Break(true);
+            return ControlFlow::Break(Ending::NothingWaits);
         }
         self.ticks_to_skip = self.ticks_to_skip.saturating_sub(1);
         if has_moved || (self.ticks_to_skip == 0 && self.is_due(now)) {
@@ -125,7 +130,7 @@ impl Watcher {
         let last_sign = self.store.activity().last_hook_run().unwrap_or(self.started_at);
         let last_sign = last_sign.max(self.started_at).max(self.schedule.pace.eager_since());
         if now.duration_since(last_sign).as_secs_f64() > self.schedule.watch_hours * 3600.0 {
-            return ControlFlow::Break(false);
+            return ControlFlow::Break(Ending::Forced);
         }
         ControlFlow::Continue(())
     }
