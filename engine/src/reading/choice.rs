@@ -36,20 +36,42 @@ impl Asked<'_> {
         let agents_text = [self.question, &self.options.join("\n"), self.plan].join("\n");
         let agents_text = Clause::new(&agents_text);
         let clauses = clauses(answer);
-        let known = clauses.iter().take_while(|clause| is_made_of(clause, &agents_text)).count();
+        let known =
+            clauses.iter().take_while(|clause| self.is_made_of(clause, &agents_text)).count();
         let (kept, cut) = clauses.split_at(known);
         let kept = kept.concat();
         if cut.is_empty() {
-            Choice::Whole
-        } else if makes_a_choice(&kept) && !self.could_reverse(&kept, cut) {
+            return Choice::Whole;
+        }
+        let has_second_thoughts = has_any(&Clause::new(&clauses[1..].concat()), SECOND_THOUGHTS);
+        if makes_a_choice(&kept) && !has_second_thoughts && !self.could_reverse(&kept, cut) {
             Choice::Start(kept.trim_end_matches(is_between_clauses).len())
         } else {
             Choice::Nothing
         }
     }
 
+    /// Whether each word and emoji of a clause is in the agent's text, or in a closed list.
+    fn is_made_of(&self, clause: &str, agents_text: &Clause) -> bool {
+        let is_known = |run: &str| {
+            if run.starts_with(is_unspaced) {
+                is_made_of_phrases(run, agents_text)
+            } else {
+                is_free(run) || agents_text.has_phrase(run) || self.has_longer_form(run)
+            }
+        };
+        clause.matches(is_emoji).all(|emoji| agents_text.as_str().contains(emoji))
+            && runs(Clause::new(clause).as_str()).all(is_known)
+    }
+
+    /// Whether a word of the options begins with this one, as "PostgreSQL" does with "postgres".
+    /// A plural counts as its singular.
+    fn has_longer_form(&self, word: &str) -> bool {
+        let start = word.strip_suffix('s').unwrap_or(word);
+        word.len() > 3 && self.words_of_options().iter().any(|it| it.starts_with(start))
+    }
+
     fn could_reverse(&self, kept: &str, cut: &[&str]) -> bool {
-        let has_second_thoughts = has_any(&Clause::new(&cut.concat()), SECOND_THOUGHTS);
         // A reason supports the choice, whatever it denies or names.
         let others = cut.iter().filter(|clause| !starts_with_any(clause, REASONS));
         let cut = Clause::new(&others.copied().collect::<String>());
@@ -59,8 +81,7 @@ impl Asked<'_> {
         let turns_to_yes = has_any(&kept, NEGATIONS) && has_any(&cut, YES);
         let overrules_an_opinion = has_any(&kept, OPINIONS) && has_any(&cut, CONTRASTS);
         let is_another_option = |word: &String| cut.has_phrase(word) && !kept.has_phrase(word);
-        has_second_thoughts
-            || turns_to_no
+        turns_to_no
             || turns_to_yes
             || overrules_an_opinion
             || self.words_of_options().iter().any(is_another_option)
@@ -99,22 +120,9 @@ fn makes_a_choice(kept: &str) -> bool {
     !kept.contains(['?', '？']) && !telling_words(kept).is_empty()
 }
 
-/// Whether each word and emoji of a clause is in the agent's text, or in a closed list.
-fn is_made_of(clause: &str, agents_text: &Clause) -> bool {
-    let is_plain = |c: char| c.is_ascii() || c.is_whitespace() || "’‘“”¿¡👍".contains(c);
-    let is_emoji =
-        |c: char| !(is_plain(c) || ends_a_clause(c) || c.is_alphanumeric() || is_unspaced(c));
-    let is_known = |run: &str| {
-        if run.starts_with(is_unspaced) {
-            return is_made_of_phrases(run, agents_text);
-        }
-        let other_number = run.strip_suffix('s').map_or_else(|| format!("{run}s"), str::to_owned);
-        is_free(run)
-            || agents_text.has_phrase(run)
-            || (run.len() > 3 && agents_text.has_phrase(&other_number))
-    };
-    clause.matches(is_emoji).all(|emoji| agents_text.as_str().contains(emoji))
-        && runs(Clause::new(clause).as_str()).all(is_known)
+fn is_emoji(c: char) -> bool {
+    let is_plain = c.is_ascii() || c.is_whitespace() || "’‘“”¿¡👍".contains(c) || ends_a_clause(c);
+    !is_plain && !c.is_alphanumeric() && !is_unspaced(c)
 }
 
 /// In a script without spaces, a run must be made of the agent's phrases. Single characters would
@@ -166,12 +174,19 @@ fn clauses(answer: &str) -> Vec<&str> {
     let mut start = 0;
     for (at, c) in answer.char_indices() {
         let end = at + c.len_utf8();
-        if end == answer.len() || is_end_of_clause(c, &answer[end..]) {
+        let rest = &answer[end..];
+        let opens_with_yes_or_no = c == ' ' && is_yes_or_no(&answer[..at]);
+        let lacks_its_comma = opens_with_yes_or_no && starts_with_any(rest, AFTER_YES_OR_NO);
+        if rest.is_empty() || lacks_its_comma || is_end_of_clause(c, rest) {
             clauses.push(&answer[start..end]);
             start = end;
         }
     }
     clauses
+}
+
+fn is_yes_or_no(word: &str) -> bool {
+    is_listed(YES, word) || is_listed("no nope nah", word)
 }
 
 fn is_end_of_clause(c: char, rest: &str) -> bool {

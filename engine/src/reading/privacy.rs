@@ -14,11 +14,11 @@ const SECRET: &str = "private secret confidential local";
 const PLAN: &str = "plan plans conversation discussion chat answers";
 const PRONOUNS: &str = "this it that anything any nothing none";
 /// A word stands alone if one of these follows it, and not a noun as in "this package".
-const NO_NOUNS: &str = "on to with in at of from outside anywhere publicly online public please \
-    pls yet for since because and so one is should must shouldnt mustnt cant";
+const NO_NOUNS: &str = "on to with in at of from outside anywhere publicly online public \
+    yet for since because and so one is should must shouldnt mustnt cant";
 const FIXED_PHRASES: &str = "between us, between you and me, off the record, under nda, \
-    eyes only, to yourself, not for publication, keep it private, keep this private, \
-    keep this off, off github, no pr comment, unter uns, entre nous, entre nosotros, между нами, \
+    eyes only, to yourself, to ourselves, not for publication, keep it private, keep this private, \
+    keep this off, keep it off, off github, no pr comment, unter uns, entre nous, entre nosotros, между нами, \
     请保密, ここだけの話";
 
 /// Words of which a text must have one to hold a session. An import parses no other prompt.
@@ -64,7 +64,8 @@ pub fn asks_not_to_publish(text: &str) -> bool {
 /// A request has a fixed phrase, or calls the plan secret, or has a negation and then a word for
 /// publishing the plan.
 fn is_request(clause: &Clause) -> bool {
-    let words = clause.words();
+    let mut words = clause.words();
+    words.retain(|word| !is_listed("please pls", word));
     let is_order_to_plan = matches!(words[..], ["plan", "the" | "a" | "an" | "how", ..]);
     let names_the_plan =
         words.iter().skip(usize::from(is_order_to_plan)).any(|word| is_listed(PLAN, word));

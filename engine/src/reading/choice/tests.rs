@@ -60,6 +60,7 @@ fn no_answer_is_cut_into_its_opposite() {
             ("Memory, hm, my boss wants Redis", None),
             ("Redis? Over my dead body", None),
             ("Redis is a nightmare", None),
+            ("Redis, hmm, Dana knows best", None),
             ("Redis. Scratch that, ask Dana", None),
         ],
     );
@@ -92,6 +93,25 @@ fn a_further_negation_does_not_reverse_a_no() {
             ("Yes, Dana doesn't trust it", None),
         ],
     );
+}
+
+#[test]
+fn an_opening_yes_or_no_needs_no_comma() {
+    assert_published(
+        "Shall I add an index?",
+        &[
+            ("yes that's what Dana wants", Some("yes …")),
+            ("no we owe Northwind a release", Some("no …")),
+            ("no clue", None),
+            ("yes to nothing Dana says", None),
+        ],
+    );
+}
+
+#[test]
+fn an_option_may_be_shortened_or_plural_and_a_word_of_the_plan_may_not() {
+    let cases = [("rabbit", Some("rabbit")), ("JWTs", Some("JWTs")), ("price", None)];
+    assert_published("RabbitMQ or JWT?", &cases);
 }
 
 #[test]
