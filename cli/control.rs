@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::engine::host::control::{MAX_FILE_MIB, Takedown};
 use crate::engine::host::deliver::Outcome;
 use crate::engine::host::view::Listed;
-use crate::engine::host::{DeliveryState, Engine};
+use crate::engine::host::{DeliveryState, Engine, Kind};
 use crate::engine::{Cause, Error, Result, file};
 use crate::term::{self, NOTE, paint, safe, say};
 use crate::{show, sync};
@@ -90,7 +90,7 @@ pub fn hold_off(engine: &Engine, ids: &[String]) -> Result<()> {
         return show::list(&items);
     }
     let mut held = engine.show(false, false)?.items;
-    held.retain(|item| item.state == DeliveryState::Held);
+    held.retain(|item| item.kind == Kind::Plan && item.state == DeliveryState::Held);
     if held.is_empty() {
         return say!("This branch's plans go out by themselves again.");
     }
@@ -160,6 +160,9 @@ pub fn drop(engine: &Engine, ids: &[String]) -> Result<()> {
         let comments = comments_of(&item);
         if !comments.is_empty() {
             print_remaining(&comments, &item.id)?;
+        }
+        if item.sent.contains_key(NOTES_SINK) {
+            say!("  Its note remains, which `plan-to-git retract {}` deletes.", item.id)?;
         }
     }
     Ok(())

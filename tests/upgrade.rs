@@ -1,6 +1,6 @@
 //! The files that earlier releases have left. The engine's own tests read those of format 3.
 
-mod format_1;
+pub mod format_1;
 mod format_2;
 
 use serde_json::{Value, json};

@@ -79,14 +79,19 @@ fn no_comment_plugin_notice_or_why_has_more() {
 }
 
 #[test]
-fn a_note_has_no_more_and_retract_says_how_to_get_it_off_the_remote() {
-    let shop = Workshop::inline();
-    shop.user_config("[pipeline]\ndelivery = 'inline'\nsinks = ['notes']");
-    carry_out(&mut plan_with_answers(Agent::Claude, &shop));
-    shop.settle();
-    assert_has_only_the_choices(&shop.git("notes --ref plans show"));
-    let said = shop.run(&format!("retract {}", shop.id_of("Cache prices"))).ok();
-    assert!(said.contains("git push origin refs/notes/plans") && !said.contains("Mail"), "{said}");
+fn a_note_has_no_more_and_can_be_retracted_and_written_again() {
+    for sinks in ["'notes'", "'github', 'notes'"] {
+        let shop = Workshop::inline();
+        shop.user_config(&format!("[pipeline]\ndelivery = 'inline'\nsinks = [{sinks}]"));
+        carry_out(&mut plan_with_answers(Agent::Claude, &shop));
+        shop.settle();
+        let id = shop.id_of("Cache prices");
+        let said = shop.run(&format!("retract {id}")).ok();
+        assert!(said.contains("git push origin refs/notes/plans"), "{said}");
+        shop.run(&format!("sync {id}")).ok();
+        assert_has_only_the_choices(&shop.git("notes --ref plans show"));
+        assert!(shop.run(&format!("drop {id}")).ok().contains("Its note remains"));
+    }
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use super::agents::{Agent, Session};
 use crate::common::workshop::*;
+use crate::upgrade::format_1::clone_of_0_1;
 
 const NAME: &str = "Northwind";
 
@@ -89,6 +90,36 @@ fn editing_a_plan_that_was_cut_in_the_browser_does_not_undo_the_cut() {
     let edit = format!("edit {}", shop.id_of("Cache prices"));
     shop.with("EDITOR", "sed -i.bak s/hourly/daily/").run(&edit).ok();
     assert_eq!(shop.posted(NAME), [0; 0]);
+    shop.with("EDITOR", format!("sed -i.bak /{NAME}/d")).run(&edit).ok();
+    shop.run(&format!("sync {}", shop.id_of("Cache prices"))).ok();
+    assert_eq!([NAME, "daily"].map(|text| shop.hub.count(text)), [0, 1]);
+}
+
+#[test]
+fn retract_deletes_the_first_part_of_a_plan_that_0_1_never_finished() {
+    let (hub, sandbox) = clone_of_0_1();
+    let state =
+        sandbox.read(".agent-plan.json").replace(r#""2027-01-02T20:37:14.449177991Z""#, "null");
+    sandbox.write(".agent-plan.json", state);
+    let last = hub.comments().pop().unwrap();
+    let first_part = " part 1 0.0.0.0.0 44.0.a8.579bd712ab0659fa.9c955e191936bd3a -->";
+    hub.edit_comment(last.id, &last.body.replace(" -->", first_part));
+    assert_eq!(hub.count("Add an index"), 1);
+    sandbox.run(&format!("retract {}", sandbox.id_of("Index the orders"))).ok();
+    assert_eq!(hub.count("Add an index"), 0);
+}
+
+#[test]
+fn a_landed_plan_still_goes_to_a_pull_request_that_is_named() {
+    let shop = Workshop::inline();
+    Codex::new(&shop, 1).draft(CACHE).accept(editing(CACHE_FILES));
+    shop.commit_all("Cache prices");
+    shop.push();
+    let pr = shop.by_hand("topic", &["README.md"], "Start");
+    shop.git("checkout main");
+    assert_eq!(shop.posted(HOURLY), [0; 0]);
+    shop.run(&format!("sync {} --pr {pr}", shop.id_of("Cache prices"))).ok();
+    assert_eq!(shop.posted(HOURLY), [pr]);
 }
 
 #[test]

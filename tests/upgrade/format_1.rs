@@ -14,7 +14,7 @@ const ROOT_FILE: &str = ".agent-plan.json";
 const COPY: &str = ".git/plan-to-git/last-good.json";
 
 /// A clone as 0.1.0 has left it.
-fn clone_of_0_1() -> (Hub, Sandbox) {
+pub fn clone_of_0_1() -> (Hub, Sandbox) {
     let sandbox = Sandbox::unborn().with("PLAN_TO_GIT_SETTLE_MS", 100);
     let back_then = sandbox.with("GIT_COMMITTER_DATE", "2027-01-01T00:00:00Z");
     back_then.commit();

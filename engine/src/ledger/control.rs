@@ -13,7 +13,7 @@ use super::hold::Hold;
 use super::item::{Body, Edit, Item, Occasion, short_id};
 use super::next::Policy;
 use super::outbox::Publication;
-use super::placement::{Clue, GitLocation};
+use super::placement::{Clue, GitLocation, Progress};
 use super::plan::Plan;
 use super::text::Text;
 use super::verdict::Signal;
@@ -70,7 +70,8 @@ impl Ledger {
             decision.holds.retain(|hold| *hold == Hold::Retracted);
             decision.cancel_owed();
         }
-        if is_pinned {
+        // Work that came to the default branch without a pull request keeps its commit, for notes.
+        if is_pinned || (plan.progress() == Progress::Landed && here.is_trunk) {
             return Ok(());
         }
         let unsent = if plan.is_at(here) { None } else { plan.split_off_unsent() };

@@ -13,8 +13,8 @@ impl Engine {
         };
         self.all_sinks().iter().any(|active| {
             let Ok(sink) = &active.sink else { return false };
-            let publications = item.publications().iter().filter(|it| it.sink() == active.name);
-            publications.into_iter().any(|publication| {
+            let mut publications = item.publications().iter().filter(|it| it.sink() == active.name);
+            publications.any(|publication| {
                 sink.find(publication.target(), publication.keys()).is_ok()
                     && was_cut(&**sink, plan, item, publication)
             })

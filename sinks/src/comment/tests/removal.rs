@@ -25,6 +25,22 @@ fn edited(bodies: &[String], comment: usize, old: &str, new: &str) -> Vec<String
 }
 
 #[test]
+fn a_decision_is_cut_only_if_words_of_it_are_gone() {
+    let pairs = [
+        ("Ask @bob about `Vec<Price>`, or see [the notes](docs/a.md)?", "#12, **both** …"),
+        ("Which one?\n\n1. Redis\n2. <b>Memory</b> | disk", "[REDACTED:token] for Initech"),
+    ];
+    let entry = entry(PLAN, json!({"decisions": decisions(&pairs)}));
+    let cuts = |body: &str| {
+        let decisions = entry.decisions.iter();
+        Vec::from_iter(decisions.map(|it| was_decision_cut([body], &["0a1b".into()], it)))
+    };
+    let body = body(&entry, &Dialect::default());
+    assert_eq!(cuts(&body), [false, false]);
+    assert_eq!(cuts(&body.replace("Initech", "a customer")), [false, true]);
+}
+
+#[test]
 fn a_word_a_number_or_an_address_is_missed_in_the_comments_of_earlier_releases() {
     for bodies in [posted_by_0_1(), posted_by_0_2()] {
         let [cache, audit] = [0, 1].map(|marker| key_at(&bodies, 0, marker));
