@@ -18,8 +18,8 @@ const NO_NOUNS: &str = "on to with in at of from outside anywhere publicly onlin
     yet for since because and so one is should must shouldnt mustnt cant";
 const FIXED_PHRASES: &str = "between us, between you and me, off the record, under nda, \
     eyes only, to yourself, to ourselves, not for publication, keep it private, keep this private, \
-    keep this off, keep it off, off github, no pr comment, unter uns, entre nous, entre nosotros, между нами, \
-    请保密, ここだけの話";
+    keep this off, keep it off, off github, no pr comment, unter uns, entre nous, \
+    entre nosotros, между нами, 请保密, ここだけの話";
 
 /// Words of which a text must have one to hold a session. An import parses no other prompt.
 pub fn privacy_cues() -> Vec<&'static str> {
