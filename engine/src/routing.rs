@@ -136,7 +136,7 @@ impl Router<'_> {
             return Ok(());
         }
         let history = History::of(self.repo, &refs, &plans, &self.ledger.line_hasher(), self.now)?;
-        let branches = Branches::of(&history.graph, self.now);
+        let branches = Branches::of(&history);
         let matches = matching::match_commits(&self.ledger, &plans, &branches, self.plan_files);
         let placer = Placer {
             repo: self.repo,

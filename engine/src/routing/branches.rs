@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::history::History;
 use crate::git::graph::{Commit, Graph, Tips};
 use crate::ledger::GitLocation;
 
@@ -20,7 +21,7 @@ pub struct Branches<'a> {
     in_trunks: HashSet<&'a str>,
     /// Those that were made on a trunk, and not merged into it.
     made_on_trunks: HashSet<&'a str>,
-    now: Timestamp,
+    history: &'a History,
 }
 
 pub struct Branch<'a> {
@@ -40,7 +41,8 @@ pub struct BranchCopy<'a> {
 }
 
 impl<'a> Branches<'a> {
-    pub fn of(graph: &'a Graph, now: Timestamp) -> Self {
+    pub fn of(history: &'a History) -> Self {
+        let graph = &history.graph;
         let trunks = graph.branches.iter().filter(|(name, _)| graph.trunks.contains(name));
         let trunks: Vec<_> =
             trunks.filter_map(|(name, tips)| Some((name, projects_tip(tips)?))).collect();
@@ -56,7 +58,7 @@ impl<'a> Branches<'a> {
             made_on_trunks: first_parents.map(|commit| commit.id.as_str()).collect(),
             bases,
             landed_ids,
-            now,
+            history,
         };
         branches.all =
             graph.branches.iter().filter_map(|(name, tips)| branches.read(name, tips)).collect();
@@ -96,8 +98,9 @@ impl<'a> Branches<'a> {
 
     /// The test for commits that were made after a location was noted.
     pub fn since(&self, location: &'a GitLocation) -> Since<'a> {
-        let known = self.graph.reachable(location.commit.as_deref());
-        Since { second: plausible(location.since, self.now).as_second(), known }
+        let just_before = self.history.just_before.get(&location.since).into_iter().flatten();
+        let known = self.graph.reachable(just_before.chain(&location.commit).map(String::as_str));
+        Since { second: plausible(location.since, self.history.now).as_second(), known }
     }
 
     /// `None` if it has no recent commit of its own.

@@ -4,11 +4,11 @@
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
+use super::history::commits_just_before;
 use super::placement::Placer;
 use super::renames::current_name;
 use crate::Result;
 use crate::git::graph::Commit;
-use crate::git::reflogs::Reflogs;
 use crate::ledger::{Binding, Clue, GitLocation, Item, Plan, Progress, Route};
 use crate::reading::{Mentions, are_foreign, echoes, paths};
 
@@ -68,10 +68,8 @@ impl<'a> Placer<'a> {
         let since = self.branches.since(origin);
         let graph = self.branches.graph;
         let at_visit = graph.reachable(visit.commit.as_deref());
-        let tree = self.repo.work_tree(visit.work_tree.as_deref());
-        let log = tree.filter(|_| visit.work_tree == origin.work_tree).zip(visit.head_log_bytes);
         let just_before =
-            log.map(|(tree, bytes)| Reflogs::commits_just_before(&tree, visit.since, bytes));
+            commits_just_before(self.repo, visit).filter(|_| visit.work_tree == origin.work_tree);
         let is_before = |commit: &Commit| match commit.committed.cmp(&visit.since.as_second()) {
             Ordering::Less => true,
             Ordering::Equal => just_before.as_ref().is_none_or(|it| it.contains(&commit.id)),

@@ -1,6 +1,6 @@
 //! The recent commits, with what each does to the files of some plans' work.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use jiff::Timestamp;
 
@@ -8,7 +8,8 @@ use super::branches::{Branches, Since, plausible};
 use crate::git::Repo;
 use crate::git::graph::{Commit, Graph, Refs};
 use crate::git::patch::FilePatch;
-use crate::ledger::{Changes, Clue, LineHash, LineHasher, Lines, Plan, Share};
+use crate::git::reflogs::Reflogs;
+use crate::ledger::{Changes, Clue, GitLocation, LineHash, LineHasher, Lines, Plan, Share};
 use crate::{PullRequest, Result};
 
 /// A file of the work may have been renamed. So many of the newest new files are searched for it.
@@ -18,7 +19,9 @@ pub struct History {
     pub(super) graph: Graph,
     /// By commit: the lines that it changes in each file.
     lines: HashMap<String, Vec<(String, Vec<LineHash>)>>,
-    now: Timestamp,
+    /// For the moment at which a plan or its work began: the commits from earlier in that second.
+    pub(super) just_before: HashMap<Timestamp, HashSet<String>>,
+    pub(super) now: Timestamp,
 }
 
 /// What a pull request has of a plan's work.
@@ -61,7 +64,17 @@ impl History {
                 patch.into_iter().map(|(path, file)| (path, hashes(&file))).collect(),
             );
         }
-        Ok(Self { graph, lines, now })
+        let mut just_before = HashMap::new();
+        let seconds: HashSet<_> = commits.iter().map(|commit| commit.committed).collect();
+        for location in plans.iter().flat_map(|plan| [plan.origin(), plan.start_of_work()]) {
+            if seconds.contains(&location.since.as_second()) {
+                just_before.insert(
+                    location.since,
+                    commits_just_before(repo, location).unwrap_or_default(),
+                );
+            }
+        }
+        Ok(Self { graph, lines, just_before, now })
     }
 
     /// What these commits, oldest first, have changed since a plan's work began.
@@ -90,7 +103,7 @@ impl History {
 
     /// Judges a pull request from a branch by its own changes.
     pub fn work_in(&self, plan: &Plan, pull: &PullRequest, branch: &str) -> PullWork {
-        let branches = Branches::of(&self.graph, self.now);
+        let branches = Branches::of(self);
         let Some(head) = self.head_of(pull, branch, &branches) else { return PullWork::default() };
         let base = pull.base.as_ref().and_then(|base| self.graph.branches.get(base));
         let commits = match base.filter(|_| !pull.is_closed) {
@@ -148,6 +161,12 @@ impl History {
         pushed
             .or_else(|| self.graph.branches.get(branch)?.remote.values().next().map(String::as_str))
     }
+}
+
+/// Git dates commits by the second. These came earlier in a location's second, if that is known.
+pub(super) fn commits_just_before(repo: &Repo, location: &GitLocation) -> Option<HashSet<String>> {
+    let tree = repo.work_tree(location.work_tree.as_deref())?;
+    Some(Reflogs::commits_just_before(&tree, location.since, location.head_log_bytes?))
 }
 
 /// Whether a branch with this share of a plan's lines holds its work.

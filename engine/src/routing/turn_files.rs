@@ -9,7 +9,7 @@ use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::history::hashed;
+use super::history::{commits_just_before, hashed};
 use crate::git::Repo;
 use crate::git::graph::{Commit, Graph};
 use crate::git::patch::FilePatch;
@@ -209,18 +209,10 @@ impl TreeReader<'_> {
         let made_here: HashSet<_> = lines.filter(|it| it.is_made_here).map(|it| &it.id).collect();
         let mut commits = graph.newest_first();
         commits.retain(|commit| made_here.contains(&commit.id) || logged.contains(&commit.id));
-        let earlier = self.commits_just_before(turn.earliest());
+        let earlier = commits_just_before(self.repo, turn.earliest()).unwrap_or_default();
         commits.retain(|commit| !earlier.contains(&commit.id));
         commits.reverse();
         commits
-    }
-
-    fn commits_just_before(&self, location: &GitLocation) -> HashSet<String> {
-        let tree = self.tree.filter(|_| location.work_tree.as_deref() == self.id);
-        let Some((tree, log_bytes)) = tree.zip(location.head_log_bytes) else {
-            return HashSet::new();
-        };
-        Reflogs::commits_just_before(tree, location.since, log_bytes)
     }
 
     /// The turn's lines in these commits. `head` has them checked out, or else they were left behind.
@@ -255,9 +247,11 @@ impl TreeReader<'_> {
             since_start = self.repo.patch_since(start, Some(head), &paths)?;
         }
         let at_end = graph.reachable(turn.end_location().and_then(|end| end.commit.as_deref()));
-        let just_before_start = self.commits_just_before(&turn.start);
-        let just_before_end =
-            turn.end_location().map(|end| self.commits_just_before(end)).unwrap_or_default();
+        let just_before_start = commits_just_before(self.repo, &turn.start).unwrap_or_default();
+        let just_before_end = turn
+            .end_location()
+            .and_then(|end| commits_just_before(self.repo, end))
+            .unwrap_or_default();
         let mut files = BTreeMap::new();
         for (path, start) in starts {
             let at_start = graph.reachable(start.commit.as_deref());

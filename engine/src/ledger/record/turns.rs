@@ -41,8 +41,10 @@ impl Recorder<'_> {
         let plan = &mut self.ledger.plans[slot.plan];
         if let Some(since) = current.step.happened_at.filter(|&since| since < start.since) {
             // HEAD may have moved on by now, so only an older record of it will do.
-            let was_before = plan.origin.since <= since;
-            start.commit = if was_before { plan.origin.commit.clone() } else { None };
+            let earlier = Some(&plan.origin)
+                .filter(|it| it.since <= since && it.work_tree == start.work_tree);
+            start.commit = earlier.and_then(|it| it.commit.clone());
+            start.head_log_bytes = earlier.and_then(|it| it.head_log_bytes);
             start.since = since;
         }
         plan.work.forget_open_turn(&current.steps.session);
