@@ -26,7 +26,9 @@ pub struct Cli {
     pub command: Command,
 }
 
+// Only the arguments of the command that is run are built, which every hook would notice.
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Add the hook to your agents' settings
     #[command(after_help = "\

@@ -1,6 +1,7 @@
 //! `import` and its short forms.
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use std::io::{self, IsTerminal};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::args::Import;
 use crate::engine::Result;
@@ -11,6 +12,7 @@ use crate::term::{self, count, say};
 use crate::{show, sync};
 
 const MAX_WARNINGS: usize = 10;
+const FILES_PER_UPDATE: usize = 50;
 
 /// False if the sync that follows failed.
 pub fn import(engine: &Engine, source: &str, args: &Import) -> Result<bool> {
@@ -49,14 +51,18 @@ pub fn import(engine: &Engine, source: &str, args: &Import) -> Result<bool> {
 }
 
 fn read(engine: &Engine, source: &str, args: &Import) -> Result<Report> {
-    // It draws nothing unless stderr is a terminal.
-    let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
-    if let Ok(style) = ProgressStyle::with_template("Reading sessions {bar:30} {pos}/{len}") {
-        bar.set_style(style);
-    }
+    let is_watched = io::stderr().is_terminal();
+    let count = AtomicUsize::new(0);
     let progress = &|total: usize| {
-        bar.set_length(total as u64);
-        bar.inc(1);
+        let done = 1 + count.fetch_add(1, Ordering::Relaxed);
+        if is_watched && done.is_multiple_of(FILES_PER_UPDATE) {
+            term::status(format_args!("Reading sessions: {done} of {total}"));
+        }
     };
-    engine.import(source, &Options { decisions: args.decisions, dry_run: args.dry_run, progress })
+    let report = engine
+        .import(source, &Options { decisions: args.decisions, dry_run: args.dry_run, progress });
+    if is_watched {
+        term::status("");
+    }
+    report
 }

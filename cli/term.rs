@@ -87,6 +87,11 @@ pub fn aside(text: impl Display) {
     let _ = anstream::stderr().write_all(styled_line(text).as_bytes());
 }
 
+/// Overwrites the terminal's last line, on stderr.
+pub fn status(text: impl Display) {
+    let _ = io::stderr().write_all(format!("\r{:60}\r", text.to_string()).as_bytes());
+}
+
 pub fn error(error: &Error) {
     aside(format_args!("{} {}", paint(BAD.bold(), "error:"), explained(error, 2)));
 }

@@ -232,3 +232,16 @@ fn session_ids_code_test_verdicts_and_versions_stay() {
         "Use a fixed seed for the RGB/YUV420 test.",
     ]);
 }
+
+#[test]
+fn in_a_large_repository_a_hook_knows_the_env_files_that_the_last_delivery_found() {
+    let sandbox = Sandbox::offline();
+    for number in 0..1100 {
+        std::fs::create_dir_all(sandbox.dir.join(format!("packages/p{number:04}"))).unwrap();
+    }
+    sandbox.write("packages/p1099/.env", "SECRET=quince77jelly");
+    sandbox.propose("s", "# Tidy the build");
+    sandbox.run("sync").ok();
+    sandbox.propose("t", "# Log in with quince77jelly");
+    assert!(sandbox.state().contains("Log in with [REDACTED"));
+}

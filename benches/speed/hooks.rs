@@ -40,13 +40,7 @@ pub fn beside_stored_plans(scale: usize) -> Result {
 pub fn in_large_repositories(scale: usize) -> Result {
     let scene = Scene::new()?;
     let files = 100_000 * scale;
-    for number in 0..files {
-        let folder = scene.repo.join(format!("src/package{}", number / 100));
-        fs::create_dir_all(&folder)?;
-        fs::write(folder.join(format!("file{number}.rs")), "")?;
-    }
-    scene.git("add -A")?;
-    scene.git("commit -m files")?;
+    scene.add_files(files)?;
     add_branches(&scene, 200)?;
     let setting = format!("{files} files and 200 branches");
     idle_beside_work(&scene, &setting)?;

@@ -9,6 +9,7 @@ mod hooks;
 mod inputs;
 mod stopwatch;
 mod why;
+mod work;
 
 use std::path::Path;
 
@@ -31,9 +32,10 @@ fn main() -> Result {
     let scale = std::env::var("SCALE").map_or(Ok(1), |scale| scale.parse())?;
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
     println!("| Case | Ours, ms | Baseline, ms | Ratio |\n|---|--:|--:|--:|");
-    let groups: [(&str, Group); 10] = [
+    let groups: [(&str, Group); 11] = [
         ("hook", hooks::beside_stored_plans),
         ("repository", hooks::in_large_repositories),
+        ("work", work::all),
         ("watcher", hooks::look_ups),
         ("agents", agents::idle),
         ("transcript", transcript),

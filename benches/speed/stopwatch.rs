@@ -40,6 +40,17 @@ impl Scene {
         time(self.command("git").args(args.split(' '))).map(drop)
     }
 
+    /// Commits so many empty files, a hundred to a folder.
+    pub fn add_files(&self, count: usize) -> Result {
+        for number in 0..count {
+            let path = self.repo.join(file_name(number));
+            path.parent().map(fs::create_dir_all).transpose()?;
+            fs::write(path, "")?;
+        }
+        self.git("add -A")?;
+        self.git("commit -m files")
+    }
+
     pub fn home(&self) -> &Path {
         self.folder.path()
     }
@@ -125,6 +136,10 @@ impl Scene {
             String::from_utf8(output.stderr)?.lines().last().unwrap_or_default().parse()?;
         Ok(kilobytes / 1000.0)
     }
+}
+
+pub fn file_name(number: usize) -> String {
+    format!("src/package{}/file{number}.rs", number / 100)
 }
 
 /// A bare name would make the baseline start more slowly than our binary does.

@@ -64,6 +64,13 @@ pub struct Context {
 }
 
 impl Context {
+    /// A folder in the git directory for files that save a plugin time. Keep no plan's text there.
+    /// `None` until a hook has run in this repository.
+    pub fn cache_dir(&self) -> Option<PathBuf> {
+        let side_dir = self.remotes.repo()?.side_dir();
+        side_dir.is_dir().then(|| side_dir.join("cache"))
+    }
+
     /// Whether a repository's file gave this setting, named as in `origins`.
     pub fn is_from_repository(&self, setting: &str) -> bool {
         let origin = self.origins.get(setting).and_then(|origin| origin.rsplit_once(':'));

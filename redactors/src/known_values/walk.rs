@@ -4,10 +4,12 @@ use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use plan_to_git_engine::Context;
+use plan_to_git_engine::{Context, file};
 
 /// How many entries a hook lists in subfolders, which takes a few milliseconds.
 const NEARBY_ENTRIES: usize = 10_000;
+/// The same in a larger repository, where it also has the list from the last whole walk.
+const NEARBY_ENTRIES_WITH_LIST: usize = 500;
 /// Opening a folder costs about as much as listing this many entries.
 const ENTRIES_PER_FOLDER: usize = 10;
 /// And reading a `.env` file, this many.
@@ -26,16 +28,35 @@ pub struct EnvFiles {
     pub files: BTreeSet<PathBuf>,
     /// Whether every folder was listed.
     pub is_complete: bool,
+    entries: usize,
 }
 
 /// The files that can be found while the agent waits, nearest to the root first.
 pub fn nearby(context: &Context) -> EnvFiles {
-    walk(context, NEARBY_ENTRIES)
+    let list = list_path(context).and_then(|path| fs::read_to_string(path).ok());
+    let Some(list) = list else { return walk(context, NEARBY_ENTRIES) };
+    let mut found = walk(context, NEARBY_ENTRIES_WITH_LIST);
+    found.files.extend(list.split_terminator('\0').map(PathBuf::from));
+    found
 }
 
-/// The files of all work trees, at any depth.
+/// The files of all work trees, at any depth. In a large repository, their paths are kept for hooks.
 pub fn everywhere(context: &Context) -> EnvFiles {
-    walk(context, usize::MAX)
+    let found = walk(context, usize::MAX);
+    let Some(path) = list_path(context) else { return found };
+    // Without the list, a hook only takes longer.
+    if found.entries > NEARBY_ENTRIES {
+        let files = found.files.iter().take(NEARBY_ENTRIES / ENTRIES_PER_FILE);
+        let list: String = files.map(|file| format!("{}\0", file.display())).collect();
+        let _ = file::replace(&path, list.as_bytes());
+    } else {
+        let _ = fs::remove_file(path);
+    }
+    found
+}
+
+fn list_path(context: &Context) -> Option<PathBuf> {
+    Some(context.cache_dir()?.join("env-files"))
 }
 
 fn walk(context: &Context, max_entries: usize) -> EnvFiles {
@@ -43,7 +64,11 @@ fn walk(context: &Context, max_entries: usize) -> EnvFiles {
     let cwd = &context.env.cwd;
     let Some(root) = &context.root else {
         walk.list(cwd);
-        return EnvFiles { files: walk.files, is_complete: !walk.has_cut_a_folder };
+        return EnvFiles {
+            files: walk.files,
+            is_complete: !walk.has_cut_a_folder,
+            entries: walk.entries,
+        };
     };
     // These are listed whatever the limit: the roots, and the way down to the current folder.
     let in_root = walk.list(root);
@@ -64,7 +89,11 @@ fn walk(context: &Context, max_entries: usize) -> EnvFiles {
         }
     }
     let has_folders_left = trees.iter_mut().any(|queue| queue.next().is_some());
-    EnvFiles { files: walk.files, is_complete: !has_folders_left && !walk.has_cut_a_folder }
+    EnvFiles {
+        files: walk.files,
+        is_complete: !has_folders_left && !walk.has_cut_a_folder,
+        entries: walk.entries,
+    }
 }
 
 /// The folders of one work tree that are still to be listed.

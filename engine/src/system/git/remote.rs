@@ -26,6 +26,10 @@ impl Remotes {
         Self { repo: None, cache: Arc::new(Ok(remotes).into()) }
     }
 
+    pub(crate) fn repo(&self) -> Option<&Repo> {
+        self.repo.as_ref()
+    }
+
     /// The remotes, sorted by name. It may start git, so a hook should not wait for it.
     pub fn get(&self) -> Result<&[NamedRemote]> {
         let read = || self.repo.as_ref().map_or(Ok(Vec::new()), Repo::named_remotes);
