@@ -2,10 +2,12 @@
 //! as JSON.
 //!
 //! A change to those types is a change of format, unless it only adds a field with a default. The
-//! files in `tests/upgrade/` pin each released format.
+//! files in `tests/upgrade/` pin each released format, and `format/tests.rs` says how to renew them.
 
 mod format_1;
 mod format_2;
+#[cfg(test)]
+mod tests;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
