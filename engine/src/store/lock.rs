@@ -42,7 +42,7 @@ impl Lock {
         }
     }
 
-    /// Waits for the lock, unless another process is waiting already. That one has yet to look at
+    /// Waits for the lock, unless another process is waiting already. That process has yet to read
     /// the state, so it will do our work too.
     pub fn wait_alone(path: &Path) -> Result<Option<Self>> {
         let Some(_seat) = Self::attempt(&path.with_added_extension("next"))? else {

@@ -25,6 +25,14 @@ pub struct EventLocator<'a> {
     stale_branches: HashMap<(PathBuf, Option<String>), bool>,
 }
 
+struct LocatedStep {
+    kind: StepKind,
+    plan_mode: bool,
+    at: Timestamp,
+    /// `None` on a branch that has been deleted.
+    location: Option<GitLocation>,
+}
+
 impl<'a> EventLocator<'a> {
     pub fn new(reflogs: &'a Reflogs, here: &'a GitLocation) -> Self {
         let trunks = reflogs.repo.trunks();
@@ -61,32 +69,15 @@ impl<'a> EventLocator<'a> {
         unplaced: Vec<(EventOrigin, StepKind)>,
         standing: &HashSet<String>,
     ) -> Vec<Step> {
-        let mut located: Vec<(Option<GitLocation>, Timestamp, bool, StepKind)> = Vec::new();
-        for (origin, kind) in unplaced {
-            let mut location = self.locate(&origin, origin.at);
-            located.push((location.clone(), origin.at, origin.plan_mode, kind));
-            // Of further turns, only those on another branch tell anything.
-            for &at in &origin.repeats {
-                let next = self.locate(&origin, at);
-                if next.as_ref().map(|it| &it.branch) != location.as_ref().map(|it| &it.branch) {
-                    located.push((
-                        next.clone(),
-                        at,
-                        origin.plan_mode,
-                        StepKind::TurnEnd { used_tools: true },
-                    ));
-                }
-                location = next;
-            }
-        }
-        let is_here = |location: &Option<GitLocation>| {
-            location.as_ref().is_some_and(|it| it.is_at(self.here))
-        };
-        let last_here = located.iter().rposition(|(location, ..)| is_here(location));
+        let located = self.locate_steps(unplaced);
+        let is_here =
+            |step: &LocatedStep| step.location.as_ref().is_some_and(|it| it.is_at(self.here));
+        let last_here = located.iter().rposition(is_here);
 
         let mut steps = Vec::new();
         let mut has_passed_deleted_branch = false;
-        for (position, (location, at, plan_mode, kind)) in located.into_iter().enumerate() {
+        for (position, step) in located.into_iter().enumerate() {
+            let LocatedStep { kind, plan_mode, at, location } = step;
             let comes_here = last_here.is_some_and(|last| position <= last);
             let is_nearby =
                 location.as_ref().is_some_and(|it| comes_here || self.is_starting_point(it));
@@ -114,6 +105,30 @@ impl<'a> EventLocator<'a> {
         steps
     }
 
+    fn locate_steps(&mut self, unplaced: Vec<(EventOrigin, StepKind)>) -> Vec<LocatedStep> {
+        let mut located = Vec::new();
+        for (origin, kind) in unplaced {
+            let plan_mode = origin.plan_mode;
+            let mut location = self.locate(&origin, origin.at);
+            located.push(LocatedStep {
+                kind,
+                plan_mode,
+                at: origin.at,
+                location: location.clone(),
+            });
+            // Of further turns, only those on another branch tell anything.
+            for &at in &origin.repeats {
+                let next = self.locate(&origin, at);
+                if next.as_ref().map(|it| &it.branch) != location.as_ref().map(|it| &it.branch) {
+                    let kind = StepKind::TurnEnd { used_tools: true };
+                    located.push(LocatedStep { kind, plan_mode, at, location: next.clone() });
+                }
+                location = next;
+            }
+        }
+        located
+    }
+
     /// Whether people plan there and branch afterwards.
     fn is_starting_point(&self, location: &GitLocation) -> bool {
         let is_recorded = location.commit.is_some();
@@ -128,12 +143,10 @@ impl<'a> EventLocator<'a> {
             return if is_stale { None } else { self.as_recorded(origin, at) };
         };
         let is_ours = tree.common_dir == self.reflogs.repo.common_dir;
-        let reflogs = match is_ours {
-            true => self.reflogs,
-            false => self
-                .clones
-                .entry(tree.common_dir.clone())
-                .or_insert_with(|| Reflogs::new(tree.clone())),
+        let reflogs = if is_ours {
+            self.reflogs
+        } else {
+            self.clones.entry(tree.common_dir.clone()).or_insert_with(|| Reflogs::new(tree.clone()))
         };
         let work_tree = tree.work_tree_id();
         let (branch, commit) = match reflogs.head_at(tree, at, origin.branch.as_deref()) {
