@@ -6,7 +6,7 @@
 use std::fs::File;
 
 use jiff::{SignedDuration, Timestamp};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::assert_lists;
 use crate::common::hub::{Client, Hub, VIEWER};
@@ -186,6 +186,25 @@ fn waiting_plans_go_with_their_work_and_with_only_the_agents_words() {
 }
 
 #[test]
+fn an_answer_in_the_users_own_words_that_was_owed_makes_no_empty_comment() {
+    let shop = clone_of_0_2();
+    let mut state: Value = serde_json::from_str(&shop.state()).unwrap();
+    let plans = state["ledger"]["plans"].as_array_mut().unwrap();
+    let plan = plans.iter_mut().find(|it| it.to_string().contains("Which format?")).unwrap();
+    let decision = &mut plan["items"][0];
+    decision["body"]["text"]["text"] = "Ask Contoso".into();
+    decision["publications"][0]["state"] = "owed".into();
+    decision["publications"][0]["messages"] = json!([]);
+    decision["publications"][0]["keys"] = json!([]);
+    shop.write(".git/.agent-plan.json", state.to_string());
+    let on_feature = || shop.hub.comments().iter().filter(|comment| comment.pr == 1).count();
+    let before = on_feature();
+    upgrade(&shop);
+    assert_eq!(on_feature(), before);
+    assert!(!shop.state().contains("\"owed\""));
+}
+
+#[test]
 fn a_plan_whose_work_was_thrown_away_is_held_though_one_of_its_files_has_changed() {
     let shop = clone_of_0_2();
     shop.git("checkout .");
@@ -196,11 +215,23 @@ fn a_plan_whose_work_was_thrown_away_is_held_though_one_of_its_files_has_changed
 }
 
 #[test]
+fn a_default_branch_with_a_name_of_its_own_is_a_trunk() {
+    let shop = clone_of_0_2();
+    shop.git("update-ref refs/remotes/origin/held main");
+    shop.git("symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/held");
+    shop.git("checkout held");
+    shop.run("hold --off").ok();
+    shop.hub.add_pr("held");
+    assert_eq!(shop.posted("Raise the limits"), [0; 0]);
+    assert_eq!(shop.plan("Raise the limits")["state"], "queued");
+}
+
+#[test]
 fn sessions_go_on_where_they_were() {
     let shop = clone_of_0_2();
     upgrade(&shop);
     let claude = |session: &str, event: &str, prompt: &str| {
-        let payload = serde_json::json!({
+        let payload = json!({
             "hook_event_name": event, "session_id": session, "prompt": prompt,
             "transcript_path": shop.write(shop.home.join(".claude/projects/shop/s.jsonl"), ""),
         });

@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Ledger, Plan, Publication, SessionSteps};
 use crate::Trunks;
+use crate::reading::Choice;
 
 pub const VERSION: u64 = 3;
 
@@ -110,13 +111,18 @@ fn complete_plan(plan: &mut Plan) {
     // Routing corrects this for a default branch with a name of its own.
     plan.origin.is_trunk =
         plan.origin.branch.as_ref().is_some_and(|branch| Trunks::default().contains(branch));
-    for item in &mut plan.items {
+    for item in &plan.items {
         plan.sessions.entry(item.session.clone()).or_default();
-        // An answer that stands whole on a pull request stays so if its comment is posted anew.
-        let is_on_pull_request =
-            |it: &Publication| !it.target.is_empty() && !it.messages.is_empty();
-        if item.is_pinned() && item.publications.iter().any(is_on_pull_request) {
-            item.publish_whole_answer();
+    }
+    let version = plan.latest().cloned();
+    for decision in plan.items.iter_mut().filter(|item| !item.is_version()) {
+        let has_comment = |it: &Publication| !it.target.is_empty() && !it.messages.is_empty();
+        if decision.is_pinned() && decision.publications.iter().any(has_comment) {
+            // It stands whole on a pull request, and stays so if its comment is posted anew.
+            decision.publish_whole_answer();
+        } else if decision.choice(version.as_ref()) == Choice::Nothing {
+            // It stays local now, so its comment would be empty.
+            decision.cancel_owed();
         }
     }
 }
