@@ -208,7 +208,8 @@ fn a_branch_that_is_made_anew_within_the_second_does_not_keep_the_old_plan() {
         for command in commands {
             same_second.git(command);
         }
-        sandbox.edit(&["mail.rs"]);
+        // Other work in the same file, so that only the reflog tells the two branches apart.
+        sandbox.edit(&["cache.rs"]);
         same_second.commit_all("Fix the footer");
         assert!(sandbox.run("sync").ok().starts_with("Nothing to post."), "{commands:?}");
         assert_eq!(sandbox.plan("Cache prices")["state"], "held");
