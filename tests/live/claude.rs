@@ -12,7 +12,7 @@ use super::model;
 use crate::common::hub::{Client, Hub};
 use crate::common::{Sandbox, fake_token, tagged};
 
-const QUESTION: &str = "Should the counters live in Redis or in memory?";
+pub const QUESTION: &str = "Should the counters live in Redis or in memory?";
 const FEEDBACK: &str = "Windows are for amateurs";
 
 #[test]
@@ -23,14 +23,11 @@ fn a_question_a_rejection_and_an_approval_end_in_one_comment() {
     hub.add_pr("feature");
     sandbox.run("init --agent claude").ok();
 
-    let options = ["Redis", "Memory"].map(|label| json!({"label": label, "description": "Fine."}));
-    let question =
-        json!({"question": QUESTION, "header": "Store", "multiSelect": false, "options": options});
     let write =
         |how| json!({"file_path": "PLAN_FILE", "content": format!("# Limit uploads\n\n{how}")});
     let url = serve_model(
         vec![
-            ("AskUserQuestion", json!({"questions": [question]})),
+            ask(),
             ("Write", write("A fixed window.")),
             ("ExitPlanMode", json!({})),
             ("Write", write(&format!("A token bucket, with the key {}.", fake_token()))),
@@ -108,6 +105,13 @@ fn the_mark_holds_in_a_resumed_session_and_in_a_fork_that_lacks_it() {
     }
 }
 
+pub fn ask() -> (&'static str, Value) {
+    let options = ["Redis", "Memory"].map(|label| json!({"label": label, "description": "Fine."}));
+    let question =
+        json!({"question": QUESTION, "header": "Store", "multiSelect": false, "options": options});
+    ("AskUserQuestion", json!({"questions": [question]}))
+}
+
 /// A Messages API that makes these calls, and then has only `reply` to say.
 pub fn serve_model(calls: Vec<(&'static str, Value)>, reply: String) -> String {
     let mut calls = calls.into_iter().enumerate();
@@ -119,7 +123,7 @@ pub fn serve_model(calls: Vec<(&'static str, Value)>, reply: String) -> String {
                 let messages = request["messages"].to_string();
                 let mut words = messages.split([' ', '"', '`', '\\']);
                 let file = words.find(|word| word.contains("/plans/") && word.ends_with(".md"));
-                let input = input.to_string().replace("PLAN_FILE", file.unwrap());
+                let input = input.to_string().replace("PLAN_FILE", file.unwrap_or_default());
                 let block = json!({"type": "tool_use", "id": format!("toolu_{id}"), "name": name, "input": {}});
                 (block, json!({"type": "input_json_delta", "partial_json": input}), "tool_use")
             }
@@ -149,9 +153,13 @@ pub fn command(sandbox: &Sandbox, url: &str) -> Command {
     command
 }
 
+pub fn converse(command: Command, content: Value) {
+    converse_in("plan", command, content);
+}
+
 /// Plays the user for one turn: answers the question, rejects a plan and approves the next.
-pub fn converse(mut command: Command, content: Value) {
-    command.args(["-p", "--verbose", "--permission-mode=plan", "--permission-prompt-tool=stdio"]);
+pub fn converse_in(mode: &str, mut command: Command, content: Value) {
+    command.args(["-p", "--verbose", "--permission-mode", mode, "--permission-prompt-tool=stdio"]);
     command.args(["--input-format=stream-json", "--output-format=stream-json"]);
     let mut claude = command.stderr(Stdio::inherit()).spawn().unwrap();
     let (mut input, output) = (claude.stdin.take().unwrap(), claude.stdout.take().unwrap());

@@ -8,6 +8,7 @@ mod forges;
 mod gitea;
 mod model;
 mod opencode;
+mod plan_files;
 mod routing;
 mod skills;
 mod windows;

@@ -9,7 +9,7 @@ use crate::common::hub::Client;
 use crate::common::workshop::{AUDIT, CACHE, HOURLY, VAGUE, Workshop, YEARLY};
 use crate::common::{Sandbox, tagged};
 
-const MODEL: &str = "gpt-5.5";
+pub const MODEL: &str = "gpt-5.5";
 
 #[test]
 #[ignore = "live: needs LIVE_CLAUDE and LIVE_GH"]
@@ -111,7 +111,7 @@ fn planned_on_the_last_tasks_branch_and_the_agent_branches() {
     assert_lands_unaided(&shop, HOURLY, shop.publish("next"));
 }
 
-fn workshop() -> Workshop {
+pub fn workshop() -> Workshop {
     Workshop::with_client(&Client::live("LIVE_GH"))
 }
 
@@ -140,7 +140,7 @@ fn write(place: &Sandbox, file: &str) -> (&'static str, Value) {
 }
 
 /// Codex with leave to edit and commit in the scratch repository.
-fn start_codex(shop: &Sandbox, mut replies: Vec<Value>) -> AppServer {
+pub fn start_codex(shop: &Sandbox, mut replies: Vec<Value>) -> AppServer {
     for (number, call) in replies.iter_mut().enumerate().filter(|(_, it)| it["name"].is_string()) {
         call["call_id"] = format!("call_{number}").into();
     }
@@ -151,7 +151,7 @@ fn start_codex(shop: &Sandbox, mut replies: Vec<Value>) -> AppServer {
     AppServer::start(shop)
 }
 
-fn start_thread(codex: &mut AppServer, place: &Sandbox) -> Value {
+pub fn start_thread(codex: &mut AppServer, place: &Sandbox) -> Value {
     codex.request("thread/start", json!({"cwd": place.dir}))["thread"]["id"].take()
 }
 
@@ -172,7 +172,7 @@ fn patch(added: &str, changed: &str) -> Value {
     json!({"type": "custom_tool_call", "name": "apply_patch", "input": patch})
 }
 
-fn shell(command: &str) -> Value {
+pub fn shell(command: &str) -> Value {
     let arguments = json!({"cmd": command, "login": false}).to_string();
     json!({"type": "function_call", "name": "exec_command", "arguments": arguments})
 }
