@@ -27,16 +27,12 @@ fn a_real_agents_decision_comes_back_from_one_line_after_a_squash() {
         r#"{"permissions": {"allow": ["Write"]}}"#,
     );
     sandbox.run("init --agent claude").ok();
-    let options = ["Redis", "Memory"].map(|label| json!({"label": label, "description": "Fine."}));
-    let question = "Where should the counters live?";
-    let asked =
-        json!({"question": question, "header": "Store", "multiSelect": false, "options": options});
     let plan =
         |how| json!({"file_path": "PLAN_FILE", "content": format!("# Limit uploads\n\n{how}")});
     let step = "1. Add a token bucket in `src/limit.rs`, keyed by API key.";
     let code = "pub struct TokenBucket {\n    counters: redis::Connection,\n}\n";
     let calls = vec![
-        ("AskUserQuestion", json!({"questions": [asked]})),
+        claude::ask(),
         ("Write", plan("A fixed window.")),
         ("ExitPlanMode", json!({})),
         ("Write", plan(step)),
@@ -54,7 +50,7 @@ fn a_real_agents_decision_comes_back_from_one_line_after_a_squash() {
     gitea.merge("alice/shop", 1, "squash");
 
     let said = fresh_clone(&gitea, "bob", "alice/shop").run("why src/limit.rs:2").ok();
-    let decision = format!("{question}  Redis");
+    let decision = format!("{}  Redis", claude::QUESTION);
     for words in ["\"Limit uploads\"  #1, merged", "alice with Claude Code", &decision, step] {
         assert!(said.contains(words), "{words} not in:\n{said}");
     }
