@@ -31,6 +31,14 @@ impl Plan {
         Some((version, version.publications.iter().find(is_it)?))
     }
 
+    /// For a sink that has written the plan on one commit: the version, with each other commit that
+    /// has brought its lines to a trunk. `why` may start at any of them.
+    pub fn later_commits(&self, sink: &str) -> impl Iterator<Item = (&Item, &String)> {
+        let version = self.link_target(sink).map(|(version, _)| version);
+        let later = self.work.on_trunk.iter().filter(move |it| !self.is_known_at(sink, it));
+        later.filter_map(move |commit| Some((version?, commit)))
+    }
+
     pub(super) fn has_unseen_carrier(&self, sink: &str) -> bool {
         self.work.carriers.iter().any(|carrier| !carrier.seen_by.iter().any(|it| it == sink))
     }

@@ -55,7 +55,7 @@ pub enum Action<'a> {
     /// Find out whether an attempt has landed.
     Confirm,
     Send(Due<'a>),
-    /// Look for other pull requests with its lines.
+    /// Look for other pull requests or commits with its lines.
     Link,
     Wait(Reason),
     Done,
@@ -133,7 +133,7 @@ impl Plan {
         }
         if matches!(policy.sink_kind, SinkKind::Commits { is_alone } if !self.is_for_commit(is_alone))
         {
-            return Action::Done;
+            return self.later_commits(sink).next().map_or(Action::Done, |_| Action::Link);
         }
         let current = self.current(policy);
         let due = self.due(current, sink, policy);

@@ -73,9 +73,6 @@ pub struct Route {
 pub struct Merge {
     /// The first commit on the trunk that has the work.
     pub commit: String,
-    /// The other commits on the trunk that have some of it.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub later: Vec<String>,
     /// The branches from which it may have come.
     pub from: Vec<String>,
 }
@@ -118,6 +115,8 @@ pub struct Placement {
     pub carriers: Vec<Carrier>,
     /// The commits that hold its work.
     pub commits: Vec<String>,
+    /// Those of them that are on a trunk.
+    pub on_trunk: Vec<String>,
     /// A pushed commit since the plan changes one of its plan files.
     pub is_file_pushed: bool,
 }
@@ -285,12 +284,15 @@ impl Ledger {
         if is_movable {
             // What looked like a merge may have been a commit by accident, and be undone by now.
             plan.work.lines = plan.work.lines.all_local();
+            plan.work.on_trunk.clear();
         }
         plan.work.lines.advance(&placement.merged, Reach::UsedUp);
         let commits = &mut plan.work.commits;
         commits.retain(|commit| !placement.commits.contains(commit));
         commits.extend(placement.commits);
         commits.drain(..commits.len().saturating_sub(MAX_COMMITS));
+        plan.work.on_trunk.extend(placement.on_trunk);
+        plan.work.on_trunk.retain(|commit| commits.contains(commit));
         if placement.is_file_pushed {
             // Delivery looks again whether the pull request has it.
             plan.remove_hold(Hold::FileNotCommitted);

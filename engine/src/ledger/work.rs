@@ -40,6 +40,9 @@ pub struct Work {
     /// The newest commits that are known to hold the work.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) commits: Vec<String>,
+    /// Those of them that are on a trunk.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) on_trunk: BTreeSet<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub(super) carriers: Vec<Carrier>,
     /// The other branches on which its sessions went on, in order.

@@ -110,10 +110,8 @@ impl<'a> Placer<'a> {
         }
         // A squash leaves the branch with its commits, and a merge leaves only our memory of it.
         let squashed = || self.holders_of(&all, plan, &since).into_iter().map(|it| it.branch.name);
-        let merge = on_trunk.split_first().map(|(first, later)| Merge {
-            later: later.to_vec(),
-            ..self.merge(plan, first.clone(), squashed())
-        });
+        let merge = on_trunk.first().map(|first| self.merge(plan, first.clone(), squashed()));
+        placement.on_trunk = on_trunk;
         Some(route(Clue::Lines, &holders, merge))
     }
 
@@ -187,7 +185,7 @@ impl<'a> Placer<'a> {
         from.retain(|branch| !self.branches.graph.trunks.contains(branch));
         from.sort();
         from.dedup();
-        Merge { commit, later: Vec::new(), from }
+        Merge { commit, from }
     }
 }
 

@@ -120,11 +120,7 @@ impl Pass<'_> {
     pub fn owe_later_commits(&self) -> Result<()> {
         let (name, policy) = (self.sink.name, self.sink.policy);
         for plan in self.sink.store.read()?.plans() {
-            let Some((version, merge)) = plan.latest().zip(plan.merge()) else { continue };
-            if version.posted_at(name, &merge.commit).is_none() || version.hold().is_some() {
-                continue;
-            }
-            for commit in merge.later.iter().filter(|it| !plan.is_known_at(name, it)) {
+            for (version, commit) in plan.later_commits(name) {
                 self.sink.update(|ledger| {
                     ledger.owe(&[version.id().to_owned()], name, commit, policy)
                 })?;
