@@ -6,6 +6,7 @@
 mod bare;
 pub mod blame;
 pub mod graph;
+pub mod numbered_patch;
 pub mod patch;
 pub mod reflogs;
 pub mod remote;
@@ -365,7 +366,7 @@ fn first_line(path: &Path) -> Option<String> {
     Some(String::from_utf8_lossy(&fs::read(path).ok()?).lines().next()?.to_owned())
 }
 
-fn is_hash(text: &str) -> bool {
+pub fn is_hash(text: &str) -> bool {
     matches!(text.len(), 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 

@@ -7,7 +7,8 @@ use std::ops::RangeInclusive;
 use std::path::Path;
 
 use crate::git::Repo;
-use crate::git::blame::{Blame, BlamedLine, ChangedLine, CommitSummary, Patch};
+use crate::git::blame::{Blame, BlamedLine, CommitSummary};
+use crate::git::numbered_patch::{ChangedLine, Patch};
 use crate::{Cause, Error, Result};
 
 /// How many lines on either side of a line tell what it is about.

@@ -4,7 +4,6 @@
 //! whoever wrote its twin. So a line counts as moved only if its commit removed it elsewhere.
 
 mod moves;
-mod patch;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io::Write;
@@ -16,7 +15,7 @@ use serde::Serialize;
 use tempfile::NamedTempFile;
 
 use self::moves::Moves;
-pub use self::patch::{ChangedLine, Patch};
+use super::numbered_patch::{self, Patch};
 use super::{Repo, is_hash};
 use crate::{Cause, Error, Result, file, process};
 
@@ -35,6 +34,12 @@ pub struct CommitSummary {
     pub author: String,
     pub date: Option<Timestamp>,
     pub subject: String,
+}
+
+/// A file that a commit has added or changed, and not only moved.
+pub struct WrittenFile {
+    pub path: String,
+    pub is_added: bool,
 }
 
 /// Where a line was written.
@@ -111,6 +116,26 @@ impl Repo {
             .unwrap_or_default())
     }
 
+    /// What these commits have written since their first parents. One without a parent, or that this
+    /// clone lacks, has written nothing.
+    pub fn files_written_by(&self, commits: &[&str]) -> Result<Vec<(String, Vec<WrittenFile>)>> {
+        let mut log = vec!["-c", "log.showRoot=false", "log", "--no-walk", "--ignore-missing"];
+        log.extend(["--stdin", "-m", "--first-parent", "-M", "--diff-filter=AM", "--name-status"]);
+        log.extend(["--no-show-signature", "--format=%H"]);
+        let mut written: Vec<(String, Vec<_>)> = Vec::new();
+        for line in self.read_history(&log, &(commits.join("\n") + "\n"))?.lines() {
+            if is_hash(line) {
+                written.push((line.to_owned(), Vec::new()));
+            } else if let Some(((status, path), (_, files))) =
+                line.split_once('\t').zip(written.last_mut())
+            {
+                let path = numbered_patch::unquote(path);
+                files.push(WrittenFile { path, is_added: status == "A" });
+            }
+        }
+        Ok(written)
+    }
+
     /// The commits at which a shallow clone's history is cut off.
     pub fn shallow_commits(&self) -> HashSet<String> {
         let list = std::fs::read_to_string(self.common_dir.join("shallow")).unwrap_or_default();
@@ -134,7 +159,7 @@ impl Repo {
         let skip_huge_files = ["-c", "core.bigFileThreshold=1m"];
         let diff = ["diff-tree", "--stdin", "-r", "-U0", "-w", "-M", "--no-prefix"];
         let input = commits.join("\n") + "\n";
-        Ok(patch::parse(
+        Ok(numbered_patch::parse(
             &self.read_history(&[&skip_huge_files, &diff[..], options].concat(), &input)?,
         ))
     }
@@ -278,7 +303,7 @@ fn parse(output: &str, commits: &mut HashMap<String, CommitSummary>) -> Vec<Blam
                 lines.extend((0..count).map(|offset| BlamedLine {
                     number: number + offset,
                     commit: is_committed.then(|| id.to_owned()),
-                    path: patch::unquote(value),
+                    path: numbered_patch::unquote(value),
                     first_number: first_number + offset,
                 }));
             }

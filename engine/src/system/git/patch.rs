@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::Repo;
+use super::{Repo, numbered_patch};
 use crate::Result;
 
 /// Keeps a command line within the limit on Windows.
@@ -29,7 +29,7 @@ impl Repo {
         for paths in in_batches(paths) {
             let output = self.diff_commits(commits, &[&PATCH[..], &["--"], paths].concat())?;
             for (commit, patch) in parse(&output) {
-                patches.entry(commit.to_owned()).or_default().extend(patch);
+                patches.entry(commit).or_default().extend(patch);
             }
         }
         Ok(patches)
@@ -75,32 +75,22 @@ fn in_batches<'a>(paths: &'a [&'a str]) -> impl Iterator<Item = &'a [&'a str]> {
     paths.chunks((PATH_BYTES_PER_CALL / longest).max(1))
 }
 
-/// Reads patches by the commit ids that stand before them. Without one, the id is empty.
-fn parse(output: &str) -> HashMap<&str, Patch> {
-    let mut patches: HashMap<&str, Patch> = HashMap::new();
-    let mut commit = "";
-    let mut file = None;
-    let mut is_in_hunk = false;
-    for line in output.split('\n') {
-        if super::is_hash(line) {
-            commit = line;
-            file = None;
-        } else if let Some(twice) = line.strip_prefix("diff --git ") {
-            let path = twice.get(..twice.len() / 2).unwrap_or(twice);
-            file = Some(patches.entry(commit).or_default().entry(path.to_owned()).or_default());
-            is_in_hunk = false;
-        } else if line.starts_with("@@") {
-            is_in_hunk = true;
-        } else if let Some(file) = file.as_mut().filter(|_| is_in_hunk) {
-            match line.split_at_checked(1) {
-                Some((_, text)) if text.starts_with("Subproject commit ") => {}
-                Some(("+", text)) => file.added.push(text.to_owned()),
-                Some(("-", text)) => file.removed.push(text.to_owned()),
-                _ => {}
+/// The patches by their commits, and those by file.
+fn parse(output: &str) -> HashMap<String, Patch> {
+    let by_file = |patch: numbered_patch::Patch| {
+        let mut files: Patch = patch.paths.into_iter().map(|it| (it, Default::default())).collect();
+        let added = patch.added.into_iter().map(|line| (line, true));
+        for (line, is_added) in added.chain(patch.removed.into_iter().map(|line| (line, false))) {
+            let is_submodule = line.text.starts_with("Subproject commit ");
+            if let Some(file) = files.get_mut(&*line.path).filter(|_| !is_submodule) {
+                let side = if is_added { &mut file.added } else { &mut file.removed };
+                side.push(line.text);
             }
         }
-    }
-    patches
+        files
+    };
+    let patches = numbered_patch::parse(output).into_iter();
+    patches.map(|(commit, patch)| (commit, by_file(patch))).collect()
 }
 
 #[cfg(test)]
@@ -114,10 +104,10 @@ mod tests {
             "{commit}\ndiff --git my é.sql my é.sql\n--- my é.sql\n+++ my é.sql\n@@ -1 +1,2 @@\n\
              --- a comment\n+++ more\r\n+{commit}\n\\ No newline at end of file\n\
              diff --git logo.png logo.png\nBinary files logo.png and logo.png differ\n\
-             diff --git lib lib\n@@ -1 +1 @@\n-Subproject commit 1\n+Subproject commit 2-dirty"
+             diff --git lib lib\n--- lib\n+++ lib\n@@ -1 +1 @@\n-Subproject commit 1\n+Subproject commit 2-dirty"
         );
         let sql = FilePatch {
-            added: vec!["++ more\r".into(), commit.clone()],
+            added: vec!["++ more".into(), commit.clone()],
             removed: vec!["-- a comment".into()],
         };
         let files =

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::patch::{ChangedLine, Patch};
+use crate::git::numbered_patch::{ChangedLine, Patch};
 
 /// The letters and digits that a block needs to count as moved, as in git.
 const MIN_WITHIN_FILE: usize = 20;
@@ -105,7 +105,7 @@ mod tests {
              --- /dev/null\n+++ new.rs\n@@ -0,0 +1,6 @@\n+  {{\n+  refresh_the_price_list( every_five_minutes, or_on_demand );\n+  }}\n\
              +}}\n+return cached_price(the_item);\n+fresh();\n"
         );
-        let patches = super::super::patch::parse(&output);
+        let patches = crate::git::numbered_patch::parse(&output);
         let mut moves = Moves::new(&patches[&id]);
         let sources =
             Vec::from_iter((1..=6).map(|it| moves.source("new.rs", it).map(|it| it.number)));

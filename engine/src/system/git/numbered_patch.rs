@@ -1,15 +1,17 @@
-//! Reads the patches that `git diff-tree --stdin -U0 --no-prefix` prints.
+//! Reads the patches that git prints with `-U0 --no-prefix`.
 
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use crate::git::is_hash;
+use super::is_hash;
 
 /// The lines that a commit has changed, file by file and in order.
 #[derive(Debug, Default)]
 pub struct Patch {
     pub added: Vec<ChangedLine>,
     pub removed: Vec<ChangedLine>,
+    /// The files that it changes in place, also those without lines.
+    pub paths: Vec<String>,
     /// For each file, the index in `added` of its first line and of the one after its last.
     added_to: HashMap<Rc<str>, (usize, usize)>,
 }
@@ -68,20 +70,23 @@ impl Side {
     }
 }
 
-/// The patches by their commits.
+/// The patches by the commit ids that stand before them. Without one, the id is empty.
 pub fn parse(output: &str) -> HashMap<String, Patch> {
-    let mut patches: Vec<(String, Patch)> = Vec::new();
+    let mut patches: HashMap<String, Patch> = HashMap::new();
+    let mut patch = patches.entry(String::new()).or_default();
     let mut old = Side::default();
     let mut new = Side::default();
     for line in output.lines() {
         if is_hash(line) {
-            patches.push((line.to_owned(), Patch::default()));
-        }
-        let Some((_, patch)) = patches.last_mut() else { continue };
-        if let Some(removed) = old.take(line, '-') {
+            patch = patches.entry(line.to_owned()).or_default();
+        } else if let Some(removed) = old.take(line, '-') {
             patch.removed.push(removed);
         } else if let Some(added) = new.take(line, '+') {
             patch.add(added);
+        } else if let Some(paths) = line.strip_prefix("diff --git ") {
+            let halves = paths.split_at_checked(paths.len() / 2);
+            let same = halves.filter(|(old, new)| new.strip_prefix(' ') == Some(old));
+            patch.paths.extend(same.map(|(path, _)| unquote(path)));
         } else if let Some(path) = line.strip_prefix("--- ") {
             old.path = unquote(path.trim_end_matches('\t')).into();
         } else if let Some(path) = line.strip_prefix("+++ ") {
@@ -93,7 +98,7 @@ pub fn parse(output: &str) -> HashMap<String, Patch> {
             new.begin(rest.split(' ').next().unwrap_or_default());
         }
     }
-    patches.into_iter().collect()
+    patches
 }
 
 /// A path as git prints it. One with a quote, a backslash or a tab is written as in C.
