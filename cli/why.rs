@@ -146,6 +146,7 @@ fn without_plan(found: &CommitWithoutPlan, lines: Option<String>, is_sure: bool)
     let verdict = match other_plans {
         0 if is_sure => "no plan".to_owned(),
         0 => "no plan is known".to_owned(),
+        1 => "the plan there is not tied to this code".to_owned(),
         plans => format!("none of the {plans} plans there is tied to this code"),
     };
     let facts = commit.date.map(day).into_iter().chain([name(&commit.author)]);

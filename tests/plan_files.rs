@@ -31,18 +31,9 @@ impl Codex {
         self.stop()
     }
 
-    /// Adds a line of its own to each file, with the patch tool.
-    pub fn change(&mut self, files: &[&str]) -> &mut Self {
-        for file in files {
-            self.place.edit(&[file]);
-            self.write(file, self.place.read(file));
-        }
-        self
-    }
-
     /// A turn that changes these files.
     pub fn builds(&mut self, files: &[&str]) -> &mut Self {
-        self.prompt("default", "Go ahead.").change(files).stop()
+        self.prompt("default", "Go ahead.").patch(files).stop()
     }
 
     /// Ticks the first open box.

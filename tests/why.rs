@@ -1,8 +1,10 @@
 //! `why`: from a line of code back to its plan.
 
+mod files;
 mod forges;
 mod lines;
 mod notes;
+mod stored;
 
 use plan_to_git_engine::Update;
 use serde_json::{Value, json};

@@ -269,9 +269,8 @@ impl Codex {
 
     /// Writes a file with the patch tool, so that the turn's end reports it.
     pub fn write(&mut self, path: &str, text: impl AsRef<[u8]>) -> &mut Self {
-        let path = self.place.write(path, text).display().to_string();
-        self.rollout.event(json!({"type": "patch_apply_end", "changes": {path: {}}}));
-        self
+        self.place.write(path, text);
+        self.report(&[path])
     }
 
     pub fn say(&mut self, text: &str) -> &mut Self {

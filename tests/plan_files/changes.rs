@@ -30,7 +30,7 @@ fn nor_do_they_revise_a_plan_that_is_posted_or_has_landed() {
         shop.git(&format!("checkout -B {branch}"));
         let mut codex = Codex::new(&shop, 1);
         codex.writes(&[(FILE, TASKS)]);
-        codex.prompt("default", "Go ahead.").change(CACHE_FILES).tick(FILE).stop();
+        codex.prompt("default", "Go ahead.").patch(CACHE_FILES).tick(FILE).stop();
         shop.commit_all("wip");
         shop.push();
         shop.hub.add_pr("topic");
@@ -48,7 +48,7 @@ fn notes_in_a_linked_file_make_no_second_comment_but_a_new_decision_is_posted() 
     codex.writes(&[(FILE, TASKS)]).builds(CACHE_FILES);
     assert_links(&finish(&shop), "Cache prices", &[FILE]);
     codex.prompt("default", "One more thing.").ask(QUESTION, "Redis");
-    codex.write(FILE, format!("{TASKS}- [ ] Measure it.\n")).change(CACHE_FILES).stop();
+    codex.write(FILE, format!("{TASKS}- [ ] Measure it.\n")).patch(CACHE_FILES).stop();
     shop.commit_all("wip");
     shop.push();
     let comments = comments_on(&shop, 1);
@@ -63,7 +63,7 @@ fn saving_an_approved_plan_or_ticking_a_roadmap_leaves_the_work_with_that_plan()
     let mut codex = Codex::new(&shop, 2);
     codex.draft(VAGUE).prompt("default", "Implement the plan.");
     codex.write(FILE, format!("{VAGUE}\n\nStatus: begun\n")).tick("PLAN.md");
-    codex.change(&["src/mail.rs"]).stop();
+    codex.patch(&["src/mail.rs"]).stop();
     assert_eq!(versions(&shop), ["Roadmap", "Speed up the catalogue"]);
     assert_eq!(finish(&shop).matches(HOURLY).count(), 1);
 }
@@ -73,7 +73,7 @@ fn one_turn_may_write_the_file_and_build_it() {
     let shop = on_topic();
     let mut codex = Codex::new(&shop, 1);
     codex.prompt("default", "Plan it and do it.").ask(QUESTION, "Redis").write(FILE, TASKS);
-    codex.change(CACHE_FILES).tick(FILE);
+    codex.patch(CACHE_FILES).tick(FILE);
     shop.commit_all("wip");
     codex.stop();
     let comments = comments_on(&shop, shop.publish("topic"));
@@ -93,7 +93,7 @@ fn a_plan_that_was_merged_alone_is_linked_from_the_pull_request_with_its_work() 
     let hotfix = shop.by_hand("hotfix", &["src/prices.rs"], "Fix a rounding error");
 
     shop.git("checkout -b work main");
-    Codex::new(&shop, 2).prompt("default", &format!("Do {FILE}")).change(CACHE_FILES).stop();
+    Codex::new(&shop, 2).prompt("default", &format!("Do {FILE}")).patch(CACHE_FILES).stop();
     shop.commit_all("wip");
     assert_links(&comments_on(&shop, shop.publish("work")), "Cache prices", &[FILE]);
     assert_eq!([1, hotfix].map(|pr| comments_on(&shop, pr)), ["", ""]);

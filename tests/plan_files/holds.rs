@@ -86,7 +86,7 @@ fn a_private_session_holds_the_plan_that_it_wrote_or_built() {
     for prompts in [["Plan it. #private", "Build it."], ["Plan it.", "Build it. #private"]] {
         let shop = on_topic();
         Codex::new(&shop, 1).prompt("default", prompts[0]).write(FILE, TASKS).stop();
-        Codex::new(&shop, 2).prompt("default", prompts[1]).change(CACHE_FILES).tick(FILE).stop();
+        Codex::new(&shop, 2).prompt("default", prompts[1]).patch(CACHE_FILES).tick(FILE).stop();
         assert_eq!(finish(&shop), "");
         assert_eq!(shop.states(), ["held"]);
     }

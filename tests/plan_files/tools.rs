@@ -21,7 +21,7 @@ fn superpowers_asks_commits_a_design_writes_the_steps_and_builds_in_a_work_tree(
 
     codex.prompt("default", "1");
     shop.git("worktree add -b topic .worktrees/topic");
-    codex.change(&[".worktrees/topic/src/cache.rs", ".worktrees/topic/src/prices.rs"]).stop();
+    codex.patch(&[".worktrees/topic/src/cache.rs", ".worktrees/topic/src/prices.rs"]).stop();
     let tree = shop.at(".worktrees/topic");
     tree.commit_all("wip");
     tree.push();
@@ -63,7 +63,7 @@ fn spec_kit_fills_a_folder_in_several_sessions_and_another_builds_it() {
     assert_eq!(finish(&shop), "", "the pull request has only the plan");
 
     let mut implement = Codex::new(&shop, 4);
-    implement.prompt("default", "$speckit-implement").change(CACHE_FILES).tick(&tasks).stop();
+    implement.prompt("default", "$speckit-implement").patch(CACHE_FILES).tick(&tasks).stop();
     shop.commit_all("wip");
     shop.push();
     let comments = comments_on(&shop, 1);
@@ -80,7 +80,7 @@ fn openspec_archives_the_change_before_the_pull_request() {
         ("openspec/changes/cache-prices/specs/prices/spec.md", "## ADDED Requirements\n\nA cache."),
         ("openspec/changes/cache-prices/tasks.md", &TASKS.replace("# Cache prices", "## 1. Cache")),
     ]);
-    codex.prompt("default", "/opsx:apply").change(CACHE_FILES);
+    codex.prompt("default", "/opsx:apply").patch(CACHE_FILES);
     codex.tick("openspec/changes/cache-prices/tasks.md").stop();
     shop.write("openspec/changes/archive/2026-05-01-cache-prices/proposal.md", "## Why\n\nOld.");
     let archive = "openspec/changes/archive/2027-01-04-cache-prices";

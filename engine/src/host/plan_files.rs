@@ -19,7 +19,7 @@ use crate::ledger::{
 use crate::reading::PlanFilePatterns;
 use crate::reading::paths::file_name;
 use crate::reading::plan_files::{
-    are_side_by_side, are_stages, is_mostly_new, is_same_plan, sort_stages, unticked, with_title,
+    are_side_by_side, is_mostly_new, is_same_plan, sort_stages, unticked, with_title,
 };
 use crate::redact::title_of;
 use crate::store::Store;
@@ -92,7 +92,7 @@ impl<'a> PlanFileReader<'a> {
             let path = &edit.file.path;
             let has_it = |plan: &&mut Edited| {
                 plan.first.file.work_tree == edit.file.work_tree
-                    && (plan.paths.contains(path) || self.may_join(&plan.paths, path))
+                    && (plan.paths.contains(path) || self.patterns.may_join(&plan.paths, path))
             };
             match plans.iter_mut().find(has_it) {
                 Some(plan) => plan.paths.push(path.clone()),
@@ -100,15 +100,6 @@ impl<'a> PlanFileReader<'a> {
             }
         }
         plans
-    }
-
-    /// Whether a file belongs with a plan's files: it is in their folder, or is their next stage.
-    fn may_join(&self, files: &[String], path: &str) -> bool {
-        let folder = self.patterns.feature_folder(path);
-        files.iter().all(|file| {
-            self.patterns.feature_folder(file) == folder
-                && (folder.is_some() || are_stages(file, path))
-        })
     }
 
     fn steps_for(&self, edited: &Edited, maker: &mut StepMaker) -> Result<Vec<(usize, StepKind)>> {
@@ -173,7 +164,7 @@ impl<'a> PlanFileReader<'a> {
         let is_in_feature_folder = self.patterns.feature_folder(path).is_some();
         let is_in_place = |plan: &Plan| {
             if is_in_feature_folder && plan.is_plan_file() {
-                return self.may_join(plan.files(), path);
+                return self.patterns.may_join(plan.files(), path);
             }
             let is_rewritten = is_own(plan) && is_draft(plan) && has_title_of(plan, &files.text);
             files.paths.iter().any(|path| plan.files().contains(path))
@@ -187,7 +178,8 @@ impl<'a> PlanFileReader<'a> {
         // A session may give its design and its steps unlike names.
         let is_earlier_stage = |plan: &Plan| {
             let has_design = matches!(plan.files(), [design] if are_side_by_side(design, path));
-            let follows = self.may_join(plan.files(), path) || (is_own(plan) && has_design);
+            let follows =
+                self.patterns.may_join(plan.files(), path) || (is_own(plan) && has_design);
             follows && is_draft(plan) && !is_in_feature_folder
         };
         let is_saved_copy =

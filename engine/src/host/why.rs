@@ -1,6 +1,7 @@
 //! `why`: from lines of code to their commits, and from those to the plans behind them.
 
 mod answer;
+mod brought;
 mod choice;
 mod code;
 mod passages;
@@ -53,7 +54,7 @@ impl Engine {
         let mut commits: Vec<_> = code.pieces.iter().map(|piece| piece.commit.clone()).collect();
         commits.sort();
         commits.dedup();
-        let stored = self.stored_plans_behind(repo, &commits);
+        let stored = self.stored_plans_behind(repo, &code, &commits);
         let problem = stored.as_ref().err().cloned();
         let mut knowledge = Knowledge::gather(self, repo, &commits, stored.unwrap_or_default());
         knowledge.problems.extend(problem);

@@ -41,6 +41,14 @@ impl PlanFilePatterns {
         (file_name(folders) == "*").then_some(path.rsplit_once('/')?.0)
     }
 
+    /// Whether a file belongs with a plan's files: it is in their folder, or is their next stage.
+    pub fn may_join(&self, files: &[String], path: &str) -> bool {
+        let folder = self.feature_folder(path);
+        files.iter().all(|file| {
+            self.feature_folder(file) == folder && (folder.is_some() || are_stages(file, path))
+        })
+    }
+
     /// Whether a file is a note that a tool keeps beside a plan file in a feature's folder: anything
     /// in that folder, or Markdown under the same top folder, such as `.planning/STATE.md`.
     pub fn is_note_on(&self, plan_file: &str, path: &str) -> bool {
@@ -78,7 +86,7 @@ pub fn is_markdown_extension(extension: &str) -> bool {
 
 /// Whether two plan files are stages of one plan, such as a design and its steps: their names have
 /// most of their subject in common, and are for different kinds of document.
-pub fn are_stages(a: &str, b: &str) -> bool {
+fn are_stages(a: &str, b: &str) -> bool {
     let is_other_kind = folder(a) != folder(b) || kind_of(a) != kind_of(b);
     let a = subject_terms(a);
     let b = subject_terms(b);

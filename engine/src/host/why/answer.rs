@@ -50,6 +50,8 @@ pub enum PlanSource {
     PullRequest,
     Note,
     ThisClone,
+    /// A plan file that came with the code, and to which no comment links.
+    File,
 }
 
 #[derive(Serialize)]

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::answer::PlanSource;
 use super::code::Piece;
 use crate::PostedPlan;
 use crate::reading::{Mentions, terms};
@@ -16,6 +17,8 @@ pub struct Candidate {
     planned_at: Option<String>,
     /// It is decisions that led to no plan.
     is_only_decisions: bool,
+    /// It is a plan file that names its code. It may have come along for later work.
+    must_name_the_file: bool,
 }
 
 /// When a plan was made, seen from a commit.
@@ -29,17 +32,19 @@ pub enum Planned {
 }
 
 impl Candidate {
-    pub fn new(plan: &PostedPlan) -> Self {
+    pub fn new(plan: &PostedPlan, source: PlanSource) -> Self {
         let mut text = format!("{}\n{}", plan.title, plan.text.as_deref().unwrap_or_default());
         for decision in &plan.decisions {
             text.extend(["\n", &decision.question, "\n", &decision.answer]);
         }
         text.extend(plan.files.iter().flat_map(|file| ["\n", file]));
+        let names_code = || plan.text.as_deref().is_some_and(|it| Mentions::of(it).is_telling());
         Self {
             mentions: Mentions::of(&text),
             terms: terms(&text),
             planned_at: plan.commit.clone(),
             is_only_decisions: plan.text.is_none() && plan.link.is_none() && plan.files.is_empty(),
+            must_name_the_file: source == PlanSource::File && names_code(),
         }
     }
 }
@@ -53,8 +58,9 @@ pub fn behind(
     plans: &[&Candidate],
     planned: &mut dyn FnMut(&str) -> Planned,
 ) -> Vec<usize> {
-    let (mut decisions, whole): (Vec<_>, Vec<_>) =
+    let (mut decisions, mut whole): (Vec<_>, Vec<_>) =
         (0..plans.len()).partition(|&it| plans[it].is_only_decisions);
+    whole.retain(|&it| !plans[it].must_name_the_file || plans[it].mentions.names(&piece.path));
     decisions.retain(|&it| whole.is_empty() || plans[it].mentions.names(&piece.path));
     [choose(piece, plans, whole, planned), decisions].concat()
 }
@@ -149,7 +155,7 @@ mod tests {
         let candidate = |(index, text): (usize, &&str)| {
             let text = (!text.is_empty()).then(|| text.to_string());
             let commit = Some(index.to_string());
-            Candidate::new(&PostedPlan { text, commit, ..PostedPlan::default() })
+            Candidate::new(&PostedPlan { text, commit, ..PostedPlan::default() }, PlanSource::Note)
         };
         let plans: Vec<_> = plans.iter().enumerate().map(candidate).collect();
         let piece = Piece {

@@ -1,14 +1,18 @@
-//! Gathers the plans that may be behind some commits: from this clone, from notes and from forges.
+//! Gathers the plans that may be behind some commits: from this clone, notes, forges and files.
 
 use std::collections::HashMap;
 
 use super::answer::PlanSource;
+use super::brought::brought_plans;
 use super::choice::Candidate;
 use super::stored::StoredPlan;
-use crate::git::Repo;
+use crate::git::{Repo, is_hash};
+use crate::host::plan_files::CommittedFiles;
 use crate::host::sinks::ActiveSink;
 use crate::ledger::SinkKind;
-use crate::{Descriptor, Engine, Error, Failure, PlansBehind, PostedPlan, PullSummary, Role};
+use crate::{
+    Descriptor, Engine, Error, Failure, PlansBehind, PostedPlan, PullSummary, Result, Role,
+};
 
 /// A plan is seldom more than a few files, and each takes a call of git.
 const MAX_PLAN_FILES: usize = 20;
@@ -56,7 +60,37 @@ impl Knowledge {
             knowledge.ask_sinks(engine, repo, &asked);
         }
         stored.into_iter().for_each(|plan| knowledge.add_stored(plan));
+        if let Err(error) = knowledge.add_brought(engine, repo, commits) {
+            knowledge.problems.push(error);
+        }
         knowledge
+    }
+
+    /// A commit without a plan gets the plan files that it, or its pull request's merge, has brought.
+    fn add_brought(&mut self, engine: &Engine, repo: &Repo, commits: &[String]) -> Result<()> {
+        // Each such commit, with one that may have brought its plan.
+        let mut pairs = Vec::new();
+        for commit in commits {
+            let known = self.commits.entry(commit.clone()).or_default();
+            if known.plans.is_empty() && known.withheld.is_empty() {
+                let merge = known.pull_request.as_ref().and_then(|pull| pull.merge_commit.clone());
+                pairs.extend(merge.filter(|it| is_hash(it)).map(|merge| (commit, merge)));
+                pairs.push((commit, commit.clone()));
+            }
+        }
+        if pairs.is_empty() {
+            return Ok(());
+        }
+        let bringers: Vec<_> = pairs.iter().map(|(_, bringer)| bringer.as_str()).collect();
+        let brought = brought_plans(repo, &engine.plan_files(), &bringers)?;
+        for (commit, bringer) in &pairs {
+            let plans = brought.get(bringer).into_iter().flatten();
+            let indices = plans.map(|plan| self.add(plan.clone(), PlanSource::File)).collect();
+            if let Some(known) = self.commits.get_mut(*commit).filter(|it| it.plans.is_empty()) {
+                known.plans = indices;
+            }
+        }
+        Ok(())
     }
 
     fn ask_sinks(&mut self, engine: &Engine, repo: &Repo, commits: &[String]) {
@@ -127,7 +161,8 @@ impl Knowledge {
             decisions.extend(new);
             return index;
         }
-        self.plans.push(KnownPlan { candidate: Candidate::new(&plan), plan, source, id: None });
+        let candidate = Candidate::new(&plan, source);
+        self.plans.push(KnownPlan { candidate, plan, source, id: None });
         self.plans.len() - 1
     }
 }
@@ -164,19 +199,14 @@ fn explained(failure: Failure, name: &str) -> Error {
 
 /// The text of a plan that is files, from the first of these commits that has them, or else from
 /// the commit that is checked out.
-pub fn read_plan_files<'a>(
+fn read_plan_files<'a>(
     repo: &Repo,
     files: &[String],
     commits: impl Iterator<Item = &'a String>,
 ) -> Option<String> {
-    let is_id =
-        |commit: &&str| !commit.is_empty() && commit.bytes().all(|it| it.is_ascii_hexdigit());
-    commits.map(String::as_str).filter(is_id).chain(["HEAD"]).find_map(|commit| {
-        let read = |file| repo.git(&["cat-file", "blob", &format!("{commit}:{file}")]).ok();
-        let texts: Vec<_> = files.iter().take(MAX_PLAN_FILES).filter_map(read).collect();
-        let text = texts.join("\n\n").replace('\u{feff}', "").replace("\r\n", "\n");
-        (!text.is_empty()).then_some(text)
-    })
+    let files = &files[..files.len().min(MAX_PLAN_FILES)];
+    let mut commits = commits.map(String::as_str).filter(|it| is_hash(it)).chain(["HEAD"]);
+    Some(commits.find_map(|commit| CommittedFiles::read(repo, commit, files))?.text)
 }
 
 #[cfg(test)]

@@ -1,10 +1,11 @@
 //! What this clone's ledger may tell of the plans behind some commits. Agents run `why`, so it
 //! tells no more than a comment would.
 
-use super::sources::read_plan_files;
+use super::code::{Code, Piece};
 use crate::git::Repo;
 use crate::host::deliver::published_answer;
-use crate::ledger::{Insistence, Item, Plan, short_id};
+use crate::host::plan_files::CommittedFiles;
+use crate::ledger::{Insistence, Item, Ledger, Plan, Progress, short_id};
 use crate::{Engine, PostedDecision, PostedPlan, Result};
 
 /// A plan in this clone's ledger whose work a commit holds.
@@ -20,11 +21,19 @@ impl Engine {
     pub(super) fn stored_plans_behind(
         &self,
         repo: &Repo,
+        code: &Code,
         commits: &[String],
     ) -> Result<Vec<StoredPlan>> {
-        let ledger = self.snapshot()?.ledger;
+        let store = self.store()?;
+        let mut ledger = store.read()?;
+        if may_be_out_of_date(&ledger, code) {
+            let routed = self.snapshot()?.ledger;
+            // Routing leaves out the plans that are due for the archive.
+            let known = std::mem::replace(&mut ledger, routed);
+            ledger.unarchive(known.plans().to_vec());
+        }
         let ids: Vec<_> = commits.iter().map(String::as_str).collect();
-        let archived = self.store()?.archived_with(&ids)?;
+        let archived = store.archived_with(&ids)?;
         // A plan that was brought back from the archive may still have its line there.
         let is_live = |plan: &Plan| plan.items().iter().any(|it| ledger.item(it.id()).is_some());
         let mut stored = Vec::new();
@@ -54,12 +63,15 @@ impl Engine {
         if self.has_private_session(plan)? && !version.is_posted() {
             return Ok(None);
         }
-        let text = if plan.is_plan_file() && !policy.posts_any_plan_file {
-            read_plan_files(repo, plan.files(), plan.commits().iter().rev())
-        } else {
-            Some(text.to_string())
+        let may_go_in_full = policy.posts_any_plan_file || plan.is_placed_by_user();
+        let mut commits = plan.commits().iter().rev().map(String::as_str).chain(["HEAD"]);
+        let find = |commit| CommittedFiles::find(repo, commit, plan);
+        let committed = if plan.is_plan_file() { commits.find_map(find) } else { None };
+        let (text, files) = match committed {
+            Some(CommittedFiles { text, paths, .. }) => (text, paths),
+            None if plan.is_plan_file() && !may_go_in_full => return Ok(None),
+            None => (text.to_string(), Vec::new()),
         };
-        let Some(text) = text else { return Ok(None) };
         let redact = |text: &str| self.redaction().redact(text);
         let text = redact(&text)?;
         let mut decisions = Vec::new();
@@ -78,9 +90,26 @@ impl Engine {
             agent: Some(version.agent().to_owned()),
             commit: plan.origin().commit.clone(),
             text: Some(text.to_string()),
-            files: plan.files().to_vec(),
+            files,
             decisions,
             ..PostedPlan::default()
         }))
     }
+}
+
+/// Whether routing could tie a plan to this code: a plan still waits, or a commit that none knows
+/// has changed one of a plan's files since.
+fn may_be_out_of_date(ledger: &Ledger, code: &Code) -> bool {
+    let plans = ledger.plans();
+    let waits =
+        |plan: &Plan| plan.movable_version().is_some() && plan.progress() != Progress::Landed;
+    let may_be_new_work = |piece: &Piece| {
+        let date = code.commits.get(&piece.commit).and_then(|commit| commit.date);
+        let may_be_for = |plan: &Plan| {
+            date.is_none_or(|date| date.as_second() >= plan.start_of_work().since.as_second())
+                && plan.lines().paths().any(|path| path == piece.path)
+        };
+        plans.iter().any(may_be_for) && !plans.iter().any(|it| it.commits().contains(&piece.commit))
+    };
+    plans.iter().any(waits) || code.pieces.iter().any(may_be_new_work)
 }
