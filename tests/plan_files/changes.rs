@@ -113,6 +113,7 @@ fn a_file_counts_however_it_is_saved() {
     let file = "Docs/Plans/CACHE.MD";
     let mut codex = Codex::new(&shop, 1);
     codex.writes(&[(file, &format!("\u{feff}{}", TASKS.replace('\n', "\r\n")))]);
+    codex.writes(&[(file, &TASKS.replace('\n', "\r"))]);
     codex.writes(&[(file, &TASKS.replacen("[ ]", "[X]", 1))]).builds(CACHE_FILES);
     assert_eq!(versions(&shop), ["Cache prices"]);
     assert_links(&finish(&shop), "Cache prices", &[file]);

@@ -80,7 +80,10 @@ impl<'a> PlanFileReader<'a> {
         for edited in self.by_plan(edits) {
             match self.steps_for(&edited, maker) {
                 Ok(more) => steps.extend(more),
-                Err(error) => warnings.push(error.within("a plan file was not stored")),
+                Err(error) => {
+                    let hint = "it counts once the agent saves it as text, without logs or data";
+                    warnings.push(error.within("a plan file was not stored").hint(hint));
+                }
             }
         }
         steps
@@ -239,16 +242,20 @@ impl<'a> PlanFileReader<'a> {
         let top_folder = path.split_once('/').map_or("", |(top, _)| top);
         let mut files = tree.files_at(start, top_folder).unwrap_or_default();
         files.extend(tree.files_at(start, "").unwrap_or_default());
-        let mut gone =
-            files.iter().filter(|it| self.patterns.matches(it) && !tree.root.join(it).exists());
-        !gone.any(|old| tree.file_at(start, old).is_some_and(|old| !is_mostly_new(&text, &old)))
+        files.retain(|old| self.patterns.matches(old) && !tree.root.join(old).exists());
+        // Each takes a call of git, and a moved file mostly keeps its name.
+        files.sort_by_key(|old| file_name(old) != file_name(path));
+        !files
+            .iter()
+            .filter_map(|old| tree.file_at(start, old))
+            .any(|old| !is_mostly_new(&text, &old))
     }
 }
 
 impl Files {
     /// Takes each file's path and text.
     fn of(files: Vec<(String, String)>) -> Self {
-        let files = files.into_iter().map(|(path, text)| (path, tidy(&text)));
+        let files = files.into_iter().map(|(path, text)| (path, tidy(&text).replace('\r', "\n")));
         let (paths, texts): (Vec<_>, Vec<_>) = files.filter(|(_, text)| !text.is_empty()).unzip();
         let text = paths.first().map(|path| with_title(&texts.join("\n\n"), path));
         Self { text: text.unwrap_or_default(), paths }
@@ -259,13 +266,17 @@ impl Files {
     }
 }
 
-/// `None` unless it is a regular file with text. A link could lead to anything private.
+/// `None` unless it is a regular file. A link could lead to anything private.
 fn read_plan_file(tree: &Repo, path: &str) -> Result<Option<String>> {
     let path = tree.root.join(path);
     if !fs::symlink_metadata(&path).is_ok_and(|it| it.is_file()) {
         return Ok(None);
     }
-    Ok(file::read_text(&path, MAX_PLAN_MIB)?.filter(|text| !text.contains('\0')))
+    let text = file::read_text(&path, MAX_PLAN_MIB)?;
+    if text.as_ref().is_some_and(|text| text.contains('\0')) {
+        return Err(Error::new("it is binary").within(path.display()));
+    }
+    Ok(text)
 }
 
 /// Whether the text of a plan's file is still that plan. A `PLAN.md` is used again for the next
