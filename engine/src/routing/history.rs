@@ -166,7 +166,13 @@ impl History {
 /// Git dates commits by the second. These came earlier in a location's second, if that is known.
 pub(super) fn commits_just_before(repo: &Repo, location: &GitLocation) -> Option<HashSet<String>> {
     let tree = repo.work_tree(location.work_tree.as_deref())?;
-    Some(Reflogs::commits_just_before(&tree, location.since, location.head_log_bytes?))
+    let log = Reflogs::head_log_up_to(&tree, location.head_log_bytes?);
+    if Some(&log.last()?.commit) != location.commit.as_ref() {
+        // Entries have expired since, so the size tells nothing.
+        return None;
+    }
+    let same_second = log.into_iter().filter(|it| it.at.as_second() == location.since.as_second());
+    Some(same_second.map(|entry| entry.commit).collect())
 }
 
 /// Whether a branch with this share of a plan's lines holds its work.

@@ -2,7 +2,7 @@
 //! called, and what each work tree had checked out.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::Path;
 use std::rc::Rc;
@@ -192,17 +192,11 @@ impl Reflogs {
         read(tree, &tree.git_dir, "HEAD").into_iter().filter(is_made).map(|it| it.commit).collect()
     }
 
-    /// Git dates commits by the second. These are the ones that a work tree had checked out earlier
-    /// in the same second as `at`, when its reflog had this size.
-    pub fn commits_just_before(tree: &Repo, at: Timestamp, log_bytes: u64) -> HashSet<String> {
-        let is_earlier = |it: &LogEntry| {
-            it.at.as_second() == at.as_second() && it.offset.is_some_and(|start| start < log_bytes)
-        };
-        read(tree, &tree.git_dir, "HEAD")
-            .into_iter()
-            .filter(is_earlier)
-            .map(|it| it.commit)
-            .collect()
+    /// The entries that a work tree's reflog had when it was of this size.
+    pub fn head_log_up_to(tree: &Repo, bytes: u64) -> Vec<LogEntry> {
+        let mut log = read(tree, &tree.git_dir, "HEAD");
+        log.retain(|entry| entry.offset.is_some_and(|start| start < bytes));
+        log
     }
 
     /// The moves of a work tree's HEAD, oldest first.
