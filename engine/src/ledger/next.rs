@@ -128,7 +128,7 @@ impl Plan {
         if publications.any(|it| it.in_doubt_since.is_some()) {
             return Action::Confirm;
         }
-        if let Some(owed) = self.owed(sink) {
+        if let Some(owed) = self.owed(sink, policy) {
             return Action::Send(owed);
         }
         if matches!(policy.sink_kind, SinkKind::Commits { is_alone } if !self.is_for_commit(is_alone))
@@ -221,14 +221,17 @@ impl Plan {
 
     /// The first version that is owed to a target, with the decisions that are owed with it. Links
     /// come last, since they lead to what is posted before them.
-    fn owed(&self, sink: &str) -> Option<Due<'_>> {
+    fn owed(&self, sink: &str, policy: Policy) -> Option<Due<'_>> {
         let owed_at = |position: usize, is_link: bool| {
             let item = &self.items[position];
             let is_owed = |it: &&Publication| {
                 it.sink == sink && it.state == PublicationState::Owed && it.is_link == is_link
             };
             item.text()?;
-            Some(item.publications.iter().find(is_owed)?.target.as_str())
+            let target = item.publications.iter().find(is_owed)?.target.as_str();
+            let stays_local =
+                !item.is_version() && policy.choice_in(item, self.latest()) == Choice::Nothing;
+            (!stays_local).then_some(target)
         };
         let positions = 0..self.items.len();
         let Some(target) = positions.clone().find_map(|position| owed_at(position, false)) else {

@@ -1,6 +1,6 @@
 use super::*;
-use crate::ledger::testing::{Desk, SINK};
-use crate::ledger::{Clue, DeliveryState, Route, Signal};
+use crate::ledger::testing::{Desk, PULL, SINK, input};
+use crate::ledger::{Clue, DeliveryState, Route, Signal, StepKind};
 
 const PLAN: &str = "# Cache prices";
 
@@ -135,4 +135,19 @@ fn a_decision_during_the_work_goes_only_if_more_work_follows() {
         desk.finish(work);
         assert_eq!(next(&desk).replace("NoWorkFollowed", "Done"), expected);
     }
+}
+
+#[test]
+fn an_answer_that_is_owed_stays_local_once_whole_answers_are_switched_off() {
+    let mut desk = Desk::on("topic");
+    let question = input("When?");
+    desk.step(StepKind::Decision {
+        question,
+        answer: input("Before my surgery"),
+        options: Vec::new(),
+    });
+    desk.plan(PLAN, Signal::Marked).send(true);
+    let whole = Policy { posts_whole_answers: true, ..Policy::default() };
+    desk.ledger.owe(&[desk.id()], SINK, PULL, whole);
+    assert_eq!([next_under(&desk, whole), next(&desk)], ["Send 1", "Done"]);
 }
