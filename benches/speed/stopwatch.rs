@@ -121,6 +121,7 @@ impl Scene {
 
     pub fn forget(&self) {
         let _ = fs::remove_file(self.state_file());
+        let _ = fs::remove_file(self.state_file().with_extension("archive.jsonl"));
         let _ = fs::remove_dir_all(self.repo.join(".git/plan-to-git"));
     }
 

@@ -11,7 +11,7 @@ use self::locator::EventLocator;
 use self::reader::Reader;
 use super::view::{Listed, Lister};
 use crate::git::reflogs::Reflogs;
-use crate::ledger::{Hold, Insistence, Item, Kind, Ledger, StepKind};
+use crate::ledger::{Hold, Insistence, Item, Kind, Ledger, Plan, StepKind};
 use crate::{Engine, Error, Result, routing};
 
 /// An import that would make more comments leaves them to `sync`.
@@ -90,7 +90,8 @@ impl Engine {
                 .filter(|(_, it)| it.kind() == Kind::Plan && added.contains(it.id()))
                 .count()
         };
-        let ledger = store.update(|ledger| {
+        let mut new_plans = Vec::new();
+        store.update_and_archive(now, |ledger| {
             let before = count_added(ledger);
             ledger.remove_strays(&added, &here);
             report.elsewhere += before - count_added(ledger);
@@ -101,13 +102,14 @@ impl Engine {
             } else {
                 ledger.leave_imported(&added);
             }
-            Ok(ledger.clone())
+            let is_new = |plan: &&Plan| plan.items().iter().any(|it| added.contains(it.id()));
+            new_plans.extend(ledger.plans().iter().filter(is_new).cloned());
         })?;
         routed?;
-        store.update_and_archive(now, |_| {})?;
         // Listing runs the redactors, and a hook must not wait behind an external one.
-        let new_items = ledger.items().filter(|(_, item)| added.contains(item.id()));
-        report.added = Lister::new(self).list(new_items, false);
+        let items = new_plans.iter().flat_map(|plan| plan.items().iter().map(move |it| (plan, it)));
+        let new_items = items.filter(|(_, item)| added.contains(item.id()));
+        report.added = Lister::without_sinks(self).list(new_items, false);
         Ok(report)
     }
 

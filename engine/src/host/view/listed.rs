@@ -70,6 +70,11 @@ impl<'a> Lister<'a> {
         Self { engine, outlook: Outlook::new(engine) }
     }
 
+    /// For a list that shows no reasons, and so need not wait for git to name the remotes.
+    pub fn without_sinks(engine: &'a Engine) -> Self {
+        Self { engine, outlook: Outlook::for_hook(engine) }
+    }
+
     /// Oldest first. A cleared item is listed only while it is posted, and a dropped one only
     /// while its comment is to be deleted.
     pub fn list<'l>(
