@@ -122,6 +122,16 @@ impl Item {
         self.holds.insert(hold);
     }
 
+    /// Adds a hold that the user has asked for. What is owed to a target would go there whatever
+    /// holds it has, so it is owed no more.
+    pub(super) fn keep_back(&mut self, hold: Hold) {
+        self.add_hold(hold);
+        // An edit that changes nothing must leave the item on its way.
+        if hold != Hold::Editing {
+            self.cancel_owed();
+        }
+    }
+
     fn lift_holds(&mut self, lift: Lift) {
         self.holds.retain(|hold| hold.lifted_by() > lift);
     }
@@ -151,11 +161,7 @@ impl Ledger {
     /// Holds these items, and the revisions of them that have not gone out.
     pub fn hold(&mut self, ids: &[String], hold: Hold) {
         for item in self.with_unsent_revisions(ids) {
-            item.add_hold(hold);
-            // What is owed to a target would go there whatever holds it has.
-            if hold != Hold::Editing {
-                item.cancel_owed();
-            }
+            item.keep_back(hold);
         }
     }
 
@@ -206,7 +212,8 @@ impl Ledger {
     pub(super) fn apply_branch_holds(&mut self, is_chosen: impl Fn(&Plan) -> bool) {
         for plan in &mut self.plans {
             if self.held_branches.iter().any(|held| plan.may_go_to(held)) && is_chosen(plan) {
-                plan.hold_unposted(Hold::User);
+                let unposted = plan.items.iter_mut().filter(|item| !item.is_posted());
+                unposted.for_each(|item| item.keep_back(Hold::User));
             }
         }
     }

@@ -60,7 +60,7 @@ impl Ledger {
     /// A posted version is held too, which keeps its links and its revisions back.
     pub(super) fn hold_plans_of(&mut self, session: &str, hold: Hold) {
         for plan in self.plans.iter_mut().filter(|plan| plan.has_session(session)) {
-            plan.items.iter_mut().for_each(|item| item.add_hold(hold));
+            plan.items.iter_mut().for_each(|item| item.keep_back(hold));
         }
     }
 

@@ -215,7 +215,7 @@ impl<'a> Recorder<'a> {
         let plan = &mut self.ledger.plans[plan];
         if !plan.sessions.contains_key(session) {
             for item in &mut plan.items {
-                item.holds.extend(current.session.holds());
+                current.session.holds().for_each(|hold| item.keep_back(hold));
             }
         }
         let participant = plan.sessions.entry(session.clone()).or_default();

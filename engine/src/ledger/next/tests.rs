@@ -151,3 +151,19 @@ fn an_answer_that_is_owed_stays_local_once_whole_answers_are_switched_off() {
     desk.ledger.owe(&[desk.id()], SINK, PULL, whole);
     assert_eq!([next_under(&desk, whole), next(&desk)], ["Send 1", "Done"]);
 }
+
+#[test]
+fn every_way_to_hold_a_plan_also_stops_what_is_owed_to_a_pull_request() {
+    let ways: [(fn(&mut Desk), _); 4] = [
+        (|desk| desk.ledger.hold(&[desk.id()], Hold::User), "Held(User)"),
+        (|desk| desk.ledger.hold_branch(&desk.here()), "Held(User)"),
+        (|desk| desk.ledger.note_search(desk.session, true), "Held(Private)"),
+        (|desk| _ = desk.step(StepKind::HoldRequest), "Held(Requested)"),
+    ];
+    for (hold, expected) in ways {
+        let mut desk = with(Signal::Marked);
+        desk.ledger.owe(&[desk.id()], SINK, PULL, Policy::default());
+        hold(&mut desk);
+        assert_eq!(next(&desk), expected);
+    }
+}
