@@ -121,7 +121,7 @@ fn complete_plan(plan: &mut Plan) {
             // It stands whole on a pull request, and stays so if its comment is posted anew.
             decision.publish_whole_answer();
         } else if decision.choice(version.as_ref()) == Choice::Nothing {
-            // It stays local now, so its comment would be empty.
+            // The answer stays local now. While it was owed, its plan could not be archived.
             decision.cancel_owed();
         }
     }

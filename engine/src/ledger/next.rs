@@ -229,9 +229,7 @@ impl Plan {
             };
             item.text()?;
             let target = item.publications.iter().find(is_owed)?.target.as_str();
-            let stays_local =
-                !item.is_version() && policy.choice_in(item, self.latest()) == Choice::Nothing;
-            (!stays_local).then_some(target)
+            (!self.is_in_own_words(item, policy)).then_some(target)
         };
         let positions = 0..self.items.len();
         let Some(target) = positions.clone().find_map(|position| owed_at(position, false)) else {
@@ -253,6 +251,11 @@ impl Plan {
             target: Some(target),
             is_link: false,
         })
+    }
+
+    /// Whether an item is a decision of whose answer nothing may be published.
+    pub(super) fn is_in_own_words(&self, item: &Item, policy: Policy) -> bool {
+        !item.is_version() && policy.choice_in(item, self.current(policy)) == Choice::Nothing
     }
 
     fn why_nothing_is_due(&self, policy: Policy) -> Option<Reason> {

@@ -46,7 +46,7 @@ impl Plan {
         if item.is_posted() {
             return (DeliveryState::Posted, None);
         }
-        if item.is_pinned() && item.holds.is_empty() {
+        if item.is_pinned() && item.holds.is_empty() && !self.is_in_own_words(item, policy) {
             return (DeliveryState::Queued, None);
         }
         let current = self.current(policy);

@@ -150,6 +150,12 @@ fn an_answer_that_is_owed_stays_local_once_whole_answers_are_switched_off() {
     let whole = Policy { posts_whole_answers: true, ..Policy::default() };
     desk.ledger.owe(&[desk.id()], SINK, PULL, whole);
     assert_eq!([next_under(&desk, whole), next(&desk)], ["Send 1", "Done"]);
+    let plan = desk.last();
+    assert_eq!(plan.state_of(&plan.items[0], &[], Policy::default()).1, Some(Reason::OwnWords));
+
+    // The words of a later draft are not published, so they do not count as the agent's.
+    desk.plan("# Cache prices\n\nCache prices before my surgery.", Signal::Drafted);
+    assert_eq!([desk.ledger.plans.len().to_string(), next(&desk)], ["1", "Draft"]);
 }
 
 #[test]
