@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::hold::Hold;
 use super::item::Item;
 use super::next::Policy;
 use super::placement::{Binding, Clue, GitLocation};
@@ -206,6 +207,8 @@ impl Item {
 impl Ledger {
     /// Records the intent to send an entry.
     pub fn record_attempt(&mut self, attempt: &Attempt, now: Timestamp) {
+        // `post_plan_files = "all"` overrules this hold, which would still keep links back.
+        self.lift_hold(attempt.ids, Hold::FileNotCommitted);
         self.each_publication(attempt, |publication| publication.in_doubt_since = Some(now));
     }
 

@@ -53,7 +53,7 @@ impl Plan {
         if let Some(state) = self.state_unless_current(item, current) {
             return state;
         }
-        if let Some(hold) = item.hold().or(current.and_then(Item::hold)) {
+        if let Some(hold) = policy.hold_on(item).or_else(|| policy.hold_on(current?)) {
             return (DeliveryState::Held, Some(Reason::Held(hold)));
         }
         if !item.is_version() {

@@ -138,7 +138,11 @@ impl Desk {
 
     /// Sends what the last plan has due, and stops short of the receipt unless it `lands`.
     pub fn send(&mut self, lands: bool) {
-        let Action::Send(due) = self.last().next_action(SINK, Policy::default()) else { panic!() };
+        self.send_under(Policy::default(), lands);
+    }
+
+    pub fn send_under(&mut self, policy: Policy, lands: bool) {
+        let Action::Send(due) = self.last().next_action(SINK, policy) else { panic!() };
         let ids: Vec<_> = due.items().map(|item| item.id.clone()).collect();
         let attempt = Attempt {
             sink: SINK,

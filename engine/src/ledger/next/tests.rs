@@ -173,3 +173,14 @@ fn every_way_to_hold_a_plan_also_stops_what_is_owed_to_a_pull_request() {
         assert_eq!(next(&desk), expected);
     }
 }
+
+#[test]
+fn posting_all_plan_files_ends_the_hold_on_one_that_is_not_committed() {
+    let all = Policy { posts_any_plan_file: true, ..Policy::default() };
+    let mut desk = with(Signal::Marked);
+    desk.ledger.hold(&[desk.id()], Hold::FileNotCommitted);
+    let plan = desk.last();
+    assert_eq!(plan.state_of(&plan.items[0], &[], all), (DeliveryState::Queued, None));
+    desk.send_under(all, true);
+    assert!(desk.last().link_target(SINK).is_some());
+}
