@@ -306,6 +306,11 @@ impl CurrentStep<'_> {
         self.step.at.duration_since(at).abs() < SignedDuration::from_secs(1)
     }
 
+    /// When this step happened, which is before the hook ran if the agent reports it late.
+    fn time(&self) -> Timestamp {
+        self.step.happened_at.map_or(self.step.at, |at| at.min(self.step.at))
+    }
+
     /// Whether a plan belongs where this step took place.
     fn is_with(&self, plan: &Plan) -> bool {
         let former_names = &self.steps.former_branch_names;

@@ -14,6 +14,8 @@ pub struct Desk {
     pub branch: &'static str,
     pub session: &'static str,
     pub plan_mode: bool,
+    /// The time of the steps that follow, if they are reported late.
+    pub happened_at: Option<Timestamp>,
 }
 
 impl Desk {
@@ -25,6 +27,7 @@ impl Desk {
             branch,
             session: "Agent/1",
             plan_mode: false,
+            happened_at: None,
         }
     }
 
@@ -44,7 +47,7 @@ impl Desk {
             kind,
             plan_mode: self.plan_mode,
             at: self.now,
-            happened_at: None,
+            happened_at: self.happened_at,
             location: self.here(),
         };
         let steps = SessionSteps {

@@ -59,7 +59,7 @@ impl Recorder<'_> {
         let is_unchecked = question.is_unchecked || answer.is_unchecked;
         let body = body(question.text.clone().into(), answer, options, is_unchecked);
         let Some(mut decision) = self.new_decision(current, &key, occasion, body) else { return };
-        decision.at = current.step.happened_at.map_or(decision.at, |at| at.min(decision.at));
+        decision.at = current.time();
         let slot = match version {
             Some(version) => {
                 decision.holds.extend(self.item(version).inherited_holds());
@@ -133,7 +133,7 @@ impl Recorder<'_> {
     fn is_overruled(&self, current: &CurrentStep, known: Slot) -> bool {
         let earlier = self.item(known);
         let overrules = |later: &Item| {
-            let is_between = earlier.at < later.at && later.at < current.step.at;
+            let is_between = earlier.at < later.at && later.at < current.time();
             is_between && later.question().is_some() && later.question() == earlier.question()
         };
         let mut decisions = self.decisions(current).into_iter().filter_map(|id| self.slot(&id));

@@ -71,6 +71,18 @@ fn a_turn_that_is_reported_again_changes_nothing() {
 }
 
 #[test]
+fn an_overruled_answer_returns_when_it_is_given_again_but_not_when_it_is_reported_again() {
+    let mut desk = Desk::on("topic");
+    desk.plan(FIRST, Signal::Accepted).decide("Memory");
+    let first_answered_at = desk.now;
+    desk.decide("Redis");
+    desk.happened_at = Some(first_answered_at);
+    assert_eq!(desk.decide("Memory").texts(), [[FIRST, "Memory", "Redis"]]);
+    desk.happened_at = None;
+    assert_eq!(desk.decide("Memory").texts(), [[FIRST, "Memory", "Redis", "Memory"]]);
+}
+
+#[test]
 fn a_refusal_in_a_later_prompt_rejects_nothing() {
     let mut desk = Desk::on("topic");
     desk.plan(FIRST, Signal::Accepted).end_turn().refuse().end_turn();
