@@ -306,6 +306,13 @@ impl Policy {
         !is_waived && due.version.is_some_and(Item::goes_with_work)
     }
 
+    /// Whether this policy publishes a draft, an answer or a file that the other keeps back.
+    pub fn publishes_more_than(self, other: Self) -> bool {
+        (self.posts_drafts && !other.posts_drafts)
+            || (self.posts_whole_answers && !other.posts_whole_answers)
+            || (self.posts_any_plan_file && !other.posts_any_plan_file)
+    }
+
     /// How much of a decision's answer is published with this version.
     pub fn choice_in(self, decision: &Item, version: Option<&Item>) -> Choice {
         if self.posts_whole_answers { Choice::Whole } else { decision.choice(version) }

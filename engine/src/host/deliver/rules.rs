@@ -8,9 +8,13 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::sink::SinkDelivery;
 use crate::config::{Delivery, is_same_on};
-use crate::ledger::Ledger;
+use crate::ledger::{Insistence, Ledger};
 use crate::store::Store;
 use crate::{Engine, Error, Redacted, Result, Role};
+
+const OTHER_SETTINGS: &str = "its plugins.toml differs from this one";
+const SYNC_ON_ITS_BRANCH: &str =
+    "check the branch out and run `plan-to-git sync`, so that its own rules apply";
 
 /// The rules of each work tree, read at most once in a delivery.
 pub struct RuleBook<'a> {
@@ -120,6 +124,10 @@ impl Rules {
             if let Some(off) = self.engine.switched_off() {
                 return Ok(Some(off));
             }
+            // A delivery takes its policy from the work tree in which it was started.
+            if delivery.policy.publishes_more_than(self.engine.policy(Insistence::None)) {
+                return Ok(Some(Error::new(OTHER_SETTINGS).hint(SYNC_ON_ITS_BRANCH)));
+            }
         }
         let repo = self.engine.repo()?;
         let is_checked_out =
@@ -133,12 +141,11 @@ impl Rules {
             .entry(branch.to_owned())
             .or_insert_with(|| is_same_on(repo, branch))
         {
-            "its plugins.toml differs from this one"
+            OTHER_SETTINGS
         } else {
             return Ok(None);
         };
-        let hint = "check the branch out and run `plan-to-git sync`, so that its own rules apply";
-        Ok(Some(Error::new(why).hint(hint)))
+        Ok(Some(Error::new(why).hint(SYNC_ON_ITS_BRANCH)))
     }
 }
 

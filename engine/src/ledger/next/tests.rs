@@ -184,3 +184,16 @@ fn posting_all_plan_files_ends_the_hold_on_one_that_is_not_committed() {
     desk.send_under(all, true);
     assert!(desk.last().link_target(SINK).is_some());
 }
+
+#[test]
+fn a_policy_publishes_more_only_by_its_settings() {
+    let usual = Policy::default();
+    for wider in [
+        Policy { posts_drafts: true, ..usual },
+        Policy { posts_whole_answers: true, ..usual },
+        Policy { posts_any_plan_file: true, ..usual },
+    ] {
+        assert!(wider.publishes_more_than(usual) && !usual.publishes_more_than(wider));
+    }
+    assert!(!sync().publishes_more_than(usual));
+}
