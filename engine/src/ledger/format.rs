@@ -1,8 +1,9 @@
 //! What the state file, the archive and the inbox hold: format 3, which is the ledger's own types
 //! as JSON.
 //!
-//! A change to those types is a change of format, unless it only adds a field with a default. The
-//! files in `tests/upgrade/` pin each released format, and `format/tests.rs` says how to renew them.
+//! A change to those types is a change of format, unless it only adds a field with a default or a
+//! kind of hold. The files in `tests/upgrade/` pin each released format, and `format/tests.rs` says
+//! how to renew them.
 
 mod format_1;
 mod format_2;

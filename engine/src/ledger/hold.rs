@@ -42,6 +42,9 @@ pub enum Hold {
     /// One of its sessions has `#private`.
     Private,
     Retracted,
+    /// A later release added it. Without this, a new kind of hold would be a new format.
+    #[serde(other)]
+    Unknown,
 }
 
 /// The least that ends a hold. Each of these also ends the holds of those before it.
@@ -80,6 +83,7 @@ impl Hold {
             Self::IgnoredFolder | Self::FollowsEdit | Self::FollowsRetracted | Self::Private => {
                 rule(Lift::SyncId, same, true)
             }
+            Self::Unknown => rule(Lift::SyncId, same, false),
             Self::Retracted => rule(Lift::SyncId, Some(Self::FollowsRetracted), false),
         }
     }

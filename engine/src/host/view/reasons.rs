@@ -80,6 +80,7 @@ fn explain_hold(hold: Hold, plan: &Plan, id: &str) -> Error {
         ),
         Hold::Private => ("its session is private".into(), anyway),
         Hold::Retracted => ("you retracted it".into(), here),
+        Hold::Unknown => ("a later release has held it".into(), anyway),
     };
     Error::new(why).hint(remedy)
 }

@@ -60,8 +60,10 @@ fn the_archive_and_the_inbox_open_whole() {
 #[test]
 fn the_states_that_those_files_lack_keep_their_names_too() {
     #[track_caller]
-    fn assert_reads<T: DeserializeOwned>(names: &str) {
-        serde_json::from_value::<Vec<T>>(Value::from_iter(names.split(' '))).unwrap();
+    fn assert_reads<T: Serialize + DeserializeOwned>(names: &str) {
+        let names = Value::from_iter(names.split(' '));
+        let read: Vec<T> = serde_json::from_value(names.clone()).unwrap();
+        assert_eq!(serde_json::to_value(read).unwrap(), names);
     }
     assert_reads::<Hold>("imported work_unknown other_pull_request restored oversized editing");
     assert_reads::<Hold>("ignored_folder file_not_committed follows_retracted");
@@ -74,4 +76,9 @@ fn the_states_that_those_files_lack_keep_their_names_too() {
     assert_reads::<Clue>("user commits session");
     assert_reads::<Progress>("committed pushed");
     assert_reads::<Binding>("branch_reset");
+}
+
+#[test]
+fn a_hold_of_a_later_release_still_holds() {
+    assert_eq!(serde_json::from_str::<Hold>(r#""not_yet_invented""#).unwrap(), Hold::Unknown);
 }
