@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::engine::host::control::{MAX_FILE_MIB, Takedown};
 use crate::engine::host::deliver::Outcome;
-use crate::engine::host::view::Listed;
+use crate::engine::host::view::ListedItem;
 use crate::engine::host::{DeliveryState, Engine, Kind};
 use crate::engine::{Cause, Error, Result, file};
 use crate::term::{self, NOTE, paint, safe, say};
@@ -184,7 +184,7 @@ pub fn clear(engine: &Engine, yes: bool) -> Result<()> {
     Ok(())
 }
 
-fn comments_of(item: &Listed) -> Vec<String> {
+fn comments_of(item: &ListedItem) -> Vec<String> {
     item.sent.values().flat_map(|link| link.comments.clone()).collect()
 }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use crate::args::Import;
 use crate::engine::Result;
 use crate::engine::host::config::Delivery;
-use crate::engine::host::import::{MAX_COMMENTS, Options, Report};
+use crate::engine::host::import::{ImportOptions, ImportReport, MAX_COMMENTS};
 use crate::engine::host::{Engine, Kind};
 use crate::term::{self, count, say};
 use crate::{show, sync};
@@ -50,7 +50,7 @@ pub fn import(engine: &Engine, source: &str, args: &Import) -> Result<bool> {
     sync::report(engine, &engine.sync_after_import()?)
 }
 
-fn read(engine: &Engine, source: &str, args: &Import) -> Result<Report> {
+fn read(engine: &Engine, source: &str, args: &Import) -> Result<ImportReport> {
     let is_watched = io::stderr().is_terminal();
     let count = AtomicUsize::new(0);
     let progress = &|total: usize| {
@@ -59,8 +59,10 @@ fn read(engine: &Engine, source: &str, args: &Import) -> Result<Report> {
             term::status(format_args!("Reading sessions: {done} of {total}"));
         }
     };
-    let report = engine
-        .import(source, &Options { decisions: args.decisions, dry_run: args.dry_run, progress });
+    let report = engine.import(
+        source,
+        &ImportOptions { decisions: args.decisions, dry_run: args.dry_run, progress },
+    );
     if is_watched {
         term::status("");
     }

@@ -74,9 +74,9 @@ fn dispatch(command: Command, env: Env) -> Result<ExitCode> {
             Ok(ExitCode::SUCCESS)
         }
         Command::Hook { source, notify, .. } => {
-            let said = hook::run(env, DEFAULTS, &source, notify, io::stdin().lock())?;
-            said.warnings.iter().for_each(term::warning);
-            done(said.notice.map_or(Ok(()), |notice| term::notice(&notice)))
+            let output = hook::run(env, DEFAULTS, &source, notify, io::stdin().lock())?;
+            output.warnings.iter().for_each(term::warning);
+            done(output.notice.map_or(Ok(()), |notice| term::notice(&notice)))
         }
         Command::Show(args) => always(&|engine| show::show(engine, &args)),
         Command::Why(args) => with_engine(&|engine| why::why(engine, &args)),

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use jiff::Timestamp;
 
 use crate::args::Show;
-use crate::engine::host::view::{Label, Listed, Listing};
+use crate::engine::host::view::{Label, ListedItem, Listing};
 use crate::engine::host::{Engine, Kind};
 use crate::engine::{Result, Status};
 use crate::term::{self, BOLD, DIM, GOOD, NOTE, paint, safe, say};
@@ -61,7 +61,7 @@ fn explain_emptiness(last_hook_run: Option<Timestamp>) -> String {
 }
 
 /// One line, however many plans wait on other branches.
-fn summary_of_elsewhere(plans: &[Listed]) -> String {
+fn summary_of_elsewhere(plans: &[ListedItem]) -> String {
     if let [plan] = plans {
         let branch = term::branch_name(plan.branch.as_deref());
         let reason = safe(plan.reason.as_deref().unwrap_or_default());
@@ -82,8 +82,8 @@ fn summary_of_elsewhere(plans: &[Listed]) -> String {
 }
 
 /// Each plan's versions, with its decisions under them.
-pub fn list(items: &[Listed]) -> Result<()> {
-    let mut plans: Vec<Vec<&Listed>> = Vec::new();
+pub fn list(items: &[ListedItem]) -> Result<()> {
+    let mut plans: Vec<Vec<&ListedItem>> = Vec::new();
     let mut positions = HashMap::new();
     for item in items {
         let position = *positions.entry(&item.lead).or_insert(plans.len());
@@ -94,7 +94,7 @@ pub fn list(items: &[Listed]) -> Result<()> {
     say!("{}", lines.join("\n"))
 }
 
-fn lines_of_plan(items: Vec<&Listed>) -> Vec<String> {
+fn lines_of_plan(items: Vec<&ListedItem>) -> Vec<String> {
     let (versions, decisions): (Vec<_>, Vec<_>) =
         items.into_iter().partition(|it| it.kind == Kind::Plan);
     if versions.is_empty() {
@@ -105,7 +105,7 @@ fn lines_of_plan(items: Vec<&Listed>) -> Vec<String> {
         let id = paint(DIM, format_args!("decision {}", decision.id));
         lines.push(format!("{:12}{id}  {}", "", title(decision)));
         let mut details = Vec::from_iter(published_part(decision));
-        let goes_with = |version: &&Listed| {
+        let goes_with = |version: &&ListedItem| {
             version.label == decision.label && version.reason == decision.reason
         };
         if !versions.iter().any(goes_with) {
@@ -123,7 +123,7 @@ fn lines_of_plan(items: Vec<&Listed>) -> Vec<String> {
 }
 
 /// Items in a row that stand alike share one explanation.
-fn rows(items: &[&Listed]) -> Vec<String> {
+fn rows(items: &[&ListedItem]) -> Vec<String> {
     let mut lines = Vec::new();
     for run in items.chunk_by(|a, b| whereabouts(a) == whereabouts(b)) {
         lines.extend(run.iter().map(|item| format!("  {}", headline(item))));
@@ -132,7 +132,7 @@ fn rows(items: &[&Listed]) -> Vec<String> {
     lines
 }
 
-fn published_part(decision: &Listed) -> Option<String> {
+fn published_part(decision: &ListedItem) -> Option<String> {
     Some(safe(format_args!("only this is published: {}", decision.published_answer.as_ref()?)))
 }
 
@@ -146,7 +146,7 @@ pub fn label(label: Label, width: usize) -> String {
     paint(style, format_args!("{label:width$}"))
 }
 
-fn headline(item: &Listed) -> String {
+fn headline(item: &ListedItem) -> String {
     let state = label(item.label, 15);
     let date = paint(DIM, item.at.strftime("%Y-%m-%d"));
     let revision = item.revision.filter(|&number| number > 1);
@@ -155,7 +155,7 @@ fn headline(item: &Listed) -> String {
     format!("{}  {state} {date}  {}{revision}", paint(DIM, &item.id), title(item))
 }
 
-pub fn title(item: &Listed) -> String {
+pub fn title(item: &ListedItem) -> String {
     let title = item.title.as_deref().unwrap_or("(text cleared)");
     match (item.kind, &item.answer) {
         (Kind::Plan, _) if item.status == Some(Status::Accepted) => {
@@ -168,7 +168,7 @@ pub fn title(item: &Listed) -> String {
 }
 
 /// Where it is posted, or why not and what to run.
-pub fn whereabouts(item: &Listed) -> Vec<String> {
+pub fn whereabouts(item: &ListedItem) -> Vec<String> {
     let mut lines = Vec::new();
     for (sink, link) in &item.sent {
         lines.extend(link.comments.iter().map(safe));
@@ -183,7 +183,7 @@ pub fn whereabouts(item: &Listed) -> Vec<String> {
     lines
 }
 
-fn in_full(item: &Listed) -> Result<()> {
+fn in_full(item: &ListedItem) -> Result<()> {
     say!("{}", headline(item))?;
     let origin = format!(
         "from {} on {}, {:.0}",

@@ -3,7 +3,7 @@
 use crate::args::Sync;
 use crate::control::NOTES_SINK;
 use crate::engine::host::Engine;
-use crate::engine::host::deliver::{Outcome, Report, SyncOptions, describe};
+use crate::engine::host::deliver::{DeliveryReport, Outcome, SyncOptions, describe};
 use crate::engine::host::view::Label;
 use crate::engine::{Error, Receipt, Result};
 use crate::show;
@@ -46,7 +46,7 @@ pub fn sync(engine: &Engine, args: &Sync) -> Result<bool> {
 }
 
 /// Prints what a delivery has done, or that it had nothing to do. False if a sink failed.
-pub fn report(engine: &Engine, reports: &[Report]) -> Result<bool> {
+pub fn report(engine: &Engine, reports: &[DeliveryReport]) -> Result<bool> {
     if reports.is_empty() {
         say!("Nothing to post.")?;
         let waiting = engine.waiting_plans()?;
@@ -64,18 +64,18 @@ pub fn report(engine: &Engine, reports: &[Report]) -> Result<bool> {
 }
 
 /// False if a sink failed.
-pub fn print_all(reports: &[Report]) -> Result<bool> {
+pub fn print_all(reports: &[DeliveryReport]) -> Result<bool> {
     reports.iter().try_for_each(print)?;
     Ok(!has_failure(reports))
 }
 
-fn has_failure(reports: &[Report]) -> bool {
+fn has_failure(reports: &[DeliveryReport]) -> bool {
     reports
         .iter()
         .any(|report| matches!(report.outcome, Outcome::Failed(_) | Outcome::CannotDelete))
 }
 
-fn print(report: &Report) -> Result<()> {
+fn print(report: &DeliveryReport) -> Result<()> {
     let sink = safe(&report.sink);
     let branch = term::branch_name(report.branch.as_deref());
     let place = |receipt: &Receipt| receipt.url.as_ref().map_or(sink.clone(), safe);

@@ -8,7 +8,9 @@ use clap::Args;
 use jiff::Timestamp;
 
 use crate::engine::host::Engine;
-use crate::engine::host::why::{Answer, CommitWithoutPlan, FoundPlan, Lines, PlanSource};
+use crate::engine::host::why::{
+    CommitWithoutPlan, Explanation, FoundPlan, LineNumbers, PlanSource,
+};
 use crate::engine::{Error, PullSummary, Result};
 use crate::term::{self, BOLD, DIM, count, paint, say};
 
@@ -77,12 +79,12 @@ fn is_drive(name: &str) -> bool {
     cfg!(windows) && name.len() == 1
 }
 
-fn print(answer: &Answer, is_one_line: bool) -> Result<()> {
+fn print(answer: &Explanation, is_one_line: bool) -> Result<()> {
     let mut blocks = Vec::new();
     if !io::stdout().is_terminal() && !answer.plans.is_empty() {
         blocks.push(QUOTES_ARE_DATA.to_owned());
     }
-    let label = |lines: &Lines| if is_one_line { None } else { lines_label(lines) };
+    let label = |lines: &LineNumbers| if is_one_line { None } else { lines_label(lines) };
     blocks.extend(answer.plans.iter().map(|found| plan(found, label(&found.lines))));
     for withheld in &answer.withheld {
         let what = format!("plan {} is kept back, so its text is not shown", withheld.id);
@@ -182,7 +184,7 @@ fn excerpt(passages: &[String]) -> Vec<String> {
 }
 
 /// Such as `lines 1-4, 9`.
-fn lines_label(lines: &Lines) -> Option<String> {
+fn lines_label(lines: &LineNumbers) -> Option<String> {
     let range = |&[first, last]: &[usize; 2]| {
         if first == last { first.to_string() } else { format!("{first}-{last}") }
     };

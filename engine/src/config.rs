@@ -57,7 +57,7 @@ pub struct Config {
     /// The first problem of the user's own file.
     pub(crate) users_problem: Option<Error>,
     /// What the repository's file needs approval for.
-    pub trust: trust::Request,
+    pub trust: trust::TrustRequest,
 }
 
 impl Config {
@@ -70,7 +70,7 @@ impl Config {
             disabled_by: None,
             problems: Vec::new(),
             users_problem: None,
-            trust: trust::Request::none(),
+            trust: trust::TrustRequest::none(),
         };
         for folder in env.config_dirs() {
             if let Some(layer) = config.read(&folder.join(FILE)) {
@@ -83,7 +83,7 @@ impl Config {
             && let Some(mut layer) = config.read(&path)
         {
             config.trust =
-                trust::Request::of(&layer, [&config.merged, &defaults], &path, &tree, env);
+                trust::TrustRequest::of(&layer, [&config.merged, &defaults], &path, &tree, env);
             if !config.trust.is_approved {
                 config.trust.withhold(&mut layer);
             }

@@ -45,7 +45,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 pub use self::control::Leftovers;
-pub use self::fit::{ChangedFile, TurnChanges};
+pub use self::fit::{FileChange, TurnChanges};
 pub use self::hold::Hold;
 pub use self::item::{Item, Kind, MAX_PLAN_MIB, short_id};
 pub use self::lines::{Changes, LineHash, LineHasher, Lines, Reach, Share};
@@ -78,7 +78,7 @@ pub struct Ledger {
     /// Other people's public projects on which a `sync` has posted.
     welcome_projects: BTreeSet<String>,
     /// What must not come back of the plans that have moved to the archive.
-    archived: archive::Index,
+    archived: archive::ArchiveIndex,
     /// The names of the inbox entries that were applied last.
     applied: Vec<String>,
     /// A hash of the branches and plans that routing saw last. While it holds, no plan can move.
@@ -94,7 +94,7 @@ impl Ledger {
             sessions: BTreeMap::new(),
             held_branches: Vec::new(),
             welcome_projects: BTreeSet::new(),
-            archived: archive::Index::default(),
+            archived: archive::ArchiveIndex::default(),
             applied: Vec::new(),
             routed_for: String::new(),
         }

@@ -39,12 +39,12 @@ pub struct Routed {
     pub problems: Vec<Error>,
 }
 
-/// One thing that routing has found out.
+/// One thing that routing has found out. It is applied to the copy at once, and to the store last.
 #[derive(Clone, Debug)]
-enum Finding {
+enum LedgerChange {
     Renamed { location: GitLocation, name: String, is_trunk: bool },
     Deleted(GitLocation),
-    Turn(Box<Turn>, Observation),
+    TurnObserved(Box<Turn>, Observation),
     Placed { version: String, origin: GitLocation, placement: Placement },
     RoutedFor(String),
 }
@@ -56,7 +56,7 @@ struct Router<'a> {
     plan_files: &'a PlanFilePatterns,
     reflogs: Reflogs,
     ledger: Ledger,
-    findings: Vec<Finding>,
+    changes: Vec<LedgerChange>,
     problems: Vec<Error>,
     now: Timestamp,
 }
@@ -75,13 +75,13 @@ pub fn route(
         plan_files,
         reflogs: Reflogs::new(repo.clone()),
         ledger: store.read()?,
-        findings: Vec::new(),
+        changes: Vec::new(),
         problems: Vec::new(),
         now,
     };
     let outcome = router.run();
     let ledger = store.update_and_archive(now, |ledger| {
-        router.findings.into_iter().for_each(|finding| finding.apply(ledger));
+        router.changes.into_iter().for_each(|change| change.apply(ledger));
     })?;
     let hint = "nothing is posted until git works again";
     outcome.map_err(|error| error.within("cannot find the plans' work").hint(hint))?;
@@ -115,12 +115,12 @@ impl Router<'_> {
             self.place_plans()?;
             let mut reader =
                 TurnReader::new(self.repo, self.store, self.plan_files, &self.ledger, self.now);
-            let findings = reader.observe_all();
+            let changes = reader.observe_all();
             self.problems = reader.finish();
-            if findings.is_empty() {
+            if changes.is_empty() {
                 return Ok(());
             }
-            self.note(findings);
+            self.note(changes);
         }
         self.place_plans()
     }
@@ -145,35 +145,35 @@ impl Router<'_> {
             branches: &branches,
             hasher: self.ledger.line_hasher(),
         };
-        let mut findings = Vec::new();
+        let mut changes = Vec::new();
         for (plan, matched) in plans.into_iter().zip(matches) {
             let Some(version) = plan.latest() else { continue };
-            findings.push(Finding::Placed {
+            changes.push(LedgerChange::Placed {
                 version: version.id().to_owned(),
                 origin: plan.origin().clone(),
                 placement: placer.place(plan, matched)?,
             });
         }
-        self.note(findings);
+        self.note(changes);
         let fingerprint = fingerprint(&refs, &followed_plans(&self.ledger));
-        self.note(vec![Finding::RoutedFor(fingerprint)]);
+        self.note(vec![LedgerChange::RoutedFor(fingerprint)]);
         Ok(())
     }
 
-    fn note(&mut self, findings: Vec<Finding>) {
-        findings.iter().cloned().for_each(|finding| finding.apply(&mut self.ledger));
-        self.findings.extend(findings);
+    fn note(&mut self, changes: Vec<LedgerChange>) {
+        changes.iter().cloned().for_each(|change| change.apply(&mut self.ledger));
+        self.changes.extend(changes);
     }
 }
 
-impl Finding {
+impl LedgerChange {
     fn apply(self, ledger: &mut Ledger) {
         match self {
             Self::Renamed { location, name, is_trunk } => {
                 ledger.rename_branch(&location, &name, is_trunk)
             }
             Self::Deleted(location) => ledger.delete_branch(&location),
-            Self::Turn(turn, observation) => ledger.observe(&turn, observation),
+            Self::TurnObserved(turn, observation) => ledger.observe(&turn, observation),
             Self::Placed { version, origin, placement } => {
                 ledger.place(&version, &origin, placement)
             }

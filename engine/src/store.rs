@@ -25,7 +25,7 @@ use jiff::Timestamp;
 
 use self::disk::Staged;
 use self::inbox::Durability;
-use self::load::{Loaded, Source};
+use self::load::{Loaded, LoadedFrom};
 use self::lock::Lock;
 use crate::git::Repo;
 use crate::ledger::{Ledger, Plan, SessionSteps, format, short_id};
@@ -271,12 +271,12 @@ impl Store {
     /// Only the state is written with care: the copy is for stray edits, not for a power cut.
     fn write_state(&self, bytes: &[u8], loaded: &Loaded) -> io::Result<()> {
         self.repo.note_main_root().map_err(io::Error::other)?;
-        if loaded.source == Source::Copy && !loaded.bytes.is_empty() {
+        if loaded.source == LoadedFrom::Copy && !loaded.bytes.is_empty() {
             Staged::new(&self.damaged_path(), &loaded.bytes)?.commit()?;
         }
         let state = Staged::new(&self.path, bytes)?;
         state.sync()?;
-        if loaded.source == Source::WorkTree {
+        if loaded.source == LoadedFrom::WorkTree {
             self.begin_takeover()?;
         }
         state.commit()?;

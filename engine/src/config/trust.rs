@@ -27,7 +27,7 @@ pub struct Privilege {
 
 /// What `trust` would approve.
 #[derive(Clone, Debug, Default)]
-pub struct Request {
+pub struct TrustRequest {
     /// The settings that need approval.
     pub privileges: Vec<Privilege>,
     referenced: Option<ReferencedFiles>,
@@ -35,7 +35,7 @@ pub struct Request {
     pub is_approved: bool,
 }
 
-impl Request {
+impl TrustRequest {
     pub(super) fn of(
         layer: &Table,
         [base, defaults]: [&Table; 2],

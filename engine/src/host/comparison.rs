@@ -10,7 +10,7 @@ use std::collections::HashSet;
 
 use jiff::Timestamp;
 
-use self::changes::Change;
+use self::changes::FileTotals;
 use self::unchanged::unchanged;
 use crate::git::Repo;
 use crate::reading::{Mentions, paths};
@@ -63,36 +63,37 @@ impl Comparison<'_> {
         };
         let mentions = Mentions::of(self.plan);
         if mentions.count() >= MIN_MENTIONS
-            && let Some(findings) = self.findings(&work.commit, &mentions)
+            && let Some(differences) = self.differences(&work.commit, &mentions)
         {
-            work.agreement = findings.agreement();
-            let file = |change: Change| {
+            work.agreement = differences.agreement();
+            let file = |change: FileTotals| {
                 let path = self.publishable(&change.path)?;
                 Some(ChangedFile { path, added: change.added, removed: change.removed })
             };
-            work.unplanned = findings.unplanned.into_iter().filter_map(file).collect();
+            work.unplanned = differences.unplanned.into_iter().filter_map(file).collect();
             work.unchanged =
-                findings.unchanged.iter().filter_map(|it| self.publishable(it)).collect();
+                differences.unchanged.iter().filter_map(|it| self.publishable(it)).collect();
         }
         Some(work)
     }
 
     /// `None` if there is no work since the plan, or if git cannot tell.
-    fn findings(&self, head: &str, mentions: &Mentions) -> Option<Findings> {
+    fn differences(&self, head: &str, mentions: &Mentions) -> Option<Differences> {
         let mut changes = changes::made_by(self.repo, &commits::since_plan(self, head)?)?;
         changes.retain(|change| !change.names().any(|name| self.own_files.contains(&name)));
         if changes.is_empty() {
             return None;
         }
         let touches_plan = changes.iter().any(|change| change.is_named_in(mentions));
-        let changed = changes.iter().flat_map(Change::names).chain(self.own_files.iter().copied());
+        let changed =
+            changes.iter().flat_map(FileTotals::names).chain(self.own_files.iter().copied());
         let changed: Vec<_> = changed.collect();
         let unchanged = if touches_plan {
             unchanged(self.repo, head, self.plan, &changed)?
         } else {
             Vec::new()
         };
-        Some(Findings {
+        Some(Differences {
             touches_plan,
             unplanned: self.unplanned(head, changes, mentions)?,
             unchanged,
@@ -103,9 +104,9 @@ impl Comparison<'_> {
     fn unplanned(
         &self,
         head: &str,
-        mut changes: Vec<Change>,
+        mut changes: Vec<FileTotals>,
         mentions: &Mentions,
-    ) -> Option<Vec<Change>> {
+    ) -> Option<Vec<FileTotals>> {
         changes.retain(|change| is_notable(change) && !change.is_named_in(mentions));
         for other in self.other_plans.iter().map(|plan| Mentions::of(plan)) {
             changes.retain(|change| !change.is_named_in(&other));
@@ -129,14 +130,14 @@ impl Comparison<'_> {
     }
 }
 
-struct Findings {
+struct Differences {
     /// The work changes a file that the plan names.
     touches_plan: bool,
-    unplanned: Vec<Change>,
+    unplanned: Vec<FileTotals>,
     unchanged: Vec<String>,
 }
 
-impl Findings {
+impl Differences {
     fn agreement(&self) -> Agreement {
         if !self.touches_plan {
             Agreement::None
@@ -148,16 +149,21 @@ impl Findings {
     }
 }
 
-fn is_notable(change: &Change) -> bool {
+fn is_notable(change: &FileTotals) -> bool {
     if paths::is_source(&change.path) {
         change.added + change.removed >= MIN_LINES
     } else {
-        !paths::is_imported(&change.path) && change.removed >= change.added + MIN_LINES_LOST
+        !paths::is_vendored_or_generated(&change.path)
+            && change.removed >= change.added + MIN_LINES_LOST
     }
 }
 
 /// The paths that `.gitattributes` calls generated, vendored or documentation.
-fn marked_as_no_source(repo: &Repo, commit: &str, changes: &[Change]) -> Option<HashSet<String>> {
+fn marked_as_no_source(
+    repo: &Repo,
+    commit: &str,
+    changes: &[FileTotals],
+) -> Option<HashSet<String>> {
     // Git before 2.43 ignores this setting, and reads the work tree's attributes.
     let tree = format!("attr.tree={commit}");
     let mut args = vec!["-c", &tree, "check-attr", "-z"];

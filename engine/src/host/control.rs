@@ -9,9 +9,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 
 pub use self::add::{Added, MAX_FILE_MIB};
-use super::deliver::{Asker, DeliveryRequest, Outcome, Report, Scope};
-use super::status::Status;
-use super::view::{Listed, Lister};
+use super::deliver::{Asker, DeliveryReport, DeliveryRequest, Outcome, Selection};
+use super::status::RepoStatus;
+use super::view::{ListedItem, Lister};
 use crate::config::Delivery;
 use crate::ledger::{GitLocation, Hold, Item, Ledger, Leftovers, Plan, Publication, short_id};
 use crate::store::Store;
@@ -20,7 +20,7 @@ use crate::{Engine, Error, Result};
 /// What `retract` or `edit` has done.
 pub struct Takedown {
     /// The items that were named: as they stood before a retraction, or stand after an edit.
-    pub items: Vec<Listed>,
+    pub items: Vec<ListedItem>,
     /// The sinks that have a text and no message to delete.
     pub beyond_reach: Vec<String>,
     /// The ids of other items that lose their comment, and have no text to post again.
@@ -29,7 +29,7 @@ pub struct Takedown {
     pub cut: Vec<String>,
     /// The ids of other versions that stay posted, and may say the same.
     pub other_versions: Vec<String>,
-    pub reports: Vec<Report>,
+    pub reports: Vec<DeliveryReport>,
 }
 
 /// What `clear` has done.
@@ -41,7 +41,7 @@ pub struct Cleared {
 
 impl Engine {
     /// Holds items, or with none all that the branch has and gets. Returns them as they stand then.
-    pub fn hold(&self, prefixes: &[String]) -> Result<Vec<Listed>> {
+    pub fn hold(&self, prefixes: &[String]) -> Result<Vec<ListedItem>> {
         self.change_holds(prefixes, |ledger, ids, here| match ids {
             [] => ledger.hold_branch(here),
             ids => ledger.hold(ids, Hold::User),
@@ -49,7 +49,7 @@ impl Engine {
     }
 
     /// Undoes [`Self::hold`], and ends a request in plain words.
-    pub fn hold_off(&self, prefixes: &[String]) -> Result<Vec<Listed>> {
+    pub fn hold_off(&self, prefixes: &[String]) -> Result<Vec<ListedItem>> {
         let items = self.change_holds(prefixes, |ledger, ids, here| match ids {
             [] => ledger.hold_off_branch(here),
             ids => ledger.hold_off(ids),
@@ -62,7 +62,7 @@ impl Engine {
         &self,
         prefixes: &[String],
         change: impl FnOnce(&mut Ledger, &[String], &GitLocation),
-    ) -> Result<Vec<Listed>> {
+    ) -> Result<Vec<ListedItem>> {
         let store = self.store()?;
         if prefixes.is_empty() {
             // A hold must not fail with git. Routing applies it to the plans that it brings later.
@@ -96,7 +96,7 @@ impl Engine {
     /// rule, so this does not route.
     fn take_down(&self, leftovers: Leftovers) -> Result<Takedown> {
         let store = self.store()?;
-        let request = DeliveryRequest::new(Asker::Person, Scope::Repairs);
+        let request = DeliveryRequest::new(Asker::Person, Selection::Repairs);
         let before = store.read()?;
         let mut reports = self.deliver(&store, &before, &request)?;
         let after = store.read()?;
@@ -119,7 +119,7 @@ impl Engine {
     }
 
     /// Forgets items for good, all or none. Returns them as they stood before.
-    pub fn drop_items(&self, prefixes: &[String]) -> Result<Vec<Listed>> {
+    pub fn drop_items(&self, prefixes: &[String]) -> Result<Vec<ListedItem>> {
         let store = self.store()?;
         let before = store.update_whole(|ledger| {
             let ids = ledger.resolve(prefixes)?;
@@ -151,11 +151,11 @@ impl Engine {
 
     /// Removes the messages and side files that may quote a text which has to go.
     pub(super) fn discard_traces(&self, store: &Store) -> Result<()> {
-        self.status()?.update(Status::forget_messages);
+        self.status()?.update(RepoStatus::forget_messages);
         store.discard_traces()
     }
 
-    fn list_named(&self, named: &[(Plan, Item)]) -> Vec<Listed> {
+    fn list_named(&self, named: &[(Plan, Item)]) -> Vec<ListedItem> {
         let lister = Lister::new(self);
         named.iter().map(|(plan, item)| lister.listed(plan, item, false)).collect()
     }
@@ -168,7 +168,7 @@ fn with_plans(ledger: &Ledger, ids: &[String]) -> Vec<(Plan, Item)> {
 }
 
 /// A failure for each sink that still has a message to delete, and has not said why.
-fn sinks_not_tried(ledger: &Ledger, reports: &[Report]) -> Vec<Report> {
+fn sinks_not_tried(ledger: &Ledger, reports: &[DeliveryReport]) -> Vec<DeliveryReport> {
     let mut left = BTreeMap::new();
     for (plan, item) in ledger.items() {
         for publication in item.publications().iter().filter(|it| it.is_to_be_deleted()) {
@@ -183,7 +183,7 @@ fn sinks_not_tried(ledger: &Ledger, reports: &[Report]) -> Vec<Report> {
         let hint =
             "put it back in `sinks` in plugins.toml and see that it has a remote and a login";
         let outcome = Outcome::Failed(Error::new(why).hint(hint));
-        Report { sink: sink.to_owned(), branch: branch.map(str::to_owned), outcome }
+        DeliveryReport { sink: sink.to_owned(), branch: branch.map(str::to_owned), outcome }
     };
     left.into_iter().map(failure).collect()
 }

@@ -39,7 +39,7 @@ use crate::{Engine, Entry, Error, Receipt, Result, Update};
 pub struct DeliveryRequest {
     asker: Asker,
     insistence: Insistence,
-    scope: Scope,
+    selection: Selection,
     /// The pull request that the user named.
     number: Option<u64>,
     /// The user ran `sync`, which also posts on a project to which they cannot push.
@@ -60,7 +60,7 @@ pub enum Asker {
 
 /// Which plans a delivery is for.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Scope {
+pub(crate) enum Selection {
     All,
     /// Those that have one of these items.
     PlansOf(BTreeSet<String>),
@@ -71,11 +71,11 @@ pub(crate) enum Scope {
 }
 
 impl DeliveryRequest {
-    pub(crate) fn new(asker: Asker, scope: Scope) -> Self {
+    pub(crate) fn new(asker: Asker, selection: Selection) -> Self {
         Self {
             asker,
             insistence: Insistence::None,
-            scope,
+            selection,
             number: None,
             is_sync: false,
             dry_run: false,
@@ -88,9 +88,9 @@ impl DeliveryRequest {
     }
 
     fn covers(&self, plan: &Plan) -> bool {
-        match &self.scope {
-            Scope::All | Scope::Repairs => true,
-            Scope::PlansOf(ids) | Scope::Named(ids) => {
+        match &self.selection {
+            Selection::All | Selection::Repairs => true,
+            Selection::PlansOf(ids) | Selection::Named(ids) => {
                 plan.items().iter().any(|it| ids.contains(it.id()))
             }
         }
@@ -98,8 +98,8 @@ impl DeliveryRequest {
 
     /// The items that go to the named pull request, wherever else they are.
     fn items_for_number(&self) -> Option<&BTreeSet<String>> {
-        match (&self.scope, self.number) {
-            (Scope::Named(ids), Some(_)) => Some(ids),
+        match (&self.selection, self.number) {
+            (Selection::Named(ids), Some(_)) => Some(ids),
             _ => None,
         }
     }
@@ -107,7 +107,7 @@ impl DeliveryRequest {
 
 /// One thing that happened, for one sink on one branch.
 #[derive(Debug)]
-pub struct Report {
+pub struct DeliveryReport {
     pub sink: String,
     pub branch: Option<String>,
     pub outcome: Outcome,
@@ -146,7 +146,7 @@ impl Outcome {
 }
 
 /// One run of a request over all sinks.
-struct Delivery<'a> {
+struct DeliveryRun<'a> {
     engine: &'a Engine,
     store: &'a Store,
     request: &'a DeliveryRequest,
@@ -157,7 +157,10 @@ struct Delivery<'a> {
 
 impl Engine {
     /// Routes, and then carries out a request. An error means that no sink was tried.
-    pub(crate) fn route_and_deliver(&self, request: &DeliveryRequest) -> Result<Vec<Report>> {
+    pub(crate) fn route_and_deliver(
+        &self,
+        request: &DeliveryRequest,
+    ) -> Result<Vec<DeliveryReport>> {
         self.config.blocker().map_or(Ok(()), Err)?;
         let store = self.store()?;
         self.deliver(&store, &self.route(&store)?.ledger, request)
@@ -169,25 +172,25 @@ impl Engine {
         store: &Store,
         ledger: &Ledger,
         request: &DeliveryRequest,
-    ) -> Result<Vec<Report>> {
+    ) -> Result<Vec<DeliveryReport>> {
         if ledger.plans().is_empty() {
             return Ok(Vec::new());
         }
         let sinks = if request.asker == Asker::Hook { self.hook_sinks() } else { self.all_sinks() };
-        let delivery = Delivery::new(self, store, request);
+        let delivery = DeliveryRun::new(self, store, request);
         let reports = delivery.run(&sinks, ledger)?;
         if !request.dry_run {
             self.withdraw_settled_notices(&store.read()?, &reports);
             let hook_sinks = self.hook_sink_names();
             let sinks: Vec<_> =
                 sinks.into_iter().filter(|it| hook_sinks.contains(&&*it.name)).collect();
-            self.plan_ahead(store, &sinks, |_| {})?;
+            self.update_schedule(store, &sinks, |_| {})?;
         }
         Ok(reports)
     }
 }
 
-impl<'a> Delivery<'a> {
+impl<'a> DeliveryRun<'a> {
     fn new(engine: &'a Engine, store: &'a Store, request: &'a DeliveryRequest) -> Self {
         Self {
             engine,
@@ -198,7 +201,7 @@ impl<'a> Delivery<'a> {
         }
     }
 
-    fn run(&self, sinks: &[ActiveSink], ledger: &Ledger) -> Result<Vec<Report>> {
+    fn run(&self, sinks: &[ActiveSink], ledger: &Ledger) -> Result<Vec<DeliveryReport>> {
         // A sink for commits takes only what the others have found no pull request for.
         let (first, last): (Vec<_>, Vec<_>) =
             sinks.iter().partition(|it| it.kind == SinkKind::Branches);
@@ -207,7 +210,10 @@ impl<'a> Delivery<'a> {
             reports.extend(self.side_by_side(&last, &self.store.read()?));
         }
         let request = self.request;
-        if !request.dry_run && request.asker != Asker::Watcher && request.scope != Scope::Repairs {
+        if !request.dry_run
+            && request.asker != Asker::Watcher
+            && request.selection != Selection::Repairs
+        {
             let has_failed = reports.iter().any(|it| matches!(it.outcome, Outcome::Failed(_)));
             let scrubbed = self.rules.scrub(self.store, ledger);
             // A redactor that fails has been reported already if anything was to be sent.
@@ -219,7 +225,7 @@ impl<'a> Delivery<'a> {
     }
 
     /// A sink that hangs holds up no other.
-    fn side_by_side(&self, sinks: &[&ActiveSink], ledger: &Ledger) -> Vec<Report> {
+    fn side_by_side(&self, sinks: &[&ActiveSink], ledger: &Ledger) -> Vec<DeliveryReport> {
         thread::scope(|scope| {
             let runs: Vec<_> =
                 sinks.iter().map(|sink| scope.spawn(|| self.run_sink(sink, ledger))).collect();

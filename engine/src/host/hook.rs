@@ -8,7 +8,7 @@ use std::io::Read;
 
 use jiff::Timestamp;
 
-use self::capture::{Call, Captured};
+use self::capture::{Captured, HookCall};
 use super::deliver::{Asker, Outcome};
 use super::payload::read_payload;
 use super::status::{Note, NoteKind};
@@ -20,7 +20,7 @@ use crate::{Engine, Env, Error, EventKind, Result, Role, Session, Value};
 
 /// What a hook has to say, redacted.
 #[derive(Default)]
-pub struct Said {
+pub struct HookOutput {
     /// Why what was stored could not be posted.
     pub warnings: Vec<Error>,
     /// A message for the agent to show its user.
@@ -34,18 +34,18 @@ pub fn run(
     source: &str,
     notify: bool,
     stdin: impl Read,
-) -> Result<Said> {
+) -> Result<HookOutput> {
     let payload = read_payload(stdin);
     if let Some(cwd) = payload.as_ref().ok().and_then(|it| it.get("cwd")?.as_str()) {
         env.cwd.push(cwd);
     }
     let mut engine = Engine::open(env, defaults);
-    let result = engine.session(source, payload).and_then(|session| {
-        let Some((session, transcript)) = session else { return Ok(Said::default()) };
+    let result = engine.read_session(source, payload).and_then(|session| {
+        let Some((session, transcript)) = session else { return Ok(HookOutput::default()) };
         if let Some(cwd) = session.cwd.as_ref().filter(|&cwd| *cwd != engine.env.cwd) {
             engine = engine.reopen_in(cwd);
         }
-        engine.take(source, session, transcript, notify)
+        engine.store_and_deliver(source, session, transcript, notify)
     });
     let result = result.map_err(|error| engine.note_failure(error));
     engine.hand_files_to_owner();
@@ -79,7 +79,7 @@ impl Engine {
         }
     }
 
-    fn session(
+    fn read_session(
         &self,
         name: &str,
         payload: Result<Value>,
@@ -102,20 +102,20 @@ impl Engine {
         Ok(Some((session, transcript)))
     }
 
-    fn take(
+    fn store_and_deliver(
         &self,
         source: &str,
         session: Session,
         transcript: Option<Transcript>,
         notify: bool,
-    ) -> Result<Said> {
+    ) -> Result<HookOutput> {
         let privacy: Vec<_> = session.events.iter().filter_map(privacy_step).collect();
         if privacy.iter().any(|step| matches!(step, StepKind::Private)) && !session.id.is_empty() {
             self.note_private_session(&session.key());
         }
-        let Some(repo) = &self.repo else { return Ok(Said::default()) };
+        let Some(repo) = &self.repo else { return Ok(HookOutput::default()) };
         if self.ignores(source) || self.switched_off().is_some() {
-            return Ok(Said::default());
+            return Ok(HookOutput::default());
         }
         let mark = match session.events.last().map(|event| &event.kind) {
             Some(EventKind::Prompt { .. }) => TurnMark::Began(repo.commit_if_at_hand()),
@@ -126,7 +126,7 @@ impl Engine {
             self.store()?.activity().note(&session.key(), repo.work_tree_id().as_deref(), mark);
         let (findings, failure) = Extractors::of(self).run(&session.events);
         let asks_for_privacy = !privacy.is_empty();
-        let call = Call {
+        let call = HookCall {
             engine: self,
             session: &session,
             transcript,
@@ -143,7 +143,7 @@ impl Engine {
         }
         let redact = |error| self.redaction().redact_error(error);
         let notice = if notify { self.take_notice() } else { None };
-        Ok(Said { warnings: warnings.into_iter().map(redact).collect(), notice })
+        Ok(HookOutput { warnings: warnings.into_iter().map(redact).collect(), notice })
     }
 
     /// Returns why a delivery that the hook has waited for could not post.

@@ -8,8 +8,8 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 
 use self::locator::EventLocator;
-use self::reader::Reader;
-use super::view::{Listed, Lister};
+use self::reader::HistoryReader;
+use super::view::{ListedItem, Lister};
 use crate::git::reflogs::Reflogs;
 use crate::ledger::{Hold, Insistence, Item, Kind, Ledger, Plan, StepKind};
 use crate::{Engine, Error, Result, routing};
@@ -21,7 +21,7 @@ const COMMENT_BYTES: usize = 60_000;
 /// About what a comment adds to each plan or decision.
 const FRAME_BYTES: usize = 300;
 
-pub struct Options<'a> {
+pub struct ImportOptions<'a> {
     /// Also take the answers to the question tool.
     pub decisions: bool,
     pub dry_run: bool,
@@ -30,14 +30,14 @@ pub struct Options<'a> {
 }
 
 #[derive(Default)]
-pub struct Report {
+pub struct ImportReport {
     /// The sessions of this repository.
     pub sessions: usize,
     /// The different plans in them, on any branch.
     pub plans: usize,
     /// How many of those belong elsewhere.
     pub elsewhere: usize,
-    pub added: Vec<Listed>,
+    pub added: Vec<ListedItem>,
     /// About how many comments the additions would make, if that is too many to post unasked.
     pub held_comments: Option<usize>,
     /// The files and lines that could not be read.
@@ -45,7 +45,7 @@ pub struct Report {
 }
 
 impl Engine {
-    pub fn import(&self, source: &str, options: &Options) -> Result<Report> {
+    pub fn import(&self, source: &str, options: &ImportOptions) -> Result<ImportReport> {
         let repo = self.repo()?;
         if self.ignores(source) {
             let left_out = Error::new(format!("source `{source}` is not in the pipeline"));
@@ -55,8 +55,8 @@ impl Engine {
                 .unwrap_or(left_out.hint("add it to `sources` in plugins.toml")));
         }
         let store = if options.dry_run { self.store()?.in_memory()? } else { self.store()? };
-        let imported = Reader::read(self, source, options)?;
-        let mut report = Report {
+        let imported = HistoryReader::read(self, source, options)?;
+        let mut report = ImportReport {
             sessions: imported.sessions.iter().map(|it| &it.session).collect::<HashSet<_>>().len(),
             plans: count_plans(
                 imported.sessions.iter().flat_map(|it| &it.steps).map(|(_, step)| step),
@@ -66,7 +66,7 @@ impl Engine {
                 .into_iter()
                 .map(|it| self.redaction().redact_error(it))
                 .collect(),
-            ..Report::default()
+            ..ImportReport::default()
         };
         let now = Timestamp::now();
         let here = routing::here(repo, now);
@@ -93,7 +93,7 @@ impl Engine {
         let mut new_plans = Vec::new();
         store.update_and_archive(now, |ledger| {
             let before = count_added(ledger);
-            ledger.remove_strays(&added, &here);
+            ledger.remove_imported_elsewhere(&added, &here);
             report.elsewhere += before - count_added(ledger);
             report.held_comments =
                 Some(self.estimate_comments(ledger, &added)).filter(|&it| it > MAX_COMMENTS);

@@ -4,10 +4,10 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use super::deliver::{Outcome, Report, describe};
+use super::deliver::{DeliveryReport, Outcome, describe};
 use super::sinks::ActiveSink;
 use super::status::NoteKind;
-use super::view::{Label, Outlook};
+use super::view::{Label, StandingFinder};
 use crate::hash::hash;
 use crate::ledger::{Item, Ledger, Plan};
 use crate::{Engine, Error};
@@ -37,7 +37,7 @@ struct Notice {
 }
 
 /// One change to the notices. They are worked out first, since that runs the redactors.
-enum Change {
+enum NoticeChange {
     /// A message on a topic, unless there has been one.
     Tell(String, String),
     /// The same, but a message that has not been shown yet is brought up to date.
@@ -54,19 +54,19 @@ impl Notices {
         self.0.retain(|notice| notice.message.is_none());
     }
 
-    fn apply(&mut self, changes: Vec<Change>, now: Timestamp) {
+    fn apply(&mut self, changes: Vec<NoticeChange>, now: Timestamp) {
         for change in changes {
             match change {
-                Change::Tell(topic, message) => _ = self.notice(topic, Some(message), now),
-                Change::Update(topic, message) => {
+                NoticeChange::Tell(topic, message) => _ = self.notice(topic, Some(message), now),
+                NoticeChange::Update(topic, message) => {
                     if let Some(unseen) =
                         &mut self.notice(topic, Some(message.clone()), now).message
                     {
                         *unseen = message;
                     }
                 }
-                Change::Mute(topic) => self.notice(topic, None, now).message = None,
-                Change::Withdraw(topic) => self.0.retain(|notice| notice.topic != topic),
+                NoticeChange::Mute(topic) => self.notice(topic, None, now).message = None,
+                NoticeChange::Withdraw(topic) => self.0.retain(|notice| notice.topic != topic),
             }
         }
         self.0.retain(|notice| now.duration_since(notice.at) <= REMEMBERED);
@@ -110,31 +110,34 @@ impl Engine {
 
     /// Announces each plan that has just been stored, and what comes next for it.
     pub(crate) fn notice_saved_plans(&self, ledger: &Ledger) {
-        let outlook = Outlook::for_hook(self);
-        let mut changes = saved_plans(ledger, &outlook, &outlook);
+        let finder = StandingFinder::for_hook(self);
+        let mut changes = saved_plans(ledger, &finder, &finder);
         changes.extend(
-            held_plans(ledger, &outlook).into_iter().filter(|it| matches!(it, Change::Tell(..))),
+            held_plans(ledger, &finder)
+                .into_iter()
+                .filter(|it| matches!(it, NoticeChange::Tell(..))),
         );
         self.change_notices(changes);
     }
 
     /// A command has got through, so what was to be said of its trouble would be stale. The next
     /// trouble is news again.
-    pub(crate) fn withdraw_settled_notices(&self, ledger: &Ledger, reports: &[Report]) {
+    pub(crate) fn withdraw_settled_notices(&self, ledger: &Ledger, reports: &[DeliveryReport]) {
         let mut changes = Vec::new();
         for report in reports.iter().filter(|report| report.outcome.note().is_none()) {
-            changes.push(Change::Withdraw(hash(["trouble"])));
-            changes.push(Change::Withdraw(failure_topic(report)));
+            changes.push(NoticeChange::Withdraw(hash(["trouble"])));
+            changes.push(NoticeChange::Withdraw(failure_topic(report)));
         }
-        let held = held_plans(ledger, &Outlook::for_hook(self));
-        changes.extend(held.into_iter().filter(|change| matches!(change, Change::Withdraw(_))));
+        let held = held_plans(ledger, &StandingFinder::for_hook(self));
+        changes
+            .extend(held.into_iter().filter(|change| matches!(change, NoticeChange::Withdraw(_))));
         self.change_notices(changes);
     }
 
     /// Something keeps every plan back.
     pub(crate) fn notice_trouble(&self, error: &Error) {
         let error = self.redaction().redact_error(error.clone());
-        self.change_notices(vec![Change::Tell(
+        self.change_notices(vec![NoticeChange::Tell(
             hash(["trouble"]),
             with_remedy("Nothing is posted", &error),
         )]);
@@ -145,22 +148,22 @@ impl Engine {
         &self,
         ledger: &Ledger,
         sinks: &[ActiveSink],
-        reports: Result<&[Report], &Error>,
+        reports: Result<&[DeliveryReport], &Error>,
     ) {
-        let outlook = Outlook::for_sinks(self, sinks);
-        let mut changes = saved_plans(ledger, &Outlook::for_hook(self), &outlook);
+        let finder = StandingFinder::for_sinks(self, sinks);
+        let mut changes = saved_plans(ledger, &StandingFinder::for_hook(self), &finder);
         match reports {
             Ok(reports) => {
-                changes.push(Change::Withdraw(hash(["trouble"])));
+                changes.push(NoticeChange::Withdraw(hash(["trouble"])));
                 changes.extend(reports.iter().flat_map(of_report));
             }
             Err(error) => self.notice_trouble(error),
         }
-        changes.extend(held_plans(ledger, &outlook));
+        changes.extend(held_plans(ledger, &finder));
         self.change_notices(changes);
     }
 
-    fn change_notices(&self, changes: Vec<Change>) {
+    fn change_notices(&self, changes: Vec<NoticeChange>) {
         if let Ok(status) = self.status()
             && !changes.is_empty()
         {
@@ -171,42 +174,47 @@ impl Engine {
 
 /// Says what comes next for each new plan, by the ledger alone. If the sinks know `better`, or the
 /// plan is held or posted, another notice says that.
-fn saved_plans(ledger: &Ledger, outlook: &Outlook, better: &Outlook) -> Vec<Change> {
+fn saved_plans(
+    ledger: &Ledger,
+    finder: &StandingFinder,
+    better: &StandingFinder,
+) -> Vec<NoticeChange> {
     let now = Timestamp::now();
     let mut changes = Vec::new();
     for plan in newest_plans(ledger) {
         let is_new = |it: &&Item| now.duration_since(it.at()) < NEWS && !it.is_in_dialog();
         let Some(version) = plan.latest().filter(is_new) else { continue };
         let topic = hash(["saved", first_of_its_drafts(plan, version)]);
-        let standing = outlook.standing(plan, version);
+        let standing = finder.standing(plan, version);
         let is_told_otherwise = standing.is_announced
             || matches!(standing.label, Label::Posted | Label::Replaced)
             || better.standing(plan, version).label != standing.label;
         changes.push(match version.title().zip(standing.why).filter(|_| !is_told_otherwise) {
-            Some((title, why)) => {
-                Change::Update(topic, sentence(&format!("Saved \"{title}\""), standing.label, &why))
-            }
-            None => Change::Mute(topic),
+            Some((title, why)) => NoticeChange::Update(
+                topic,
+                sentence(&format!("Saved \"{title}\""), standing.label, &why),
+            ),
+            None => NoticeChange::Mute(topic),
         });
     }
     changes
 }
 
 /// A notice for each plan that no longer goes by itself, and the end of those that do again.
-fn held_plans(ledger: &Ledger, outlook: &Outlook) -> Vec<Change> {
+fn held_plans(ledger: &Ledger, finder: &StandingFinder) -> Vec<NoticeChange> {
     let change = |plan: &Plan| {
         let version = plan.latest()?;
         let topic = hash(["held", version.id()]);
         if version.is_posted() {
-            return Some(Change::Withdraw(topic));
+            return Some(NoticeChange::Withdraw(topic));
         }
-        let standing = outlook.standing(plan, version);
+        let standing = finder.standing(plan, version);
         if !standing.is_announced {
-            return Some(Change::Withdraw(topic));
+            return Some(NoticeChange::Withdraw(topic));
         }
         let message =
             sentence(&format!("\"{}\"", version.title()?), standing.label, &standing.why?);
-        Some(Change::Tell(topic, message))
+        Some(NoticeChange::Tell(topic, message))
     };
     newest_plans(ledger).iter().filter_map(change).collect()
 }
@@ -216,22 +224,22 @@ fn newest_plans(ledger: &Ledger) -> &[Plan] {
     &ledger.plans()[ledger.plans().len().saturating_sub(MAX_TOPICS / 4)..]
 }
 
-fn of_report(report: &Report) -> Vec<Change> {
+fn of_report(report: &DeliveryReport) -> Vec<NoticeChange> {
     let failure = failure_topic(report);
     if let Some((NoteKind::Failed, error)) = report.outcome.note() {
-        return vec![Change::Tell(failure, with_remedy("A plan could not be posted", error))];
+        return vec![NoticeChange::Tell(failure, with_remedy("A plan could not be posted", error))];
     }
-    let mut changes = vec![Change::Withdraw(failure)];
+    let mut changes = vec![NoticeChange::Withdraw(failure)];
     if let Outcome::Sent(entries, receipt) | Outcome::Found(entries, receipt) = &report.outcome {
         let place = receipt.url.as_deref().unwrap_or(&report.sink);
         let key = entries.first().map_or("", |entry| &entry.key);
         let message = format!("Posted {} to {place}", describe(entries));
-        changes.push(Change::Tell(hash(["posted", place, key]), message));
+        changes.push(NoticeChange::Tell(hash(["posted", place, key]), message));
     }
     changes
 }
 
-fn failure_topic(report: &Report) -> String {
+fn failure_topic(report: &DeliveryReport) -> String {
     hash(["failed", &report.sink])
 }
 

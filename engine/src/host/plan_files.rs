@@ -8,7 +8,7 @@ use std::fs;
 use jiff::SignedDuration;
 
 pub use self::committed::CommittedFiles;
-use super::hook::edits::Edit;
+use super::hook::edits::ReportedEdit;
 use super::steps::{StepMaker, tidy};
 use crate::git::Repo;
 use crate::hash::hash;
@@ -37,13 +37,13 @@ pub struct PlanFileReader<'a> {
 }
 
 /// The plan files of one plan that a turn has edited.
-struct Edited<'a> {
-    first: &'a Edit,
+struct EditedPlanFiles<'a> {
+    first: &'a ReportedEdit,
     paths: Vec<String>,
 }
 
 /// Some plan files as a work tree has them, in the order in which they are read.
-struct Files {
+struct PlanFiles {
     paths: Vec<String>,
     /// One text for them all.
     text: String,
@@ -72,7 +72,7 @@ impl<'a> PlanFileReader<'a> {
     /// The steps for these edits, each with the index of the event at which it takes place.
     pub fn steps(
         &self,
-        edits: &[Edit],
+        edits: &[ReportedEdit],
         maker: &mut StepMaker,
         warnings: &mut Vec<Error>,
     ) -> Vec<(usize, StepKind)> {
@@ -89,23 +89,27 @@ impl<'a> PlanFileReader<'a> {
         steps
     }
 
-    fn by_plan<'e>(&self, edits: &'e [Edit]) -> Vec<Edited<'e>> {
-        let mut plans: Vec<Edited> = Vec::new();
+    fn by_plan<'e>(&self, edits: &'e [ReportedEdit]) -> Vec<EditedPlanFiles<'e>> {
+        let mut plans: Vec<EditedPlanFiles> = Vec::new();
         for edit in edits {
             let path = &edit.file.path;
-            let has_it = |plan: &&mut Edited| {
+            let has_it = |plan: &&mut EditedPlanFiles| {
                 plan.first.file.work_tree == edit.file.work_tree
                     && (plan.paths.contains(path) || self.patterns.may_join(&plan.paths, path))
             };
             match plans.iter_mut().find(has_it) {
                 Some(plan) => plan.paths.push(path.clone()),
-                None => plans.push(Edited { first: edit, paths: vec![path.clone()] }),
+                None => plans.push(EditedPlanFiles { first: edit, paths: vec![path.clone()] }),
             }
         }
         plans
     }
 
-    fn steps_for(&self, edited: &Edited, maker: &mut StepMaker) -> Result<Vec<(usize, StepKind)>> {
+    fn steps_for(
+        &self,
+        edited: &EditedPlanFiles,
+        maker: &mut StepMaker,
+    ) -> Result<Vec<(usize, StepKind)>> {
         let mut steps = Vec::new();
         let Some(tree) = self.repo.work_tree(edited.first.file.work_tree.as_deref()) else {
             return Ok(steps);
@@ -142,7 +146,7 @@ impl<'a> PlanFileReader<'a> {
     }
 
     /// Reads those of these files that are there, with the others in their feature's folder.
-    fn read(&self, tree: &Repo, paths: &[String]) -> Result<Files> {
+    fn read(&self, tree: &Repo, paths: &[String]) -> Result<PlanFiles> {
         let mut paths = BTreeSet::from_iter(paths.iter().cloned());
         if let Some(folder) = paths.first().and_then(|it| self.patterns.feature_folder(it)) {
             let entries = fs::read_dir(tree.root.join(folder)).into_iter().flatten().flatten();
@@ -156,11 +160,11 @@ impl<'a> PlanFileReader<'a> {
         for path in paths {
             files.extend(read_plan_file(tree, &path)?.map(|text| (path, text)));
         }
-        Ok(Files::of(files))
+        Ok(PlanFiles::of(files))
     }
 
     /// The stored plan that these files hold, or of which they are the next stage.
-    fn known_plan(&self, tree: &Repo, files: &Files) -> Option<&Plan> {
+    fn known_plan(&self, tree: &Repo, files: &PlanFiles) -> Option<&Plan> {
         let path = files.paths.first()?;
         let own = self.own_plan();
         let is_own = |plan: &Plan| own.is_some_and(|own| std::ptr::eq(own, plan));
@@ -197,7 +201,7 @@ impl<'a> PlanFileReader<'a> {
 
     /// Whether these files are a new version of their plan. Once a plan is over, that takes more
     /// than a typo or a move.
-    fn revises(&self, plan: &Plan, files: &Files) -> bool {
+    fn revises(&self, plan: &Plan, files: &PlanFiles) -> bool {
         let is_new_name =
             |new: &String| plan.files().iter().all(|old| file_name(old) != file_name(new));
         let has_new_name = files.paths.iter().any(is_new_name);
@@ -230,7 +234,7 @@ impl<'a> PlanFileReader<'a> {
     }
 
     /// Whether the turn has created or mostly rewritten a file, rather than mended or moved it.
-    fn is_written(&self, tree: &Repo, edited: &Edited, path: &String) -> bool {
+    fn is_written(&self, tree: &Repo, edited: &EditedPlanFiles, path: &String) -> bool {
         if !edited.paths.contains(path) {
             return false;
         }
@@ -252,7 +256,7 @@ impl<'a> PlanFileReader<'a> {
     }
 }
 
-impl Files {
+impl PlanFiles {
     /// Takes each file's path and text.
     fn of(files: Vec<(String, String)>) -> Self {
         let files = files.into_iter().map(|(path, text)| (path, tidy(&text).replace('\r', "\n")));

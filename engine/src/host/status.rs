@@ -25,7 +25,7 @@ pub struct StatusFile(PathBuf);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Status {
+pub struct RepoStatus {
     pub schedule: Schedule,
     pub hook_failure: Option<Note>,
     pub notices: Notices,
@@ -64,7 +64,7 @@ impl StatusFile {
         Self(repo.side_dir().join("status.json"))
     }
 
-    pub fn read(&self) -> Status {
+    pub fn read(&self) -> RepoStatus {
         serde_json::from_slice(&fs::read(&self.0).unwrap_or_default()).unwrap_or_default()
     }
 
@@ -74,7 +74,7 @@ impl StatusFile {
     }
 
     /// `change` runs under the lock, so it must start neither git nor a plugin.
-    pub fn update<T>(&self, change: impl FnOnce(&mut Status) -> T) -> T {
+    pub fn update<T>(&self, change: impl FnOnce(&mut RepoStatus) -> T) -> T {
         let _lock = Lock::wait(&self.0.with_extension("lock"), Some(LOCK_PATIENCE));
         let old = self.read();
         let mut status = old.clone();
@@ -88,7 +88,7 @@ impl StatusFile {
     }
 }
 
-impl Status {
+impl RepoStatus {
     pub fn note_on(&self, sink: &str, branch: &str) -> Option<&Note> {
         self.notes.get(sink)?.get(branch)
     }
@@ -122,7 +122,7 @@ mod tests {
 
     #[test]
     fn a_rate_limit_outlasts_neither_an_hour_nor_a_clock_that_was_fast() {
-        let mut status = Status::default();
+        let mut status = RepoStatus::default();
         let at = |minutes: i64| Timestamp::from_second(1_800_000_000 + 60 * minutes).unwrap();
         status.note_rate_limit("forge", at(600), at(0));
         assert_eq!(status.retry_at("forge", at(59)), Some(at(60)));

@@ -8,9 +8,9 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
 pub(crate) use self::listed::Lister;
-pub use self::listed::{Link, Listed};
+pub use self::listed::{ListedItem, SentComments};
 pub use self::standing::Label;
-pub(crate) use self::standing::Outlook;
+pub(crate) use self::standing::StandingFinder;
 use super::deliver::Packer;
 use crate::ledger::{Due, GitLocation, Insistence, Item, Kind, Ledger, Plan, Policy};
 use crate::routing::Routed;
@@ -26,9 +26,9 @@ pub struct Listing {
     pub branch: Option<String>,
     /// The user holds all that the branch gets.
     pub held: bool,
-    pub items: Vec<Listed>,
+    pub items: Vec<ListedItem>,
     /// The plans that wait on other branches.
-    pub elsewhere: Vec<Listed>,
+    pub elsewhere: Vec<ListedItem>,
     pub problems: Vec<Error>,
     /// When a hook last ran in this repository.
     #[serde(skip)]
@@ -60,7 +60,7 @@ impl Engine {
     }
 
     /// The plans, here or anywhere, that have not gone out and still can.
-    pub fn waiting_plans(&self) -> Result<Vec<Listed>> {
+    pub fn waiting_plans(&self) -> Result<Vec<ListedItem>> {
         Ok(self.show(false, false)?.into_waiting_plans())
     }
 
@@ -115,7 +115,7 @@ impl Engine {
     }
 
     /// One item, by the start of its id.
-    pub fn item(&self, prefix: &str) -> Result<Option<Listed>> {
+    pub fn item(&self, prefix: &str) -> Result<Option<ListedItem>> {
         let Snapshot { store, .. } = self.snapshot()?;
         let ledger = store.read_whole()?;
         Ok(Lister::new(self).list([ledger.find(prefix)?], true).pop())
@@ -151,7 +151,7 @@ impl Engine {
 
 impl Listing {
     /// The versions that may still be posted, and the decisions that wait without one.
-    pub fn into_waiting_plans(self) -> Vec<Listed> {
+    pub fn into_waiting_plans(self) -> Vec<ListedItem> {
         let mut items: Vec<_> = self.items.into_iter().chain(self.elsewhere).collect();
         items.retain(|item| item.label.is_waiting());
         let versions = items.iter().filter(|item| item.kind == Kind::Plan);

@@ -19,7 +19,7 @@ use jiff::{SignedDuration, Timestamp};
 pub use self::pace::Pace;
 pub(crate) use self::refs::RefWatch;
 pub(crate) use self::schedule::{Schedule, Wait};
-use super::deliver::{DELIVER_COMMAND, DeliveryRequest, Outcome, Report};
+use super::deliver::{DELIVER_COMMAND, DeliveryReport, DeliveryRequest, Outcome};
 use super::status::StatusFile;
 use super::switch;
 use crate::config::Delivery;
@@ -214,8 +214,8 @@ impl Engine {
     pub fn wait_for_pull_request(
         &self,
         request: &DeliveryRequest,
-        mut show: impl FnMut(&Report) -> Result<()>,
-    ) -> Result<Option<Vec<Report>>> {
+        mut show: impl FnMut(&DeliveryReport) -> Result<()>,
+    ) -> Result<Option<Vec<DeliveryReport>>> {
         let started_at = Timestamp::now();
         let mut pace = Pace::default();
         pace.note_push(started_at);
@@ -232,7 +232,7 @@ impl Engine {
                 return Ok(ControlFlow::Continue(()));
             }
             let reports = self.reopen().route_and_deliver(request)?;
-            let is_absent = |report: &&Report| matches!(report.outcome, Outcome::Absent(_));
+            let is_absent = |report: &&DeliveryReport| matches!(report.outcome, Outcome::Absent(_));
             reports.iter().filter(|report| !is_absent(report)).try_for_each(&mut show)?;
             let is_waiting = reports.iter().any(|report| is_absent(&report));
             Ok(if is_waiting {

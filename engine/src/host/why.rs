@@ -14,7 +14,7 @@ use std::ops::RangeInclusive;
 use std::path::{Component, Path, PathBuf};
 
 pub use self::answer::{
-    Answer, CommitSummary, CommitWithoutPlan, FoundPlan, Lines, PlanSource, WithheldPlan,
+    CommitSummary, CommitWithoutPlan, Explanation, FoundPlan, LineNumbers, PlanSource, WithheldPlan,
 };
 use self::choice::Planned;
 use self::code::{Code, Piece};
@@ -24,12 +24,16 @@ use crate::{Engine, Error, Result};
 
 impl Engine {
     /// The plans behind a commit.
-    pub fn why_commit(&self, revision: &str) -> Result<Answer> {
+    pub fn why_commit(&self, revision: &str) -> Result<Explanation> {
         self.explain(Code::of_commit(self.repo()?, revision)?)
     }
 
     /// The plans behind some lines of a file, or behind all of them.
-    pub fn why_file(&self, file: &Path, lines: Option<RangeInclusive<usize>>) -> Result<Answer> {
+    pub fn why_file(
+        &self,
+        file: &Path,
+        lines: Option<RangeInclusive<usize>>,
+    ) -> Result<Explanation> {
         let file = resolved(&self.env.cwd.join(file));
         // The file may lie in a submodule, or in another repository altogether.
         let folder = file.ancestors().skip(1).find(|folder| folder.is_dir());
@@ -40,7 +44,11 @@ impl Engine {
         self.why_own_file(&file, lines)
     }
 
-    fn why_own_file(&self, file: &Path, lines: Option<RangeInclusive<usize>>) -> Result<Answer> {
+    fn why_own_file(
+        &self,
+        file: &Path,
+        lines: Option<RangeInclusive<usize>>,
+    ) -> Result<Explanation> {
         let repo = self.repo()?;
         let Ok(path) = file.strip_prefix(&repo.root) else {
             return Err(Error::new(format!("{} is not in a git work tree", file.display())));
@@ -49,7 +57,7 @@ impl Engine {
         self.explain(Code::of_file(repo, &names.join("/"), lines)?)
     }
 
-    fn explain(&self, code: Code) -> Result<Answer> {
+    fn explain(&self, code: Code) -> Result<Explanation> {
         let repo = self.repo()?;
         let mut commits: Vec<_> = code.pieces.iter().map(|piece| piece.commit.clone()).collect();
         commits.sort();
@@ -58,9 +66,9 @@ impl Engine {
         let problem = stored.as_ref().err().cloned();
         let mut knowledge = Knowledge::gather(self, repo, &commits, stored.unwrap_or_default());
         knowledge.problems.extend(problem);
-        let mut sorter = Sorter::new(repo, &code, &knowledge);
-        code.pieces.iter().for_each(|piece| sorter.add(piece));
-        let mut answer = sorter.into_answer();
+        let mut builder = ExplanationBuilder::new(repo, &code, &knowledge);
+        code.pieces.iter().for_each(|piece| builder.add(piece));
+        let mut answer = builder.into_answer();
         answer.is_complete = knowledge.problems.is_empty() || answer.without_plan.is_empty();
         answer.problems =
             knowledge.problems.into_iter().map(|it| self.redaction().redact_error(it)).collect();
@@ -74,19 +82,19 @@ impl Engine {
 }
 
 /// Sorts the pieces of the code by the plans behind them.
-struct Sorter<'a> {
+struct ExplanationBuilder<'a> {
     repo: &'a Repo,
     code: &'a Code,
     knowledge: &'a Knowledge,
     /// By their indices in the knowledge.
     plans: BTreeMap<usize, FoundPlan>,
-    withheld: BTreeMap<&'a str, Lines>,
+    withheld: BTreeMap<&'a str, LineNumbers>,
     without_plan: BTreeMap<&'a str, CommitWithoutPlan>,
     /// By a plan's commit and a piece's.
     planned: HashMap<(String, &'a str), Planned>,
 }
 
-impl<'a> Sorter<'a> {
+impl<'a> ExplanationBuilder<'a> {
     fn new(repo: &'a Repo, code: &'a Code, knowledge: &'a Knowledge) -> Self {
         Self {
             repo,
@@ -121,7 +129,7 @@ impl<'a> Sorter<'a> {
                 commit,
                 pull_request: pull_request.cloned(),
                 other_plans: known.map_or(0, |known| known.plans.len()),
-                lines: Lines::default(),
+                lines: LineNumbers::default(),
             };
             self.without_plan.entry(&piece.commit).or_insert_with(new).lines.extend(&piece.lines);
         }
@@ -129,7 +137,7 @@ impl<'a> Sorter<'a> {
 
     /// Their indices in the knowledge.
     fn plans_behind(&mut self, piece: &'a Piece, known: &KnownCommit) -> Vec<usize> {
-        let candidates = known.plans.iter().map(|&it| &self.knowledge.plans[it].candidate);
+        let candidates = known.plans.iter().map(|&it| &self.knowledge.plans[it].topics);
         // A squash is later than all its plans, whichever of them came last.
         let merge_commit = known.pull_request.as_ref().and_then(|it| it.merge_commit.as_ref());
         let mut planned = |at: &str| {
@@ -143,8 +151,8 @@ impl<'a> Sorter<'a> {
         chosen.into_iter().map(|it| known.plans[it]).collect()
     }
 
-    fn into_answer(self) -> Answer {
-        let mut answer = Answer { file: self.code.path.clone(), ..Answer::default() };
+    fn into_answer(self) -> Explanation {
+        let mut answer = Explanation { file: self.code.path.clone(), ..Explanation::default() };
         answer.uncommitted.extend(&self.code.uncommitted);
         for mut found in self.plans.into_values() {
             found.pull_requests.sort_by_key(|pull| (pull.merged_at.is_none(), pull.merged_at));
@@ -180,7 +188,7 @@ fn found(known: &KnownPlan) -> FoundPlan {
         date: None,
         pull_requests: Vec::new(),
         commits: Vec::new(),
-        lines: Lines::default(),
+        lines: LineNumbers::default(),
         passages: Vec::new(),
         paths: Vec::new(),
     }

@@ -16,7 +16,7 @@ use super::placement::Progress;
 use super::plan::Plan;
 
 /// A plan waits this long for a sign of work.
-pub(super) const PATIENCE: SignedDuration = SignedDuration::from_hours(30 * 24);
+pub(super) const LONGEST_WAIT: SignedDuration = SignedDuration::from_hours(30 * 24);
 /// An expired plan stays for this long before it moves, in case the clock was wrong.
 const GRACE: SignedDuration = SignedDuration::from_hours(24);
 /// So many finished plans stay for `show` and for revisions, whatever their age.
@@ -28,9 +28,9 @@ const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
 /// One sorted line for each archived item that must not come back: `IDENTITY` alone, or
 /// `IDENTITY KEY MESSAGE-ID SINK` for each sink that has it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Index(pub(super) Arc<Vec<String>>);
+pub struct ArchiveIndex(pub(super) Arc<Vec<String>>);
 
-impl Index {
+impl ArchiveIndex {
     pub(super) fn has_identity(&self, identity: &str) -> bool {
         let position = self.0.partition_point(|line| line.as_str() < identity);
         self.0.get(position).is_some_and(|line| line.starts_with(identity))
@@ -48,7 +48,7 @@ impl Index {
     fn add(&mut self, plans: &[Plan]) {
         let lines = Arc::make_mut(&mut self.0);
         for item in plans.iter().flat_map(|plan| &plan.items) {
-            let posted = item.publications.iter().filter(|it| it.has_text());
+            let posted = item.publications.iter().filter(|it| it.is_posted_in_full());
             lines.extend(posted.map(|publication| line(item, publication)));
             if !item.is_posted() && item.is_kept_back() {
                 lines.push(item.identity.clone());
@@ -151,7 +151,7 @@ impl Plan {
 
     /// Holds a plan that has waited too long, or ends that hold if the clock has been put back.
     fn is_due_for_archive(&mut self, now: Timestamp) -> bool {
-        if now.duration_since(self.active_at) <= PATIENCE {
+        if now.duration_since(self.active_at) <= LONGEST_WAIT {
             if self.expired_at.take().is_some() {
                 self.remove_hold(Hold::Expired);
             }

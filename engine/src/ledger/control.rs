@@ -10,7 +10,7 @@ use jiff::Timestamp;
 pub use self::retraction::Leftovers;
 use super::Ledger;
 use super::hold::Hold;
-use super::item::{Body, Edit, Item, Occasion, short_id};
+use super::item::{Body, Item, Occasion, UserEdit, short_id};
 use super::next::Policy;
 use super::outbox::Publication;
 use super::placement::{Clue, GitLocation, Progress};
@@ -36,7 +36,7 @@ impl Ledger {
         let item = &mut plan.items[position];
         if item.was_cut_on_forge() && item.publications.is_empty() {
             // The comment that was cut is gone, and the user wants the stored text posted.
-            item.edit = Some(Edit::Removed);
+            item.edit = Some(UserEdit::Removed);
         }
         if plan.items[position].is_version() {
             self.release_version(index, position, here)?;
@@ -149,7 +149,7 @@ impl Ledger {
     }
 
     /// Takes out again the items that an import has added, unless their plan is here.
-    pub fn remove_strays(&mut self, added: &HashSet<String>, here: &GitLocation) {
+    pub fn remove_imported_elsewhere(&mut self, added: &HashSet<String>, here: &GitLocation) {
         for plan in self.plans.iter_mut().filter(|plan| !plan.is_at(here)) {
             plan.items.retain(|item| !added.contains(&item.id));
         }
@@ -169,7 +169,7 @@ impl Ledger {
     /// Brings the imported plans at a location back to life, for `sync`.
     pub fn renew_imported(&mut self, here: &GitLocation) {
         for plan in self.plans.iter_mut().filter(|plan| plan.is_at(here)) {
-            if plan.items.iter().any(|item| item.hold() == Some(Hold::Imported)) {
+            if plan.items.iter().any(|item| item.strongest_hold() == Some(Hold::Imported)) {
                 plan.active_at = here.since;
             }
         }

@@ -8,13 +8,13 @@ use jiff::Timestamp;
 use super::lines::{self, LineHash, Lines};
 use super::plan::Plan;
 use super::work::{Turn, TurnRole};
-use crate::reading::paths::is_shared;
+use crate::reading::paths::is_commonly_changed;
 use crate::reading::{Keywords, Mentions, count_files_left};
 
 /// What one turn has changed.
 #[derive(Debug, Default)]
 pub struct TurnChanges {
-    pub files: Vec<ChangedFile>,
+    pub files: Vec<FileChange>,
     /// The subjects of its commits.
     pub subjects: Vec<String>,
     /// These are known to be the session's own changes, and nobody else's.
@@ -22,7 +22,7 @@ pub struct TurnChanges {
 }
 
 #[derive(Debug)]
-pub struct ChangedFile {
+pub struct FileChange {
     /// From the repository's root.
     pub path: String,
     /// Each line that the turn added or removed, with its text.
@@ -55,7 +55,7 @@ pub(super) struct FileWork {
 }
 
 /// One turn, beside the plan that its session had.
-struct Judge<'a> {
+struct TurnAgainstPlan<'a> {
     text: &'a str,
     mentions: Mentions,
     lines: &'a Lines,
@@ -65,19 +65,19 @@ struct Judge<'a> {
 impl Plan {
     /// `None` unless these changes are this plan's work.
     pub fn work_done_in(&self, turn: &Turn, changes: &TurnChanges) -> Option<WorkDone> {
-        let judge = Judge::new(self, turn)?;
-        let mut files = judge.fitting(changes);
-        let are_named = files.iter().any(|file| judge.names(&file.path));
+        let check = TurnAgainstPlan::new(self, turn)?;
+        let mut files = check.fitting(changes);
+        let are_named = files.iter().any(|file| check.names(&file.path));
         if are_named {
-            files.retain(|file| judge.names(&file.path));
+            files.retain(|file| check.names(&file.path));
         } else if self.work.lines.are_named() {
             return None;
         }
-        let keywords = Keywords::of(judge.text, true);
+        let keywords = Keywords::of(check.text, true);
         let is_scratch =
-            |file: &ChangedFile| file.may_be_scratch && !keywords.are_in(judge.words_of(file));
+            |file: &FileChange| file.may_be_scratch && !keywords.are_in(check.words_of(file));
         narrow(&mut files, |file| are_named || !is_scratch(file));
-        narrow(&mut files, |file| judge.has_begun(file) || lines::is_telling(&file.lines));
+        narrow(&mut files, |file| check.has_begun(file) || lines::is_telling(&file.lines));
         // The sample takes only so many files, and the largest changes tell most.
         files.sort_by_key(|file| std::cmp::Reverse(file.lines.len()));
         let last = files.iter().max_by_key(|file| file.changed_at)?;
@@ -86,34 +86,34 @@ impl Plan {
             last_change: last.changed_at,
             work_tree: last.work_tree.clone(),
             branch: last.branch.clone(),
-            files: files.iter().map(|file| judge.work_in(file)).collect(),
+            files: files.iter().map(|file| check.work_in(file)).collect(),
         })
     }
 
     /// False if the paths that a turn has reported rule that out, so that git need not be asked.
     pub fn may_be_carried_out_in(&self, turn: &Turn) -> bool {
-        let Some(judge) = Judge::new(self, turn) else { return false };
+        let Some(check) = TurnAgainstPlan::new(self, turn) else { return false };
         let is_within = |path: &str, edited: &str| std::path::Path::new(edited).starts_with(path);
         let may_fit = |edited: &str| {
-            judge.mentions.names(edited) || judge.lines.paths().any(|it| is_within(it, edited))
+            check.mentions.names(edited) || check.lines.paths().any(|it| is_within(it, edited))
         };
         turn.role != TurnRole::Later
             || turn.edits.is_empty()
-            || judge.mentions.count() < 2
+            || check.mentions.count() < 2
             || turn.edits.iter().any(|edit| may_fit(&edit.path))
     }
 }
 
-impl<'a> Judge<'a> {
+impl<'a> TurnAgainstPlan<'a> {
     fn new(plan: &'a Plan, turn: &'a Turn) -> Option<Self> {
         let version = plan.items.iter().find(|item| item.id == turn.version && item.stands())?;
         let text = version.text()?;
         Some(Self { text, mentions: Mentions::of(text), lines: &plan.work.lines, turn })
     }
 
-    fn fitting<'c>(&self, changes: &'c TurnChanges) -> Vec<&'c ChangedFile> {
+    fn fitting<'c>(&self, changes: &'c TurnChanges) -> Vec<&'c FileChange> {
         let mut files: Vec<_> = changes.files.iter().collect();
-        narrow(&mut files, |file| !is_shared(&file.path) || self.names(&file.path));
+        narrow(&mut files, |file| !is_commonly_changed(&file.path) || self.names(&file.path));
         let follows_the_plan = match self.turn.role {
             TurnRole::Unrelated => return Vec::new(),
             TurnRole::Accepting if changes.are_certain => return files,
@@ -140,7 +140,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether the turn changes a file that still has the plan's lines, or rewrites the work.
-    fn goes_on(&self, files: &[&ChangedFile]) -> bool {
+    fn goes_on(&self, files: &[&FileChange]) -> bool {
         let begun = self.lines.paths().count();
         let rewritten = files.iter().filter(|file| self.is_rewritten(file)).count();
         files.iter().any(|file| !file.kept.is_empty()) || rewritten >= begun.clamp(1, 2)
@@ -148,21 +148,21 @@ impl<'a> Judge<'a> {
 
     /// Whether the turn found the plan's lines in a file, and left new ones in their place. Undoing
     /// the work and mending a typo leaves far fewer.
-    fn is_rewritten(&self, file: &ChangedFile) -> bool {
+    fn is_rewritten(&self, file: &FileChange) -> bool {
         let added = file.lines.iter().filter(|(line, _)| !line.is_removal()).count();
         self.had_lines(file) && 3 * added >= self.lines.live_in(&file.path).count()
     }
 
     /// Whether a file had the plan's lines when the turn began, on the branch where it is now.
-    fn had_lines(&self, file: &ChangedFile) -> bool {
+    fn had_lines(&self, file: &FileChange) -> bool {
         let files_with_lines = self.turn.files_with_lines.as_ref();
         files_with_lines.is_some_and(|it| it.contains(&file.path))
             && file.branch == self.turn.start.branch
     }
 
     /// A side job may well touch one of the plan's files, but hardly two.
-    fn does_what_is_left(&self, files: &[&ChangedFile], follows_the_plan: bool) -> bool {
-        let is_left = |file: &&&ChangedFile| self.names(&file.path) && !self.has_begun(file);
+    fn does_what_is_left(&self, files: &[&FileChange], follows_the_plan: bool) -> bool {
+        let is_left = |file: &&&FileChange| self.names(&file.path) && !self.has_begun(file);
         let is_the_last =
             || !self.lines.is_empty() && count_files_left(&self.mentions, self.lines.paths()) == 1;
         match files.iter().filter(is_left).count() {
@@ -172,22 +172,22 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn has_begun(&self, file: &ChangedFile) -> bool {
+    fn has_begun(&self, file: &FileChange) -> bool {
         self.lines.paths().any(|path| path == file.path)
     }
 
     /// Any work may touch a README or a lock file, so those count only if no other is named.
     fn names(&self, path: &str) -> bool {
-        (!is_shared(path) || !self.mentions.is_telling()) && self.mentions.names(path)
+        (!is_commonly_changed(path) || !self.mentions.is_telling()) && self.mentions.names(path)
     }
 
     /// A path that the plan names has the plan's words whatever is done to the file.
-    fn words_of<'c>(&self, file: &'c ChangedFile) -> impl Iterator<Item = &'c str> + use<'c> {
+    fn words_of<'c>(&self, file: &'c FileChange) -> impl Iterator<Item = &'c str> + use<'c> {
         let path = (!self.names(&file.path)).then_some(file.path.as_str());
         file.lines.iter().map(|(_, text)| text.as_str()).chain(path)
     }
 
-    fn work_in(&self, file: &ChangedFile) -> FileWork {
+    fn work_in(&self, file: &FileChange) -> FileWork {
         let new = lines::sample(&file.lines);
         let mut gone = Vec::new();
         // Lines that the file did not have are on another branch, and still count there.
@@ -200,7 +200,7 @@ impl<'a> Judge<'a> {
 }
 
 /// Keeps the files that pass a test, unless none does.
-fn narrow(files: &mut Vec<&ChangedFile>, test: impl Fn(&ChangedFile) -> bool) {
+fn narrow(files: &mut Vec<&FileChange>, test: impl Fn(&FileChange) -> bool) {
     if files.iter().any(|file| test(file)) {
         files.retain(|file| test(file));
     }

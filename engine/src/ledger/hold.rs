@@ -99,7 +99,7 @@ impl Hold {
 
 impl Item {
     /// The one of its holds that is hardest to lift.
-    pub fn hold(&self) -> Option<Hold> {
+    pub fn strongest_hold(&self) -> Option<Hold> {
         self.holds.iter().copied().max_by_key(|hold| hold.lifted_by())
     }
 
@@ -228,7 +228,7 @@ impl Ledger {
     }
 
     /// These items are due, if only because `sync` insists. From now on they go by themselves.
-    pub fn set_free(&mut self, ids: &BTreeSet<&str>) {
+    pub fn release_due_items(&mut self, ids: &BTreeSet<&str>) {
         for item in self.items_mut().filter(|item| ids.contains(item.id())) {
             item.lift_holds(Lift::Sync);
             if item.stands() && item.holds.is_empty() {

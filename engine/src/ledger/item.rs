@@ -34,7 +34,7 @@ pub struct Item {
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) holds: BTreeSet<Hold>,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub(super) edit: Option<Edit>,
+    pub(super) edit: Option<UserEdit>,
     /// For a decision that has led to no plan yet: some of the files that its session edited since.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) later_edits: BTreeSet<String>,
@@ -93,7 +93,7 @@ pub enum Occasion {
 /// What the user has done to an item's text. A later variant outweighs an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Edit {
+pub enum UserEdit {
     /// `edit` has only added to it.
     Added,
     /// `edit` has taken something out.
@@ -224,12 +224,12 @@ impl Item {
 
     /// Whether its stored text has something that the user took out of its comment.
     pub fn was_cut_on_forge(&self) -> bool {
-        self.edit == Some(Edit::RemovedOnForge)
+        self.edit == Some(UserEdit::RemovedOnForge)
     }
 
     /// Whether the user has taken something out of it, here or on the forge.
     pub fn was_cut(&self) -> bool {
-        self.edit >= Some(Edit::Removed)
+        self.edit >= Some(UserEdit::Removed)
     }
 
     pub fn is_unchecked(&self) -> bool {

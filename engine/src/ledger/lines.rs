@@ -101,13 +101,14 @@ struct FileLines(Vec<(LineHash, Reach)>);
 /// How much of a plan's lines some changes have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Share {
-    None,
+    Nothing,
     /// Under a tenth.
     Trace,
     /// At least a tenth, which is enough on the branch where the work was done.
-    Some,
-    /// A third, or three quarters of those in one file that the plan names.
-    Most,
+    Tenth,
+    /// A third, or three quarters of those in one file that the plan names. That is enough on any
+    /// branch.
+    Enough,
 }
 
 impl Lines {
@@ -133,7 +134,7 @@ impl Lines {
     }
 
     /// Whether a third of the lines is on no pull request yet.
-    pub fn has_loose_third(&self) -> bool {
+    pub fn has_third_on_no_pull_request(&self) -> bool {
         let all = || self.files.values().flat_map(|file| &file.0);
         let loose = all().filter(|(_, reach)| *reach == Reach::Local).count();
         loose > 0 && 3 * loose >= all().count()
@@ -152,9 +153,9 @@ impl Lines {
             found += found_here;
         }
         match found {
-            0 => Share::None,
-            _ if 3 * found >= total || has_one_file => Share::Most,
-            _ if 10 * found >= total => Share::Some,
+            0 => Share::Nothing,
+            _ if 3 * found >= total || has_one_file => Share::Enough,
+            _ if 10 * found >= total => Share::Tenth,
             _ => Share::Trace,
         }
     }

@@ -27,7 +27,8 @@ impl Plan {
     pub fn link_target(&self, sink: &str) -> Option<(&Item, &Publication)> {
         let version =
             self.latest().filter(|it| it.quotable_text().is_some() && it.holds.is_empty())?;
-        let is_it = |it: &&Publication| it.sink == sink && it.has_text() && !it.target.is_empty();
+        let is_it =
+            |it: &&Publication| it.sink == sink && it.is_posted_in_full() && !it.target.is_empty();
         Some((version, version.publications.iter().find(is_it)?))
     }
 

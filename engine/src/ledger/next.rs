@@ -264,7 +264,7 @@ impl Plan {
         match lead.verdict() {
             Some(_) if current.is_some_and(|current| current.id == lead.id) => None,
             Some(verdict) => Reason::of_verdict(verdict),
-            None => Some(lead.hold().map_or(Reason::NoPlanYet, Reason::Held)),
+            None => Some(lead.strongest_hold().map_or(Reason::NoPlanYet, Reason::Held)),
         }
     }
 

@@ -87,7 +87,7 @@ impl Publication {
     }
 
     /// Whether the item itself stands there in full, and not a link to it.
-    pub fn has_text(&self) -> bool {
+    pub fn is_posted_in_full(&self) -> bool {
         self.is_posted() && !self.is_link
     }
 
@@ -161,15 +161,15 @@ impl Item {
 
     /// The one meaning of "posted": some sink has it in full, whatever the config says today.
     pub fn is_posted(&self) -> bool {
-        self.publications.iter().any(Publication::has_text)
+        self.publications.iter().any(Publication::is_posted_in_full)
     }
 
     pub fn posted_at(&self, sink: &str, target: &str) -> Option<&Publication> {
-        self.publications.iter().find(|it| it.has_text() && it.is_at(sink, target))
+        self.publications.iter().find(|it| it.is_posted_in_full() && it.is_at(sink, target))
     }
 
     pub(super) fn is_posted_by(&self, sink: &str) -> bool {
-        self.publications.iter().any(|it| it.has_text() && it.sink == sink)
+        self.publications.iter().any(|it| it.is_posted_in_full() && it.sink == sink)
     }
 
     /// Whether it is on a pull request, or may be, or is owed to one. It then moves no more.
@@ -293,7 +293,9 @@ impl Ledger {
     pub fn messages_with_key(&self, sink: &str, key: &str) -> Option<(&str, Vec<Message>)> {
         let mut publications = self.items().flat_map(|(_, item)| &item.publications);
         let has_it = |it: &&Publication| {
-            it.has_text() && it.sink == sink && it.keys.last().is_some_and(|last| last == key)
+            it.is_posted_in_full()
+                && it.sink == sink
+                && it.keys.last().is_some_and(|last| last == key)
         };
         match publications.find(has_it) {
             Some(publication) => Some((&publication.target, publication.messages.clone())),

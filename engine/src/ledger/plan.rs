@@ -9,7 +9,7 @@ use super::is_default;
 use super::item::Item;
 use super::placement::{Binding, GitLocation};
 use super::privacy::Participant;
-use super::work::Work;
+use super::work::PlanWork;
 
 /// A decision that has led to no version yet is a plan of its own.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -25,7 +25,7 @@ pub struct Plan {
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) declined_by: Vec<String>,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub(super) work: Work,
+    pub(super) work: PlanWork,
     /// By `agent/id`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) sessions: BTreeMap<String, Participant>,
@@ -64,7 +64,7 @@ impl Plan {
             origin,
             binding: Binding::default(),
             declined_by: Vec::new(),
-            work: Work::default(),
+            work: PlanWork::default(),
             sessions: BTreeMap::new(),
             document: None,
             active_at: now,

@@ -130,7 +130,7 @@ impl<'a> Recorder<'a> {
                 StepKind::Plan(proposal) => {
                     self.propose(current, proposal, Some(position) == last_plan);
                 }
-                StepKind::PlanElsewhere => self.pass_over(current),
+                StepKind::PlanElsewhere => self.skip_plan_elsewhere(current),
                 StepKind::Accept(hash) => self.accept(current, hash.as_deref()),
                 StepKind::Withdraw(hash) => self.withdraw(current, hash),
                 StepKind::TakeUp { version, turn_start } => {
@@ -169,7 +169,9 @@ impl<'a> Recorder<'a> {
 
     /// A turn was taken back: its plan is withdrawn, and its decision forgotten.
     fn withdraw(&mut self, current: &CurrentStep, hash: &str) {
-        let known = self.known(&[hash]).or_else(|| self.known(&[&current.steps.session, hash]));
+        let known = self
+            .by_identity_of(&[hash])
+            .or_else(|| self.by_identity_of(&[&current.steps.session, hash]));
         let Some(slot) = known else { return };
         let item = self.item_mut(slot);
         if item.is_posted() {
@@ -210,7 +212,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// The session takes part in a plan, which is held from now on if the session is.
-    fn join(&mut self, current: &CurrentStep, plan: usize) {
+    fn add_participant(&mut self, current: &CurrentStep, plan: usize) {
         let SessionSteps { session, transcript, .. } = current.steps;
         let plan = &mut self.ledger.plans[plan];
         if !plan.sessions.contains_key(session) {
@@ -230,7 +232,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// The latest item whose identity is made of these parts.
-    fn known(&self, parts: &[&str]) -> Option<Slot> {
+    fn by_identity_of(&self, parts: &[&str]) -> Option<Slot> {
         self.slot(self.by_identity.get(&self.ledger.salted(parts))?)
     }
 
@@ -312,7 +314,7 @@ impl CurrentStep<'_> {
     }
 
     /// Whether a plan belongs where this step took place.
-    fn is_with(&self, plan: &Plan) -> bool {
+    fn is_on_branch_of(&self, plan: &Plan) -> bool {
         let former_names = &self.steps.former_branch_names;
         plan.is_at(&self.step.location) || former_names.iter().any(|it| plan.branch() == Some(it))
     }

@@ -40,7 +40,7 @@ impl Plan {
         sinks: &[(&str, Policy)],
         policy: Policy,
     ) -> (DeliveryState, Option<Reason>) {
-        if item.hold() == Some(Hold::Retracted) {
+        if item.strongest_hold() == Some(Hold::Retracted) {
             return (DeliveryState::Retracted, None);
         }
         if item.is_posted() {
@@ -105,7 +105,9 @@ impl Plan {
             Some((DeliveryState::Rejected, None))
         } else if !is(self.latest()) {
             Some((DeliveryState::Superseded, None))
-        } else if let Some(hold) = item.hold().filter(|hold| hold.lifted_by() > Lift::Sync) {
+        } else if let Some(hold) =
+            item.strongest_hold().filter(|hold| hold.lifted_by() > Lift::Sync)
+        {
             Some((DeliveryState::Held, Some(Reason::Held(hold))))
         } else {
             Some((DeliveryState::Pending, Reason::of_verdict(verdict)))

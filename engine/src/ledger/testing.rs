@@ -111,9 +111,9 @@ impl Desk {
     }
 
     /// A file that has got these lines, and still has all that the last plan wrote there.
-    pub fn changed(&self, path: &str, lines: &[&str]) -> ChangedFile {
+    pub fn changed(&self, path: &str, lines: &[&str]) -> FileChange {
         let hasher = self.ledger.line_hasher();
-        ChangedFile {
+        FileChange {
             path: path.into(),
             lines: lines.iter().map(|&line| (hasher.hash(line).unwrap(), line.into())).collect(),
             kept: self.ledger.plans.last().iter().flat_map(|it| it.lines().live_in(path)).collect(),

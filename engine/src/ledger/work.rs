@@ -22,7 +22,7 @@ const MAX_EDITS: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Work {
+pub struct PlanWork {
     /// The turns whose changes have not been looked at, or are still going on.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) turns: Vec<Turn>,
@@ -143,7 +143,7 @@ impl Turn {
     }
 }
 
-impl Work {
+impl PlanWork {
     pub(super) fn add_turn(&mut self, turn: Turn) {
         if self.turns.len() == MAX_TURNS {
             self.turns.remove(0);

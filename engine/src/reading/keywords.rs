@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::mentions::Mentions;
-use super::paths::{file_name, is_shared, tails};
+use super::paths::{file_name, is_commonly_changed, tails};
 use super::words::{terms, title};
 
 /// A plan's identifiers, and the words of its title.
@@ -48,7 +48,9 @@ pub fn count_files_left<'a>(mentions: &Mentions, changed: impl Iterator<Item = &
         .collect();
     let short_forms: HashSet<_> = files.iter().flat_map(|path| tails(path).skip(1)).collect();
     let is_left = |path: &&&str| {
-        !is_shared(path) && !short_forms.contains(**path) && !changed.contains(file_name(path))
+        !is_commonly_changed(path)
+            && !short_forms.contains(**path)
+            && !changed.contains(file_name(path))
     };
     files.iter().filter(is_left).count()
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::hash::Hash;
 
 use super::mentions::Mentions;
-use super::paths::{file_name, is_listed, is_shared};
+use super::paths::{file_name, is_commonly_changed, is_listed};
 use super::words::{split, terms, title};
 use crate::Redacted;
 
@@ -57,7 +57,8 @@ fn name_different_files(a: &str, b: &str) -> bool {
 
 fn file_names(plan: &str) -> HashSet<String> {
     let mentions = Mentions::of(plan);
-    let files = mentions.paths().filter(|(path, mention)| mention.is_certain && !is_shared(path));
+    let files =
+        mentions.paths().filter(|(path, mention)| mention.is_certain && !is_commonly_changed(path));
     files.map(|(path, _)| file_name(path).to_owned()).collect()
 }
 

@@ -10,7 +10,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use percent_encoding::percent_decode_str;
 
 pub use self::to_change::files_to_change;
-use super::paths::{file_name, is_listed, is_shared, split_extension, tails, without_position};
+use super::paths::{
+    file_name, is_commonly_changed, is_listed, split_extension, tails, without_position,
+};
 use super::words::is_unspaced;
 
 const MAX_PATH_BYTES: usize = 300;
@@ -83,7 +85,7 @@ impl Mentions {
 
     /// Whether it surely names a file or folder beyond those that all work touches, like a README.
     pub fn is_telling(&self) -> bool {
-        self.certain.iter().any(|path| !is_shared(path))
+        self.certain.iter().any(|path| !is_commonly_changed(path))
     }
 
     /// Whether the plan names this path, which is from the repository's root, or a folder above it.

@@ -83,9 +83,9 @@ pub fn are_foreign<'a>(
 
 fn score(overlap: Overlap, plan: &PlanWords, branch: &BranchWords) -> f64 {
     let score = match overlap {
-        Overlap::None => 0.0,
+        Overlap::Disjoint => 0.0,
         Overlap::Unknown => NO_FILES_NAMED * wording::agreement(plan, branch),
-        Overlap::Some { files, agreement } => {
+        Overlap::Shared { files, agreement } => {
             let mut files_alone = FILES_ALONE * agreement * (1.0 - 1.0 / files as f64);
             if !branch.is_terse() {
                 // Subjects that tell of the work should match too, the more so a long plan.

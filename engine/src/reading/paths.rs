@@ -18,13 +18,13 @@ const MANIFESTS: &str = "cargo.toml package.json go.mod pyproject.toml setup.py 
 
 /// Whether a file is written by hand and is no test, document, plan or lock file.
 pub fn is_source(path: &str) -> bool {
-    !(is_test(path) || is_document(path) || is_imported(path))
+    !(is_test(path) || is_document(path) || is_vendored_or_generated(path))
 }
 
 /// Whether work of any kind is apt to change this file: a README, a manifest or a lock file.
-pub fn is_shared(path: &str) -> bool {
+pub fn is_commonly_changed(path: &str) -> bool {
     let name = file_name(path).to_lowercase();
-    is_listed(MANIFESTS, &name) || is_standard_document(&name) || is_imported(path)
+    is_listed(MANIFESTS, &name) || is_standard_document(&name) || is_vendored_or_generated(path)
 }
 
 /// Whether a file that a plan names may be the one at `path`. The plan may leave out the first
@@ -84,7 +84,7 @@ fn is_standard_document(name: &str) -> bool {
 }
 
 /// Vendored, generated and lock files.
-pub fn is_imported(path: &str) -> bool {
+pub fn is_vendored_or_generated(path: &str) -> bool {
     let name = file_name(path).to_lowercase();
     is_within(VENDORED_FOLDERS, path)
         || is_within(GENERATED_FOLDERS, path)

@@ -39,14 +39,15 @@ pub fn quotes(prompt: &str, phrases_of_each_plan: &[&[String]]) -> Option<usize>
     if prompt.len() < 2 * MIN_PHRASE_BYTES || phrases_of_each_plan.is_empty() {
         return None;
     }
-    let held = held_phrases(&prompt, phrases_of_each_plan.iter().copied().flatten());
+    let found = phrases_in(&prompt, phrases_of_each_plan.iter().copied().flatten());
     let shares = phrases_of_each_plan.iter().enumerate();
-    let shares = shares.filter_map(|(index, phrases)| Some((index, quoted_share(phrases, &held)?)));
+    let shares =
+        shares.filter_map(|(index, phrases)| Some((index, quoted_share(phrases, &found)?)));
     shares.max_by(|(_, a), (_, b)| a.total_cmp(b)).map(|(index, _)| index)
 }
 
 /// The phrases that a prompt holds, found in one pass over it.
-fn held_phrases<'a>(prompt: &str, phrases: impl Iterator<Item = &'a String>) -> HashSet<&'a str> {
+fn phrases_in<'a>(prompt: &str, phrases: impl Iterator<Item = &'a String>) -> HashSet<&'a str> {
     let mut by_start: HashMap<&[u8], Vec<&str>> = HashMap::new();
     for phrase in phrases {
         if let Some(start) = phrase.as_bytes().get(..MIN_PHRASE_BYTES) {
@@ -54,22 +55,22 @@ fn held_phrases<'a>(prompt: &str, phrases: impl Iterator<Item = &'a String>) -> 
         }
     }
     let prompt = prompt.as_bytes();
-    let mut held = HashSet::new();
+    let mut found = HashSet::new();
     for (at, start) in prompt.windows(MIN_PHRASE_BYTES).enumerate() {
         if let Some(sought) = by_start.get_mut(start) {
-            held.extend(
+            found.extend(
                 sought.extract_if(.., |phrase| prompt[at..].starts_with(phrase.as_bytes())),
             );
         }
     }
-    held
+    found
 }
 
 /// The share of a plan's phrases that are held, if that is over half or an unbroken part of it.
-fn quoted_share(phrases: &[String], held: &HashSet<&str>) -> Option<f64> {
-    let is_held: Vec<_> = phrases.iter().map(|phrase| held.contains(phrase.as_str())).collect();
-    let count = is_held.iter().filter(|is_held| **is_held).count();
-    let has_a_part = is_held.windows(PHRASES_IN_A_PART).any(|part| !part.contains(&false));
+fn quoted_share(phrases: &[String], found: &HashSet<&str>) -> Option<f64> {
+    let is_found: Vec<_> = phrases.iter().map(|phrase| found.contains(phrase.as_str())).collect();
+    let count = is_found.iter().filter(|is_found| **is_found).count();
+    let has_a_part = is_found.windows(PHRASES_IN_A_PART).any(|part| !part.contains(&false));
     // A single phrase may be typed by chance.
     let has_most = count > 1 && 2 * count > phrases.len();
     (has_most || has_a_part).then(|| count as f64 / phrases.len() as f64)

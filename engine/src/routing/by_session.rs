@@ -110,7 +110,7 @@ impl<'a> Placer<'a> {
         if plan.latest().is_some_and(Item::goes_with_work) {
             return true;
         }
-        if files().any(|path| !paths::is_shared(path) && mentions.names(path)) {
+        if files().any(|path| !paths::is_commonly_changed(path) && mentions.names(path)) {
             return false;
         }
         let subjects = commits.iter().map(|commit| commit.subject.as_str());
@@ -137,10 +137,10 @@ impl<'a> Placer<'a> {
         if old_files.is_empty() {
             return Ok(false);
         }
-        let has_telling = old_files.iter().any(|path| !paths::is_shared(path));
+        let has_telling = old_files.iter().any(|path| !paths::is_commonly_changed(path));
         let mentions = Mentions::of(plan.text());
         let is_related = |path: &String| {
-            (!has_telling || !paths::is_shared(path))
+            (!has_telling || !paths::is_commonly_changed(path))
                 && (old_files.contains(path) || mentions.names(path))
         };
         let last_commit = self.branches.graph.commits.get(tip);

@@ -96,7 +96,7 @@ impl History {
     ) -> Vec<String> {
         let has_any = |commit: &&&Commit| {
             self.lines.contains_key(&commit.id)
-                && lines.share_in(&self.changes(&[commit], since)) > Share::None
+                && lines.share_in(&self.changes(&[commit], since)) > Share::Nothing
         };
         commits.iter().filter(has_any).map(|commit| commit.id.clone()).collect()
     }
@@ -129,7 +129,7 @@ impl History {
             && commits.iter().any(|commit| plan.commits().contains(&commit.id));
         PullWork {
             changes,
-            has_lines: share == Share::Most,
+            has_lines: share == Share::Enough,
             holds_work: is_matched || is_enough(share, plan, branch, &self.graph),
             head: Some(head.to_owned()),
         }
@@ -178,7 +178,7 @@ pub(super) fn commits_just_before(repo: &Repo, location: &GitLocation) -> Option
 /// Whether a branch with this share of a plan's lines holds its work.
 pub(super) fn is_enough(share: Share, plan: &Plan, branch: &str, graph: &Graph) -> bool {
     let is_where_it_was_done = plan.was_done_on(branch) && !graph.trunks.contains(branch);
-    share == Share::Most || (share == Share::Some && is_where_it_was_done)
+    share == Share::Enough || (share == Share::Tenth && is_where_it_was_done)
 }
 
 /// The lines that a patch adds or removes, with their texts. One that only moves does neither.

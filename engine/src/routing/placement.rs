@@ -82,7 +82,7 @@ impl<'a> Placer<'a> {
         let changes = self.history.changes(&merged, &since);
         let mut remaining = all.clone();
         let mut on_trunk = Vec::new();
-        if all.share_in(&changes) == Share::Most {
+        if all.share_in(&changes) == Share::Enough {
             remaining.advance(&changes, Reach::UsedUp);
             placement.merged = changes;
             placement.commits = self.history.commits_with(&all, &merged, &since);

@@ -3,38 +3,38 @@
 use std::cell::LazyCell;
 use std::collections::HashMap;
 
-use super::Finding;
+use super::LedgerChange;
 use crate::git::reflogs::Reflogs;
 use crate::ledger::{GitLocation, Ledger};
 
 /// The branches of the ledger that have been renamed or deleted, or have become trunks.
-pub fn find(ledger: &Ledger, reflogs: &Reflogs) -> Vec<Finding> {
+pub fn find(ledger: &Ledger, reflogs: &Reflogs) -> Vec<LedgerChange> {
     let mut exists: HashMap<&str, bool> = HashMap::new();
     let trunks = LazyCell::new(|| reflogs.repo.trunks());
-    let mut findings = Vec::new();
+    let mut changes = Vec::new();
     for location in ledger.locations() {
         let Some(name) = location.branch.as_deref() else { continue };
         match current_name(location, reflogs) {
             Some(current) if current == name && location.is_trunk == trunks.contains(name) => {}
             Some(name) => {
                 let is_trunk = trunks.contains(&name);
-                findings.push(Finding::Renamed { location: location.clone(), name, is_trunk });
+                changes.push(LedgerChange::Renamed { location: location.clone(), name, is_trunk });
             }
             // A branch of that name has a reflog, which shows it to be another one.
             None if reflogs.branch(name).is_some() => {
-                findings.push(Finding::Deleted(location.clone()))
+                changes.push(LedgerChange::Deleted(location.clone()))
             }
             None => {
                 let is_unborn = location.commit.is_none();
                 if !is_unborn
                     && !*exists.entry(name).or_insert_with(|| reflogs.repo.has_branch(name))
                 {
-                    findings.push(Finding::Deleted(location.clone()));
+                    changes.push(LedgerChange::Deleted(location.clone()));
                 }
             }
         }
     }
-    findings
+    changes
 }
 
 /// What the reflogs say that a location's branch is called now.

@@ -16,7 +16,7 @@ use crate::git::patch::FilePatch;
 use crate::git::reflogs::Reflogs;
 use crate::git::status::DirtyFile;
 use crate::ledger::{
-    ChangedFile, EditedFile, GitLocation, LineHash, LineHasher, Lines, Plan, Turn, TurnChanges,
+    EditedFile, FileChange, GitLocation, LineHash, LineHasher, Lines, Plan, Turn, TurnChanges,
     TurnEnd,
 };
 use crate::reading::{Mentions, PlanFilePatterns};
@@ -33,7 +33,7 @@ const GRACE: SignedDuration = SignedDuration::from_secs(5);
 
 /// Which changes can be a turn's.
 #[derive(Clone, Copy)]
-pub struct Window<'a> {
+pub struct TurnWindow<'a> {
     pub turn: &'a Turn,
     pub end: Timestamp,
     /// Only the files that the turn has reported count.
@@ -46,7 +46,7 @@ pub struct TreeReader<'a> {
     pub tree: Option<&'a Repo>,
     pub id: Option<&'a str>,
     pub plan: &'a Plan,
-    pub window: &'a Window<'a>,
+    pub window: &'a TurnWindow<'a>,
     pub plan_files: &'a PlanFilePatterns,
     pub hasher: &'a LineHasher,
     /// When each uncommitted line was first seen, before this look.
@@ -54,10 +54,10 @@ pub struct TreeReader<'a> {
 }
 
 /// One file's changed lines, with their texts.
-type FileLines = HashMap<LineHash, String>;
+type ChangedLines = HashMap<LineHash, String>;
 
 /// A turn's uncommitted lines by path, and whether each file is new to git.
-pub type Uncommitted = BTreeMap<String, (FileLines, bool)>;
+pub type Uncommitted = BTreeMap<String, (ChangedLines, bool)>;
 
 impl TreeReader<'_> {
     /// Reads the uncommitted lines, notes when each was first seen, and returns the turn's.
@@ -119,7 +119,7 @@ impl TreeReader<'_> {
             }
         }
         for (path, lines) in files {
-            changes.files.push(ChangedFile {
+            changes.files.push(FileChange {
                 kept: self.kept_in(&path),
                 may_be_scratch: !self.window.is_reported && untracked.contains(&path),
                 branch: branch.clone(),
@@ -129,8 +129,8 @@ impl TreeReader<'_> {
         Ok(())
     }
 
-    fn changed_file(&self, path: String, lines: FileLines) -> ChangedFile {
-        ChangedFile {
+    fn changed_file(&self, path: String, lines: ChangedLines) -> FileChange {
+        FileChange {
             lines: lines.into_iter().collect(),
             kept: Vec::new(),
             may_be_scratch: false,
@@ -221,7 +221,7 @@ impl TreeReader<'_> {
         commits: &[&Commit],
         graph: &Graph,
         head: Option<&str>,
-    ) -> Result<BTreeMap<String, FileLines>> {
+    ) -> Result<BTreeMap<String, ChangedLines>> {
         let turn = self.window.turn;
         let mentions = Mentions::of(self.plan.text());
         let paths: BTreeSet<_> =
@@ -306,8 +306,8 @@ impl TreeReader<'_> {
     }
 
     /// A change that adds and removes no line, or only white space, is known by its path.
-    fn lines_of(&self, patch: &FilePatch) -> FileLines {
-        let mut lines: FileLines =
+    fn lines_of(&self, patch: &FilePatch) -> ChangedLines {
+        let mut lines: ChangedLines =
             hashed(patch, self.hasher).map(|(line, text)| (line, text.to_owned())).collect();
         if lines.is_empty() {
             lines.insert(LineHash::WHOLE_FILE, String::new());
@@ -346,7 +346,7 @@ fn as_new_file(path: &Path) -> FilePatch {
 }
 
 /// Adds later changes to a file's earlier ones. A line that is taken out again was never there.
-fn apply(earlier: &mut FileLines, later: FileLines) {
+fn apply(earlier: &mut ChangedLines, later: ChangedLines) {
     for (line, text) in later {
         if earlier.remove(&line.opposite()).is_none() {
             earlier.insert(line, text);

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::Finding;
-use super::turn_files::{TreeReader, Window, lines_still_in};
+use super::LedgerChange;
+use super::turn_files::{TreeReader, TurnWindow, lines_still_in};
 use crate::git::Repo;
 use crate::git::graph::{Graph, Refs};
 use crate::git::status::DirtyFile;
@@ -55,18 +55,18 @@ impl<'a> TurnReader<'a> {
     }
 
     /// Looks at each plan's turns in order, since each is judged by what the earlier ones did.
-    pub(super) fn observe_all(&mut self) -> Vec<Finding> {
-        let mut findings = Vec::new();
+    pub(super) fn observe_all(&mut self) -> Vec<LedgerChange> {
+        let mut observed = Vec::new();
         for stored in self.ledger.plans().iter().filter(|plan| !plan.turns().is_empty()) {
             let mut plan = stored.clone();
             for turn in stored.turns() {
                 if let Some(observation) = self.observe(&plan, turn) {
                     plan.observe(turn, observation.clone());
-                    findings.push(Finding::Turn(Box::new(turn.clone()), observation));
+                    observed.push(LedgerChange::TurnObserved(Box::new(turn.clone()), observation));
                 }
             }
         }
-        findings
+        observed
     }
 
     /// Keeps when each uncommitted line was first seen, and returns what could not be read.
@@ -139,14 +139,14 @@ impl<'a> TurnReader<'a> {
     /// The changes to the files that a turn has reported, or else to those modified during it.
     fn changes(&mut self, plan: &Plan, turn: &Turn) -> Result<TurnChanges> {
         let end = turn.end_location().map_or(turn.start.since + LONGEST_TURN, |end| end.since);
-        let window = Window { turn, end, is_reported: true };
+        let window = TurnWindow { turn, end, is_reported: true };
         let reported: BTreeSet<_> = turn.edits.iter().map(|edit| edit.work_tree.clone()).collect();
         let changes = self.changes_in(reported, plan, &window)?;
         if !changes.files.is_empty() {
             return Ok(TurnChanges { are_certain: true, ..changes });
         }
 
-        let window = Window { is_reported: false, ..window };
+        let window = TurnWindow { is_reported: false, ..window };
         let locations = [&turn.start].into_iter().chain(turn.end_location());
         let own = locations.map(|location| location.work_tree.clone()).collect();
         let mut changes = self.changes_in(own, plan, &window)?;
@@ -177,7 +177,7 @@ impl<'a> TurnReader<'a> {
         &mut self,
         trees: BTreeSet<Option<String>>,
         plan: &Plan,
-        window: &Window,
+        window: &TurnWindow,
     ) -> Result<TurnChanges> {
         let mut changes = TurnChanges::default();
         for id in trees {

@@ -31,7 +31,7 @@ pub enum TurnMark {
 }
 
 /// `MILLISECONDS began|ended|- SESSION COMMIT WORK-TREE`, where the session is a hash.
-struct Line<'a> {
+struct ActivityLine<'a> {
     at: Timestamp,
     mark: &'a str,
     session: &'a str,
@@ -84,7 +84,7 @@ impl Activity {
     ) -> bool {
         let text = self.read();
         let own = short_hash(session);
-        let is_other = |line: &Line| {
+        let is_other = |line: &ActivityLine| {
             line.session != own
                 && line.mark != NOTHING
                 && line.work_tree == work_tree.unwrap_or_default()
@@ -122,12 +122,12 @@ impl Activity {
     }
 }
 
-fn parse(text: &str) -> impl DoubleEndedIterator<Item = Line<'_>> {
+fn parse(text: &str) -> impl DoubleEndedIterator<Item = ActivityLine<'_>> {
     text.lines().filter_map(|line| {
         let fields: Vec<_> = line.splitn(5, ' ').collect();
         let [at, mark, session, commit, work_tree] = fields[..] else { return None };
         let at = Timestamp::from_millisecond(at.parse().ok()?).ok()?;
-        Some(Line { at, mark, session, commit, work_tree })
+        Some(ActivityLine { at, mark, session, commit, work_tree })
     })
 }
 

@@ -15,13 +15,13 @@ pub struct Loaded {
     pub ledger: Ledger,
     /// The state file's bytes. Empty if there is none.
     pub bytes: Vec<u8>,
-    pub source: Source,
+    pub source: LoadedFrom,
     /// The inbox files that it has taken in.
     pub inbox: Vec<PathBuf>,
 }
 
 #[derive(PartialEq)]
-pub enum Source {
+pub enum LoadedFrom {
     StateFile,
     /// The file that 0.1 kept in the work tree.
     WorkTree,
@@ -36,7 +36,7 @@ impl Store {
             return Ok(None);
         }
         let loaded = self.load()?;
-        if loaded.source != Source::Copy {
+        if loaded.source != LoadedFrom::Copy {
             return Ok(None);
         }
         let fault = if self.path.exists() { "is damaged" } else { "is missing" };
@@ -49,7 +49,7 @@ impl Store {
         let (inbox, entries) = self.read_inbox()?;
         let bytes = disk::load(&self.path)?.unwrap_or_default();
         let (mut ledger, source) = match self.parse(&bytes)? {
-            Parsed::Current(ledger) | Parsed::Format2(ledger) => (ledger, Source::StateFile),
+            Parsed::Current(ledger) | Parsed::Format2(ledger) => (ledger, LoadedFrom::StateFile),
             parsed => self.load_elsewhere(parsed)?,
         };
         ledger.record_inbox(&entries);
@@ -57,15 +57,15 @@ impl Store {
     }
 
     /// The state file is missing, damaged or of format 1.
-    fn load_elsewhere(&self, state_file: Parsed) -> Result<(Ledger, Source)> {
+    fn load_elsewhere(&self, state_file: Parsed) -> Result<(Ledger, LoadedFrom)> {
         let copy = disk::load(&self.copy_path())?.map(|bytes| self.parse(&bytes)).transpose()?;
         if let Some(ledger) = self.left_by_0_1(copy.as_ref())? {
-            return Ok((ledger, Source::WorkTree));
+            return Ok((ledger, LoadedFrom::WorkTree));
         }
         Ok(match state_file {
             // In a bare repository, 0.1 kept its file here too.
-            Parsed::Format1(ledger) => (ledger, Source::StateFile),
-            _ => (restored(copy), Source::Copy),
+            Parsed::Format1(ledger) => (ledger, LoadedFrom::StateFile),
+            _ => (restored(copy), LoadedFrom::Copy),
         })
     }
 

@@ -14,14 +14,14 @@ use crate::reading::Mentions;
 
 /// What was done to one file. Both counts are zero if no line is new or gone.
 #[derive(Clone)]
-pub struct Change {
+pub struct FileTotals {
     pub path: String,
     former_paths: Vec<String>,
     pub added: usize,
     pub removed: usize,
 }
 
-impl Change {
+impl FileTotals {
     pub fn names(&self) -> impl Iterator<Item = &str> {
         [&self.path].into_iter().chain(&self.former_paths).map(String::as_str)
     }
@@ -32,7 +32,7 @@ impl Change {
 }
 
 /// The files that the commits since a plan have touched. `None` if git fails.
-pub fn made_by(repo: &Repo, since_plan: &SincePlan) -> Option<Vec<Change>> {
+pub fn made_by(repo: &Repo, since_plan: &SincePlan) -> Option<Vec<FileTotals>> {
     let earlier = tallies(repo, &since_plan.rewritten)?;
     let changes =
         tallies(repo, &since_plan.commits)?.into_iter().filter_map(|(path, mut tally)| {
@@ -85,12 +85,12 @@ impl Tally {
         self.other_changes = self.other_changes.saturating_sub(earlier.other_changes);
     }
 
-    fn into_change(self, path: String) -> Option<Change> {
+    fn into_change(self, path: String) -> Option<FileTotals> {
         let counts = || self.lines.values();
         let is_touched = self.other_changes > 0 || counts().any(|it| it.added + it.removed > 0);
         let added = counts().map(|it| it.added.saturating_sub(it.removed)).sum();
         let removed = counts().map(|it| it.removed.saturating_sub(it.added)).sum();
-        is_touched.then_some(Change { path, former_paths: self.former_paths, added, removed })
+        is_touched.then_some(FileTotals { path, former_paths: self.former_paths, added, removed })
     }
 }
 

@@ -16,7 +16,7 @@ pub struct SincePlan {
     pub rewritten: Vec<String>,
 }
 
-struct Commit {
+struct AuthoredCommit {
     id: String,
     /// In seconds. A rebase or an amend keeps it.
     authored_at: i64,
@@ -64,7 +64,7 @@ pub fn since_plan(comparison: &Comparison, head: &str) -> Option<SincePlan> {
     };
     let may_be_amended = |at| rewritten.iter().any(|old| old.authored_at == at);
     commits.retain(|commit| commit.authored_at >= since || may_be_amended(commit.authored_at));
-    let ids = |commits: Vec<Commit>| commits.into_iter().map(|commit| commit.id).collect();
+    let ids = |commits: Vec<AuthoredCommit>| commits.into_iter().map(|commit| commit.id).collect();
     Some(SincePlan { commits: ids(commits), rewritten: ids(rewritten) })
 }
 
@@ -105,19 +105,28 @@ fn before_merge(repo: &Repo, tip: &str, head: &str) -> Option<String> {
 
 /// The commits that `tip` has and the `excluded` lack, oldest first. Merges are left out, and so
 /// is a shallow clone's first commit, which seems to add every file.
-fn list(repo: &Repo, tip: &str, excluded: &[&str], options: &[&str]) -> Option<Vec<Commit>> {
+fn list(
+    repo: &Repo,
+    tip: &str,
+    excluded: &[&str],
+    options: &[&str],
+) -> Option<Vec<AuthoredCommit>> {
     let limit = format!("--max-count={}", MAX_COMMITS + 1);
     let order = ["--reverse", "--topo-order", "--min-parents=1", "--max-parents=1", &limit];
     let commits = rev_list(repo, &[&order, options, &[tip, "--not"], excluded].concat())?;
     (commits.len() <= MAX_COMMITS).then_some(commits)
 }
 
-fn rev_list(repo: &Repo, args: &[&str]) -> Option<Vec<Commit>> {
+fn rev_list(repo: &Repo, args: &[&str]) -> Option<Vec<AuthoredCommit>> {
     let output = repo.git(&[&["rev-list", "--format=%H %at %ae"], args, &["--"]].concat()).ok()?;
     let commit = |line: &str| {
         let (id, rest) = line.split_once(' ')?;
         let (time, author) = rest.split_once(' ').unwrap_or((rest, ""));
-        Some(Commit { id: id.into(), authored_at: time.parse().ok()?, author: author.into() })
+        Some(AuthoredCommit {
+            id: id.into(),
+            authored_at: time.parse().ok()?,
+            author: author.into(),
+        })
     };
     Some(output.lines().filter(|line| !line.starts_with("commit ")).filter_map(commit).collect())
 }

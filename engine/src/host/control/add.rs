@@ -5,10 +5,10 @@ use std::path::Path;
 use super::with_plans;
 use crate::config::Delivery;
 use crate::hash::hash;
-use crate::host::deliver::{Asker, DeliveryRequest, Report, Scope};
+use crate::host::deliver::{Asker, DeliveryReport, DeliveryRequest, Selection};
 use crate::host::plan_files::may_be_text_of;
 use crate::host::steps::{StepMaker, tidy};
-use crate::host::view::Listed;
+use crate::host::view::ListedItem;
 use crate::ledger::{
     Document, Ledger, MAX_PLAN_MIB, Plan, Proposal, SessionSteps, Signal, Step, StepKind,
 };
@@ -21,12 +21,12 @@ const AGENT: &str = "From a file";
 
 pub struct Added {
     /// `None` if the text is known from a plan in the archive.
-    pub item: Option<Listed>,
+    pub item: Option<ListedItem>,
     /// False if the text was stored already.
     pub is_new: bool,
     pub is_revision: bool,
     pub is_dropped: bool,
-    pub reports: Vec<Report>,
+    pub reports: Vec<DeliveryReport>,
 }
 
 impl Engine {
@@ -58,7 +58,7 @@ impl Engine {
         if self.delivery() != Delivery::Manual && self.config.blocker().is_none() {
             reports = self.route_and_deliver(&DeliveryRequest::new(
                 Asker::Hook,
-                Scope::PlansOf(ids.iter().cloned().collect()),
+                Selection::PlansOf(ids.iter().cloned().collect()),
             ))?;
         }
         let ledger = store.read()?;

@@ -15,7 +15,7 @@ use crate::{Cause, Engine, Error, Redacted, Result};
 const DIVIDER: &str = "\n---\n";
 
 /// An item's question, if it is a decision, and its text.
-type Edited = (Option<Redacted>, Redacted);
+type EditedTexts = (Option<Redacted>, Redacted);
 
 impl Engine {
     /// Returns what was deleted and posted anew, or `None` if the user changed nothing.
@@ -55,7 +55,7 @@ impl Engine {
     }
 
     /// `None` if the user leaves the item as it is.
-    fn ask_for_change(&self, store: &Store, item: &Item) -> Result<Option<Edited>> {
+    fn ask_for_change(&self, store: &Store, item: &Item) -> Result<Option<EditedTexts>> {
         let texts: Vec<&str> = item.texts().map(|text| &**text).collect();
         let draft = store.draft(short_id(item.id()), &format!("{}\n", texts.join(DIVIDER)))?;
         let saved = self.run_editor(&draft.path)?;
@@ -79,7 +79,7 @@ impl Engine {
         text_of(&bytes).map_err(|error| error.within("the edited text"))
     }
 
-    fn split(&self, edited: &str, has_question: bool) -> Result<Edited> {
+    fn split(&self, edited: &str, has_question: bool) -> Result<EditedTexts> {
         let redact = |text: &str| match tidy(text) {
             text if text.is_empty() => {
                 Err(Error::new("the edited text is empty, so nothing is changed")

@@ -23,7 +23,7 @@ pub struct Destination {
 }
 
 /// A pull request from one of a plan's branches.
-struct Candidate<'p> {
+struct CandidatePull<'p> {
     branch: Option<&'p str>,
     pull: PullRequest,
     merged_at: Option<Timestamp>,
@@ -54,7 +54,7 @@ impl Pass<'_> {
         plan: &Plan,
         due: &Due,
     ) -> Result<Option<Destination>, Failure> {
-        let request = self.sink.request;
+        let request = self.delivery.request;
         if let Some(target) = due.target {
             return Ok(Some(Destination::new(
                 target,
@@ -62,7 +62,7 @@ impl Pass<'_> {
                 self.open_pull_at(plan, target),
             )));
         }
-        if self.sink.policy.sink_kind != SinkKind::Branches {
+        if self.delivery.policy.sink_kind != SinkKind::Branches {
             let commit = plan.merge().map(|merge| &merge.commit);
             return Ok(commit.map(|commit| Destination::new(commit, plan.branch(), None)));
         }
@@ -80,7 +80,7 @@ impl Pass<'_> {
         for branch in branches {
             let answer = self.look_ups.ask(branch, !request.is_attended())?;
             let merged = answer.merged.into_iter();
-            candidates.extend(merged.map(|it| Candidate {
+            candidates.extend(merged.map(|it| CandidatePull {
                 branch,
                 pull: it.pull,
                 merged_at: Some(it.at),
@@ -88,7 +88,7 @@ impl Pass<'_> {
             match answer.target {
                 Target::Ready(target) => return Ok(Some(Destination::new(&target, branch, None))),
                 Target::PullRequest(pull) => {
-                    candidates.push(Candidate { branch, pull, merged_at: None })
+                    candidates.push(CandidatePull { branch, pull, merged_at: None })
                 }
                 Target::Absent(why) => obstacles.push((branch, Outcome::Absent(why))),
                 Target::Held(why) => obstacles.push((branch, Outcome::Held(why))),
@@ -101,12 +101,12 @@ impl Pass<'_> {
         }
         obstacles.extend(passed_over.map(|(branch, url)| (branch, self.why_not(plan, due, &url))));
         let is_held = obstacles.iter().any(|(_, it)| matches!(it, Outcome::Held(_)))
-            && !is_loose_on_trunk(plan);
+            && !is_on_trunk_without_work(plan);
         if !is_held
             && is_asked_only_once(plan, due)
             && let Some(first) = due.items().next()
         {
-            self.sink.update(|ledger| ledger.decline(first.id(), self.sink.name))?;
+            self.delivery.update(|ledger| ledger.decline(first.id(), self.delivery.name))?;
         }
         // Work that has landed waits for no pull request.
         if plan.progress() != Progress::Landed {
@@ -118,10 +118,10 @@ impl Pass<'_> {
     /// Work on the default branch can be several commits, and `why` may start at any. So what the
     /// first has got is owed to the others.
     pub fn owe_later_commits(&self) -> Result<()> {
-        let (name, policy) = (self.sink.name, self.sink.policy);
-        for plan in self.sink.store.read()?.plans() {
+        let (name, policy) = (self.delivery.name, self.delivery.policy);
+        for plan in self.delivery.store.read()?.plans() {
             for (version, commit) in plan.later_commits(name) {
-                self.sink.update(|ledger| {
+                self.delivery.update(|ledger| {
                     ledger.owe(&[version.id().to_owned()], name, commit, policy)
                 })?;
             }
@@ -131,15 +131,17 @@ impl Pass<'_> {
 
     /// `sync ID --pr N`: the named items are owed to that pull request, wherever else they are.
     pub fn owe_named_items(&mut self) -> Result<(), Failure> {
-        let Some(named) = self.sink.request.items_for_number() else { return Ok(()) };
-        let ledger = self.sink.store.read()?;
-        for plan in
-            self.sink.plans(&ledger).filter(|_| self.sink.policy.sink_kind == SinkKind::Branches)
+        let Some(named) = self.delivery.request.items_for_number() else { return Ok(()) };
+        let ledger = self.delivery.store.read()?;
+        for plan in self
+            .delivery
+            .plans(&ledger)
+            .filter(|_| self.delivery.policy.sink_kind == SinkKind::Branches)
         {
             if let Target::PullRequest(pull) = self.look_ups.ask(plan.branch(), false)?.target {
                 let ids: Vec<_> = named.iter().filter(|id| plan.contains(id)).cloned().collect();
-                self.sink.update(|ledger| {
-                    ledger.owe(&ids, self.sink.name, &pull.url, self.sink.policy)
+                self.delivery.update(|ledger| {
+                    ledger.owe(&ids, self.delivery.name, &pull.url, self.delivery.policy)
                 })?;
             }
         }
@@ -149,10 +151,10 @@ impl Pass<'_> {
     /// The pull request at a target that an entry is owed to, if that is its branch's open one. A
     /// comment says more if it is known.
     fn open_pull_at(&mut self, plan: &Plan, target: &str) -> Option<PullRequest> {
-        if self.sink.policy.sink_kind != SinkKind::Branches {
+        if self.delivery.policy.sink_kind != SinkKind::Branches {
             return None;
         }
-        match self.look_ups.ask(plan.branch(), !self.sink.request.is_attended()).ok()?.target {
+        match self.look_ups.ask(plan.branch(), !self.delivery.request.is_attended()).ok()?.target {
             Target::PullRequest(pull) if pull.url == target => Some(pull),
             _ => None,
         }
@@ -163,18 +165,23 @@ impl Pass<'_> {
         &mut self,
         ledger: &Ledger,
         plan: &'p Plan,
-    ) -> Result<Option<Candidate<'p>>, Failure> {
+    ) -> Result<Option<CandidatePull<'p>>, Failure> {
         let Some(merge) = plan.merge() else { return Ok(None) };
-        if let Some(merged) = self.sink.sink.merged(MergedFrom::Commit(&merge.commit))?.pop() {
+        if let Some(merged) = self.delivery.sink.merged(MergedFrom::Commit(&merge.commit))?.pop() {
             let branch = merge.from.first().map(String::as_str).or(plan.branch());
-            return Ok(Some(Candidate { branch, pull: merged.pull, merged_at: Some(merged.at) }));
+            return Ok(Some(CandidatePull {
+                branch,
+                pull: merged.pull,
+                merged_at: Some(merged.at),
+            }));
         }
         // A forge can take a while to tie a new commit to its pull request.
         for branch in &merge.from {
-            for merged in self.look_ups.ask(Some(branch), !self.sink.request.is_attended())?.merged
+            for merged in
+                self.look_ups.ask(Some(branch), !self.delivery.request.is_attended())?.merged
             {
                 if self.history(ledger)?.work_in(plan, &merged.pull, branch).holds_work {
-                    return Ok(Some(Candidate {
+                    return Ok(Some(CandidatePull {
                         branch: Some(branch),
                         pull: merged.pull,
                         merged_at: Some(merged.at),
@@ -190,16 +197,16 @@ impl Pass<'_> {
         ledger: &Ledger,
         plan: &Plan,
         due: &Due,
-        mut candidates: Vec<Candidate<'p>>,
-    ) -> Result<Option<Candidate<'p>>> {
-        if self.sink.request.number.is_some() {
+        mut candidates: Vec<CandidatePull<'p>>,
+    ) -> Result<Option<CandidatePull<'p>>> {
+        if self.delivery.request.number.is_some() {
             return Ok(candidates.pop());
         }
         if plan.progress() == Progress::Landed {
             // Only a pull request from a fork's default branch can still bring it. A release cannot.
-            let trunks = self.sink.engine.repo()?.trunks();
+            let trunks = self.delivery.engine.repo()?.trunks();
             let is_default = |branch: Option<&str>| branch.is_some_and(|it| trunks.is_default(it));
-            let is_from_fork = |it: &Candidate| {
+            let is_from_fork = |it: &CandidatePull| {
                 it.merged_at.is_none()
                     && is_default(it.branch)
                     && it.pull.base.as_deref().is_none_or(|base| trunks.is_default(base))
@@ -207,7 +214,7 @@ impl Pass<'_> {
             return Ok(candidates.into_iter().find(is_from_fork));
         }
         if due.version.is_none() {
-            let has_plan = |it: &Candidate| plan.is_known_at(self.sink.name, &it.pull.url);
+            let has_plan = |it: &CandidatePull| plan.is_known_at(self.delivery.name, &it.pull.url);
             if let Some(position) = candidates.iter().rposition(has_plan) {
                 return Ok(Some(candidates.swap_remove(position)));
             }
@@ -220,10 +227,10 @@ impl Pass<'_> {
         {
             return Ok(Some(candidates.swap_remove(position)));
         }
-        if self.sink.policy.needs_work_for(due) {
+        if self.delivery.policy.needs_work_for(due) {
             return Ok(None);
         }
-        let is_for_plan = |it: &Candidate| {
+        let is_for_plan = |it: &CandidatePull| {
             // A pull request into a lower branch of the stack does not show that branch's work.
             let is_above_the_work = plan
                 .branches()
@@ -237,7 +244,7 @@ impl Pass<'_> {
                         && !plan.is_placed_by_user()
                 }
                 None => {
-                    !is_loose_on_trunk(plan)
+                    !is_on_trunk_without_work(plan)
                         || it.pull.opened_at.is_none_or(|at| at <= plan.origin().since)
                 }
             }
@@ -250,10 +257,10 @@ impl Pass<'_> {
         &self,
         ledger: &Ledger,
         plan: &Plan,
-        candidates: &[Candidate],
+        candidates: &[CandidatePull],
     ) -> Result<Option<usize>> {
         let mut holders = Vec::new();
-        for (position, Candidate { branch, pull, .. }) in candidates.iter().enumerate() {
+        for (position, CandidatePull { branch, pull, .. }) in candidates.iter().enumerate() {
             let work = self.history(ledger)?.work_in(plan, pull, branch.unwrap_or_default());
             if let Some(head) = work.head.filter(|_| work.holds_work) {
                 holders.push((position, head));
@@ -277,10 +284,10 @@ impl Pass<'_> {
         ledger: &Ledger,
         plan: &Plan,
         due: &Due,
-        found: Candidate,
+        found: CandidatePull,
     ) -> Result<Option<Destination>, Failure> {
-        let Candidate { branch, pull, merged_at } = found;
-        let request = self.sink.request;
+        let CandidatePull { branch, pull, merged_at } = found;
+        let request = self.delivery.request;
         if pull.is_closed && merged_at.is_none() {
             let hint = "`plan-to-git sync ID --pr N` posts an item there all the same";
             return Err(Error::new(format!("{} is closed", pull.url)).hint(hint).into());
@@ -297,10 +304,10 @@ impl Pass<'_> {
                 self.report(branch, Outcome::Absent(Error::new(why)));
                 return Ok(None);
             }
-            let is_elsewhere = plan.is_pinned() && !plan.is_known_at(self.sink.name, &pull.url);
+            let is_elsewhere = plan.is_pinned() && !plan.is_known_at(self.delivery.name, &pull.url);
             if due.version.is_none() && is_elsewhere && !due.items().all(Item::is_pinned) {
                 let ids: Vec<_> = due.items().map(|item| item.id().to_owned()).collect();
-                self.sink.update(|ledger| ledger.hold(&ids, Hold::OtherPullRequest))?;
+                self.delivery.update(|ledger| ledger.hold(&ids, Hold::OtherPullRequest))?;
                 return Ok(None);
             }
         }
@@ -315,9 +322,10 @@ impl Pass<'_> {
         branch: Option<&str>,
         pull: &PullRequest,
     ) -> Result<bool> {
-        let repo = self.sink.engine.repo()?;
-        let is_just_pushed =
-            |branch: &str| repo.last_push(branch).is_some_and(|at| at >= self.sink.request.made_at);
+        let repo = self.delivery.engine.repo()?;
+        let is_just_pushed = |branch: &str| {
+            repo.last_push(branch).is_some_and(|at| at >= self.delivery.request.made_at)
+        };
         let base = pull.base.as_deref().filter(|base| !repo.trunks().contains(base));
         let is_only_visited = plan.route().is_some_and(|route| route.clue == Clue::Session);
         Ok(base.is_some_and(is_just_pushed)
@@ -328,7 +336,7 @@ impl Pass<'_> {
     fn why_not(&self, plan: &Plan, due: &Due, url: &str) -> Outcome {
         let id = due.items().next().map_or("", |item| short_id(item.id()));
         let hint = format!("`plan-to-git sync {id}` posts it there all the same");
-        if is_loose_on_trunk(plan) && self.sink.request.is_attended() {
+        if is_on_trunk_without_work(plan) && self.delivery.request.is_attended() {
             let why = format!("{url} was opened after {id} was made, and does not hold its work");
             return Outcome::Held(Error::new(why).hint(hint));
         }
@@ -348,12 +356,12 @@ pub fn why_unwelcome(ledger: &Ledger, pull: &PullRequest) -> Option<Error> {
 /// already, no pull request has brought its work, or it lies on a trunk without any work.
 fn is_asked_only_once(plan: &Plan, due: &Due) -> bool {
     let has_only_landed = plan.merge().is_some() && plan.progress() != Progress::Pushed;
-    due.items().all(Item::is_pinned) || has_only_landed || is_loose_on_trunk(plan)
+    due.items().all(Item::is_pinned) || has_only_landed || is_on_trunk_without_work(plan)
 }
 
 /// A plan that only happens to be on a trunk goes to that trunk's pull request only if that was open
 /// when the plan was made.
-fn is_loose_on_trunk(plan: &Plan) -> bool {
+fn is_on_trunk_without_work(plan: &Plan) -> bool {
     plan.branch().is_some()
         && plan.is_on_trunk()
         && !plan.is_placed_by_user()

@@ -12,12 +12,12 @@ use crate::{Failure, Receipt, Result};
 
 /// What the sink has said about a target's messages, so that it is asked only once.
 #[derive(Default)]
-pub struct Listing {
+pub struct KnownMessages {
     asked: HashSet<String>,
     receipts: Vec<Receipt>,
 }
 
-impl Listing {
+impl KnownMessages {
     pub fn receipts_for<'a>(&'a self, keys: &'a [String]) -> impl Iterator<Item = &'a Receipt> {
         self.receipts.iter().filter(|receipt| keys.iter().any(|key| receipt.covers(key)))
     }
@@ -42,7 +42,7 @@ impl SinkDelivery<'_> {
         ledger: &Ledger,
         destination: &Destination,
         queue: Vec<OutgoingEntry>,
-        listing: &mut Listing,
+        known: &mut KnownMessages,
         outcomes: &mut Vec<Outcome>,
     ) -> Result<Vec<OutgoingEntry>, Failure> {
         let target = &*destination.target;
@@ -61,13 +61,13 @@ impl SinkDelivery<'_> {
         }
         let keys: Vec<_> =
             unknown.iter().flat_map(OutgoingEntry::keys_of_interest).cloned().collect();
-        if keys.iter().any(|key| !listing.asked.contains(key)) {
-            listing.receipts = self.sink.find(target, &keys)?;
-            listing.asked = keys.into_iter().collect();
+        if keys.iter().any(|key| !known.asked.contains(key)) {
+            known.receipts = self.sink.find(target, &keys)?;
+            known.asked = keys.into_iter().collect();
         }
         let mut unsent = Vec::new();
         for outgoing in unknown {
-            let receipts: Vec<_> = listing.receipts_for(&outgoing.keys()).cloned().collect();
+            let receipts: Vec<_> = known.receipts_for(&outgoing.keys()).cloned().collect();
             if receipts.is_empty() {
                 unsent.push(outgoing);
             } else {
@@ -93,7 +93,7 @@ impl SinkDelivery<'_> {
             it.receipts.push(Receipt::default());
         }
         self.update(|ledger| {
-            ledger.set_free(&first_time_ids(found.iter().map(|it| &it.outgoing)));
+            ledger.release_due_items(&first_time_ids(found.iter().map(|it| &it.outgoing)));
             for AlreadyOut { outgoing, target, receipts } in &found {
                 let attempt = outgoing.attempt(self.name, target);
                 receipts.iter().for_each(|receipt| ledger.record_receipt(&attempt, receipt, true));

@@ -1,16 +1,16 @@
 //! Finds the other pull requests that have a posted plan's lines, and owes each a link to the plan.
 
 use super::destination::why_unwelcome;
-use super::look_ups::Answer;
+use super::look_ups::BranchTargets;
 use super::pass::Pass;
 use crate::ledger::{Action, Carrier, Ledger, Plan, Reach};
 use crate::{Failure, PullRequest, Result, Target};
 
 impl Pass<'_> {
     pub fn find_links(&mut self) -> Result<(), Failure> {
-        let ledger = self.sink.store.read()?;
-        for plan in self.sink.plans(&ledger) {
-            if matches!(self.sink.next_action(plan), Action::Link) {
+        let ledger = self.delivery.store.read()?;
+        for plan in self.delivery.plans(&ledger) {
+            if matches!(self.delivery.next_action(plan), Action::Link) {
                 let linked = self.link(&ledger, plan.clone());
                 self.go_on_after(plan.branch(), linked)?;
             }
@@ -19,14 +19,15 @@ impl Pass<'_> {
     }
 
     fn link(&mut self, ledger: &Ledger, mut plan: Plan) -> Result<(), Failure> {
-        let name = self.sink.name;
+        let name = self.delivery.name;
         let Some((version, _)) = plan.link_target(name) else { return Ok(()) };
         let version = version.id().to_owned();
         let mut merged = Vec::new();
         let mut open = Vec::new();
         let mut seen = Vec::new();
         for carrier in plan.carriers().to_vec() {
-            let Answer { target, merged: its_merged } = self.ask_for_link(&plan, &carrier)?;
+            let BranchTargets { target, merged: its_merged } =
+                self.ask_for_link(&plan, &carrier)?;
             let is_merged = its_merged.iter().any(|it| it.pull.head.as_ref() == Some(&carrier.tip));
             merged.extend(its_merged.into_iter().map(|it| (it.at, it.pull, carrier.clone())));
             match target {
@@ -60,7 +61,7 @@ impl Pass<'_> {
                 seen.push(carrier);
             }
         }
-        self.sink.update(|ledger| {
+        self.delivery.update(|ledger| {
             advances
                 .iter()
                 .for_each(|(changes, reach)| ledger.advance_lines(&version, changes, *reach));
@@ -71,9 +72,9 @@ impl Pass<'_> {
     }
 
     /// Nobody has asked for a link, so even a command posts none where a hook would not.
-    fn ask_for_link(&mut self, plan: &Plan, carrier: &Carrier) -> Result<Answer, Failure> {
-        let has_plan = |answer: &&Answer| match &answer.target {
-            Target::PullRequest(pull) => plan.is_known_at(self.sink.name, &pull.url),
+    fn ask_for_link(&mut self, plan: &Plan, carrier: &Carrier) -> Result<BranchTargets, Failure> {
+        let has_plan = |answer: &&BranchTargets| match &answer.target {
+            Target::PullRequest(pull) => plan.is_known_at(self.delivery.name, &pull.url),
             _ => false,
         };
         match self.look_ups.known_for_command(&carrier.branch).filter(has_plan) {

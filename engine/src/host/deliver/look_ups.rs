@@ -9,22 +9,22 @@ use crate::ledger::{Action, Ledger, SinkKind};
 use crate::{Error, Failure, Merged, MergedFrom, Query, Result, Target};
 
 pub struct LookUps<'a> {
-    sink: &'a SinkDelivery<'a>,
+    delivery: &'a SinkDelivery<'a>,
     /// By branch, and by whether the query was unattended.
-    answers: HashMap<(Option<String>, bool), Result<Answer, Failure>>,
+    answers: HashMap<(Option<String>, bool), Result<BranchTargets, Failure>>,
     count: usize,
 }
 
 /// What a sink has for one branch.
 #[derive(Clone)]
-pub struct Answer {
+pub struct BranchTargets {
     pub target: Target,
     pub merged: Vec<Merged>,
 }
 
 impl<'a> LookUps<'a> {
-    pub fn new(sink: &'a SinkDelivery<'a>) -> Self {
-        Self { sink, answers: HashMap::new(), count: 0 }
+    pub fn new(delivery: &'a SinkDelivery<'a>) -> Self {
+        Self { delivery, answers: HashMap::new(), count: 0 }
     }
 
     /// How many look-ups the sink has been asked for.
@@ -34,13 +34,13 @@ impl<'a> LookUps<'a> {
 
     /// Settles the branches that need no look-up of their own, at the cost of one for all.
     pub fn shortlist(&mut self, ledger: &Ledger) -> Result<(), Failure> {
-        let SinkDelivery { request, engine, name, policy, .. } = self.sink;
+        let SinkDelivery { request, engine, name, policy, .. } = self.delivery;
         if request.is_attended() || policy.sink_kind != SinkKind::Branches {
             return Ok(());
         }
         let mut branches = BTreeSet::new();
-        for plan in self.sink.plans(ledger) {
-            match self.sink.next_action(plan) {
+        for plan in self.delivery.plans(ledger) {
+            match self.delivery.next_action(plan) {
                 Action::Send(due) if due.target.is_none() => branches.extend(plan.branches()),
                 Action::Link => {
                     branches.extend(plan.carriers().iter().map(|it| it.branch.as_str()))
@@ -65,7 +65,7 @@ impl<'a> LookUps<'a> {
             return Ok(());
         }
         self.count += 1;
-        let listed = self.sink.sink.shortlist(&branches)?;
+        let listed = self.delivery.sink.shortlist(&branches)?;
         for branch in branches.iter().filter(|branch| !listed.contains(branch)) {
             let why = Error::new(format!("no open pull request for `{branch}`"));
             self.settle(branch, Target::Absent(self.with_remedy(why, branch, &[])));
@@ -74,25 +74,30 @@ impl<'a> LookUps<'a> {
     }
 
     /// `unattended` also holds for a command, where it posts what the user has not asked for.
-    pub fn ask(&mut self, branch: Option<&str>, unattended: bool) -> Result<Answer, Failure> {
+    pub fn ask(
+        &mut self,
+        branch: Option<&str>,
+        unattended: bool,
+    ) -> Result<BranchTargets, Failure> {
         let key = (branch.map(str::to_owned), unattended);
         if let Some(answer) = self.answers.get(&key) {
             return answer.clone();
         }
         self.count += 1;
-        let answer = self.ask_sink(Query { branch, number: self.sink.request.number, unattended });
+        let answer =
+            self.ask_sink(Query { branch, number: self.delivery.request.number, unattended });
         self.answers.insert(key, answer.clone());
         answer
     }
 
     /// What a command has been told about a branch already.
-    pub fn known_for_command(&self, branch: &str) -> Option<&Answer> {
+    pub fn known_for_command(&self, branch: &str) -> Option<&BranchTargets> {
         self.answers.get(&(Some(branch.to_owned()), false))?.as_ref().ok()
     }
 
-    fn ask_sink(&self, query: Query) -> Result<Answer, Failure> {
-        let sink = self.sink.sink;
-        let mut answer = Answer { target: sink.target(&query)?, merged: Vec::new() };
+    fn ask_sink(&self, query: Query) -> Result<BranchTargets, Failure> {
+        let sink = self.delivery.sink;
+        let mut answer = BranchTargets { target: sink.target(&query)?, merged: Vec::new() };
         if let (Some(branch), None) = (query.branch, query.number) {
             answer.merged = sink.merged(MergedFrom::Branch(branch))?;
             if let Target::Absent(why) = answer.target {
@@ -103,13 +108,15 @@ impl<'a> LookUps<'a> {
     }
 
     fn settle(&mut self, branch: &str, target: Target) {
-        self.answers
-            .insert((Some(branch.to_owned()), true), Ok(Answer { target, merged: Vec::new() }));
+        self.answers.insert(
+            (Some(branch.to_owned()), true),
+            Ok(BranchTargets { target, merged: Vec::new() }),
+        );
     }
 
     /// Says what would give a branch a pull request. Nobody should open one from a trunk for that.
     fn with_remedy(&self, why: Error, branch: &str, merged: &[Merged]) -> Error {
-        let Some(repo) = self.sink.engine.repo.as_ref().filter(|_| why.hint.is_none()) else {
+        let Some(repo) = self.delivery.engine.repo.as_ref().filter(|_| why.hint.is_none()) else {
             return why;
         };
         if repo.trunks().contains(branch) {

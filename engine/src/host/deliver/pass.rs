@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use super::Outcome;
 use super::destination::Destination;
 use super::look_ups::LookUps;
-use super::repair::Patience;
+use super::repair::Confirmation;
 use super::sink::SinkDelivery;
 use crate::ledger::{Action, Ledger, Plan, SinkKind};
 use crate::routing::History;
@@ -15,7 +15,7 @@ use crate::{Failure, Result};
 
 /// One plan's trouble does not keep the others back, unless it is a rate limit.
 pub struct Pass<'a> {
-    pub sink: &'a SinkDelivery<'a>,
+    pub delivery: &'a SinkDelivery<'a>,
     pub look_ups: LookUps<'a>,
     /// Each with the branch that it concerns.
     pub outcomes: Vec<(Option<String>, Outcome)>,
@@ -27,10 +27,10 @@ pub struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
-    pub fn new(sink: &'a SinkDelivery<'a>) -> Self {
+    pub fn new(delivery: &'a SinkDelivery<'a>) -> Self {
         Self {
-            sink,
-            look_ups: LookUps::new(sink),
+            delivery,
+            look_ups: LookUps::new(delivery),
             outcomes: Vec::new(),
             failures: Vec::new(),
             history: OnceCell::new(),
@@ -40,8 +40,8 @@ impl<'a> Pass<'a> {
 
     pub fn run(&mut self) {
         if let Err(failure) = self.try_all() {
-            let ledger = self.sink.store.read();
-            let plans = ledger.iter().flat_map(|ledger| self.sink.plans(ledger));
+            let ledger = self.delivery.store.read();
+            let plans = ledger.iter().flat_map(|ledger| self.delivery.plans(ledger));
             let mut branches: Vec<_> = plans.map(|plan| plan.branch().map(str::to_owned)).collect();
             if branches.is_empty() {
                 branches.push(None);
@@ -52,7 +52,7 @@ impl<'a> Pass<'a> {
             |(_, it): &&(_, Outcome)| matches!(it, Outcome::Sent(..) | Outcome::Found(..));
         let fruitless =
             self.look_ups.count().saturating_sub(self.outcomes.iter().filter(has_posted).count());
-        self.sink.delivery.fruitless.fetch_add(fruitless, Ordering::Relaxed);
+        self.delivery.shared.fruitless.fetch_add(fruitless, Ordering::Relaxed);
     }
 
     /// A message whose send seemed to fail may be there all the same.
@@ -60,12 +60,12 @@ impl<'a> Pass<'a> {
         if !self.failures.iter().any(|(_, failure)| failure.unsure) {
             return;
         }
-        let mut look = Pass::new(self.sink);
-        let _ = look.confirm(Patience::LookOnce);
+        let mut look = Pass::new(self.delivery);
+        let _ = look.confirm(Confirmation::LookOnce);
         self.outcomes.extend(look.outcomes.into_iter().filter(|(_, it)| it.note().is_none()));
-        let Ok(ledger) = self.sink.store.read() else { return };
-        let is_unfinished = |plan: &&Plan| !matches!(self.sink.next_action(plan), Action::Link);
-        let unfinished: Vec<_> = self.sink.plans(&ledger).filter(is_unfinished).collect();
+        let Ok(ledger) = self.delivery.store.read() else { return };
+        let is_unfinished = |plan: &&Plan| !matches!(self.delivery.next_action(plan), Action::Link);
+        let unfinished: Vec<_> = self.delivery.plans(&ledger).filter(is_unfinished).collect();
         self.failures.retain(|(branch, failure)| {
             let is_there =
                 |plan: &&Plan| plan.branch() == branch.as_deref() || plan.has_unfinished_delivery();
@@ -74,34 +74,34 @@ impl<'a> Pass<'a> {
     }
 
     fn try_all(&mut self) -> Result<(), Failure> {
-        let request = self.sink.request;
+        let request = self.delivery.request;
         // What the user takes back must go, whatever the forge said an hour ago.
         if !request.is_attended() {
-            self.sink.obey_rate_limit()?;
+            self.delivery.obey_rate_limit()?;
         }
         if !request.dry_run {
             self.retract()?;
         }
-        let ledger = self.sink.store.read()?;
+        let ledger = self.delivery.store.read()?;
         if self
-            .sink
+            .delivery
             .plans(&ledger)
-            .all(|plan| matches!(self.sink.next_action(plan), Action::Retract))
+            .all(|plan| matches!(self.delivery.next_action(plan), Action::Retract))
         {
             return Ok(());
         }
-        self.sink.obey_rate_limit()?;
+        self.delivery.obey_rate_limit()?;
         if !request.dry_run {
             self.confirm(if request.is_attended() {
-                Patience::WaitOut
+                Confirmation::WaitOut
             } else {
-                Patience::LookOnce
+                Confirmation::LookOnce
             })?;
         }
         self.look_ups.shortlist(&ledger)?;
         self.owe_named_items()?;
         self.post()?;
-        if self.sink.policy.sink_kind == SinkKind::Branches {
+        if self.delivery.policy.sink_kind == SinkKind::Branches {
             self.find_links()?;
         } else {
             self.owe_later_commits()?;
@@ -112,13 +112,13 @@ impl<'a> Pass<'a> {
     /// Sends what is due, and then what has become due meanwhile.
     fn post(&mut self) -> Result<(), Failure> {
         loop {
-            let batches = self.assign(&self.sink.store.read()?)?;
+            let batches = self.assign(&self.delivery.store.read()?)?;
             if batches.is_empty() {
                 return Ok(());
             }
             for destination in batches {
                 let mut outcomes = Vec::new();
-                let sent = self.sink.send_all(&destination, &mut outcomes);
+                let sent = self.delivery.send_all(&destination, &mut outcomes);
                 let branch = destination.branch.as_deref();
                 outcomes.into_iter().for_each(|outcome| self.report(branch, outcome));
                 self.go_on_after(branch, sent)?;
@@ -129,8 +129,8 @@ impl<'a> Pass<'a> {
     /// Finds a destination for each entry that has not had its try. Entries for one place share it.
     fn assign(&mut self, ledger: &Ledger) -> Result<Vec<Destination>, Failure> {
         let mut destinations: Vec<Destination> = Vec::new();
-        for plan in self.sink.plans(ledger) {
-            let Action::Send(due) = self.sink.next_action(plan) else { continue };
+        for plan in self.delivery.plans(ledger) {
+            let Action::Send(due) = self.delivery.next_action(plan) else { continue };
             let Some(first) = due.items().next().map(|item| item.id().to_owned()) else { continue };
             if !self.tried.insert((first.clone(), due.target.map(str::to_owned))) {
                 continue;
@@ -160,10 +160,10 @@ impl<'a> Pass<'a> {
                 .filter(|plan| plan.movable_version().is_some() || plan.lines().has_live())
                 .collect();
             History::read(
-                self.sink.engine.repo()?,
+                self.delivery.engine.repo()?,
                 &plans,
                 &ledger.line_hasher(),
-                self.sink.request.made_at,
+                self.delivery.request.made_at,
             )
         };
         self.history.get_or_init(read).as_ref().map_err(Clone::clone)

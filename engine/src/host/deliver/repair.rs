@@ -18,13 +18,13 @@ use crate::{Error, Failure, Result, Retraction};
 
 /// What is done about an attempt that is too young to be given up.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Patience {
+pub enum Confirmation {
     WaitOut,
     LookOnce,
 }
 
 /// One item's publication at a target.
-struct Published {
+struct ItemAtTarget {
     id: String,
     branch: Option<String>,
     publication: Publication,
@@ -35,12 +35,12 @@ impl Pass<'_> {
     pub fn retract(&mut self) -> Result<(), Failure> {
         let mut failed = Vec::new();
         loop {
-            let mut targets = self.sink.by_target(Publication::is_to_be_deleted)?.into_iter();
+            let mut targets = self.delivery.by_target(Publication::is_to_be_deleted)?.into_iter();
             let Some((target, items)) = targets.find(|(target, _)| !failed.contains(target)) else {
                 return Ok(());
             };
             let branch = items.first().and_then(|item| item.branch.as_deref());
-            match self.go_on_after(branch, self.sink.delete(&target, &items))? {
+            match self.go_on_after(branch, self.delivery.delete(&target, &items))? {
                 Some(outcome) => self.report(branch, outcome),
                 None => failed.push(target),
             }
@@ -48,13 +48,13 @@ impl Pass<'_> {
     }
 
     /// Looks for the messages of attempts in doubt.
-    pub fn confirm(&mut self, patience: Patience) -> Result<(), Failure> {
+    pub fn confirm(&mut self, confirmation: Confirmation) -> Result<(), Failure> {
         let is_in_doubt =
             |it: &Publication| it.in_doubt_since().is_some() && !it.is_to_be_deleted();
-        for (target, doubts) in self.sink.by_target(is_in_doubt)? {
+        for (target, doubts) in self.delivery.by_target(is_in_doubt)? {
             let branch = doubts.first().and_then(|doubt| doubt.branch.clone());
             let mut outcomes = Vec::new();
-            let confirmed = self.sink.confirm_at(&target, doubts, patience, &mut outcomes);
+            let confirmed = self.delivery.confirm_at(&target, doubts, confirmation, &mut outcomes);
             outcomes.into_iter().for_each(|outcome| self.report(branch.as_deref(), outcome));
             self.go_on_after(branch.as_deref(), confirmed)?;
         }
@@ -63,7 +63,7 @@ impl Pass<'_> {
 }
 
 impl SinkDelivery<'_> {
-    fn delete(&self, target: &str, items: &[Published]) -> Result<Outcome, Failure> {
+    fn delete(&self, target: &str, items: &[ItemAtTarget]) -> Result<Outcome, Failure> {
         // A message that is still on its way would escape.
         sleep(time_until(self.settled_at(items)));
         self.note_cuts(target, items)?;
@@ -95,7 +95,7 @@ impl SinkDelivery<'_> {
     }
 
     /// What only shares a comment is posted anew, unless the user has cut it there.
-    fn note_cuts(&self, target: &str, items: &[Published]) -> Result<()> {
+    fn note_cuts(&self, target: &str, items: &[ItemAtTarget]) -> Result<()> {
         let displaced: Vec<_> = items.iter().filter(|it| it.publication.is_displaced()).collect();
         let keys: Vec<_> = displaced.iter().flat_map(|it| it.publication.keys()).cloned().collect();
         // The deletion goes ahead even if the comments cannot be read.
@@ -103,7 +103,7 @@ impl SinkDelivery<'_> {
             return Ok(());
         }
         let ledger = self.store.read()?;
-        for Published { id, publication, .. } in displaced {
+        for ItemAtTarget { id, publication, .. } in displaced {
             if ledger.item(id).is_some_and(|(plan, it)| was_cut(self.sink, plan, it, publication)) {
                 self.update(|ledger| ledger.note_cut_on_forge(id))?;
             }
@@ -114,8 +114,8 @@ impl SinkDelivery<'_> {
     fn confirm_at(
         &self,
         target: &str,
-        mut doubts: Vec<Published>,
-        patience: Patience,
+        mut doubts: Vec<ItemAtTarget>,
+        confirmation: Confirmation,
         outcomes: &mut Vec<Outcome>,
     ) -> Result<(), Failure> {
         let settled_at = self.settled_at(&doubts);
@@ -132,7 +132,7 @@ impl SinkDelivery<'_> {
             if doubts.is_empty() {
                 return Ok(());
             }
-            if patience == Patience::LookOnce {
+            if confirmation == Confirmation::LookOnce {
                 let why = Error::new("the last attempt may still land, so it is not repeated yet");
                 outcomes.push(Outcome::Absent(
                     why.hint("`plan-to-git sync` waits it out and finishes"),
@@ -147,13 +147,13 @@ impl SinkDelivery<'_> {
     fn look_for(
         &self,
         target: &str,
-        doubts: &mut Vec<Published>,
+        doubts: &mut Vec<ItemAtTarget>,
         outcomes: &mut Vec<Outcome>,
     ) -> Result<(), Failure> {
         let keys: Vec<_> =
             doubts.iter().map(|it| self.last_attempt(target, it).key.to_owned()).collect();
         let receipts = self.sink.find(target, &keys)?;
-        let is_recorded = |ledger: &mut Ledger, doubt: &Published| {
+        let is_recorded = |ledger: &mut Ledger, doubt: &ItemAtTarget| {
             let attempt = self.last_attempt(target, doubt);
             let found: Vec<_> =
                 receipts.iter().filter(|it| it.covers(&attempt.key.to_owned())).collect();
@@ -168,7 +168,7 @@ impl SinkDelivery<'_> {
         Ok(())
     }
 
-    fn last_attempt<'a>(&'a self, target: &'a str, item: &'a Published) -> Attempt<'a> {
+    fn last_attempt<'a>(&'a self, target: &'a str, item: &'a ItemAtTarget) -> Attempt<'a> {
         Attempt {
             sink: self.name,
             target,
@@ -182,15 +182,15 @@ impl SinkDelivery<'_> {
     fn by_target(
         &self,
         is_wanted: impl Fn(&Publication) -> bool,
-    ) -> Result<BTreeMap<String, Vec<Published>>> {
+    ) -> Result<BTreeMap<String, Vec<ItemAtTarget>>> {
         let ledger = self.store.read()?;
-        let mut by_target: BTreeMap<String, Vec<Published>> = BTreeMap::new();
+        let mut by_target: BTreeMap<String, Vec<ItemAtTarget>> = BTreeMap::new();
         let items_of = |plan| Plan::items(plan).iter().map(move |item| (plan, item));
         for (plan, item) in self.plans(&ledger).flat_map(items_of) {
             for publication in
                 item.publications().iter().filter(|it| it.sink() == self.name && is_wanted(it))
             {
-                by_target.entry(publication.target().to_owned()).or_default().push(Published {
+                by_target.entry(publication.target().to_owned()).or_default().push(ItemAtTarget {
                     id: item.id().to_owned(),
                     branch: plan.branch().map(str::to_owned),
                     publication: publication.clone(),
@@ -201,13 +201,13 @@ impl SinkDelivery<'_> {
     }
 
     /// From when on no message of these publications can land any more.
-    fn settled_at(&self, items: &[Published]) -> Timestamp {
+    fn settled_at(&self, items: &[ItemAtTarget]) -> Timestamp {
         let now = Timestamp::now();
         let latest = items.iter().filter_map(|item| item.publication.in_doubt_since()).max();
         latest.and_then(|since| since.min(now).checked_add(self.settle_time()).ok()).unwrap_or(now)
     }
 
     fn settle_time(&self) -> Duration {
-        self.patience(self.sink.settle_time())
+        self.wait_time(self.sink.settle_time())
     }
 }

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::Outcome;
 use super::destination::Destination;
 use super::entry::{OutgoingEntry, Packer, first_time_ids};
-use super::known::Listing;
+use super::known::KnownMessages;
 use super::rules::Rules;
 use super::sink::SinkDelivery;
 use crate::host::comparison::Comparison;
@@ -25,13 +25,13 @@ impl SinkDelivery<'_> {
         destination: &Destination,
         outcomes: &mut Vec<Outcome>,
     ) -> Result<(), Failure> {
-        let mut listing = Listing::default();
+        let mut messages = KnownMessages::default();
         let mut refused = HashSet::new();
         let mut queue = Vec::new();
         self.search_transcripts(destination)?;
         for _ in 0..MAX_MESSAGES {
             if !queue.is_empty() {
-                self.send_one(destination, &mut queue, &mut listing, outcomes)?;
+                self.send_one(destination, &mut queue, &mut messages, outcomes)?;
                 continue;
             }
             let ledger = self.store.read()?;
@@ -39,12 +39,12 @@ impl SinkDelivery<'_> {
             if queue.is_empty() {
                 return Ok(());
             }
-            queue = self.without_known(&ledger, destination, queue, &mut listing, outcomes)?;
+            queue = self.without_known(&ledger, destination, queue, &mut messages, outcomes)?;
             if self.has_found_a_cut(destination, &queue)? {
                 queue.clear();
                 continue;
             }
-            self.complete(&ledger, destination, &mut queue, &listing)?;
+            self.add_details(&ledger, destination, &mut queue, &messages)?;
             if self.request.dry_run {
                 if !queue.is_empty() {
                     outcomes.push(Outcome::WouldSend(update(destination, &queue)));
@@ -169,17 +169,18 @@ impl SinkDelivery<'_> {
     }
 
     /// Adds what takes the forge or git to know.
-    fn complete(
+    fn add_details(
         &self,
         ledger: &Ledger,
         destination: &Destination,
         queue: &mut [OutgoingEntry],
-        listing: &Listing,
+        messages: &KnownMessages,
     ) -> Result<()> {
         for outgoing in queue {
             if destination.pull.is_some() || outgoing.is_owed {
                 // Whoever deleted a version's comment does not want its text back.
-                outgoing.forget_versions_unless(|keys| listing.receipts_for(keys).next().is_some());
+                outgoing
+                    .forget_versions_unless(|keys| messages.receipts_for(keys).next().is_some());
             }
             if let Some(pull) = destination.pull.as_ref().filter(|_| outgoing.entry.link.is_none())
             {
@@ -235,7 +236,7 @@ impl SinkDelivery<'_> {
         &self,
         destination: &Destination,
         queue: &mut Vec<OutgoingEntry>,
-        listing: &mut Listing,
+        messages: &mut KnownMessages,
         outcomes: &mut Vec<Outcome>,
     ) -> Result<(), Failure> {
         let target = &destination.target;
@@ -268,7 +269,7 @@ impl SinkDelivery<'_> {
         })?;
         if !complete.is_empty() {
             let keys = complete.iter().map(|outgoing| outgoing.entry.key.clone()).collect();
-            listing.add(Receipt { keys: Some(keys), ..receipt.clone() });
+            messages.add(Receipt { keys: Some(keys), ..receipt.clone() });
             outcomes
                 .push(Outcome::Sent(complete.into_iter().map(|it| it.entry).collect(), receipt));
         }
@@ -296,7 +297,7 @@ impl SinkDelivery<'_> {
             }
             ledger.scrub(&ids, destination.branch.as_deref(), |text| rules.redacted(text));
             if self.policy.insistence > Insistence::None || self.policy.posts_drafts {
-                ledger.set_free(&first_time_ids(queue));
+                ledger.release_due_items(&first_time_ids(queue));
             }
             if self.policy.posts_whole_answers {
                 ledger.publish_whole_answers(&ids);
@@ -330,7 +331,7 @@ impl SinkDelivery<'_> {
     fn rules(&self, destination: &Destination) -> Result<Arc<Rules>> {
         // A command goes by the rules where it is run, which are those that the user can see.
         let branch = if self.request.is_attended() { None } else { destination.branch.as_deref() };
-        self.delivery.rules.for_branch(branch)
+        self.shared.rules.for_branch(branch)
     }
 }
 

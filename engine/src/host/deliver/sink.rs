@@ -7,8 +7,8 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::pass::Pass;
-use super::{Asker, Delivery, DeliveryRequest, Outcome, Report, Scope};
-use crate::config::Delivery as Mode;
+use super::{Asker, DeliveryReport, DeliveryRequest, DeliveryRun, Outcome, Selection};
+use crate::config::Delivery;
 use crate::hash::hash;
 use crate::host::sinks::ActiveSink;
 use crate::host::status::Note;
@@ -24,7 +24,7 @@ const RETRIES: usize = 2;
 
 /// One request, for one sink that could be built.
 pub struct SinkDelivery<'a> {
-    pub(super) delivery: &'a Delivery<'a>,
+    pub(super) shared: &'a DeliveryRun<'a>,
     pub engine: &'a Engine,
     pub store: &'a Store,
     pub request: &'a DeliveryRequest,
@@ -33,8 +33,8 @@ pub struct SinkDelivery<'a> {
     pub policy: Policy,
 }
 
-impl Delivery<'_> {
-    pub(super) fn run_sink(&self, active: &ActiveSink, ledger: &Ledger) -> Vec<Report> {
+impl DeliveryRun<'_> {
+    pub(super) fn run_sink(&self, active: &ActiveSink, ledger: &Ledger) -> Vec<DeliveryReport> {
         let policy =
             Policy { sink_kind: active.kind, ..self.engine.policy(self.request.insistence) };
         let plans = plans_with_work(ledger, self.request, &active.name, policy);
@@ -45,14 +45,14 @@ impl Delivery<'_> {
         let failed = |error: &Error| {
             branches.iter().map(|branch| (branch.clone(), Outcome::Failed(error.clone()))).collect()
         };
-        let turn = self.wait_for_turn(&active.name);
-        let outcomes: Vec<_> = match (&turn, &active.sink) {
-            (Ok(Turn::LeftToAnother), _) => return Vec::new(),
+        let lock = self.lock_sink(&active.name);
+        let outcomes: Vec<_> = match (&lock, &active.sink) {
+            (Ok(SinkLock::LeftToAnother), _) => return Vec::new(),
             (Err(error), _) | (_, Err(error)) => failed(error),
             (Ok(_), Ok(sink)) => {
                 let Self { engine, store, request, .. } = *self;
                 let name = &active.name;
-                SinkDelivery { delivery: self, engine, store, request, name, sink: &**sink, policy }
+                SinkDelivery { shared: self, engine, store, request, name, sink: &**sink, policy }
                     .run()
             }
         };
@@ -62,7 +62,7 @@ impl Delivery<'_> {
             {
                 *error = self.engine.redaction().redact_error(error.clone());
             }
-            Report { sink: active.name.clone(), branch, outcome }
+            DeliveryReport { sink: active.name.clone(), branch, outcome }
         };
         let reports: Vec<_> = outcomes.into_iter().map(report).collect();
         if !self.request.dry_run {
@@ -71,21 +71,21 @@ impl Delivery<'_> {
         reports
     }
 
-    fn wait_for_turn(&self, sink: &str) -> Result<Turn> {
+    fn lock_sink(&self, sink: &str) -> Result<SinkLock> {
         if self.request.dry_run {
-            return Ok(Turn::NotNeeded);
+            return Ok(SinkLock::NotNeeded);
         }
         let path = self.engine.repo()?.side_dir().join(format!("{}.lock", hash([sink])));
         let is_detached = self.request.asker == Asker::Hook
-            && self.request.scope == Scope::All
-            && self.engine.delivery() == Mode::Background;
+            && self.request.selection == Selection::All
+            && self.engine.delivery() == Delivery::Background;
         let lock =
             if is_detached { Lock::wait_alone(&path)? } else { Some(Lock::wait(&path, None)?) };
-        Ok(lock.map_or(Turn::LeftToAnother, |lock| Turn::Ours { _lock: lock }))
+        Ok(lock.map_or(SinkLock::LeftToAnother, |lock| SinkLock::Ours { _lock: lock }))
     }
 
     /// Keeps why each branch's plans stay, for `show` and the watcher.
-    fn take_notes(&self, sink: &str, reports: &[Report]) {
+    fn take_notes(&self, sink: &str, reports: &[DeliveryReport]) {
         let (Ok(ledger), Ok(status)) = (self.store.read(), self.engine.status()) else { return };
         let live: HashSet<_> = ledger.plans().iter().flat_map(Plan::branches_of_interest).collect();
         let at = Timestamp::now();
@@ -107,7 +107,7 @@ impl Delivery<'_> {
 }
 
 /// Who delivers to a sink now.
-enum Turn {
+enum SinkLock {
     Ours {
         _lock: Lock,
     },
@@ -172,7 +172,7 @@ impl SinkDelivery<'_> {
     }
 
     fn sits_out(&self, until: Timestamp) -> bool {
-        self.request.is_attended() && time_until(until) <= self.patience(SHORT_LIMIT)
+        self.request.is_attended() && time_until(until) <= self.wait_time(SHORT_LIMIT)
     }
 
     fn note_rate_limit(&self, until: Timestamp) {
@@ -182,7 +182,7 @@ impl SinkDelivery<'_> {
     }
 
     /// A wait, which `PLAN_TO_GIT_SETTLE_MS` overrules for tests against a local forge.
-    pub fn patience(&self, usual: Duration) -> Duration {
+    pub fn wait_time(&self, usual: Duration) -> Duration {
         let millis = self.engine.env.var("PLAN_TO_GIT_SETTLE_MS");
         millis.and_then(|it| it.parse().ok()).map_or(usual, Duration::from_millis)
     }
@@ -210,7 +210,7 @@ fn next_action<'p>(
     sink: &str,
     policy: Policy,
 ) -> Action<'p> {
-    let only_repairs = request.scope == Scope::Repairs;
+    let only_repairs = request.selection == Selection::Repairs;
     match plan.next_action(sink, policy) {
         Action::Send(due) if due.target.is_none() && only_repairs => Action::Done,
         Action::Link if only_repairs || request.number.is_some() => Action::Done,

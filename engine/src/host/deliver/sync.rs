@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Asker, DeliveryRequest, Report, Scope};
+use super::{Asker, DeliveryReport, DeliveryRequest, Selection};
 use crate::ledger::{Action, GitLocation, Insistence, Item, Ledger};
 use crate::store::Store;
 use crate::{Engine, Result, Role};
@@ -23,11 +23,11 @@ pub struct SyncOptions {
 
 impl Engine {
     /// Posts now. The request that it returns means the same plans, whatever is checked out later.
-    pub fn sync(&self, options: &SyncOptions) -> Result<(DeliveryRequest, Vec<Report>)> {
+    pub fn sync(&self, options: &SyncOptions) -> Result<(DeliveryRequest, Vec<DeliveryReport>)> {
         self.config.blocker().map_or(Ok(()), Err)?;
         let store = if options.dry_run { self.store()?.in_memory()? } else { self.store()? };
         let here = self.here()?;
-        let mut request = DeliveryRequest::new(Asker::Person, Scope::All);
+        let mut request = DeliveryRequest::new(Asker::Person, Selection::All);
         request.number = options.number;
         request.dry_run = options.dry_run;
         request.is_sync = true;
@@ -36,23 +36,23 @@ impl Engine {
             let ledger = self.route(&store)?.ledger;
             request.insistence = Insistence::WithHeld;
             if !options.all {
-                request.scope = plans_at(&ledger, &here);
+                request.selection = plans_at(&ledger, &here);
             }
             if options.will_wait {
                 // What is due now is set free. A later draft or hold counts.
                 let due = self.unsent_and_due(&ledger, &request);
                 store.update(|ledger| {
-                    ledger.set_free(&due);
+                    ledger.release_due_items(&due);
                     Ok(())
                 })?;
                 request.insistence = Insistence::WithoutWork;
             }
         } else {
             self.route(&store)?;
-            request.scope = store.update_named(&options.ids, |ledger| {
+            request.selection = store.update_named(&options.ids, |ledger| {
                 let ids = ledger.resolve(&options.ids)?;
                 ids.iter().try_for_each(|id| ledger.release(id, &here))?;
-                Ok(Scope::Named(ids.into_iter().collect()))
+                Ok(Selection::Named(ids.into_iter().collect()))
             })?;
         }
         let reports = self.deliver(&store, &store.read()?, &request)?;
@@ -60,7 +60,7 @@ impl Engine {
     }
 
     /// Posts the current branch's plans, as `sync` does, but none that are held for `sync`.
-    pub fn sync_after_import(&self) -> Result<Vec<Report>> {
+    pub fn sync_after_import(&self) -> Result<Vec<DeliveryReport>> {
         self.config.blocker().map_or(Ok(()), Err)?;
         let store = self.store()?;
         let ledger = self.route(&store)?.ledger;
@@ -100,7 +100,7 @@ fn renew_imported(store: &Store, here: &GitLocation) -> Result<()> {
     Ok(())
 }
 
-fn plans_at(ledger: &Ledger, location: &GitLocation) -> Scope {
+fn plans_at(ledger: &Ledger, location: &GitLocation) -> Selection {
     let plans = ledger.plans().iter().filter(|plan| plan.is_at(location));
-    Scope::PlansOf(plans.filter_map(|plan| Some(plan.lead()?.id().to_owned())).collect())
+    Selection::PlansOf(plans.filter_map(|plan| Some(plan.lead()?.id().to_owned())).collect())
 }

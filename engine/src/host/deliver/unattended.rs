@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering;
 
 use jiff::Timestamp;
 
-use super::{Asker, Delivery, DeliveryRequest, Outcome, Report, Scope};
-use crate::config::Delivery as Mode;
+use super::{Asker, DeliveryReport, DeliveryRequest, DeliveryRun, Outcome, Selection};
+use crate::config::Delivery;
 use crate::host::watch::{RefWatch, Schedule};
 use crate::store::lock::Lock;
 use crate::{Cause, Engine, Result, process};
@@ -28,26 +28,26 @@ impl Engine {
         }
     }
 
-    pub(crate) fn deliver_unattended(&self, asker: Asker) -> Result<Vec<Report>> {
+    pub(crate) fn deliver_unattended(&self, asker: Asker) -> Result<Vec<DeliveryReport>> {
         let store = self.store()?;
         let repo = self.repo()?;
         let lock_path = repo.side_dir().join("routing.lock");
         let routing = match asker {
-            Asker::Hook if self.delivery() != Mode::Inline => Lock::wait_alone(&lock_path)?,
+            Asker::Hook if self.delivery() != Delivery::Inline => Lock::wait_alone(&lock_path)?,
             _ => Some(Lock::wait(&lock_path, None)?),
         };
         if routing.is_none() || self.switched_off().is_some() {
             return Ok(Vec::new());
         }
-        let request = DeliveryRequest::new(asker, Scope::All);
+        let request = DeliveryRequest::new(asker, Selection::All);
         let refs = RefWatch::new(&repo.common_dir);
         let routed = match self.config.disabled_by {
             Some(_) => store.read(),
             None => self.route(&store).map(|routed| routed.ledger),
         };
         drop(routing);
-        if self.delivery() == Mode::Manual {
-            return self.plan_ahead(&store, &[], |_| {}).and(routed).map(|_| Vec::new());
+        if self.delivery() == Delivery::Manual {
+            return self.update_schedule(&store, &[], |_| {}).and(routed).map(|_| Vec::new());
         }
 
         let sinks = self.hook_sinks();
@@ -55,20 +55,20 @@ impl Engine {
             Ok(ledger) => ledger,
             Err(error) => {
                 self.notice_trouble(&error);
-                self.plan_ahead(&store, &sinks, |schedule| {
+                self.update_schedule(&store, &sinks, |schedule| {
                     schedule.note_failure(Timestamp::now())
                 })?;
                 return Err(error);
             }
         };
         let mut may_ask = false;
-        self.plan_ahead(&store, &sinks, |schedule| {
+        self.update_schedule(&store, &sinks, |schedule| {
             schedule.has_failed = false;
             schedule.seen_refs =
                 ledger.plans().iter().any(|it| it.lines().has_live()).then_some(refs);
             may_ask = self.take_look_up(schedule, asker);
         })?;
-        let delivery = Delivery::new(self, &store, &request);
+        let delivery = DeliveryRun::new(self, &store, &request);
         let reports = delivery.run(if may_ask { &sinks } else { &[] }, &ledger);
         if let Ok(reports) = &reports
             && may_ask
@@ -83,7 +83,7 @@ impl Engine {
             {
                 self.end_watcher()?;
             }
-            self.plan_ahead(&store, &sinks, |schedule| {
+            self.update_schedule(&store, &sinks, |schedule| {
                 schedule.has_look_up_failed = has_failed;
                 if asker == Asker::Watcher {
                     schedule.pace.charge_watcher(fruitless.saturating_sub(1), Timestamp::now());

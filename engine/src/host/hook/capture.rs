@@ -4,7 +4,7 @@
 
 use jiff::Timestamp;
 
-use super::edits::{self, Edit};
+use super::edits::{self, ReportedEdit};
 use crate::git::reflogs::Reflogs;
 use crate::host::plan_files::PlanFileReader;
 use crate::host::steps::StepMaker;
@@ -16,7 +16,7 @@ use crate::store::Store;
 use crate::store::cache::HookCache;
 use crate::{Engine, Error, EventKind, Finding, Found, Result, Session, routing};
 
-pub struct Call<'a> {
+pub struct HookCall<'a> {
     pub engine: &'a Engine,
     pub session: &'a Session,
     pub transcript: Option<Transcript>,
@@ -35,7 +35,7 @@ pub struct Captured {
     pub warnings: Vec<Error>,
 }
 
-impl Call<'_> {
+impl HookCall<'_> {
     pub fn capture(&self, mut findings: Vec<Finding>) -> Result<Captured> {
         let store = self.engine.store()?;
         let key = self.session.key();
@@ -77,7 +77,9 @@ impl Call<'_> {
             kinds.extend(reader.steps(&plan_file_edits, &mut maker, &mut warnings));
         }
         let edits = edits::of_other_files(self.engine, self.session);
-        kinds.extend(edits.into_iter().map(|Edit { event, file }| (event, StepKind::Edit(file))));
+        kinds.extend(
+            edits.into_iter().map(|ReportedEdit { event, file }| (event, StepKind::Edit(file))),
+        );
         kinds.sort_by_key(|(event, _)| *event);
         warnings.extend(maker.redaction_error);
 

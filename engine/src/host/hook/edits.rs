@@ -8,14 +8,14 @@ use crate::ledger::EditedFile;
 use crate::reading::plan_files::is_markdown_extension;
 use crate::{Engine, EventKind, Session};
 
-pub struct Edit {
+pub struct ReportedEdit {
     /// The index of its event.
     pub event: usize,
     pub file: EditedFile,
 }
 
 /// The edits of plan files. A turn without a Markdown file costs no look at the disk.
-pub fn of_plan_files(engine: &Engine, session: &Session) -> Vec<Edit> {
+pub fn of_plan_files(engine: &Engine, session: &Session) -> Vec<ReportedEdit> {
     let is_markdown = |path: &Path| {
         path.extension().and_then(|it| it.to_str()).is_some_and(is_markdown_extension)
     };
@@ -29,7 +29,7 @@ pub fn of_plan_files(engine: &Engine, session: &Session) -> Vec<Edit> {
 }
 
 /// The edits that may be a plan's work.
-pub fn of_other_files(engine: &Engine, session: &Session) -> Vec<Edit> {
+pub fn of_other_files(engine: &Engine, session: &Session) -> Vec<ReportedEdit> {
     let mut edits = located(engine, session, |_| true);
     let work = engine.plan_files().work_among(edits.iter().map(|edit| &edit.file.path));
     let work: HashSet<_> = work.into_iter().map(str::to_owned).collect();
@@ -37,7 +37,11 @@ pub fn of_other_files(engine: &Engine, session: &Session) -> Vec<Edit> {
     edits
 }
 
-fn located(engine: &Engine, session: &Session, is_wanted: impl Fn(&Path) -> bool) -> Vec<Edit> {
+fn located(
+    engine: &Engine,
+    session: &Session,
+    is_wanted: impl Fn(&Path) -> bool,
+) -> Vec<ReportedEdit> {
     let Some(repo) = &engine.repo else { return Vec::new() };
     let mut folders: HashMap<PathBuf, Option<EditedFile>> = HashMap::new();
     let mut locate = |path: &Path| {
@@ -54,7 +58,7 @@ fn located(engine: &Engine, session: &Session, is_wanted: impl Fn(&Path) -> bool
         if let EventKind::Edit { path } = &reported.kind
             && is_wanted(path)
         {
-            edits.extend(locate(path).map(|file| Edit { event, file }));
+            edits.extend(locate(path).map(|file| ReportedEdit { event, file }));
         }
     }
     edits

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::reader::{EventOrigin, UnplacedSession};
 use crate::Trunks;
 use crate::git::Repo;
-use crate::git::reflogs::{Past, Reflogs};
+use crate::git::reflogs::{PastHead, Reflogs};
 use crate::ledger::{GitLocation, SessionSteps, Step, StepKind};
 
 pub struct EventLocator<'a> {
@@ -151,9 +151,9 @@ impl<'a> EventLocator<'a> {
         let work_tree = tree.work_tree_id();
         let (branch, commit) = match reflogs.head_at(tree, at, origin.branch.as_deref()) {
             None => return self.as_recorded(origin, at),
-            Some(Past::Deleted) => return None,
-            Some(Past::Detached { commit }) => (None, commit),
-            Some(Past::Branch { name, commit }) => (Some(name), commit),
+            Some(PastHead::Deleted) => return None,
+            Some(PastHead::Detached { commit }) => (None, commit),
+            Some(PastHead::Branch { name, commit }) => (Some(name), commit),
         };
         if !is_ours {
             return self.by_name(branch.as_deref(), Some(commit));
@@ -185,7 +185,7 @@ impl<'a> EventLocator<'a> {
         let recorded = origin.branch.as_deref();
         let reflogs = self.reflogs;
         let had_it = |tree: &Repo| match reflogs.head_at(tree, at, recorded) {
-            Some(Past::Branch { name, commit }) if Some(&*name) == recorded => {
+            Some(PastHead::Branch { name, commit }) if Some(&*name) == recorded => {
                 // The folder may simply have been one of that tree's own.
                 let folder = tree.relative(&origin.cwd);
                 !folder.is_some_and(|it| tree.files_at(&commit, &it).is_ok_and(|it| !it.is_empty()))

@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use jiff::Timestamp;
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::Options;
+use super::ImportOptions;
 use crate::git::Repo;
 use crate::git::remote::Remote;
 use crate::host::steps::{Extractors, StepMaker};
@@ -14,11 +14,11 @@ use crate::ledger::StepKind;
 use crate::reading::privacy_cues;
 use crate::{Engine, Error, Event, Found, Import, Result, Role, Session};
 
-pub struct Reader<'a> {
+pub struct HistoryReader<'a> {
     engine: &'a Engine,
     repo: &'a Repo,
     source: &'a str,
-    options: &'a Options<'a>,
+    options: &'a ImportOptions<'a>,
     extractors: Extractors<'a>,
     cues: Option<Regex>,
     privacy_cues: Option<Regex>,
@@ -51,11 +51,11 @@ pub struct EventOrigin {
     pub repeats: Vec<Timestamp>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> HistoryReader<'a> {
     pub fn read(
         engine: &'a Engine,
         source: &'a str,
-        options: &'a Options<'a>,
+        options: &'a ImportOptions<'a>,
     ) -> Result<ImportedSessions> {
         let repo = engine.repo()?;
         let extractors = Extractors::of(engine);
@@ -84,7 +84,7 @@ impl<'a> Reader<'a> {
     }
 }
 
-impl Import for Reader<'_> {
+impl Import for HistoryReader<'_> {
     fn owns(&self, cwd: &Path, remote: Option<&str>) -> bool {
         let ours = || self.remotes.get_or_init(|| self.repo.remotes());
         match remote.filter(|url| !url.is_empty() && !ours().is_empty()) {

@@ -1,6 +1,6 @@
 //! Finds a plan's files in a commit.
 
-use super::{Files, may_be_text_of};
+use super::{PlanFiles, may_be_text_of};
 use crate::git::Repo;
 use crate::ledger::Plan;
 
@@ -23,7 +23,7 @@ impl CommittedFiles {
         let read = |path: String| repo.file_at(commit, &path).map(|text| (path, text));
         let find =
             |path: &String| read(path.clone()).or_else(|| read(archived_path(repo, commit, path)?));
-        let Files { paths, text } = Files::of(paths.iter().filter_map(find).collect());
+        let PlanFiles { paths, text } = PlanFiles::of(paths.iter().filter_map(find).collect());
         (!paths.is_empty()).then(|| Self { commit: commit.to_owned(), paths, text })
     }
 }

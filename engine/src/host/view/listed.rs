@@ -6,13 +6,13 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::reasons::describe_route;
-use super::standing::{Label, Outlook, Standing};
+use super::standing::{Label, Standing, StandingFinder};
 use crate::host::deliver::published_answer;
 use crate::ledger::{DeliveryState, Insistence, Item, Kind, Plan, Publication, short_id};
 use crate::{Engine, Error, Redacted, Status};
 
 #[derive(Debug, Serialize)]
-pub struct Listed {
+pub struct ListedItem {
     pub id: String,
     pub kind: Kind,
     pub title: Option<Redacted>,
@@ -48,11 +48,11 @@ pub struct Listed {
     /// A rule now matches text that is posted.
     pub exposed: bool,
     /// By sink.
-    pub sent: BTreeMap<String, Link>,
+    pub sent: BTreeMap<String, SentComments>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Link {
+pub struct SentComments {
     /// Of the first comment.
     pub id: Option<String>,
     pub url: Option<String>,
@@ -62,17 +62,17 @@ pub struct Link {
 
 pub struct Lister<'a> {
     engine: &'a Engine,
-    outlook: Outlook<'a>,
+    finder: StandingFinder<'a>,
 }
 
 impl<'a> Lister<'a> {
     pub fn new(engine: &'a Engine) -> Self {
-        Self { engine, outlook: Outlook::new(engine) }
+        Self { engine, finder: StandingFinder::new(engine) }
     }
 
     /// For a list that shows no reasons, and so need not wait for git to name the remotes.
     pub fn without_sinks(engine: &'a Engine) -> Self {
-        Self { engine, outlook: Outlook::for_hook(engine) }
+        Self { engine, finder: StandingFinder::for_hook(engine) }
     }
 
     /// Oldest first. A cleared item is listed only while it is posted, and a dropped one only
@@ -81,7 +81,7 @@ impl<'a> Lister<'a> {
         &self,
         items: impl IntoIterator<Item = (&'l Plan, &'l Item)>,
         with_text: bool,
-    ) -> Vec<Listed> {
+    ) -> Vec<ListedItem> {
         let items = items.into_iter().filter(|(_, item)| {
             let is_cleared_but_out = item.is_posted() && !item.is_dropped();
             item.text().is_some()
@@ -95,7 +95,7 @@ impl<'a> Lister<'a> {
     }
 
     /// What is shown is redacted afresh, since the rules may be newer than the item.
-    pub fn listed(&self, plan: &Plan, item: &Item, with_text: bool) -> Listed {
+    pub fn listed(&self, plan: &Plan, item: &Item, with_text: bool) -> ListedItem {
         let clean = |text: &Redacted| self.engine.redaction().best_effort(text).0;
         let is_version = item.kind() == Kind::Plan;
         let text = if with_text || !is_version || item.is_posted() {
@@ -106,7 +106,7 @@ impl<'a> Lister<'a> {
         let question = item.question().map(clean);
         let exposed = item.is_posted()
             && (text.as_ref() != item.text() || question.as_ref() != item.question());
-        let Standing { state, label, mut why, .. } = self.outlook.standing(plan, item);
+        let Standing { state, label, mut why, .. } = self.finder.standing(plan, item);
         if exposed {
             let hint =
                 format!("`plan-to-git retract {}` deletes its comments", short_id(item.id()));
@@ -125,7 +125,7 @@ impl<'a> Lister<'a> {
             .or(text.as_ref())
             .map(Redacted::title)
             .or_else(|| item.title().as_ref().map(clean));
-        Listed {
+        ListedItem {
             id: short_id(item.id()).to_owned(),
             kind: item.kind(),
             title,
@@ -158,20 +158,20 @@ impl<'a> Lister<'a> {
 
 fn revision(plan: &Plan, version: &Item) -> usize {
     let posted_as = |version: &Item| {
-        let posted = version.publications().iter().filter(|it| it.has_text());
+        let posted = version.publications().iter().filter(|it| it.is_posted_in_full());
         posted.map(Publication::revision).max()
     };
     posted_as(version)
         .unwrap_or_else(|| 1 + plan.versions().filter_map(posted_as).max().unwrap_or(0))
 }
 
-fn links(item: &Item) -> BTreeMap<String, Link> {
-    let mut links: BTreeMap<String, Link> = BTreeMap::new();
+fn links(item: &Item) -> BTreeMap<String, SentComments> {
+    let mut links: BTreeMap<String, SentComments> = BTreeMap::new();
     for publication in
         item.publications().iter().filter(|it| it.is_posted() || it.is_to_be_deleted())
     {
         let first = publication.messages().first();
-        let link = links.entry(publication.sink().to_owned()).or_insert_with(|| Link {
+        let link = links.entry(publication.sink().to_owned()).or_insert_with(|| SentComments {
             id: first.and_then(|message| message.id.clone()),
             url: first.and_then(|message| message.url.clone()),
             comments: Vec::new(),

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::reasons::explain;
 use crate::config::Delivery;
 use crate::host::sinks::ActiveSink;
-use crate::host::status::{Note, NoteKind, Status};
+use crate::host::status::{Note, NoteKind, RepoStatus};
 use crate::ledger::{
     Action, DeliveryState, Hold, Insistence, Item, Plan, Policy, Publication, Reason, SinkKind,
     short_id,
@@ -41,10 +41,10 @@ pub struct Standing {
 }
 
 /// What is known of the sinks. It is looked up only when needed, since most listings need none of it.
-pub struct Outlook<'a> {
+pub struct StandingFinder<'a> {
     engine: &'a Engine,
     sinks: OnceCell<Vec<KnownSink>>,
-    status: OnceCell<Status>,
+    status: OnceCell<RepoStatus>,
     blocker: OnceCell<Option<Error>>,
 }
 
@@ -84,7 +84,7 @@ impl Standing {
     }
 }
 
-impl<'a> Outlook<'a> {
+impl<'a> StandingFinder<'a> {
     pub fn new(engine: &'a Engine) -> Self {
         Self { engine, sinks: OnceCell::new(), status: OnceCell::new(), blocker: OnceCell::new() }
     }
@@ -280,7 +280,7 @@ impl<'a> Outlook<'a> {
         self.sinks.get_or_init(|| known(&self.engine.all_sinks()))
     }
 
-    fn status(&self) -> &Status {
+    fn status(&self) -> &RepoStatus {
         self.status.get_or_init(|| self.engine.status().map(|file| file.read()).unwrap_or_default())
     }
 }

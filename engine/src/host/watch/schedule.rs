@@ -108,7 +108,7 @@ impl Engine {
 
     /// Brings the schedule up to date, lets `change` count a look-up, and starts a watcher if one
     /// is needed.
-    pub(crate) fn plan_ahead(
+    pub(crate) fn update_schedule(
         &self,
         store: &Store,
         sinks: &[ActiveSink],
@@ -119,7 +119,7 @@ impl Engine {
         }
         // The stamp is taken first. If a hook writes meanwhile, the schedule is then seen as stale.
         let state = store.stamp();
-        let new = Schedule { state, ..self.survey(&store.read()?, sinks)? };
+        let new = Schedule { state, ..self.schedule_for(&store.read()?, sinks)? };
         let is_waiting = new.wait != Wait::Nothing;
         self.status()?.update(|status| {
             let old = std::mem::replace(&mut status.schedule, new);
@@ -141,7 +141,7 @@ impl Engine {
         Ok(())
     }
 
-    fn survey(&self, ledger: &Ledger, sinks: &[ActiveSink]) -> Result<Schedule> {
+    fn schedule_for(&self, ledger: &Ledger, sinks: &[ActiveSink]) -> Result<Schedule> {
         let watch_hours =
             if self.config.disabled_by.is_some() { 0.0 } else { self.config.pipeline.watch_hours };
         let mut schedule = Schedule {
@@ -224,5 +224,5 @@ impl Engine {
 fn awaits_more_work(plan: &Plan, sink: &str) -> bool {
     let is_on_pull_request = |url: &str| url.contains("://");
     plan.link_target(sink).is_some_and(|(_, it)| is_on_pull_request(it.target()))
-        && plan.lines().has_loose_third()
+        && plan.lines().has_third_on_no_pull_request()
 }

@@ -7,7 +7,7 @@ pub use crate::git::blame::CommitSummary;
 use crate::{Error, PostedPlan, PullSummary};
 
 #[derive(Default, Serialize)]
-pub struct Answer {
+pub struct Explanation {
     /// The file that was asked about, from the repository's root.
     pub file: Option<String>,
     /// The plan with the most lines comes first.
@@ -16,7 +16,7 @@ pub struct Answer {
     pub withheld: Vec<WithheldPlan>,
     /// The commit with the most lines comes first.
     pub without_plan: Vec<CommitWithoutPlan>,
-    pub uncommitted: Lines,
+    pub uncommitted: LineNumbers,
     /// Why there may be more to know.
     pub problems: Vec<Error>,
     /// No problem has kept any line from its answer.
@@ -35,7 +35,7 @@ pub struct FoundPlan {
     /// The pull requests that brought the lines.
     pub pull_requests: Vec<PullSummary>,
     pub commits: Vec<CommitSummary>,
-    pub lines: Lines,
+    pub lines: LineNumbers,
     /// The passages that name the file, or else the plan's opening.
     pub passages: Vec<String>,
     /// The paths that the code had in those commits.
@@ -57,7 +57,7 @@ pub enum PlanSource {
 #[derive(Serialize)]
 pub struct WithheldPlan {
     pub id: String,
-    pub lines: Lines,
+    pub lines: LineNumbers,
 }
 
 #[derive(Serialize)]
@@ -66,14 +66,14 @@ pub struct CommitWithoutPlan {
     pub pull_request: Option<PullSummary>,
     /// How many plans there are that nothing ties to these lines.
     pub other_plans: usize,
-    pub lines: Lines,
+    pub lines: LineNumbers,
 }
 
 /// Line numbers, as ranges with their first and their last line.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Lines(Vec<[usize; 2]>);
+pub struct LineNumbers(Vec<[usize; 2]>);
 
-impl Lines {
+impl LineNumbers {
     /// Takes numbers in rising order.
     pub(super) fn extend(&mut self, numbers: &[usize]) {
         for &number in numbers {

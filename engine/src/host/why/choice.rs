@@ -11,7 +11,7 @@ use crate::reading::{Mentions, terms};
 const MIN_WORDS_WITHOUT_FILE: usize = 3;
 
 /// A plan, with what it speaks of.
-pub struct Candidate {
+pub struct PlanTopics {
     mentions: Mentions,
     terms: BTreeSet<String>,
     planned_at: Option<String>,
@@ -31,7 +31,7 @@ pub enum Planned {
     Unknown,
 }
 
-impl Candidate {
+impl PlanTopics {
     pub fn new(plan: &PostedPlan, source: PlanSource) -> Self {
         let mut text = format!("{}\n{}", plan.title, plan.text.as_deref().unwrap_or_default());
         for decision in &plan.decisions {
@@ -55,7 +55,7 @@ impl Candidate {
 /// there is no plan.
 pub fn behind(
     piece: &Piece,
-    plans: &[&Candidate],
+    plans: &[&PlanTopics],
     planned: &mut dyn FnMut(&str) -> Planned,
 ) -> Vec<usize> {
     let (mut decisions, mut whole): (Vec<_>, Vec<_>) =
@@ -69,7 +69,7 @@ pub fn behind(
 /// the order of the commits and the words of the lines narrow them down.
 fn choose(
     piece: &Piece,
-    plans: &[&Candidate],
+    plans: &[&PlanTopics],
     mut left: Vec<usize>,
     planned: &mut dyn FnMut(&str) -> Planned,
 ) -> Vec<usize> {
@@ -113,7 +113,7 @@ fn narrow(left: &mut Vec<usize>, passes: impl Fn(usize) -> bool) -> bool {
 }
 
 /// The plan that alone has twice as many of a text's words as any other alone has.
-fn leader(text: &str, plans: &[&Candidate], left: &[usize], least: usize) -> Option<usize> {
+fn leader(text: &str, plans: &[&PlanTopics], left: &[usize], least: usize) -> Option<usize> {
     let mut scores = vec![0; plans.len()];
     for term in terms(text) {
         let having: Vec<_> = left.iter().filter(|&&it| plans[it].terms.contains(&term)).collect();
@@ -152,12 +152,12 @@ mod tests {
         path: &str,
         [text, context]: [&str; 2],
     ) -> Vec<usize> {
-        let candidate = |(index, text): (usize, &&str)| {
+        let topics = |(index, text): (usize, &&str)| {
             let text = (!text.is_empty()).then(|| text.to_string());
             let commit = Some(index.to_string());
-            Candidate::new(&PostedPlan { text, commit, ..PostedPlan::default() }, PlanSource::Note)
+            PlanTopics::new(&PostedPlan { text, commit, ..PostedPlan::default() }, PlanSource::Note)
         };
-        let plans: Vec<_> = plans.iter().enumerate().map(candidate).collect();
+        let plans: Vec<_> = plans.iter().enumerate().map(topics).collect();
         let piece = Piece {
             path: path.into(),
             text: text.into(),

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use crate::git::Repo;
 use crate::git::blame::{Blame, BlamedLine, CommitSummary};
-use crate::git::numbered_patch::{ChangedLine, Patch};
+use crate::git::numbered_patch::{ChangedLine, NumberedPatch};
 use crate::{Cause, Error, Result};
 
 /// How many lines on either side of a line tell what it is about.
@@ -50,7 +50,7 @@ impl Code {
         let summary = repo.summary(&id.map_err(|_| unknown())?, None)?.ok_or_else(unknown)?;
         // Without its parent, a commit would seem to add every file.
         let is_cut_off = repo.shallow_commits().contains(&summary.id);
-        let patch = if is_cut_off { Patch::default() } else { repo.patch(&summary.id)? };
+        let patch = if is_cut_off { NumberedPatch::default() } else { repo.patch(&summary.id)? };
         let mut files: BTreeMap<&str, String> = BTreeMap::new();
         for line in patch.added.iter().chain(&patch.removed) {
             files.entry(&line.path).or_default().extend([&line.text, "\n"]);

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::answer::PlanSource;
 use super::brought::brought_plans;
-use super::choice::Candidate;
+use super::choice::PlanTopics;
 use super::stored::StoredPlan;
 use crate::git::{Repo, is_hash};
 use crate::host::plan_files::CommittedFiles;
@@ -22,7 +22,7 @@ pub struct KnownPlan {
     pub plan: PostedPlan,
     pub source: PlanSource,
     pub id: Option<String>,
-    pub candidate: Candidate,
+    pub topics: PlanTopics,
 }
 
 /// What is known of one commit.
@@ -161,8 +161,8 @@ impl Knowledge {
             decisions.extend(new);
             return index;
         }
-        let candidate = Candidate::new(&plan, source);
-        self.plans.push(KnownPlan { candidate, plan, source, id: None });
+        let topics = PlanTopics::new(&plan, source);
+        self.plans.push(KnownPlan { topics, plan, source, id: None });
         self.plans.len() - 1
     }
 }

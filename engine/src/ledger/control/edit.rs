@@ -4,7 +4,7 @@ use super::Leftovers;
 use crate::Redacted;
 use crate::ledger::Ledger;
 use crate::ledger::hold::Hold;
-use crate::ledger::item::{Body, Edit, Item};
+use crate::ledger::item::{Body, Item, UserEdit};
 use crate::ledger::text::Text;
 use crate::reading::Choice;
 
@@ -13,7 +13,7 @@ impl Ledger {
     pub fn edit(&mut self, id: &str, question: Option<Redacted>, text: Redacted) -> Leftovers {
         let Some((plan, item)) = self.item(id) else { return Leftovers::default() };
         let is_cut = !keeps_all(item.texts(), question.iter().chain([&text]));
-        let edit = item.edit.max(Some(if is_cut { Edit::Removed } else { Edit::Added }));
+        let edit = item.edit.max(Some(if is_cut { UserEdit::Removed } else { UserEdit::Added }));
         let was_whole = item.choice(plan.latest()) == Choice::Whole;
         let body = Body::Text {
             text: text.into(),
@@ -39,7 +39,7 @@ impl Ledger {
     pub fn note_cut_on_forge(&mut self, id: &str) {
         let copies = self.copies_of(&[id.to_owned()]);
         for copy in self.items_mut().filter(|item| copies.contains(&item.id)) {
-            copy.edit = Some(Edit::RemovedOnForge);
+            copy.edit = Some(UserEdit::RemovedOnForge);
         }
         self.hold_other_versions(&copies);
     }

@@ -23,8 +23,8 @@ pub struct Leftovers {
 impl Ledger {
     /// Marks every message that holds these items' text for deletion, and holds them.
     pub fn retract(&mut self, ids: &[String]) -> Leftovers {
-        let named = self.with_twins(&self.copies_of(ids));
-        let companions = self.companions_of(&named);
+        let named = self.with_same_redacted_text(&self.copies_of(ids));
+        let companions = self.held_along_with(&named);
         let other_versions = self.other_posted_versions(&named);
         let beyond_reach = self.beyond_reach(&named);
         for item in self.items_mut() {
@@ -78,7 +78,7 @@ impl Ledger {
     }
 
     /// Adds the versions that redact to the same text, and so share these versions' messages.
-    fn with_twins(&self, ids: &[String]) -> Vec<String> {
+    fn with_same_redacted_text(&self, ids: &[String]) -> Vec<String> {
         let versions = || self.items().map(|(_, item)| item).filter(|item| item.is_version());
         let named = versions().filter(|item| ids.contains(&item.id));
         let keys: Vec<_> =
@@ -90,7 +90,7 @@ impl Ledger {
 
     /// What stays off with these versions: their unsent revisions, and their decisions if no other
     /// version of the plan remains.
-    fn companions_of(&self, ids: &[String]) -> Vec<String> {
+    fn held_along_with(&self, ids: &[String]) -> Vec<String> {
         let mut companions = Vec::new();
         for plan in &self.plans {
             let is_named = |item: &Item| item.is_version() && ids.contains(&item.id);

@@ -1,4 +1,4 @@
-use super::{ChangedFile, TurnChanges};
+use super::{FileChange, TurnChanges};
 use crate::ledger::Signal;
 use crate::ledger::testing::Desk;
 
@@ -80,7 +80,7 @@ fn a_fix_in_a_file_whose_work_was_thrown_away_is_no_work() {
     let mut desk = desk_with(PLAN, Signal::Accepted);
     desk.finish(&changing(&["src/cache.rs"])).prompt();
     let before = desk.last().lines().clone();
-    let file = ChangedFile {
+    let file = FileChange {
         kept: Vec::new(),
         ..desk.changed("src/cache.rs", &["let typo = mended_at_last();"])
     };

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use crate::ledger::archive::PATIENCE;
+use crate::ledger::archive::LONGEST_WAIT;
 use crate::ledger::hold::Hold;
 use crate::ledger::item::{Body, Item, Occasion, Part, Timing};
 use crate::ledger::outbox::{Message, Publication, PublicationState};
@@ -122,7 +122,7 @@ pub fn read(json: &str, now: Timestamp) -> Option<Ledger> {
 
     let mut versions: Vec<_> = ledger.plans.iter().flat_map(Plan::versions).collect();
     versions.sort_by_key(|version| version.at);
-    for version in versions.into_iter().filter(|it| now.duration_since(it.at) <= PATIENCE) {
+    for version in versions.into_iter().filter(|it| now.duration_since(it.at) <= LONGEST_WAIT) {
         let session = ledger.sessions.entry(version.session.clone()).or_default();
         session.version = Some(version.id.clone());
         session.at = session.at.max(version.at);

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::*;
-use crate::ledger::item::{Edit, Occasion};
+use crate::ledger::item::{Occasion, UserEdit};
 use crate::ledger::outbox::PublicationState;
 use crate::ledger::verdict::Verdict;
 use crate::ledger::{Binding, Clue, Hold, Progress, Signal, TurnRole};
@@ -70,7 +70,7 @@ fn the_states_that_those_files_lack_keep_their_names_too() {
     assert_reads::<Verdict>("unreported carried_out withdrawn");
     assert_reads::<Signal>("shown drafted accepted refused");
     assert_reads::<Occasion>("aside work_going_on work_done alone");
-    assert_reads::<Edit>("added removed_on_forge");
+    assert_reads::<UserEdit>("added removed_on_forge");
     assert_reads::<PublicationState>("displaced replacing owed");
     assert_reads::<TurnRole>("accepting first unrelated upgraded");
     assert_reads::<Clue>("user commits session");

@@ -31,21 +31,21 @@ fn a_hash_ignores_white_space_and_depends_on_the_salt() {
 fn the_shares_are_a_tenth_and_a_third() {
     let lines = work(&[("a", 30)], false);
     let shares = [0, 2, 3, 9, 10].map(|count| lines.share_in(&commits(&[("a", count)])));
-    assert_eq!(shares, [Share::None, Share::Trace, Share::Some, Share::Some, Share::Most]);
+    assert_eq!(shares, [Share::Nothing, Share::Trace, Share::Tenth, Share::Tenth, Share::Enough]);
 }
 
 #[test]
 fn most_of_one_file_is_enough_if_the_plan_names_it_and_it_has_three_lines() {
     let files = [("a", 4), ("b", 2), ("c", 20)];
-    assert_eq!(work(&files, true).share_in(&commits(&[("a", 3)])), Share::Most);
-    assert_eq!(work(&files, false).share_in(&commits(&[("a", 3)])), Share::Some);
+    assert_eq!(work(&files, true).share_in(&commits(&[("a", 3)])), Share::Enough);
+    assert_eq!(work(&files, false).share_in(&commits(&[("a", 3)])), Share::Tenth);
     assert_eq!(work(&files, true).share_in(&commits(&[("b", 2)])), Share::Trace);
 }
 
 #[test]
 fn lines_are_found_in_a_renamed_file_but_a_few_in_another_file_are_not() {
     let lines = work(&[("a", 8)], true);
-    for (count, share) in [(8, Share::Most), (4, Share::None)] {
+    for (count, share) in [(8, Share::Enough), (4, Share::Nothing)] {
         let mut changes = Changes::default();
         changes.apply("moved", hashes("a", count));
         assert_eq!(lines.share_in(&changes), share);
@@ -56,7 +56,7 @@ fn lines_are_found_in_a_renamed_file_but_a_few_in_another_file_are_not() {
 fn a_commit_that_is_reverted_holds_no_work() {
     let mut changes = commits(&[("a", 5)]);
     changes.apply("a", hashes("a", 5).into_iter().map(LineHash::opposite));
-    assert_eq!(work(&[("a", 5)], true).share_in(&changes), Share::None);
+    assert_eq!(work(&[("a", 5)], true).share_in(&changes), Share::Nothing);
 }
 
 #[test]
@@ -64,9 +64,9 @@ fn a_later_phase_is_measured_by_the_lines_that_remain() {
     let mut lines = work(&[("a", 24), ("b", 2)], false);
     assert_eq!(lines.share_in(&commits(&[("b", 2)])), Share::Trace);
     lines.advance(&commits(&[("a", 20)]), Reach::UsedUp);
-    assert_eq!(lines.share_in(&commits(&[("a", 24)])), Share::None);
-    assert_eq!(lines.share_in(&commits(&[("b", 2)])), Share::Most);
-    assert!(!lines.has_loose_third());
+    assert_eq!(lines.share_in(&commits(&[("a", 24)])), Share::Nothing);
+    assert_eq!(lines.share_in(&commits(&[("b", 2)])), Share::Enough);
+    assert!(!lines.has_third_on_no_pull_request());
 }
 
 #[test]

@@ -28,7 +28,7 @@ impl Recorder<'_> {
     pub(super) fn classify(&self, current: &CurrentStep, proposal: &Proposal) -> Arrival {
         let last = self.version_of(current.session);
         let revised = || self.revised_plan(current, proposal, last);
-        let known = self.known(&[&proposal.input.hash]);
+        let known = self.by_identity_of(&[&proposal.input.hash]);
         if let Some(revised) = proposal.revises.as_deref().and_then(|id| self.slot(id)) {
             let plan = &self.ledger.plans[revised.plan];
             let is_latest =
@@ -97,7 +97,8 @@ impl Recorder<'_> {
         if proposal.signal != Signal::Accepted {
             return None;
         }
-        let is_candidate = |plan: &Plan| current.is_with(plan) && plan.versions().next().is_some();
+        let is_candidate =
+            |plan: &Plan| current.is_on_branch_of(plan) && plan.versions().next().is_some();
         let index = self.ledger.plans.iter().rposition(is_candidate)?;
         let version = self.ledger.plans[index].versions().next_back()?;
         let was_shown =
@@ -108,7 +109,7 @@ impl Recorder<'_> {
 
 /// Whether a session's next plan revises its last one.
 fn revises(current: &CurrentStep, proposal: &Proposal, plan: &Plan, last: &Item) -> bool {
-    let is_here = current.is_with(plan);
+    let is_here = current.is_on_branch_of(plan);
     let is_same_file = proposal.document.is_some();
     if is_here && current.session.is_planning && current.step.plan_mode {
         return true;

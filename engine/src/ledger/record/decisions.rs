@@ -34,7 +34,7 @@ impl Recorder<'_> {
         let body = body(question.text, answer, &[], answer.is_unchecked);
         if let Some(decision) = self.new_decision(current, &key, occasion, body) {
             let plan = self.new_plan(current);
-            self.join(current, plan);
+            self.add_participant(current, plan);
             self.put_in(Slot { plan, item: 0 }, decision);
         }
         true
@@ -68,7 +68,7 @@ impl Recorder<'_> {
             }
             None => Slot { plan: self.new_plan(current), item: 0 },
         };
-        self.join(current, slot.plan);
+        self.add_participant(current, slot.plan);
         self.put_in(slot, decision);
     }
 
@@ -79,8 +79,8 @@ impl Recorder<'_> {
         let slot = self.version_of(current.session)?;
         let plan = &self.ledger.plans[slot.plan];
         let version = self.item(slot);
-        let has_stayed_behind = version.is_posted() && !current.is_with(plan);
-        (version.stands() && !version.is_dropped() && !has_stayed_behind).then_some(slot)
+        let is_on_another_branch = version.is_posted() && !current.is_on_branch_of(plan);
+        (version.stands() && !version.is_dropped() && !is_on_another_branch).then_some(slot)
     }
 
     /// The session's decisions that have led to no plan are followed by work on this file.
@@ -88,8 +88,8 @@ impl Recorder<'_> {
         for slot in
             self.decisions(current).iter().filter_map(|id| self.slot(id)).collect::<Vec<_>>()
         {
-            let is_unsettled =
-                self.is_loose(slot) || self.item(slot).occasion() == Some(Occasion::WorkGoingOn);
+            let is_unsettled = self.is_without_version(slot)
+                || self.item(slot).occasion() == Some(Occasion::WorkGoingOn);
             let later_edits = &mut self.item_mut(slot).later_edits;
             if is_unsettled && later_edits.len() < MAX_LATER_EDITS {
                 later_edits.insert(path.to_owned());
@@ -106,7 +106,7 @@ impl Recorder<'_> {
         body: Body,
     ) -> Option<Item> {
         let parts = [&*current.steps.session, key];
-        let known = self.known(&parts);
+        let known = self.by_identity_of(&parts);
         match known {
             Some(known) if !self.is_overruled(current, known) => {
                 // A turn's end reports the turn again, in order. The edits so far came before it.
@@ -137,18 +137,18 @@ impl Recorder<'_> {
             is_between && later.question().is_some() && later.question() == earlier.question()
         };
         let mut decisions = self.decisions(current).into_iter().filter_map(|id| self.slot(&id));
-        !self.is_loose(known) && decisions.any(|slot| overrules(self.item(slot)))
+        !self.is_without_version(known) && decisions.any(|slot| overrules(self.item(slot)))
     }
 
     /// The session's decisions that have led to no standing version have now led to this one.
-    pub(super) fn lead_up_to(&mut self, current: &CurrentStep, version: &str) {
+    pub(super) fn attach_decisions_to(&mut self, current: &CurrentStep, version: &str) {
         self.move_decisions(current, self.decisions(current), version);
     }
 
     /// A file that the user adds takes along the waiting decisions of the last session here.
     pub(super) fn adopt_decisions(&mut self, current: &CurrentStep, version: &str) {
         let is_waiting_here =
-            |plan: &&Plan| plan.versions().next().is_none() && current.is_with(plan);
+            |plan: &&Plan| plan.versions().next().is_none() && current.is_on_branch_of(plan);
         let waiting = self.ledger.plans.iter().filter(is_waiting_here).flat_map(|plan| &plan.items);
         let Some(last) = waiting.clone().max_by_key(|decision| decision.at) else { return };
         let ids = waiting.filter(|it| it.session == last.session).map(|it| it.id.clone()).collect();
@@ -158,7 +158,7 @@ impl Recorder<'_> {
     fn move_decisions(&mut self, current: &CurrentStep, decisions: Vec<String>, version: &str) {
         for id in decisions {
             let (Some(from), Some(to)) = (self.slot(&id), self.slot(version)) else { continue };
-            if self.item(from).at > current.step.at || !self.is_free_for(from, to) {
+            if self.item(from).at > current.step.at || !self.may_move_to(from, to) {
                 continue;
             }
             let mut decision = self.take_out(from);
@@ -179,7 +179,7 @@ impl Recorder<'_> {
         }
     }
 
-    fn is_free_for(&self, slot: Slot, version: Slot) -> bool {
+    fn may_move_to(&self, slot: Slot, version: Slot) -> bool {
         let decision = self.item(slot);
         let plan_files = self.ledger.plans[version.plan].files();
         let has_other_work_followed =
@@ -199,11 +199,13 @@ impl Recorder<'_> {
     }
 
     /// The session's plan is left out of an import, and so are the decisions that led to it.
-    pub(super) fn pass_over(&mut self, current: &mut CurrentStep) {
+    pub(super) fn skip_plan_elsewhere(&mut self, current: &mut CurrentStep) {
         current.session.version = None;
         for id in self.decisions(current) {
             let slot = self.slot(&id);
-            if let Some(slot) = slot.filter(|&it| self.is_loose(it) && self.added.contains(&id)) {
+            if let Some(slot) =
+                slot.filter(|&it| self.is_without_version(it) && self.added.contains(&id))
+            {
                 self.take_out(slot);
             }
         }
@@ -235,7 +237,7 @@ impl Recorder<'_> {
         self.decisions_of.get(&current.steps.session).cloned().unwrap_or_default()
     }
 
-    fn is_loose(&self, decision: Slot) -> bool {
+    fn is_without_version(&self, decision: Slot) -> bool {
         self.ledger.plans[decision.plan].versions().next().is_none()
     }
 }

@@ -107,7 +107,7 @@ fn privacy_covers_what_the_session_has_and_gets_and_outlasts_clear() {
     desk.plan(FIRST, Signal::Marked).step(StepKind::Private);
     desk.ledger.clear(desk.now);
     desk.plan(OTHER, Signal::Marked);
-    let holds: Vec<_> = desk.ledger.items().map(|(_, item)| item.hold()).collect();
+    let holds: Vec<_> = desk.ledger.items().map(|(_, item)| item.strongest_hold()).collect();
     assert_eq!(holds, [Some(Hold::Private); 2]);
 }
 

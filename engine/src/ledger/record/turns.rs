@@ -94,7 +94,7 @@ impl Recorder<'_> {
         let old = self.version_of(current.session);
         let new = version.as_deref().and_then(|id| self.slot(id));
         if let Some(new) = new {
-            self.join(current, new.plan);
+            self.add_participant(current, new.plan);
         }
         current.session.at = current.step.at;
         if current.session.version == version {

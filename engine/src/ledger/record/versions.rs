@@ -20,7 +20,7 @@ impl Recorder<'_> {
         proposal: &Proposal,
         is_last: bool,
     ) {
-        let known = self.known(&[&proposal.input.hash]);
+        let known = self.by_identity_of(&[&proposal.input.hash]);
         // A turn that is reported twice must not look like a return to its first plan.
         if self.mode == Mode::Hook && known.is_some() && !proposal.is_report && !is_last {
             return;
@@ -40,7 +40,7 @@ impl Recorder<'_> {
         if let (Some(Document::Added(_)), Some(version)) = (&proposal.document, &version) {
             self.adopt_decisions(current, version);
         }
-        self.turn_to(current, version);
+        self.go_on_with(current, version);
         let Some(slot) = self.version_of(current.session) else { return };
         if self.item(slot).verdict() == Some(Verdict::Accepted) && !was_accepted {
             self.take_acceptance(current, slot);
@@ -53,14 +53,14 @@ impl Recorder<'_> {
     pub(super) fn accept(&mut self, current: &mut CurrentStep, hash: Option<&str>) {
         current.session.question = None;
         current.session.is_planning = false;
-        let named = hash.and_then(|hash| self.known(&[hash]));
+        let named = hash.and_then(|hash| self.by_identity_of(&[hash]));
         let last = || self.version_of(current.session).filter(|&last| self.item(last).stands());
         let Some(slot) = named.or_else(last) else { return };
         if self.mode == Mode::Import && self.item(slot).verdict() == Some(Verdict::Withdrawn) {
             return;
         }
         self.item_mut(slot).take_signal(Signal::Accepted);
-        self.turn_to(current, Some(self.item(slot).id.clone()));
+        self.go_on_with(current, Some(self.item(slot).id.clone()));
         if let Some(slot) = self.version_of(current.session) {
             self.take_acceptance(current, slot);
         }
@@ -92,13 +92,15 @@ impl Recorder<'_> {
     }
 
     /// The session goes on with this version, and its decisions so far have led to it.
-    fn turn_to(&mut self, current: &mut CurrentStep, version: Option<String>) {
+    fn go_on_with(&mut self, current: &mut CurrentStep, version: Option<String>) {
         if let Some(id) = &version
             && let Some(slot) = self.slot(id)
         {
             // A plan that is posted stays where it is, and draws no decision from another branch.
-            if !self.item(slot).is_posted() || current.is_with(&self.ledger.plans[slot.plan]) {
-                self.lead_up_to(current, id);
+            if !self.item(slot).is_posted()
+                || current.is_on_branch_of(&self.ledger.plans[slot.plan])
+            {
+                self.attach_decisions_to(current, id);
             } else {
                 self.keep_asides(current);
             }
@@ -157,7 +159,7 @@ impl Recorder<'_> {
     fn renew(&mut self, current: &CurrentStep, proposal: &Proposal, slot: Slot) {
         let plan = &mut self.ledger.plans[slot.plan];
         let is_unsent = plan.versions().all(|version| !version.is_posted() && !version.is_pinned());
-        let is_under_way = current.is_with(plan) && !plan.lines().is_empty();
+        let is_under_way = current.is_on_branch_of(plan) && !plan.lines().is_empty();
         let moves = is_unsent && !is_under_way;
         if moves {
             plan.relocate(current.step.location.clone(), Clue::Origin);
@@ -224,7 +226,7 @@ impl Recorder<'_> {
         // Work that is under way goes on under the new version. Otherwise that starts afresh.
         let is_waiting =
             plan.versions().rfind(|it| it.is_approved()).is_some_and(|it| !it.is_posted());
-        let is_under_way = is_waiting && (current.is_with(plan) || plan.is_plan_file());
+        let is_under_way = is_waiting && (current.is_on_branch_of(plan) || plan.is_plan_file());
         if !is_under_way || plan.lines().is_empty() {
             plan.relocate(current.step.location.clone(), Clue::Origin);
             plan.work.start_afresh();

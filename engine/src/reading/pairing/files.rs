@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::reading::mentions::{Mention, Mentions};
-use crate::reading::paths::{file_name, is_shared, is_test, tails};
+use crate::reading::paths::{file_name, is_commonly_changed, is_test, tails};
 
 /// The files that a plan names, each by its longest spelling.
 pub struct NamedFiles {
@@ -24,12 +24,12 @@ impl NamedFiles {
         let telling: Vec<_> = mentions
             .paths()
             .filter(|(path, _)| has_extension(path) && !short_forms.contains(path))
-            .filter(|(path, _)| !is_shared(path))
+            .filter(|(path, _)| !is_commonly_changed(path))
             .map(|(path, mention)| (path.to_owned(), mention))
             .collect();
         Self {
             total_weight: telling.iter().map(|(_, mention)| weight(mention)).sum(),
-            names_a_shared_file: mentions.paths().any(|(path, _)| is_shared(path)),
+            names_a_shared_file: mentions.paths().any(|(path, _)| is_commonly_changed(path)),
             telling,
         }
     }
@@ -46,7 +46,7 @@ pub struct ChangedFiles {
 
 impl ChangedFiles {
     pub fn of(files: &[&str]) -> Self {
-        let telling: HashSet<_> = files.iter().filter(|path| !is_shared(path)).collect();
+        let telling: HashSet<_> = files.iter().filter(|path| !is_commonly_changed(path)).collect();
         let without_tests = telling.iter().filter(|path| !is_test(path)).count();
         let paths: HashSet<_> = telling.iter().map(|path| path.to_lowercase()).collect();
         let mut endings = HashMap::new();
@@ -70,16 +70,16 @@ pub enum Overlap {
     /// The plan names no file to judge by.
     Unknown,
     /// They have no file in common.
-    None,
+    Disjoint,
     /// They have `files` in common. `agreement` is 1 if neither has any other.
-    Some { files: usize, agreement: f64 },
+    Shared { files: usize, agreement: f64 },
 }
 
 pub fn overlap(named: &NamedFiles, changed: &ChangedFiles) -> Overlap {
     if named.total_weight == 0 {
         // A change to the README or a manifest alone is the work only of a plan for such a file.
         let may_be_the_work = !changed.paths.is_empty() || named.names_a_shared_file;
-        return if may_be_the_work { Overlap::Unknown } else { Overlap::None };
+        return if may_be_the_work { Overlap::Unknown } else { Overlap::Disjoint };
     }
     let mut files = 0;
     let mut changed_and_named = 0;
@@ -93,13 +93,13 @@ pub fn overlap(named: &NamedFiles, changed: &ChangedFiles) -> Overlap {
         }
     }
     if files == 0 {
-        return Overlap::None;
+        return Overlap::Disjoint;
     }
     // Plans often leave their tests unnamed, so a test counts half.
     let branch_size = (changed.paths.len() + changed.without_tests) as f64 / 2.0;
     let of_the_branch = changed_and_named as f64 / branch_size;
     let of_the_plan = weight_changed as f64 / named.total_weight as f64;
-    Overlap::Some { files, agreement: (of_the_branch.min(1.0) * of_the_plan).sqrt() }
+    Overlap::Shared { files, agreement: (of_the_branch.min(1.0) * of_the_plan).sqrt() }
 }
 
 /// A plan names the files that it changes more often than those that it only points to.

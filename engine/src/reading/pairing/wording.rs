@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::Commits;
-use crate::reading::paths::{file_name, is_listed, is_shared, split_extension};
+use crate::reading::paths::{file_name, is_commonly_changed, is_listed, split_extension};
 use crate::reading::words::{split, terms, title};
 
 /// A plan with more distinct words than this holds ever more of a commit's words by chance.
@@ -61,7 +61,7 @@ impl BranchWords {
         statements.insert(terms(file_name(commits.branch)));
         statements.retain(|statement| !statement.is_empty());
 
-        let telling = commits.files.iter().filter(|path| !is_shared(path));
+        let telling = commits.files.iter().filter(|path| !is_commonly_changed(path));
         let stems: Vec<_> = telling.map(|path| split_extension(path).0).collect();
         let only_fixes = !commits.subjects.is_empty()
             && commits.subjects.iter().all(|subject| speaks_of_a_fault(subject));

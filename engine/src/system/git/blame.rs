@@ -15,7 +15,7 @@ use serde::Serialize;
 use tempfile::NamedTempFile;
 
 use self::moves::Moves;
-use super::numbered_patch::{self, Patch};
+use super::numbered_patch::{self, NumberedPatch};
 use super::{Repo, is_hash};
 use crate::{Cause, Error, Result, file, process};
 
@@ -60,7 +60,7 @@ pub struct Blame {
     pub lines: Vec<BlamedLine>,
     pub commits: HashMap<String, CommitSummary>,
     /// What each of the commits has changed, as far as git could tell.
-    pub patches: HashMap<String, Patch>,
+    pub patches: HashMap<String, NumberedPatch>,
 }
 
 impl Repo {
@@ -107,7 +107,7 @@ impl Repo {
     }
 
     /// What a commit has changed since its first parent.
-    pub fn patch(&self, commit: &str) -> Result<Patch> {
+    pub fn patch(&self, commit: &str) -> Result<NumberedPatch> {
         let parent = self.git(&["rev-parse", "--quiet", "--verify", &format!("{commit}^")]);
         let pair = format!("{commit} {}", parent.unwrap_or_default());
         Ok(self
@@ -143,7 +143,7 @@ impl Repo {
     }
 
     /// A patch that is too large to read only keeps its moves from being followed.
-    fn add_patches(&self, lines: &[BlamedLine], patches: &mut HashMap<String, Patch>) {
+    fn add_patches(&self, lines: &[BlamedLine], patches: &mut HashMap<String, NumberedPatch>) {
         let commits: BTreeSet<_> = lines.iter().filter_map(|line| line.commit.as_deref()).collect();
         let new: Vec<_> = commits.into_iter().filter(|it| !patches.contains_key(*it)).collect();
         for commits in new.chunks(PATCHES_PER_CALL) {
@@ -155,7 +155,7 @@ impl Repo {
         &self,
         commits: &[&str],
         options: &[&str],
-    ) -> Result<HashMap<String, Patch>> {
+    ) -> Result<HashMap<String, NumberedPatch>> {
         let skip_huge_files = ["-c", "core.bigFileThreshold=1m"];
         let diff = ["diff-tree", "--stdin", "-r", "-U0", "-w", "-M", "--no-prefix"];
         let input = commits.join("\n") + "\n";
@@ -210,7 +210,7 @@ type MovedLines = BTreeSet<(usize, usize)>;
 /// path from which it moved them.
 fn settle(
     lines: Vec<BlamedLine>,
-    patches: &HashMap<String, Patch>,
+    patches: &HashMap<String, NumberedPatch>,
     settled: &mut Vec<BlamedLine>,
 ) -> BTreeMap<(String, String), MovedLines> {
     let mut moves_in = HashMap::new();

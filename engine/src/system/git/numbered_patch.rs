@@ -7,7 +7,7 @@ use super::is_hash;
 
 /// The lines that a commit has changed, file by file and in order.
 #[derive(Debug, Default)]
-pub struct Patch {
+pub struct NumberedPatch {
     pub added: Vec<ChangedLine>,
     pub removed: Vec<ChangedLine>,
     /// The files that it changes in place, also those without lines.
@@ -29,7 +29,7 @@ impl ChangedLine {
     }
 }
 
-impl Patch {
+impl NumberedPatch {
     /// The index in `added` of a file's line.
     pub fn position(&self, path: &str, number: usize) -> Option<usize> {
         let &(start, end) = self.added_to.get(path)?;
@@ -71,8 +71,8 @@ impl Side {
 }
 
 /// The patches by the commit ids that stand before them. Without one, the id is empty.
-pub fn parse(output: &str) -> HashMap<String, Patch> {
-    let mut patches: HashMap<String, Patch> = HashMap::new();
+pub fn parse(output: &str) -> HashMap<String, NumberedPatch> {
+    let mut patches: HashMap<String, NumberedPatch> = HashMap::new();
     let mut patch = patches.entry(String::new()).or_default();
     let mut old = Side::default();
     let mut new = Side::default();

@@ -77,7 +77,7 @@ fn in_batches<'a>(paths: &'a [&'a str]) -> impl Iterator<Item = &'a [&'a str]> {
 
 /// The patches by their commits, and those by file.
 fn parse(output: &str) -> HashMap<String, Patch> {
-    let by_file = |patch: numbered_patch::Patch| {
+    let by_file = |patch: numbered_patch::NumberedPatch| {
         let mut files: Patch = patch.paths.into_iter().map(|it| (it, Default::default())).collect();
         let added = patch.added.into_iter().map(|line| (line, true));
         for (line, is_added) in added.chain(patch.removed.into_iter().map(|line| (line, false))) {

@@ -41,14 +41,14 @@ impl LogEntry {
 
 /// A local branch that has a reflog.
 #[derive(Debug)]
-pub struct Branch {
+pub struct BranchLog {
     pub name: String,
     pub log: Vec<LogEntry>,
 }
 
 /// What a branch was created from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Start<'a> {
+pub enum BranchStart<'a> {
     /// `HEAD`, or another name or hash, as the user typed it.
     Revision(&'a str),
     /// A fetch or a clone.
@@ -57,19 +57,19 @@ pub enum Start<'a> {
     Nothing,
 }
 
-impl Branch {
+impl BranchLog {
     /// The entry that made the branch or last made it anew, unless that has expired.
-    pub fn birth(&self) -> Option<(&LogEntry, Start<'_>)> {
+    pub fn birth(&self) -> Option<(&LogEntry, BranchStart<'_>)> {
         let mut moves = self.log.windows(2).filter(|pair| pair[0].commit != pair[1].commit);
         if let Some([_, restart]) = moves.rfind(|pair| pair[1].restarts(&self.name)) {
-            return Some((restart, Start::Revision("HEAD")));
+            return Some((restart, BranchStart::Revision("HEAD")));
         }
         let first = self.log.first()?;
         let start = match first.message.strip_prefix("branch: Created from ") {
-            Some(revision) => Start::Revision(revision),
-            None if first.message.starts_with("commit (initial)") => Start::Nothing,
-            None if first.message.starts_with("clone:") => Start::Elsewhere,
-            None if first.message.contains(": storing ") => Start::Elsewhere,
+            Some(revision) => BranchStart::Revision(revision),
+            None if first.message.starts_with("commit (initial)") => BranchStart::Nothing,
+            None if first.message.starts_with("clone:") => BranchStart::Elsewhere,
+            None if first.message.contains(": storing ") => BranchStart::Elsewhere,
             None => return None,
         };
         Some((first, start))
@@ -78,11 +78,11 @@ impl Branch {
     /// Whether it is a local copy of a branch that was made elsewhere.
     pub fn is_checkout(&self) -> bool {
         match self.birth() {
-            Some((_, Start::Revision(start))) => {
+            Some((_, BranchStart::Revision(start))) => {
                 start == "FETCH_HEAD"
                     || self.names().any(|name| start.ends_with(&format!("/{name}")))
             }
-            Some((_, start)) => start == Start::Elsewhere,
+            Some((_, start)) => start == BranchStart::Elsewhere,
             None => false,
         }
     }
@@ -103,7 +103,7 @@ impl Branch {
     /// Whether it was made after a time at which its reflog had this size.
     pub fn is_newer_than(&self, at: Timestamp, reflog_bytes: Option<u64>) -> bool {
         let Some((birth, start)) = self.birth() else { return false };
-        if start == Start::Nothing || birth.at.as_second() < at.as_second() {
+        if start == BranchStart::Nothing || birth.at.as_second() < at.as_second() {
             return false;
         }
         let is_appended = birth.offset.zip(reflog_bytes).is_some_and(|(start, end)| start >= end);
@@ -135,8 +135,8 @@ impl Branch {
 /// A repository's reflogs, each read at most once.
 pub struct Reflogs {
     pub repo: Repo,
-    all: OnceCell<Vec<Rc<Branch>>>,
-    branches: RefCell<HashMap<String, Option<Rc<Branch>>>>,
+    all: OnceCell<Vec<Rc<BranchLog>>>,
+    branches: RefCell<HashMap<String, Option<Rc<BranchLog>>>>,
     heads: RefCell<HashMap<Option<String>, Rc<[LogEntry]>>>,
     /// The branch that each work tree is on.
     checked_out: RefCell<HashMap<Option<String>, Option<String>>>,
@@ -153,16 +153,16 @@ impl Reflogs {
         }
     }
 
-    pub fn branch(&self, name: &str) -> Option<Rc<Branch>> {
+    pub fn branch(&self, name: &str) -> Option<Rc<BranchLog>> {
         let mut branches = self.branches.borrow_mut();
         let read = || {
             let log = read(&self.repo, &self.repo.common_dir, &format!("refs/heads/{name}"));
-            (!log.is_empty()).then(|| Rc::new(Branch { name: name.to_owned(), log }))
+            (!log.is_empty()).then(|| Rc::new(BranchLog { name: name.to_owned(), log }))
         };
         branches.entry(name.to_owned()).or_insert_with(read).clone()
     }
 
-    fn all(&self) -> &[Rc<Branch>] {
+    fn all(&self) -> &[Rc<BranchLog>] {
         self.all.get_or_init(|| {
             if self.repo.has_reftable() {
                 return printed(&self.repo, "--branches").into_iter().map(Rc::new).collect();
@@ -179,8 +179,8 @@ impl Reflogs {
     }
 
     /// The branch that went by `name` at a given time, whatever it is called now.
-    pub fn known_as(&self, name: &str, at: Timestamp) -> Option<Rc<Branch>> {
-        let was = |branch: &Rc<Branch>| branch.was(name, at);
+    pub fn known_as(&self, name: &str, at: Timestamp) -> Option<Rc<BranchLog>> {
+        let was = |branch: &Rc<BranchLog>| branch.was(name, at);
         self.branch(name).filter(was).or_else(|| self.all().iter().find(|b| was(b)).cloned())
     }
 
@@ -230,7 +230,7 @@ impl Reflogs {
 
     /// What a work tree had checked out at a given time. `None` if its reflog starts later.
     /// `recorded` settles a checkout within the same second.
-    pub fn head_at(&self, tree: &Repo, at: Timestamp, recorded: Option<&str>) -> Option<Past> {
+    pub fn head_at(&self, tree: &Repo, at: Timestamp, recorded: Option<&str>) -> Option<PastHead> {
         let log = self.head_log(tree.work_tree_id().as_deref());
         let second = log.partition_point(|entry| entry.at.as_second() < at.as_second());
         let is_later = |entry: &LogEntry| {
@@ -246,19 +246,19 @@ impl Reflogs {
             Some((left, until)) => ((!is_hash(left)).then(|| left.to_owned()), until.max(at)),
             None => (self.checked_out(tree), Timestamp::now()),
         };
-        let Some(name) = name else { return Some(Past::Detached { commit }) };
+        let Some(name) = name else { return Some(PastHead::Detached { commit }) };
         Some(match self.known_as(&name, named_at) {
-            Some(branch) => Past::Branch { name: branch.name.clone(), commit },
+            Some(branch) => PastHead::Branch { name: branch.name.clone(), commit },
             None if self.branch(&name).is_none() && tree.tip(&name).is_some() => {
-                Past::Branch { name, commit }
+                PastHead::Branch { name, commit }
             }
-            None => Past::Deleted,
+            None => PastHead::Deleted,
         })
     }
 }
 
 /// Where a HEAD used to be.
-pub enum Past {
+pub enum PastHead {
     /// On the branch that now has this name.
     Branch {
         name: String,
@@ -305,7 +305,7 @@ fn filed_entry(line: &str) -> Option<LogEntry> {
 }
 
 /// The reflogs that git prints for a revision or a set of them.
-fn printed(repo: &Repo, revisions: &str) -> Vec<Branch> {
+fn printed(repo: &Repo, revisions: &str) -> Vec<BranchLog> {
     let format = "--format=%H %gD %gs";
     let log =
         repo.git(&["log", "-g", "--no-show-signature", "--date=unix", format, revisions, "--"]);
@@ -314,7 +314,7 @@ fn printed(repo: &Repo, revisions: &str) -> Vec<Branch> {
     {
         logs.entry(name).or_default().push(entry);
     }
-    logs.into_iter().map(|(name, log)| Branch { name: name.to_owned(), log }).collect()
+    logs.into_iter().map(|(name, log)| BranchLog { name: name.to_owned(), log }).collect()
 }
 
 /// `NEW name@{SECONDS} message`

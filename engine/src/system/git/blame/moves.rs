@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::git::numbered_patch::{ChangedLine, Patch};
+use crate::git::numbered_patch::{ChangedLine, NumberedPatch};
 
 /// The letters and digits that a block needs to count as moved, as in git.
 const MIN_WITHIN_FILE: usize = 20;
@@ -11,7 +11,7 @@ const MIN_BETWEEN_FILES: usize = 40;
 const MAX_TWINS: usize = 50;
 
 pub struct Moves<'a> {
-    patch: &'a Patch,
+    patch: &'a NumberedPatch,
     /// The indices of the removed lines, by their text without white space.
     removed: HashMap<String, Vec<usize>>,
     /// For each file that has been searched, the removed line behind each of its moved lines.
@@ -26,7 +26,7 @@ struct Block {
 }
 
 impl<'a> Moves<'a> {
-    pub fn new(patch: &'a Patch) -> Self {
+    pub fn new(patch: &'a NumberedPatch) -> Self {
         let mut removed: HashMap<_, Vec<_>> = HashMap::new();
         for (index, line) in patch.removed.iter().enumerate() {
             removed.entry(visible(line).collect()).or_default().push(index);
@@ -63,7 +63,7 @@ impl<'a> Moves<'a> {
     }
 
     fn block_around(&self, added: usize, removed: usize) -> Block {
-        let Patch { added: new, removed: old, .. } = self.patch;
+        let NumberedPatch { added: new, removed: old, .. } = self.patch;
         let are_alike = |a: usize, r: usize| visible(&new[a]).eq(visible(&old[r]));
         // Whether the lines at these indices follow on from those before them.
         let go_on = |a: usize, r: usize| {
