@@ -5,8 +5,8 @@ use std::io;
 use std::path::Path;
 
 use crate::engine::host::control::{MAX_FILE_MIB, Takedown};
-use crate::engine::host::deliver::Outcome;
-use crate::engine::host::view::ListedItem;
+use crate::engine::host::deliver::DeliveryReport;
+use crate::engine::host::view::{Detail, Extent, ListedItem};
 use crate::engine::host::{DeliveryState, Engine, Kind};
 use crate::engine::{Cause, Error, Result, file};
 use crate::term::{self, NOTE, paint, safe, say};
@@ -89,7 +89,7 @@ pub fn hold_off(engine: &Engine, ids: &[String]) -> Result<()> {
     if !ids.is_empty() {
         return show::list(&items);
     }
-    let mut held = engine.show(false, false)?.items;
+    let mut held = engine.show(Extent::ThisBranch, Detail::Titles)?.items;
     held.retain(|item| item.kind == Kind::Plan && item.state == DeliveryState::Held);
     if held.is_empty() {
         return say!("This branch's plans go out by themselves again.");
@@ -126,7 +126,7 @@ pub fn retract(engine: &Engine, ids: &[String]) -> Result<bool> {
 fn print_takedown(takedown: &Takedown) -> Result<bool> {
     let Takedown { reports, beyond_reach, lost, cut, .. } = takedown;
     let has_succeeded = sync::print_all(reports)?;
-    if reports.iter().any(|report| matches!(report.outcome, Outcome::Failed(_))) {
+    if reports.iter().any(DeliveryReport::has_failed) {
         term::aside(
             "It is not finished, so the text may still be out. Every later delivery goes on with it, and so does `plan-to-git sync --all`.",
         );

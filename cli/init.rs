@@ -91,7 +91,7 @@ fn remove<'a>(
     }
     say_what_remains(chosen, &done)?;
     if is_off {
-        say!("\n{}", outlook::switched_off(engine.count_waiting()?))?;
+        say!("\n{}", outlook::switched_off(engine.waiting_plans()?.len()))?;
     }
     Ok(done)
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use jiff::Timestamp;
 
 use crate::args::Show;
-use crate::engine::host::view::{Label, ListedItem, Listing};
+use crate::engine::host::view::{Detail, Extent, Label, ListedItem, Listing};
 use crate::engine::host::{Engine, Kind};
 use crate::engine::{Result, Status};
 use crate::term::{self, BOLD, DIM, GOOD, NOTE, paint, safe, say};
@@ -18,7 +18,9 @@ pub fn show(engine: &Engine, args: &Show) -> Result<()> {
         let item = engine.item(id)?;
         return if args.json { term::json(&item) } else { item.iter().try_for_each(in_full) };
     }
-    let listing = engine.show(args.all, args.json)?;
+    let extent = if args.all { Extent::AllBranches } else { Extent::ThisBranch };
+    let detail = if args.json { Detail::Texts } else { Detail::Titles };
+    let listing = engine.show(extent, detail)?;
     if args.json {
         return term::json(&listing);
     }

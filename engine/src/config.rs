@@ -21,7 +21,7 @@ pub use self::pipeline::{Delivery, Pipeline, PostAnswers, PostPlanFiles, PostPla
 pub(crate) use self::repository::is_same_on;
 use self::tree::{Lists, Node, Table};
 use crate::git::Repo;
-use crate::{Env, Error, Role, Value, file};
+use crate::{Env, Error, Result, Role, Value, file};
 
 const FILE: &str = "plugins.toml";
 const MAX_MIB: usize = 4;
@@ -153,6 +153,11 @@ impl Config {
             );
         }
         self.problems.first().cloned().or_else(|| self.awaited_trust())
+    }
+
+    /// Fails with the [blocker](Self::blocker), if there is one.
+    pub(crate) fn ensure_posting_allowed(&self) -> Result<()> {
+        self.blocker().map_or(Ok(()), Err)
     }
 
     /// The first setting that holds posting until the user approves it.

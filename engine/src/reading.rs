@@ -13,7 +13,7 @@ mod refusal;
 mod words;
 
 pub use choice::{Asked, Choice};
-pub use keywords::{Keywords, count_files_left};
+pub use keywords::{Keywords, Likelihood, count_files_left};
 pub use likeness::alike;
 pub use mentions::{Mentions, files_to_change};
 pub use pairing::{Commits, are_foreign, echoes, pair};
@@ -21,4 +21,4 @@ pub use plan_files::PlanFilePatterns;
 pub use privacy::{asks_not_to_publish, is_marked_private, privacy_cues};
 pub use quoting::{phrases, quotes};
 pub use refusal::opens_with_refusal;
-pub use words::terms;
+pub use words::{body, terms};

@@ -184,8 +184,7 @@ impl LedgerChange {
 
 /// The plans that may still move or earn a link, newest first.
 fn followed_plans(ledger: &Ledger) -> Vec<&Plan> {
-    let is_followed = |plan: &&Plan| plan.movable_version().is_some() || plan.lines().has_live();
-    let mut plans: Vec<_> = ledger.plans().iter().filter(is_followed).collect();
+    let mut plans: Vec<_> = ledger.plans().iter().filter(|plan| plan.is_followed()).collect();
     plans.sort_by_key(|plan| Reverse(plan.latest().map(|version| version.at())));
     plans.truncate(MAX_ROUTED);
     plans

@@ -29,7 +29,7 @@ use self::load::{Loaded, LoadedFrom};
 use self::lock::Lock;
 use crate::git::Repo;
 use crate::ledger::{Ledger, Plan, SessionSteps, format, short_id};
-use crate::{Cause, Error, Result};
+use crate::{Cause, Error, Result, file};
 
 const FILE: &str = ".agent-plan.json";
 /// A hook does not rewrite a larger file. It leaves its steps in the inbox.
@@ -221,8 +221,8 @@ impl Store {
                     .hint("free some space or mend the folder's permissions, and try again")
             })?;
         }
-        for file in &loaded.inbox {
-            disk::remove(file).cause("cannot empty the inbox")?;
+        for entry in &loaded.inbox {
+            file::remove(entry).cause("cannot empty the inbox")?;
         }
         Ok((result, loaded.ledger))
     }

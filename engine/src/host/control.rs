@@ -11,7 +11,7 @@ use jiff::Timestamp;
 pub use self::add::{Added, MAX_FILE_MIB};
 use super::deliver::{Asker, DeliveryReport, DeliveryRequest, Outcome, Selection};
 use super::status::RepoStatus;
-use super::view::{ListedItem, Lister};
+use super::view::{Detail, ListedItem, Lister};
 use crate::config::Delivery;
 use crate::ledger::{GitLocation, Hold, Item, Ledger, Leftovers, Plan, Publication, short_id};
 use crate::store::Store;
@@ -157,7 +157,7 @@ impl Engine {
 
     fn list_named(&self, named: &[(Plan, Item)]) -> Vec<ListedItem> {
         let lister = Lister::new(self);
-        named.iter().map(|(plan, item)| lister.listed(plan, item, false)).collect()
+        named.iter().map(|(plan, item)| lister.listed(plan, item, Detail::Titles)).collect()
     }
 }
 
@@ -175,7 +175,7 @@ fn sinks_not_tried(ledger: &Ledger, reports: &[DeliveryReport]) -> Vec<DeliveryR
             left.insert(publication.sink(), (plan.branch(), publication.target()));
         }
     }
-    for report in reports.iter().filter(|it| matches!(it.outcome, Outcome::Failed(_))) {
+    for report in reports.iter().filter(|report| report.has_failed()) {
         left.remove(report.sink.as_str());
     }
     let failure = |(sink, (branch, target)): (&str, (Option<&str>, &str))| {

@@ -113,6 +113,12 @@ pub struct DeliveryReport {
     pub outcome: Outcome,
 }
 
+impl DeliveryReport {
+    pub fn has_failed(&self) -> bool {
+        matches!(self.outcome, Outcome::Failed(_))
+    }
+}
+
 #[derive(Debug)]
 pub enum Outcome {
     Sent(Vec<Entry>, Receipt),
@@ -161,7 +167,7 @@ impl Engine {
         &self,
         request: &DeliveryRequest,
     ) -> Result<Vec<DeliveryReport>> {
-        self.config.blocker().map_or(Ok(()), Err)?;
+        self.config.ensure_posting_allowed()?;
         let store = self.store()?;
         self.deliver(&store, &self.route(&store)?.ledger, request)
     }
@@ -214,7 +220,7 @@ impl<'a> DeliveryRun<'a> {
             && request.asker != Asker::Watcher
             && request.selection != Selection::Repairs
         {
-            let has_failed = reports.iter().any(|it| matches!(it.outcome, Outcome::Failed(_)));
+            let has_failed = reports.iter().any(DeliveryReport::has_failed);
             let scrubbed = self.rules.scrub(self.store, ledger);
             // A redactor that fails has been reported already if anything was to be sent.
             if !has_failed {

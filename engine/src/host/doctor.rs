@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::status::{Note, NoteKind};
-use super::view::{Label, Lister};
+use super::view::{Detail, Extent, Label, Lister};
 use super::watch::Wait;
 use crate::ledger::{Item, Plan};
 use crate::{Check, Descriptor, Engine, Error, Health, Result, Role};
@@ -157,7 +157,7 @@ impl Engine {
     fn check_plans(&self) -> Result<Vec<Check>> {
         let store = self.store()?;
         let snapshot = self.snapshot()?;
-        let listing = self.listing(&snapshot, false, false)?;
+        let listing = self.listing(&snapshot, Extent::ThisBranch, Detail::Titles)?;
         let mut checks = vec![match store.fault()? {
             Some(fault) => Check::failed(fault),
             None if snapshot.ledger.is_blank() => Check::ok("none is stored yet"),
@@ -167,8 +167,8 @@ impl Engine {
 
         let is_posted_elsewhere =
             |(plan, item): &(&Plan, &Item)| item.is_posted() && !plan.is_at(&snapshot.here);
-        let posted_elsewhere =
-            Lister::new(self).list(snapshot.ledger.items().filter(is_posted_elsewhere), false);
+        let posted_elsewhere = Lister::new(self)
+            .list(snapshot.ledger.items().filter(is_posted_elsewhere), Detail::Titles);
         for item in listing.items.iter().chain(&posted_elsewhere).filter(|item| item.exposed) {
             let message = format!("{}: {}", item.id, item.reason.as_deref().unwrap_or_default());
             checks.push(Check::failed(Error { message, hint: item.remedy.clone() }));
@@ -178,9 +178,11 @@ impl Engine {
         let waiting = listing.into_waiting_plans();
         let status = self.status()?.read();
         let is_waiting_here = waiting.iter().any(|plan| plan.branch == branch);
-        for sink in self.config.active(Role::Sink).into_iter().filter(|_| is_waiting_here) {
+        for sink in self.config.active(Role::Sink) {
             let note = branch.as_ref().and_then(|branch| status.note_on(sink, branch));
-            if let Some(Note { at, error, kind: NoteKind::Failed }) = note {
+            if let Some(Note { at, error, kind: NoteKind::Failed }) = note
+                && is_waiting_here
+            {
                 checks.push(Check::failed(
                     error.clone().within(format_args!("delivery failed at {at:.0}")),
                 ));

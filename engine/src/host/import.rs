@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use self::locator::EventLocator;
 use self::reader::HistoryReader;
-use super::view::{ListedItem, Lister};
+use super::view::{Detail, ListedItem, Lister};
 use crate::git::reflogs::Reflogs;
 use crate::ledger::{Hold, Insistence, Item, Kind, Ledger, Plan, StepKind};
 use crate::{Engine, Error, Result, routing};
@@ -109,7 +109,7 @@ impl Engine {
         // Listing runs the redactors, and a hook must not wait behind an external one.
         let items = new_plans.iter().flat_map(|plan| plan.items().iter().map(move |it| (plan, it)));
         let new_items = items.filter(|(_, item)| added.contains(item.id()));
-        report.added = Lister::without_sinks(self).list(new_items, false);
+        report.added = Lister::without_sinks(self).list(new_items, Detail::Titles);
         Ok(report)
     }
 

@@ -131,7 +131,7 @@ impl Engine {
                 // A check must not publish by accident, so only a sink of the user's own is
                 // sent anything, and only what the user has given.
                 if input.is_some() && self.config.external(role, name).is_some() {
-                    self.config.blocker().map_or(Ok(()), Err)?;
+                    self.config.ensure_posting_allowed()?;
                     let receipt = sink.send(&self.sample_update(&text)?);
                     result["receipt"] = json!(receipt.map_err(|it| role.blame(name)(it.error))?);
                 } else {

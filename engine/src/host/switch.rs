@@ -2,7 +2,6 @@
 //!
 //! While it is off, hooks store nothing and nothing is posted unasked. Commands still work.
 
-use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use crate::git::Repo;
@@ -17,10 +16,7 @@ impl Engine {
     /// Undoes [`Self::switch_off`].
     pub fn switch_on(&self) -> Result<()> {
         let Some(path) = self.repo.as_ref().map(off_file) else { return Ok(()) };
-        match std::fs::remove_file(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-            result => result.cause(path.display()),
-        }
+        file::remove(&path).cause(path.display())
     }
 
     /// Ends the user's watchers in all repositories. A hook that remains starts its own again.

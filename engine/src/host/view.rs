@@ -20,6 +20,20 @@ use crate::{Engine, Error, Result, Update};
 /// For this long, a hook's failure or a draft on another branch is worth a mention.
 const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
 
+/// Whose items are listed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    ThisBranch,
+    AllBranches,
+}
+
+/// How much of each plan is listed. A whole text costs a pass of the redactors.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    Titles,
+    Texts,
+}
+
 /// What `show` shows.
 #[derive(Debug, Serialize)]
 pub struct Listing {
@@ -54,46 +68,41 @@ impl Engine {
         Ok(Snapshot { store, ledger, here: self.here()?, problems })
     }
 
-    /// The current branch's items, or all. Whole texts cost a pass of the redactors each.
-    pub fn show(&self, all: bool, with_text: bool) -> Result<Listing> {
-        self.listing(&self.snapshot()?, all, with_text)
+    pub fn show(&self, extent: Extent, detail: Detail) -> Result<Listing> {
+        self.listing(&self.snapshot()?, extent, detail)
     }
 
     /// The plans, here or anywhere, that have not gone out and still can.
     pub fn waiting_plans(&self) -> Result<Vec<ListedItem>> {
-        Ok(self.show(false, false)?.into_waiting_plans())
-    }
-
-    pub fn count_waiting(&self) -> Result<usize> {
-        Ok(self.waiting_plans()?.len())
+        Ok(self.show(Extent::ThisBranch, Detail::Titles)?.into_waiting_plans())
     }
 
     pub(crate) fn listing(
         &self,
         snapshot: &Snapshot,
-        all: bool,
-        with_text: bool,
+        extent: Extent,
+        detail: Detail,
     ) -> Result<Listing> {
         let Snapshot { ledger, here, .. } = snapshot;
         let lister = Lister::new(self);
         let recently = Timestamp::now() - RECENT;
         let mut elsewhere = Vec::new();
-        let items = if all {
-            lister.list(snapshot.store.read_whole()?.items(), with_text)
+        let items = if extent == Extent::AllBranches {
+            lister.list(snapshot.store.read_whole()?.items(), detail)
         } else {
             let others = ledger.plans().iter().filter(|plan| !plan.is_at(here));
             let versions = others.filter_map(|plan| Some((plan, plan.latest()?)));
             let is_of_interest = |(_, it): &(&Plan, &Item)| {
                 !it.is_posted() && (it.is_approved() || it.at() > recently)
             };
-            elsewhere = lister.list(versions.filter(is_of_interest), false);
+            elsewhere = lister.list(versions.filter(is_of_interest), Detail::Titles);
             elsewhere.retain(|listed| listed.label.is_waiting());
             for listed in elsewhere.iter_mut() {
                 // A plan that is with its work needs no remedy, least of all a move to this branch.
                 let move_here = format!("`plan-to-git sync {}` posts it here", listed.id);
                 listed.remedy = listed.route.is_none().then_some(move_here);
             }
-            lister.list(ledger.items().filter(|(plan, _)| plan.is_at(here)), with_text)
+            lister.list(ledger.items().filter(|(plan, _)| plan.is_at(here)), detail)
         };
 
         let mut problems = Vec::from_iter(self.config.blocker());
@@ -118,7 +127,7 @@ impl Engine {
     pub fn item(&self, prefix: &str) -> Result<Option<ListedItem>> {
         let Snapshot { store, .. } = self.snapshot()?;
         let ledger = store.read_whole()?;
-        Ok(Lister::new(self).list([ledger.find(prefix)?], true).pop())
+        Ok(Lister::new(self).list([ledger.find(prefix)?], Detail::Texts).pop())
     }
 
     /// The latest version of each of the branch's plans with its decisions, posted or not.

@@ -187,7 +187,7 @@ impl Plan {
                     |it| is_unsent(it) && matches!(stays(it), None | Some(Reason::Held(_)));
                 is_unsent(version) || decisions.any(may_go)
             }
-            None => self.versions().next().is_none() && self.items.iter().any(is_unsent),
+            None => !self.has_version() && self.items.iter().any(is_unsent),
         }
     }
 }

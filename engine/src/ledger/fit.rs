@@ -9,7 +9,7 @@ use super::lines::{self, LineHash, Lines};
 use super::plan::Plan;
 use super::work::{Turn, TurnRole};
 use crate::reading::paths::is_commonly_changed;
-use crate::reading::{Keywords, Mentions, count_files_left};
+use crate::reading::{Keywords, Likelihood, Mentions, count_files_left};
 
 /// What one turn has changed.
 #[derive(Debug, Default)]
@@ -73,7 +73,7 @@ impl Plan {
         } else if self.work.lines.are_named() {
             return None;
         }
-        let keywords = Keywords::of(check.text, true);
+        let keywords = Keywords::of(check.text, Likelihood::Likely);
         let is_scratch =
             |file: &FileChange| file.may_be_scratch && !keywords.are_in(check.words_of(file));
         narrow(&mut files, |file| are_named || !is_scratch(file));
@@ -114,22 +114,22 @@ impl<'a> TurnAgainstPlan<'a> {
     fn fitting<'c>(&self, changes: &'c TurnChanges) -> Vec<&'c FileChange> {
         let mut files: Vec<_> = changes.files.iter().collect();
         narrow(&mut files, |file| !is_commonly_changed(&file.path) || self.names(&file.path));
-        let follows_the_plan = match self.turn.role {
+        let likelihood = match self.turn.role {
             TurnRole::Unrelated => return Vec::new(),
             TurnRole::Accepting if changes.are_certain => return files,
             // The work may have been thrown away, and one of its files changed for something else.
             TurnRole::Upgraded if changes.are_certain && files.len() > 1 => return files,
-            TurnRole::Accepting | TurnRole::First => true,
-            TurnRole::Later | TurnRole::Upgraded => false,
+            TurnRole::Accepting | TurnRole::First => Likelihood::Likely,
+            TurnRole::Later | TurnRole::Upgraded => Likelihood::Unknown,
         };
-        if self.goes_on(&files) || self.does_what_is_left(&files, follows_the_plan) {
+        if self.goes_on(&files) || self.does_what_is_left(&files, likelihood) {
             files.retain(|file| self.has_begun(file) || self.names(&file.path));
             return files;
         }
         if self.mentions.count() >= 2 {
             return Vec::new();
         }
-        let keywords = Keywords::of(self.text, follows_the_plan);
+        let keywords = Keywords::of(self.text, likelihood);
         if changes.are_certain {
             let words = files.iter().flat_map(|file| self.words_of(file));
             let subjects = changes.subjects.iter().map(String::as_str);
@@ -161,13 +161,13 @@ impl<'a> TurnAgainstPlan<'a> {
     }
 
     /// A side job may well touch one of the plan's files, but hardly two.
-    fn does_what_is_left(&self, files: &[&FileChange], follows_the_plan: bool) -> bool {
+    fn does_what_is_left(&self, files: &[&FileChange], likelihood: Likelihood) -> bool {
         let is_left = |file: &&&FileChange| self.names(&file.path) && !self.has_begun(file);
         let is_the_last =
             || !self.lines.is_empty() && count_files_left(&self.mentions, self.lines.paths()) == 1;
         match files.iter().filter(is_left).count() {
             0 => false,
-            1 => follows_the_plan || is_the_last(),
+            1 => likelihood == Likelihood::Likely || is_the_last(),
             _ => true,
         }
     }

@@ -60,31 +60,36 @@ struct Rule {
     lifted_by: Lift,
     /// The hold on a later version, which may repeat the text that is being kept back.
     inherited_as: Option<Hold>,
-    /// The user did not ask for it with a command, so the agent's notice tells of it.
-    is_announced: bool,
+    notice: Notice,
+}
+
+/// Whether the agent's notice tells of a hold. It does unless a command of the user's made the hold.
+#[derive(PartialEq)]
+enum Notice {
+    Told,
+    Silent,
 }
 
 impl Hold {
     fn rule(self) -> Rule {
-        let rule =
-            |lifted_by, inherited_as, is_announced| Rule { lifted_by, inherited_as, is_announced };
+        let rule = |lifted_by, inherited_as, notice| Rule { lifted_by, inherited_as, notice };
         let same = Some(self);
         match self {
-            Self::Imported => rule(Lift::Sync, None, false),
-            Self::User => rule(Lift::Sync, same, false),
-            Self::Editing => rule(Lift::HoldOff, same, false),
-            Self::Requested => rule(Lift::HoldOff, same, true),
+            Self::Imported => rule(Lift::Sync, None, Notice::Silent),
+            Self::User => rule(Lift::Sync, same, Notice::Silent),
+            Self::Editing => rule(Lift::HoldOff, same, Notice::Silent),
+            Self::Requested => rule(Lift::HoldOff, same, Notice::Told),
             Self::Expired
             | Self::WorkUnknown
             | Self::OtherPullRequest
             | Self::Restored
             | Self::Oversized
-            | Self::FileNotCommitted => rule(Lift::SyncId, None, true),
+            | Self::FileNotCommitted => rule(Lift::SyncId, None, Notice::Told),
             Self::IgnoredFolder | Self::FollowsEdit | Self::FollowsRetracted | Self::Private => {
-                rule(Lift::SyncId, same, true)
+                rule(Lift::SyncId, same, Notice::Told)
             }
-            Self::Unknown => rule(Lift::SyncId, same, false),
-            Self::Retracted => rule(Lift::SyncId, Some(Self::FollowsRetracted), false),
+            Self::Unknown => rule(Lift::SyncId, same, Notice::Silent),
+            Self::Retracted => rule(Lift::SyncId, Some(Self::FollowsRetracted), Notice::Silent),
         }
     }
 
@@ -93,7 +98,7 @@ impl Hold {
     }
 
     pub fn is_announced(self) -> bool {
-        self.rule().is_announced
+        self.rule().notice == Notice::Told
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::hold::{Hold, Lift};
 use super::item::{Item, Occasion};
-use super::outbox::{Publication, PublicationState};
+use super::outbox::Publication;
 use super::placement::{Binding, Progress};
 use super::plan::Plan;
 use super::verdict::Verdict;
@@ -128,10 +128,12 @@ impl Plan {
         if publications.any(|it| it.in_doubt_since.is_some()) {
             return Action::Confirm;
         }
-        if let Some(owed) = self.owed(sink, policy) {
+        // Links come last, since they lead to what is posted before them.
+        if let Some(owed) = self.owed(sink, policy).or_else(|| self.owed_link(sink)) {
             return Action::Send(owed);
         }
-        if matches!(policy.sink_kind, SinkKind::Commits { is_alone } if !self.is_for_commit(is_alone))
+        if let SinkKind::Commits { is_alone } = policy.sink_kind
+            && !self.is_for_commit(is_alone)
         {
             return self.later_commits(sink).next().map_or(Action::Done, |_| Action::Link);
         }
@@ -219,27 +221,18 @@ impl Plan {
         due
     }
 
-    /// The first version that is owed to a target, with the decisions that are owed with it. Links
-    /// come last, since they lead to what is posted before them.
+    /// The first version that is owed to a target, with the decisions that are owed with it.
     fn owed(&self, sink: &str, policy: Policy) -> Option<Due<'_>> {
-        let owed_at = |position: usize, is_link: bool| {
+        let target_of = |position: usize| {
             let item = &self.items[position];
-            let is_owed = |it: &&Publication| {
-                it.sink == sink && it.state == PublicationState::Owed && it.is_link == is_link
-            };
-            item.text()?;
-            let target = item.publications.iter().find(is_owed)?.target.as_str();
-            (!self.is_in_own_words(item, policy)).then_some(target)
+            let publication = item.owed_by(sink).find(|it| !it.is_link)?;
+            let can_go = item.text().is_some() && !self.is_in_own_words(item, policy);
+            can_go.then_some(publication.target.as_str())
         };
         let positions = 0..self.items.len();
-        let Some(target) = positions.clone().find_map(|position| owed_at(position, false)) else {
-            let (version, _) = self.link_target(sink)?;
-            let target = owed_at(self.position(&version.id)?, true)?;
-            let due = Due { version: Some(version), target: Some(target), ..Due::default() };
-            return Some(Due { is_link: true, ..due });
-        };
+        let target = positions.clone().find_map(target_of)?;
         let mut owed: Vec<_> =
-            positions.filter(|&position| owed_at(position, false) == Some(target)).collect();
+            positions.filter(|&position| target_of(position) == Some(target)).collect();
         let version = owed.iter().copied().find(|&position| self.items[position].is_version());
         if let Some(version) = version {
             let end = self.end_of_work(version);
@@ -250,6 +243,17 @@ impl Plan {
             decisions: owed.into_iter().map(|position| &self.items[position]).collect(),
             target: Some(target),
             is_link: false,
+        })
+    }
+
+    fn owed_link(&self, sink: &str) -> Option<Due<'_>> {
+        let (version, _) = self.link_target(sink)?;
+        let target = &version.owed_by(sink).find(|it| it.is_link)?.target;
+        Some(Due {
+            version: Some(version),
+            decisions: Vec::new(),
+            target: Some(target),
+            is_link: true,
         })
     }
 

@@ -168,6 +168,13 @@ impl Item {
         self.publications.iter().find(|it| it.is_posted_in_full() && it.is_at(sink, target))
     }
 
+    /// The publications that a sink has yet to make at their very targets.
+    pub(super) fn owed_by(&self, sink: &str) -> impl Iterator<Item = &Publication> {
+        self.publications
+            .iter()
+            .filter(move |it| it.sink == sink && it.state == PublicationState::Owed)
+    }
+
     pub(super) fn is_posted_by(&self, sink: &str) -> bool {
         self.publications.iter().any(|it| it.is_posted_in_full() && it.sink == sink)
     }
@@ -217,13 +224,20 @@ impl Ledger {
         self.each_publication(attempt, |publication| publication.in_doubt_since = None);
     }
 
-    /// Records a message that holds an entry, or with `is_complete` its last part.
-    pub fn record_receipt(&mut self, attempt: &Attempt, receipt: &Receipt, is_complete: bool) {
+    /// Records a message that holds a part of an entry.
+    pub fn record_part(&mut self, attempt: &Attempt, receipt: &Receipt) {
         self.each_publication(attempt, |publication| {
             publication.in_doubt_since = None;
             publication.add_message(receipt);
-            // The user may have retracted it while the message was on its way.
-            if is_complete && !publication.is_to_be_deleted() {
+        });
+    }
+
+    /// Records the message that holds a whole entry, or its last part.
+    pub fn record_receipt(&mut self, attempt: &Attempt, receipt: &Receipt) {
+        self.record_part(attempt, receipt);
+        self.each_publication(attempt, |publication| {
+            // The user may have retracted the entry while the message was on its way.
+            if !publication.is_to_be_deleted() {
                 publication.state = PublicationState::Posted;
             }
         });
@@ -245,7 +259,10 @@ impl Ledger {
         let Some((index, position)) = self.locate(id) else { return };
         let plan = &mut self.plans[index];
         plan.active_at = plan.active_at.max(now);
-        let Some(branch) = branch.filter(|_| plan.movable_version().is_none()) else { return };
+        let Some(branch) = branch else { return };
+        if plan.movable_version().is_some() {
+            return;
+        }
         if plan.items[position].is_approved() {
             plan.items[position].take_signal(Signal::Released);
         }

@@ -42,6 +42,10 @@ impl GitLocation {
     pub fn is_at(&self, other: &Self) -> bool {
         self.branch == other.branch && (self.branch.is_some() || self.work_tree == other.work_tree)
     }
+
+    fn is_trunk_or_detached(&self) -> bool {
+        self.is_trunk || self.branch.is_none()
+    }
 }
 
 /// What ties a plan to a branch, or why nothing does.
@@ -188,7 +192,7 @@ impl Plan {
     pub fn is_on_trunk(&self) -> bool {
         match self.route().filter(|route| !route.branches.is_empty()) {
             Some(route) => route.is_trunk,
-            None => self.origin.is_trunk || self.origin.branch.is_none(),
+            None => self.origin.is_trunk_or_detached(),
         }
     }
 
@@ -208,10 +212,15 @@ impl Plan {
     pub fn movable_version(&self) -> Option<&Item> {
         let version = self.latest()?;
         // A chat may have it while it still waits on a trunk for its branch's pull request.
-        let is_on_trunk = self.origin.is_trunk || self.origin.branch.is_none();
-        let has_settled = version.is_pinned() || (version.is_posted() && !is_on_trunk);
+        let has_settled =
+            version.is_pinned() || (version.is_posted() && !self.origin.is_trunk_or_detached());
         let is_movable = version.text().is_some() && !has_settled && !self.is_placed_by_user();
         is_movable.then_some(version)
+    }
+
+    /// Whether routing follows the plan's work, because the plan may still move or earn a link.
+    pub fn is_followed(&self) -> bool {
+        self.movable_version().is_some() || self.lines().has_live()
     }
 
     /// Whether any version is on a pull request, or may be.

@@ -95,6 +95,11 @@ impl Plan {
         self.items.iter().filter(|item| item.is_version())
     }
 
+    /// False while the plan is only decisions.
+    pub(super) fn has_version(&self) -> bool {
+        self.items.iter().any(Item::is_version)
+    }
+
     /// The last version that the user has not turned down, be it only a draft.
     pub fn latest(&self) -> Option<&Item> {
         self.items.iter().rfind(|item| item.stands())

@@ -76,7 +76,7 @@ impl Ledger {
         for (plan, item) in
             self.items().filter(|(_, item)| item.later_edits.len() < MAX_LATER_EDITS)
         {
-            if plan.versions().next().is_none() && item.occasion() == Some(Occasion::Planning) {
+            if !plan.has_version() && item.occasion() == Some(Occasion::Planning) {
                 open.insert(item.session.clone(), Attention::Edits);
             }
         }

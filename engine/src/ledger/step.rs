@@ -115,6 +115,10 @@ impl Proposal {
             turn_start: None,
         }
     }
+
+    pub(super) fn is_plan_file(&self) -> bool {
+        matches!(self.document, Some(Document::Written(_)))
+    }
 }
 
 /// All that is kept of a prompt.

@@ -158,7 +158,7 @@ impl Desk {
         self.ledger.record_attempt(&attempt, self.now);
         if lands {
             let receipt = Receipt { id: Some(ids[0].clone()), ..Receipt::default() };
-            self.ledger.record_receipt(&attempt, &receipt, true);
+            self.ledger.record_receipt(&attempt, &receipt);
         }
     }
 

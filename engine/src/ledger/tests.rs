@@ -196,7 +196,7 @@ impl Run {
             };
             self.desk.ledger.record_attempt(&attempt, self.desk.now);
             let receipt = Receipt { id: Some(ids[0].clone()), ..Receipt::default() };
-            self.desk.ledger.record_receipt(&attempt, &receipt, true);
+            self.desk.ledger.record_receipt(&attempt, &receipt);
         }
     }
 }

@@ -10,26 +10,35 @@ use super::words::{terms, title};
 pub struct Keywords<'a> {
     identifiers: HashSet<&'a str>,
     title: BTreeSet<String>,
-    is_one_enough: bool,
+    likelihood: Likelihood,
+}
+
+/// How likely some changes are to be a plan's work, before their words are read.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Likelihood {
+    /// One sign of the plan is enough.
+    Likely,
+    /// It takes two.
+    Unknown,
 }
 
 impl<'a> Keywords<'a> {
-    /// `is_one_enough` is for changes that are likely to be the plan's anyway.
-    pub fn of(plan: &'a str, is_one_enough: bool) -> Self {
+    pub fn of(plan: &'a str, likelihood: Likelihood) -> Self {
         let code = plan.split('`').skip(1).step_by(2).filter(|span| !span.contains('/'));
         let mut identifiers: HashSet<_> = code.flat_map(names).collect();
         identifiers.extend(names(plan).filter(|name| is_compound(name)));
         identifiers.retain(|name| !terms(name).is_empty());
-        Self { identifiers, title: terms(&title(plan)), is_one_enough }
+        Self { identifiers, title: terms(&title(plan)), likelihood }
     }
 
-    /// Whether these texts have two of the identifiers, or two and half of the title's words.
+    /// Whether these texts have two of the identifiers, or at least two of the title's words and half
+    /// of them all. For likely changes, any one keyword will do.
     pub fn are_in<'t>(&self, texts: impl Iterator<Item = &'t str>) -> bool {
         let text = Vec::from_iter(texts).join("\n");
         let identifiers: HashSet<_> =
             names(&text).filter(|it| self.identifiers.contains(it)).collect();
         let title_words = terms(&text).intersection(&self.title).count();
-        if self.is_one_enough {
+        if self.likelihood == Likelihood::Likely {
             return !identifiers.is_empty() || title_words > 0;
         }
         let has_enough = |found: usize, all: usize| found > 0 && found >= all.min(2);

@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 use std::hash::Hash;
 
 use super::mentions::Mentions;
-use super::paths::{file_name, is_commonly_changed, is_listed};
-use super::words::{split, terms, title};
+use super::paths::{file_name, is_commonly_changed};
+use super::words::{is_listed, split, terms, title};
 use crate::Redacted;
 
 /// After one of these, a title tells how the work is done, and no longer what it is.

@@ -10,10 +10,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use percent_encoding::percent_decode_str;
 
 pub use self::to_change::files_to_change;
-use super::paths::{
-    file_name, is_commonly_changed, is_listed, split_extension, tails, without_position,
-};
-use super::words::is_unspaced;
+use super::paths::{file_name, is_commonly_changed, split_extension, tails, without_position};
+use super::words::{is_listed, is_unspaced};
 
 const MAX_PATH_BYTES: usize = 300;
 /// Every suffix of an absolute path is kept, so memory grows with the square of this.

@@ -1,5 +1,7 @@
 //! What a path says about its file.
 
+use super::words::is_listed;
+
 const TEST_FOLDERS: &str =
     "test tests __tests__ __mocks__ __snapshots__ spec e2e testdata fixtures mocks snapshots";
 const TEST_ENDINGS: &str = "_test _tests _spec .test .spec -test _mock";
@@ -53,11 +55,6 @@ pub(super) fn tails(path: &str) -> impl Iterator<Item = &str> {
 /// A file name without its last extension, and that extension, which may be empty.
 pub(super) fn split_extension(name: &str) -> (&str, &str) {
     name.rsplit_once('.').unwrap_or((name, ""))
-}
-
-/// Whether a list of words with spaces between them has this one, in any letter case.
-pub(super) fn is_listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 pub(super) fn is_test(path: &str) -> bool {

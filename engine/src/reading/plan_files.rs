@@ -6,8 +6,8 @@ use std::path::Path;
 use fast_glob::glob_match;
 
 use super::paths::{file_name, split_extension};
-use super::words::{is_listed, split, terms};
-use crate::redact::{FrontMatter, title_of};
+use super::words::{body, is_listed, split, terms};
+use crate::redact::title_of;
 
 /// Words that name a kind of document or its first section, and say nothing of its subject. Files
 /// with these names are read in this order.
@@ -120,7 +120,7 @@ pub fn with_title(text: &str, path: &str) -> String {
     let Some(first) = letters.next().filter(|_| !is_telling(&title_of(text))) else {
         return text.to_owned();
     };
-    let body = FrontMatter::of(text).map_or(text, |front_matter| front_matter.body);
+    let body = body(text);
     let fields = text.strip_suffix(body).unwrap_or_default();
     format!("{fields}# {}{}\n\n{body}", first.to_uppercase(), letters.as_str())
 }

@@ -14,7 +14,8 @@ use crate::reading::{Mentions, are_foreign, echoes, paths};
 
 impl<'a> Placer<'a> {
     pub(super) fn without_work(&self, plan: &'a Plan) -> Result<Binding> {
-        for visit in plan.visits().iter().filter(|_| !plan.is_pinned()) {
+        let visits = if plan.is_pinned() { &[] } else { plan.visits() };
+        for visit in visits {
             if let Some(name) = self.new_branch_of(visit, plan.origin())?
                 && !self.has_other_work(plan, &name)
             {

@@ -3,14 +3,14 @@
 //! It tells when a hook last ran, where a turn began in a session that had no plan yet, and whether
 //! another session was at work beside a plan's. Writing here must never make a hook fail.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::{Store, disk};
+use super::Store;
 use crate::file;
 use crate::hash::hash;
 
@@ -99,10 +99,7 @@ impl Activity {
     }
 
     fn append(&self, line: &str) -> io::Result<Timestamp> {
-        let open = || disk::private().append(true).create(true).open(&self.0);
-        let with_folder =
-            |_| self.0.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| open());
-        let mut file: File = open().or_else(with_folder)?;
+        let mut file = file::open_with_folder(file::private().append(true).create(true), &self.0)?;
         file.write_all(line.as_bytes())?;
         let written = file.metadata()?;
         if written.len() > MAX_BYTES {

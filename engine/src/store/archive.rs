@@ -10,7 +10,7 @@ use memchr::{memchr, memrchr};
 use super::Store;
 use super::disk::{self, Staged};
 use crate::ledger::{Plan, format};
-use crate::{Cause, Result};
+use crate::{Cause, Result, file};
 
 /// A line that a kill cut short is passed over. Its plan is then still in the state file.
 pub fn parse(bytes: &[u8]) -> Vec<Plan> {
@@ -59,7 +59,7 @@ impl Store {
             new.push(b'\n');
             new.extend_from_slice(line);
         }
-        let mut file = disk::private().append(true).create(true).open(self.archive_path())?;
+        let mut file = file::private().append(true).create(true).open(self.archive_path())?;
         file.write_all(&new)?;
         disk::sync(&file)
     }

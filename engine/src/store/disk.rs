@@ -1,6 +1,6 @@
 //! Reads and writes the state's bytes so that a failure at any point leaves whole files.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
@@ -23,24 +23,15 @@ pub fn load(path: &Path) -> Result<Option<Vec<u8>>> {
     }
 }
 
-/// The options for a file that only the user can read.
-pub fn private() -> OpenOptions {
-    #[cfg_attr(not(unix), expect(unused_mut))]
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options
-}
-
 /// Writes over a file that we can do without, which costs a tenth of replacing it. A reader may
 /// see it half written. If that fails it is removed, since it may hold text that has to go.
 pub fn overwrite_or_remove(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let overwrite = || {
-        let mut file = private().write(true).create(true).truncate(false).open(path)?;
+        let mut file = file::private().write(true).create(true).truncate(false).open(path)?;
         file.write_all(bytes)?;
         file.set_len(bytes.len() as u64)
     };
-    overwrite().or_else(|_| remove(path))
+    overwrite().or_else(|_| file::remove(path))
 }
 
 /// A file written beside the one that it is to replace. Dropped, it is removed.
@@ -54,8 +45,8 @@ impl Staged {
     /// The name is fixed, so that the next write sweeps up what a kill left behind.
     pub fn new(path: &Path, bytes: &[u8]) -> io::Result<Self> {
         let temporary = path.with_added_extension("new");
-        remove(&temporary)?;
-        let mut file = private().write(true).create_new(true).open(&temporary)?;
+        file::remove(&temporary)?;
+        let mut file = file::private().write(true).create_new(true).open(&temporary)?;
         let temporary = TempPath::try_from_path(temporary)?;
         // The lock tells a write that is under way from what a kill has left.
         let _ = file.try_lock();
@@ -93,13 +84,6 @@ pub fn sync_folder_of(path: &Path) -> io::Result<()> {
         Err(error) if matches!(error.kind(), ErrorKind::InvalidInput | ErrorKind::Unsupported) => {
             Ok(())
         }
-        result => result,
-    }
-}
-
-pub fn remove(path: &Path) -> io::Result<()> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         result => result,
     }
 }

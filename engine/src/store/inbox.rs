@@ -82,7 +82,7 @@ impl Store {
     /// its file.
     pub(super) fn discard_unfinished_entries(&self) -> io::Result<()> {
         let is_left = |path: &&PathBuf| !is_whole(path) && !Lock::is_held(path);
-        self.inbox_files().iter().filter(is_left).try_for_each(|path| disk::remove(path))
+        self.inbox_files().iter().filter(is_left).try_for_each(|path| file::remove(path))
     }
 
     fn inbox_files(&self) -> Vec<PathBuf> {

@@ -1,12 +1,12 @@
 //! Locks between processes. The system releases one when its holder dies.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{File, TryLockError};
 use std::path::Path;
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use crate::{Cause, Error, Result};
+use crate::{Cause, Error, Result, file};
 
 /// Held until it is dropped.
 pub struct Lock(#[expect(dead_code, reason = "closing the file releases the lock")] File);
@@ -53,7 +53,6 @@ impl Lock {
 }
 
 fn open(path: &Path) -> Result<File> {
-    let open = || File::options().append(true).read(true).create(true).open(path);
-    let with_folder = |_| path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| open());
-    open().or_else(with_folder).cause(format_args!("cannot open {}", path.display()))
+    file::open_with_folder(File::options().append(true).read(true).create(true), path)
+        .cause(format_args!("cannot open {}", path.display()))
 }

@@ -11,9 +11,9 @@ use jiff::Timestamp;
 
 use super::disk::{self, Staged};
 use super::{FILE, Store};
-use crate::Result;
 use crate::ledger::Ledger;
 use crate::ledger::format::{self, Parsed};
+use crate::{Result, file};
 
 const TOMBSTONE: &[u8] = b"{\"version\": 2, \"moved to\": \"the git directory\"}\n";
 
@@ -56,9 +56,9 @@ impl Store {
         if let Some(old) =
             self.old_path().filter(|old| fs::read(old).is_ok_and(|it| it == TOMBSTONE))
         {
-            disk::remove(&old)?;
+            file::remove(&old)?;
         }
-        disk::remove(&self.set_aside_path())
+        file::remove(&self.set_aside_path())
     }
 
     /// `None` unless a regular file is there.

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use super::{Store, disk};
+use super::Store;
 use crate::{Cause, Result, file};
 
 /// A text for the user's editor. Dropped, it is removed with the editor's backups of it.
@@ -43,7 +43,7 @@ impl Store {
                 let _ = fs::remove_file(entry.path());
             }
         }
-        disk::remove(&self.damaged_path()).cause(self.damaged_path().display())
+        file::remove(&self.damaged_path()).cause(self.damaged_path().display())
     }
 
     fn drafts_dir(&self) -> PathBuf {

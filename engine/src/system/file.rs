@@ -1,6 +1,6 @@
 //! Reads and writes whole files, within limits and without leaving half of one behind.
 
-use std::fs::{self, File};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 use std::thread;
@@ -81,10 +81,32 @@ pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Unlike `tempfile`'s own, this file is not marked as temporary on Windows.
 fn create_private(path: &Path) -> io::Result<File> {
+    private().write(true).create_new(true).open(path)
+}
+
+/// The options for a file that only the user can read.
+pub(crate) fn private() -> OpenOptions {
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create_new(true).open(path)
+    options
+}
+
+/// Opens a file, and makes its folder if need be.
+pub(crate) fn open_with_folder(options: &OpenOptions, path: &Path) -> io::Result<File> {
+    options.open(path).or_else(|_| {
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        options.open(path)
+    })
+}
+
+/// Removes a file, if it is there.
+pub(crate) fn remove(path: &Path) -> io::Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        result => result,
+    }
 }
 
 /// Renames a file over another. Windows refuses while a reader or a virus scanner has either one

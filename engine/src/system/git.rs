@@ -255,11 +255,6 @@ impl Repo {
         first_line(&self.common_dir.join(name)).or_else(packed).filter(|hash| is_hash(hash))
     }
 
-    /// The names that count as the default branch: the remotes' own, or else the usual ones.
-    pub fn default_branches(&self) -> Vec<String> {
-        self.trunks().defaults().into_iter().map(str::to_owned).collect()
-    }
-
     pub fn trunks(&self) -> trunks::Trunks {
         let named = ["origin", "upstream"].iter().filter_map(|remote| {
             let refs = format!("refs/remotes/{remote}/");

@@ -79,7 +79,8 @@ fn last_until(repo: &Repo, start: &str, time: i64) -> Option<String> {
 
 /// Every remote's copy of the base branch, because a fork's is often stale.
 fn base_tips(Comparison { repo, pull, .. }: &Comparison) -> BTreeSet<String> {
-    let bases = pull.base.clone().map_or_else(|| repo.default_branches(), |base| vec![base]);
+    let trunks = repo.trunks();
+    let bases = pull.base.as_deref().map_or_else(|| trunks.defaults(), |base| vec![base]);
     let tips_in = |folder: &str| {
         tips(repo, &bases.iter().map(|base| format!("{folder}/{base}")).collect::<Vec<_>>())
     };

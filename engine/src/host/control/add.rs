@@ -43,7 +43,7 @@ impl Engine {
     /// from the same `path` is a revision.
     pub fn add(&self, text: &str, path: Option<&Path>) -> Result<Added> {
         if self.config.disabled_by.is_some() {
-            self.config.blocker().map_or(Ok(()), Err)?;
+            self.config.ensure_posting_allowed()?;
         }
         let store = self.store()?;
         let steps = self.steps_of_file(text, path, &store.read()?)?;
@@ -96,7 +96,7 @@ impl Engine {
         };
         let written = ledger.plans().iter().rfind(is_written_by_agent).and_then(Plan::latest);
         let revises = written.map(|version| version.id().to_owned());
-        let document = Some(Document::Added(in_repository)).filter(|_| path.is_some());
+        let document = path.is_some().then_some(Document::Added(in_repository));
         let name =
             path.map_or("stdin".to_owned(), |path| hash([path.as_os_str().as_encoded_bytes()]));
         let location = self.here()?;

@@ -20,7 +20,7 @@ type EditedTexts = (Option<Redacted>, Redacted);
 impl Engine {
     /// Returns what was deleted and posted anew, or `None` if the user changed nothing.
     pub fn edit(&self, prefix: &str) -> Result<Option<Takedown>> {
-        self.config.blocker().map_or(Ok(()), Err)?;
+        self.config.ensure_posting_allowed()?;
         let store = self.store()?;
         // A delivery must not take the original while the editor is open.
         let item = store.update_named(&[prefix.to_owned()], |ledger| {

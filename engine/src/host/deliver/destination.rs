@@ -78,7 +78,7 @@ impl Pass<'_> {
         let mut candidates = Vec::new();
         let mut obstacles = Vec::new();
         for branch in branches {
-            let answer = self.look_ups.ask(branch, !request.is_attended())?;
+            let answer = self.look_ups.ask(branch)?;
             let merged = answer.merged.into_iter();
             candidates.extend(merged.map(|it| CandidatePull {
                 branch,
@@ -132,13 +132,12 @@ impl Pass<'_> {
     /// `sync ID --pr N`: the named items are owed to that pull request, wherever else they are.
     pub fn owe_named_items(&mut self) -> Result<(), Failure> {
         let Some(named) = self.delivery.request.items_for_number() else { return Ok(()) };
+        if self.delivery.policy.sink_kind != SinkKind::Branches {
+            return Ok(());
+        }
         let ledger = self.delivery.store.read()?;
-        for plan in self
-            .delivery
-            .plans(&ledger)
-            .filter(|_| self.delivery.policy.sink_kind == SinkKind::Branches)
-        {
-            if let Target::PullRequest(pull) = self.look_ups.ask(plan.branch(), false)?.target {
+        for plan in self.delivery.plans(&ledger) {
+            if let Target::PullRequest(pull) = self.look_ups.ask(plan.branch())?.target {
                 let ids: Vec<_> = named.iter().filter(|id| plan.contains(id)).cloned().collect();
                 self.delivery.update(|ledger| {
                     ledger.owe(&ids, self.delivery.name, &pull.url, self.delivery.policy)
@@ -154,7 +153,7 @@ impl Pass<'_> {
         if self.delivery.policy.sink_kind != SinkKind::Branches {
             return None;
         }
-        match self.look_ups.ask(plan.branch(), !self.delivery.request.is_attended()).ok()?.target {
+        match self.look_ups.ask(plan.branch()).ok()?.target {
             Target::PullRequest(pull) if pull.url == target => Some(pull),
             _ => None,
         }
@@ -177,9 +176,7 @@ impl Pass<'_> {
         }
         // A forge can take a while to tie a new commit to its pull request.
         for branch in &merge.from {
-            for merged in
-                self.look_ups.ask(Some(branch), !self.delivery.request.is_attended())?.merged
-            {
+            for merged in self.look_ups.ask(Some(branch))?.merged {
                 if self.history(ledger)?.work_in(plan, &merged.pull, branch).holds_work {
                     return Ok(Some(CandidatePull {
                         branch: Some(branch),
@@ -262,7 +259,9 @@ impl Pass<'_> {
         let mut holders = Vec::new();
         for (position, CandidatePull { branch, pull, .. }) in candidates.iter().enumerate() {
             let work = self.history(ledger)?.work_in(plan, pull, branch.unwrap_or_default());
-            if let Some(head) = work.head.filter(|_| work.holds_work) {
+            if work.holds_work
+                && let Some(head) = work.head
+            {
                 holders.push((position, head));
             }
         }

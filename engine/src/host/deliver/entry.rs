@@ -127,13 +127,17 @@ impl Packer<'_> {
         let mut text =
             redact(committed.as_ref().map_or(version.text().map_or("", |it| it), |it| &it.text))?;
         let title = text.title();
-        if let Some((_, first)) = plan.link_target(self.sink).filter(|_| due.is_link) {
+        if due.is_link
+            && let Some((_, first)) = plan.link_target(self.sink)
+        {
             let url =
                 first.messages().first().and_then(|it| it.url.as_deref()).unwrap_or(first.target());
             text = redact(&format!("# {title}\n\nThe plan for this work is at {url}"))?;
             entry.link = Some(url.to_owned());
         }
-        if let Some(CommittedFiles { commit, paths, .. }) = committed.filter(|_| !due.is_link) {
+        if !due.is_link
+            && let Some(CommittedFiles { commit, paths, .. }) = committed
+        {
             entry.files = paths.iter().map(|path| redact(path)).collect::<Result<_>>()?;
             entry.work = Some(Work { commit, ..Work::default() });
         }
@@ -143,7 +147,9 @@ impl Packer<'_> {
             revision += 1;
         }
         // A diff would quote what the user has taken out of this version.
-        if let Some(previous) = entry.previous.as_mut().filter(|_| version.was_cut()) {
+        if version.was_cut()
+            && let Some(previous) = &mut entry.previous
+        {
             previous.text = None;
         }
         let accepted = version.status() == Some(Status::Accepted);

@@ -96,7 +96,7 @@ impl SinkDelivery<'_> {
             ledger.release_due_items(&first_time_ids(found.iter().map(|it| &it.outgoing)));
             for AlreadyOut { outgoing, target, receipts } in &found {
                 let attempt = outgoing.attempt(self.name, target);
-                receipts.iter().for_each(|receipt| ledger.record_receipt(&attempt, receipt, true));
+                receipts.iter().for_each(|receipt| ledger.record_receipt(&attempt, receipt));
                 settle(ledger, &attempt, branch);
             }
         })?;

@@ -79,7 +79,7 @@ impl Pass<'_> {
         };
         match self.look_ups.known_for_command(&carrier.branch).filter(has_plan) {
             Some(answer) => Ok(answer.clone()),
-            None => self.look_ups.ask(Some(&carrier.branch), true),
+            None => self.look_ups.ask_unattended(&carrier.branch),
         }
     }
 

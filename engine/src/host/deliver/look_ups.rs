@@ -56,7 +56,7 @@ impl<'a> LookUps<'a> {
                 if let Some(note) =
                     status.note_on(name, branch).filter(|it| it.kind == NoteKind::Held)
                 {
-                    self.settle(branch, Target::Held(note.error.clone()));
+                    self.assume(branch, Target::Held(note.error.clone()));
                 }
             }
             branches.retain(|branch| !self.answers.contains_key(&(Some(branch.clone()), true)));
@@ -68,13 +68,21 @@ impl<'a> LookUps<'a> {
         let listed = self.delivery.sink.shortlist(&branches)?;
         for branch in branches.iter().filter(|branch| !listed.contains(branch)) {
             let why = Error::new(format!("no open pull request for `{branch}`"));
-            self.settle(branch, Target::Absent(self.with_remedy(why, branch, &[])));
+            self.assume(branch, Target::Absent(self.with_remedy(why, branch, &[])));
         }
         Ok(())
     }
 
-    /// `unattended` also holds for a command, where it posts what the user has not asked for.
-    pub fn ask(
+    pub fn ask(&mut self, branch: Option<&str>) -> Result<BranchTargets, Failure> {
+        self.ask_once(branch, !self.delivery.request.is_attended())
+    }
+
+    /// Asks as a hook would, even in a command. This is for what the user has not asked to post.
+    pub fn ask_unattended(&mut self, branch: &str) -> Result<BranchTargets, Failure> {
+        self.ask_once(Some(branch), true)
+    }
+
+    fn ask_once(
         &mut self,
         branch: Option<&str>,
         unattended: bool,
@@ -107,7 +115,7 @@ impl<'a> LookUps<'a> {
         Ok(answer)
     }
 
-    fn settle(&mut self, branch: &str, target: Target) {
+    fn assume(&mut self, branch: &str, target: Target) {
         self.answers.insert(
             (Some(branch.to_owned()), true),
             Ok(BranchTargets { target, merged: Vec::new() }),
@@ -116,10 +124,8 @@ impl<'a> LookUps<'a> {
 
     /// Says what would give a branch a pull request. Nobody should open one from a trunk for that.
     fn with_remedy(&self, why: Error, branch: &str, merged: &[Merged]) -> Error {
-        let Some(repo) = self.delivery.engine.repo.as_ref().filter(|_| why.hint.is_none()) else {
-            return why;
-        };
-        if repo.trunks().contains(branch) {
+        let Some(repo) = self.delivery.engine.repo.as_ref() else { return why };
+        if why.hint.is_some() || repo.trunks().contains(branch) {
             why
         } else if !merged.is_empty() {
             why.hint("its last one is merged, so open another")

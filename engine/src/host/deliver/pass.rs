@@ -83,11 +83,8 @@ impl<'a> Pass<'a> {
             self.retract()?;
         }
         let ledger = self.delivery.store.read()?;
-        if self
-            .delivery
-            .plans(&ledger)
-            .all(|plan| matches!(self.delivery.next_action(plan), Action::Retract))
-        {
+        let is_still_to_delete = |plan| matches!(self.delivery.next_action(plan), Action::Retract);
+        if self.delivery.plans(&ledger).all(is_still_to_delete) {
             return Ok(());
         }
         self.delivery.obey_rate_limit()?;
@@ -152,12 +149,12 @@ impl<'a> Pass<'a> {
     /// The recent commits, with the lines of the plans that the sink has work in.
     pub fn history(&self, ledger: &Ledger) -> Result<&History> {
         let read = || {
-            let plans = ledger
+            let has_known_work =
+                |plan: &Plan| !plan.lines().is_empty() || !plan.commits().is_empty();
+            let plans: Vec<_> = ledger
                 .plans()
                 .iter()
-                .filter(|plan| !plan.lines().is_empty() || !plan.commits().is_empty());
-            let plans: Vec<_> = plans
-                .filter(|plan| plan.movable_version().is_some() || plan.lines().has_live())
+                .filter(|plan| plan.is_followed() && has_known_work(plan))
                 .collect();
             History::read(
                 self.delivery.engine.repo()?,

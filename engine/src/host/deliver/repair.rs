@@ -157,7 +157,7 @@ impl SinkDelivery<'_> {
             let attempt = self.last_attempt(target, doubt);
             let found: Vec<_> =
                 receipts.iter().filter(|it| it.covers(&attempt.key.to_owned())).collect();
-            found.iter().for_each(|receipt| ledger.record_receipt(&attempt, receipt, true));
+            found.iter().for_each(|receipt| ledger.record_receipt(&attempt, receipt));
             if !found.is_empty() {
                 settle(ledger, &attempt, doubt.branch.as_deref());
             }

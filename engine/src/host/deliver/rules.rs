@@ -49,7 +49,8 @@ impl<'a> RuleBook<'a> {
             Arc::new(Rules { engine, redacted: Mutex::default(), fit: Mutex::default() })
         };
         let rules = lock(&self.by_root).entry(root).or_insert_with_key(read).clone();
-        rules.engine.config.blocker().map_or(Ok(rules), Err)
+        rules.engine.config.ensure_posting_allowed()?;
+        Ok(rules)
     }
 
     /// Runs today's rules over what waits on the current branch, and stores the result. Other

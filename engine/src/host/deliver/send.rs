@@ -182,7 +182,8 @@ impl SinkDelivery<'_> {
                 outgoing
                     .forget_versions_unless(|keys| messages.receipts_for(keys).next().is_some());
             }
-            if let Some(pull) = destination.pull.as_ref().filter(|_| outgoing.entry.link.is_none())
+            if let Some(pull) = &destination.pull
+                && outgoing.entry.link.is_none()
             {
                 let work = self.compare(ledger, destination, pull, outgoing)?;
                 // A link to a plan file needs the commit that has the file.
@@ -258,7 +259,11 @@ impl SinkDelivery<'_> {
             // A message that completes no entry holds a part of the first.
             let parts = if complete.is_empty() { &queue[..1] } else { &complete[..] };
             for attempt in parts.iter().map(|outgoing| outgoing.attempt(self.name, target)) {
-                ledger.record_receipt(&attempt, &receipt, !complete.is_empty());
+                if complete.is_empty() {
+                    ledger.record_part(&attempt, &receipt);
+                } else {
+                    ledger.record_receipt(&attempt, &receipt);
+                }
                 settle(ledger, &attempt, destination.branch.as_deref());
             }
             if let Some(project) =
@@ -337,7 +342,9 @@ impl SinkDelivery<'_> {
 
 /// A plan that is on a branch's pull request stays on that branch, and waits for its work no more.
 pub fn settle(ledger: &mut Ledger, attempt: &Attempt, branch: Option<&str>) {
-    if let Some(id) = attempt.ids.first().filter(|_| !attempt.is_link) {
+    if let Some(id) = attempt.ids.first()
+        && !attempt.is_link
+    {
         ledger.settle_on(id, branch, Timestamp::now());
     }
 }

@@ -24,7 +24,7 @@ pub struct SyncOptions {
 impl Engine {
     /// Posts now. The request that it returns means the same plans, whatever is checked out later.
     pub fn sync(&self, options: &SyncOptions) -> Result<(DeliveryRequest, Vec<DeliveryReport>)> {
-        self.config.blocker().map_or(Ok(()), Err)?;
+        self.config.ensure_posting_allowed()?;
         let store = if options.dry_run { self.store()?.in_memory()? } else { self.store()? };
         let here = self.here()?;
         let mut request = DeliveryRequest::new(Asker::Person, Selection::All);
@@ -61,7 +61,7 @@ impl Engine {
 
     /// Posts the current branch's plans, as `sync` does, but none that are held for `sync`.
     pub fn sync_after_import(&self) -> Result<Vec<DeliveryReport>> {
-        self.config.blocker().map_or(Ok(()), Err)?;
+        self.config.ensure_posting_allowed()?;
         let store = self.store()?;
         let ledger = self.route(&store)?.ledger;
         let mut request = DeliveryRequest::new(Asker::Person, plans_at(&ledger, &self.here()?));

@@ -51,7 +51,7 @@ impl Engine {
         }
 
         let sinks = self.hook_sinks();
-        let ledger = match self.config.blocker().map_or(routed, Err) {
+        let ledger = match self.config.ensure_posting_allowed().and(routed) {
             Ok(ledger) => ledger,
             Err(error) => {
                 self.notice_trouble(&error);
@@ -74,7 +74,7 @@ impl Engine {
             && may_ask
         {
             let has_posted = reports.iter().any(|it| matches!(it.outcome, Outcome::Sent(..)));
-            let has_failed = reports.iter().any(|it| matches!(it.outcome, Outcome::Failed(_)));
+            let has_failed = reports.iter().any(DeliveryReport::has_failed);
             let fruitless = delivery.fruitless.load(Ordering::Relaxed);
             // The watcher keeps the environment that it began with, whose token may be stale.
             if asker == Asker::Hook

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::Serialize;
 
+use super::Detail;
 use super::reasons::describe_route;
 use super::standing::{Label, Standing, StandingFinder};
 use crate::host::deliver::published_answer;
@@ -80,7 +81,7 @@ impl<'a> Lister<'a> {
     pub fn list<'l>(
         &self,
         items: impl IntoIterator<Item = (&'l Plan, &'l Item)>,
-        with_text: bool,
+        detail: Detail,
     ) -> Vec<ListedItem> {
         let items = items.into_iter().filter(|(_, item)| {
             let is_cleared_but_out = item.is_posted() && !item.is_dropped();
@@ -89,15 +90,16 @@ impl<'a> Lister<'a> {
                 || item.publications().iter().any(Publication::is_to_be_deleted)
         });
         let mut listed: Vec<_> =
-            items.map(|(plan, item)| self.listed(plan, item, with_text)).collect();
+            items.map(|(plan, item)| self.listed(plan, item, detail)).collect();
         listed.sort_by_key(|listed| listed.at);
         listed
     }
 
     /// What is shown is redacted afresh, since the rules may be newer than the item.
-    pub fn listed(&self, plan: &Plan, item: &Item, with_text: bool) -> ListedItem {
+    pub fn listed(&self, plan: &Plan, item: &Item, detail: Detail) -> ListedItem {
         let clean = |text: &Redacted| self.engine.redaction().best_effort(text).0;
         let is_version = item.kind() == Kind::Plan;
+        let with_text = detail == Detail::Texts;
         let text = if with_text || !is_version || item.is_posted() {
             item.text().map(clean)
         } else {

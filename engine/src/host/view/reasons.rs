@@ -7,8 +7,7 @@ pub fn explain(reason: Reason, plan: &Plan, item: &Item) -> Error {
     let id = short_id(item.id());
     let place = place(plan);
     let said = |why: &str| Error::new(why);
-    let anyway =
-        |why: &str| said(why).hint(format!("`plan-to-git sync {id}` posts it all the same"));
+    let anyway = |why: &str| said(why).hint(all_the_same(id));
     match reason {
         Reason::NoPlanYet => said("it goes out with the plan that it leads to"),
         Reason::DialogOpen => anyway("its approval has not been seen"),
@@ -48,11 +47,10 @@ pub fn explain(reason: Reason, plan: &Plan, item: &Item) -> Error {
 }
 
 fn explain_hold(hold: Hold, plan: &Plan, id: &str) -> Error {
-    let by_sync = "`plan-to-git sync` posts it on the branch's pull request".to_owned();
-    let anyway = format!("`plan-to-git sync {id}` posts it all the same");
+    let anyway = all_the_same(id);
     let here = on_this_branch(id);
     let (why, remedy): (String, _) = match hold {
-        Hold::Imported => ("it came with a large import".into(), by_sync),
+        Hold::Imported => ("it came with a large import".into(), BY_SYNC.into()),
         Hold::User => {
             ("you put it on hold".into(), format!("`plan-to-git hold --off {id}` ends that"))
         }
@@ -111,7 +109,13 @@ pub fn describe_route(plan: &Plan) -> Option<String> {
     })
 }
 
-fn on_this_branch(id: &str) -> String {
+pub const BY_SYNC: &str = "`plan-to-git sync` posts it on the branch's pull request";
+
+pub fn all_the_same(id: &str) -> String {
+    format!("`plan-to-git sync {id}` posts it all the same")
+}
+
+pub fn on_this_branch(id: &str) -> String {
     format!("`plan-to-git sync {id}` posts it on the current branch")
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 
 use jiff::Timestamp;
 
-use super::reasons::explain;
+use super::reasons::{BY_SYNC, all_the_same, explain, next_stop, on_this_branch};
 use crate::config::Delivery;
 use crate::host::sinks::ActiveSink;
 use crate::host::status::{Note, NoteKind, RepoStatus};
@@ -163,10 +163,7 @@ impl<'a> StandingFinder<'a> {
             return queued(Label::NeedsYou, blocker.clone());
         }
         if plan.branch().is_none() && plan.merge().is_none() {
-            let hint = format!(
-                "`plan-to-git sync {}` posts it on the current branch",
-                short_id(item.id())
-            );
+            let hint = on_this_branch(short_id(item.id()));
             return queued(
                 Label::NeedsYou,
                 Error::new("it was made on a detached HEAD").hint(hint),
@@ -200,22 +197,20 @@ impl<'a> StandingFinder<'a> {
                 let message = format!("{} (as of {:.0})", note.error.message, note.at);
                 queued(Label::GoesByItself, Error { message, ..note.error.clone() })
             }
-            (None, None) => queued(Label::GoesByItself, super::reasons::next_stop(plan)),
+            (None, None) => queued(Label::GoesByItself, next_stop(plan)),
         }
     }
 
     /// What leaves all posting to `sync`.
     fn why_nothing_goes_by_itself(&self) -> Option<Error> {
         let config = &self.engine.config;
-        let by_sync =
-            |why| Error::new(why).hint("`plan-to-git sync` posts it on the branch's pull request");
         if config.active(Role::Sink).is_empty() {
             Some(
                 Error::new("plugins.toml names no place to post to")
                     .hint("add a forge to `sinks` there"),
             )
         } else if config.pipeline.delivery == Delivery::Manual {
-            Some(by_sync("delivery is manual"))
+            Some(Error::new("delivery is manual").hint(BY_SYNC))
         } else if self.engine.hook_sink_names().is_empty() {
             Some(Error::new("hooks print no plans").hint("`plan-to-git sync` prints it"))
         } else {
@@ -305,7 +300,7 @@ fn finished(state: DeliveryState, plan: &Plan, item: &Item) -> Standing {
             (Label::Rejected, Error::new("you refused it, or took back its turn"))
         }
         _ if latest.is_some_and(Item::is_dropped) => {
-            let hint = format!("`plan-to-git sync {}` posts it all the same", short_id(item.id()));
+            let hint = all_the_same(short_id(item.id()));
             (Label::Replaced, Error::new("a later version of it was dropped").hint(hint))
         }
         _ if latest.is_some_and(|latest| latest.id() == item.id()) => {

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use crate::FrontMatter;
-use crate::reading::Mentions;
+use crate::reading::{Mentions, body};
 
 /// A paragraph, a list item, a table's row, a code block or a heading.
 struct Block {
@@ -19,7 +18,7 @@ struct Block {
 /// The passages that name one of these paths, in the plan's order. If none does, the plan's
 /// opening paragraph stands in.
 pub fn passages(plan: &str, paths: &[&str]) -> Vec<String> {
-    let plan = FrontMatter::of(plan).map_or(plan, |front_matter| front_matter.body);
+    let plan = body(plan);
     let blocks = blocks(plan);
     let whole = Mentions::of(plan);
     let paths: Vec<_> = paths.iter().filter(|path| whole.names(path)).collect();

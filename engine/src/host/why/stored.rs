@@ -57,10 +57,10 @@ impl Engine {
     /// `None` if the version is kept back.
     fn as_published(&self, repo: &Repo, plan: &Plan, version: &Item) -> Result<Option<PostedPlan>> {
         let policy = self.policy(Insistence::None);
-        let Some(text) = version.quotable_text().filter(|_| version.strongest_hold().is_none())
-        else {
+        let Some(text) = version.quotable_text() else { return Ok(None) };
+        if version.strongest_hold().is_some() {
             return Ok(None);
-        };
+        }
         if self.has_private_session(plan)? && !version.is_posted() {
             return Ok(None);
         }

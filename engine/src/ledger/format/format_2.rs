@@ -63,7 +63,7 @@ fn upgrade_plan(plan: &mut Value, now: Timestamp) -> Option<()> {
     let waiting = items.iter().rfind(|item| stands(item)).filter(|it| !is_posted(it));
     if binding == "merged" || binding["unclear"].is_array() {
         hold_unposted(items)?;
-    } else if let Some(version) = waiting.filter(|_| has_paths) {
+    } else if has_paths && let Some(version) = waiting {
         if are_paths_sure(&work) {
             turns.insert(0, turn_of_paths(&work, &binding, version, now)?);
         } else if version["part"]["version"]["timing"] == "with_work" {

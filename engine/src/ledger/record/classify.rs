@@ -2,7 +2,7 @@
 
 use super::{CurrentStep, Mode, Recorder, Slot};
 use crate::ledger::item::Item;
-use crate::ledger::plan::{Document, Plan};
+use crate::ledger::plan::Plan;
 use crate::ledger::step::Proposal;
 use crate::ledger::verdict::{Signal, Verdict};
 use crate::reading::alike;
@@ -86,8 +86,10 @@ impl Recorder<'_> {
         proposal: &Proposal,
         last: Option<Slot>,
     ) -> Option<usize> {
-        let is_plan_file = matches!(proposal.document, Some(Document::Written(_)));
-        let last = last.filter(|_| !is_plan_file)?;
+        if proposal.is_plan_file() {
+            return None;
+        }
+        let last = last?;
         revises(current, proposal, &self.ledger.plans[last.plan], self.item(last))
             .then_some(last.plan)
     }
@@ -97,8 +99,7 @@ impl Recorder<'_> {
         if proposal.signal != Signal::Accepted {
             return None;
         }
-        let is_candidate =
-            |plan: &Plan| current.is_on_branch_of(plan) && plan.versions().next().is_some();
+        let is_candidate = |plan: &Plan| current.is_on_branch_of(plan) && plan.has_version();
         let index = self.ledger.plans.iter().rposition(is_candidate)?;
         let version = self.ledger.plans[index].versions().next_back()?;
         let was_shown =

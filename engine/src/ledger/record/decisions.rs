@@ -147,8 +147,7 @@ impl Recorder<'_> {
 
     /// A file that the user adds takes along the waiting decisions of the last session here.
     pub(super) fn adopt_decisions(&mut self, current: &CurrentStep, version: &str) {
-        let is_waiting_here =
-            |plan: &&Plan| plan.versions().next().is_none() && current.is_on_branch_of(plan);
+        let is_waiting_here = |plan: &&Plan| !plan.has_version() && current.is_on_branch_of(plan);
         let waiting = self.ledger.plans.iter().filter(is_waiting_here).flat_map(|plan| &plan.items);
         let Some(last) = waiting.clone().max_by_key(|decision| decision.at) else { return };
         let ids = waiting.filter(|it| it.session == last.session).map(|it| it.id.clone()).collect();
@@ -238,7 +237,7 @@ impl Recorder<'_> {
     }
 
     fn is_without_version(&self, decision: Slot) -> bool {
-        self.ledger.plans[decision.plan].versions().next().is_none()
+        !self.ledger.plans[decision.plan].has_version()
     }
 }
 

@@ -182,12 +182,12 @@ impl Recorder<'_> {
             self.visit(slot, &current.step.location);
         }
         let plan = &mut self.ledger.plans[slot.plan];
-        let version = plan.latest().filter(|_| plan.follows_turns()).map(|it| it.id.clone());
         // What changed in a past turn can no longer be told from the files.
-        if let Some(version) = version
-            && self.mode == Mode::Hook
+        if self.mode == Mode::Hook
+            && plan.follows_turns()
+            && let Some(version) = plan.latest()
         {
-            let turn = Turn::new(&current.steps.session, &version, role, start);
+            let turn = Turn::new(&current.steps.session, &version.id, role, start);
             plan.work
                 .add_turn(Turn { previous_end: current.session.last_turn_end.clone(), ..turn });
         }

@@ -196,7 +196,7 @@ impl Recorder<'_> {
         proposal: &Proposal,
         plan: Option<usize>,
     ) -> String {
-        let is_plan_file = matches!(proposal.document, Some(Document::Written(_)));
+        let is_plan_file = proposal.is_plan_file();
         let waits = current.step.plan_mode || is_plan_file;
         let timing = if waits { Timing::WithWork } else { Timing::AtOnce };
         let part = Part::Version { verdict: Verdict::first(proposal.signal), timing };

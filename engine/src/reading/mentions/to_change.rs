@@ -5,8 +5,9 @@
 
 use std::collections::HashSet;
 
-use super::super::paths::{file_name, is_listed};
 use super::{is_file, is_separator, without_punctuation};
+use crate::reading::paths::file_name;
+use crate::reading::words::is_listed;
 
 const VERBS: &str = "add append change create delete edit extend fix implement modify move new \
     refactor remove rename replace rewrite update write";

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::Commits;
-use crate::reading::paths::{file_name, is_commonly_changed, is_listed, split_extension};
-use crate::reading::words::{split, terms, title};
+use crate::reading::paths::{file_name, is_commonly_changed, split_extension};
+use crate::reading::words::{is_listed, split, terms, title};
 
 /// A plan with more distinct words than this holds ever more of a commit's words by chance.
 const SHORT_PLAN_TERMS: f64 = 40.0;
