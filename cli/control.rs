@@ -12,7 +12,7 @@ use crate::engine::{Cause, Error, Result, file};
 use crate::term::{self, NOTE, paint, safe, say};
 use crate::{show, sync};
 
-/// So many remaining comments are named.
+/// At most this many remaining comments are named.
 const MAX_COMMENTS: usize = 20;
 /// The sink whose messages are git notes, which only the user pushes.
 pub const NOTES_SINK: &str = "notes";

@@ -10,7 +10,7 @@ use crate::engine::host::{Engine, Kind};
 use crate::engine::{Result, Status};
 use crate::term::{self, BOLD, DIM, GOOD, NOTE, paint, safe, say};
 
-/// So many other branches are named.
+/// At most this many other branches are named.
 const MAX_BRANCHES: usize = 3;
 
 pub fn show(engine: &Engine, args: &Show) -> Result<()> {
@@ -124,7 +124,7 @@ fn lines_of_plan(items: Vec<&ListedItem>) -> Vec<String> {
     lines
 }
 
-/// Items in a row that stand alike share one explanation.
+/// Neighbouring items with the same explanation share it.
 fn rows(items: &[&ListedItem]) -> Vec<String> {
     let mut lines = Vec::new();
     for run in items.chunk_by(|a, b| whereabouts(a) == whereabouts(b)) {

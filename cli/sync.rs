@@ -9,7 +9,7 @@ use crate::engine::{Error, Receipt, Result};
 use crate::show;
 use crate::term::{self, GOOD, paint, safe, say};
 
-/// So many plans that are not posted are named.
+/// At most this many plans that are not posted are named.
 const MAX_LISTED: usize = 5;
 
 /// False if a sink failed.

@@ -36,7 +36,8 @@ pub fn edits(skills: &Path, args: &Init) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-/// Git may have given the file Windows' line ends.
+/// The edit that deletes a file. Its line ends are made plain, since git may have given it those of
+/// Windows.
 fn deletion(path: PathBuf, change: Change) -> Result<Edit> {
     let before = file::read_text(&path, LIMIT_MIB)?.map(|text| text.replace("\r\n", "\n"));
     Ok(Edit { path, before, after: None, change })

@@ -12,6 +12,10 @@
 //! | What keeps an item back | [`hold`] |
 //! | What the user's commands do | [`control`] |
 //!
+//! Three words recur. An item is *due* if a sink lacks it and may have it. It is *owed* if it is to
+//! go to one particular target, as after an edit or `sync ID --pr N`. It is *pinned* once it is on a
+//! pull request, may be, or is owed to one, and routing then leaves it there.
+//!
 //! The types here are also the stored format. See [`format`] before you change one.
 
 mod archive;
@@ -67,7 +71,8 @@ use crate::{Error, Result};
 /// All that is known about one clone's plans.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Ledger {
-    /// Mixed into identities, so that an id pasted into a bug report confirms no guess.
+    /// Mixed into identities, so that nobody can test a guess at a text against an id in a bug
+    /// report.
     salt: String,
     /// In the order in which they began.
     plans: Vec<Plan>,
@@ -81,7 +86,7 @@ pub struct Ledger {
     archived: archive::ArchiveIndex,
     /// The names of the inbox entries that were applied last.
     applied: Vec<String>,
-    /// A hash of the branches and plans that routing saw last. While it holds, no plan can move.
+    /// A hash of the branches and plans that routing saw last. No plan can move until they change.
     #[serde(default)]
     routed_for: String,
 }

@@ -164,7 +164,8 @@ impl Redaction {
         (text, failure.or(Some(endless.hint("have it report all its hits at once"))))
     }
 
-    /// Rules that eat their way through the text, pass by pass, leave it as it was.
+    /// Applies a repository's own rules. If they take more of the text on each pass, they fail and
+    /// the text stays as it was.
     fn second_stage(&self, original: String) -> (String, Option<Error>) {
         let mut text = original.clone();
         let mut taken = 0;

@@ -30,7 +30,7 @@ use crate::reading::PlanFilePatterns;
 use crate::store::Store;
 use crate::{Error, Result};
 
-/// So many of the newest plans follow their work. Older ones stay where they are.
+/// Only this many of the newest plans follow their work. Older ones stay where they are.
 const MAX_ROUTED: usize = 200;
 
 pub struct Routed {
@@ -110,7 +110,8 @@ impl Router<'_> {
         if !has_turns && followed_plans(&self.ledger).is_empty() {
             return Ok(());
         }
-        // Lines that were merged before a turn are no reason to count that turn.
+        // Place the plans first, so that lines which were merged before a turn do not make that
+        // turn fit.
         if has_turns {
             self.place_plans()?;
             let mut reader =

@@ -244,8 +244,8 @@ impl Store {
         Ok((result, ledger))
     }
 
-    /// A plan is added to one file before it leaves the other, so a kill cannot lose it. A kill can
-    /// leave it in both, and readers then take one copy.
+    /// A plan is added to the archive or the state before it leaves the other, so a kill cannot
+    /// lose it. A kill can leave it in both, and readers then take one copy.
     fn write(
         &self,
         loaded: &Loaded,

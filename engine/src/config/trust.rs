@@ -83,7 +83,7 @@ impl TrustRequest {
         self.referenced.as_ref().map(ReferencedFiles::hashes).unwrap_or_default()
     }
 
-    /// Whether posting waits for the approval.
+    /// The first setting for whose approval posting waits.
     pub fn blocks(&self) -> Option<&Privilege> {
         if self.is_approved {
             return None;

@@ -124,7 +124,8 @@ impl Comparison<'_> {
         Some(unplanned)
     }
 
-    /// A path in which the redactors find nothing. With a part taken out, it would name no file.
+    /// `None` if the redactors find anything in the path. With a part taken out, it would name no
+    /// file.
     fn publishable(&self, path: &str) -> Option<Redacted> {
         self.redaction.redact(path).ok().filter(|redacted| **redacted == *path)
     }

@@ -2,6 +2,9 @@
 //!
 //! The intent is stored before every message, and its outcome after. Where the outcome is
 //! unknown, the sink looks for the message before it is sent again.
+//!
+//! A [`DeliveryRun`] gives each sink a `SinkDelivery`, which makes one `Pass` or, after a short
+//! fault, a few. A pass finds each entry's `Destination`, and then sends the entries there.
 
 mod cuts;
 mod destination;
@@ -51,7 +54,7 @@ pub struct DeliveryRequest {
 /// Who wants a delivery.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Asker {
-    /// Somebody is waiting for the result, so a passing fault is worth sitting out.
+    /// A person is waiting for the result, so a short fault is waited out and tried again.
     Person,
     /// A hook, or a command that brings a plan as a hook would.
     Hook,
@@ -62,7 +65,7 @@ pub enum Asker {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Selection {
     All,
-    /// Those that have one of these items.
+    /// The plans that have one of these items.
     PlansOf(BTreeSet<String>),
     /// The same, where the user has named each item.
     Named(BTreeSet<String>),

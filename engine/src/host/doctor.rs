@@ -8,7 +8,7 @@ use super::watch::Wait;
 use crate::ledger::{Item, Plan};
 use crate::{Check, Descriptor, Engine, Error, Health, Result, Role};
 
-/// So many waiting items get a line of their own.
+/// At most this many waiting items get a line of their own.
 const MAX_LISTED: usize = 10;
 /// The oldest release that has passed our tests. Git 2.20 lacks an option of `blame` that `why` needs.
 const OLDEST_GIT: [u32; 2] = [2, 24];

@@ -78,7 +78,7 @@ impl Engine {
             return Ok(report);
         }
 
-        // What is added stays held until routing has shown what of it belongs here.
+        // The new items stay held until routing has shown which of them belong here.
         let added = store.update_whole(|ledger| Ok(ledger.record_history(&history, now)))?;
         if added.is_empty() {
             return Ok(report);

@@ -49,7 +49,8 @@ enum NoticeChange {
 }
 
 impl Notices {
-    /// Those that are still true will be made again.
+    /// Removes the notices that no hook has shown yet. Those that are still true will be made
+    /// again.
     pub fn withdraw_unseen(&mut self) {
         self.0.retain(|notice| notice.message.is_none());
     }
@@ -120,8 +121,8 @@ impl Engine {
         self.change_notices(changes);
     }
 
-    /// A command has got through, so what was to be said of its trouble would be stale. The next
-    /// trouble is news again.
+    /// Withdraws the notices of failures and holds that a command has just overcome. The next
+    /// failure is announced again.
     pub(crate) fn withdraw_settled_notices(&self, ledger: &Ledger, reports: &[DeliveryReport]) {
         let mut changes = Vec::new();
         for report in reports.iter().filter(|report| report.outcome.note().is_none()) {
@@ -172,12 +173,12 @@ impl Engine {
     }
 }
 
-/// Says what comes next for each new plan, by the ledger alone. If the sinks know `better`, or the
-/// plan is held or posted, another notice says that.
+/// Says what comes next for each new plan, by the ledger alone. If `with_sinks` gives the plan
+/// another label, or the plan is held or posted, another notice covers it.
 fn saved_plans(
     ledger: &Ledger,
     finder: &StandingFinder,
-    better: &StandingFinder,
+    with_sinks: &StandingFinder,
 ) -> Vec<NoticeChange> {
     let now = Timestamp::now();
     let mut changes = Vec::new();
@@ -188,7 +189,7 @@ fn saved_plans(
         let standing = finder.standing(plan, version);
         let is_told_otherwise = standing.is_announced
             || matches!(standing.label, Label::Posted | Label::Replaced)
-            || better.standing(plan, version).label != standing.label;
+            || with_sinks.standing(plan, version).label != standing.label;
         changes.push(match version.title().zip(standing.why).filter(|_| !is_told_otherwise) {
             Some((title, why)) => NoticeChange::Update(
                 topic,

@@ -284,7 +284,8 @@ fn read_plan_file(tree: &Repo, path: &str) -> Result<Option<String>> {
 }
 
 /// Whether the text of a plan's file is still that plan. A `PLAN.md` is used again for the next
-/// task. What the user has taken out of the stored text may be all that would tell.
+/// task. If the user has cut or cleared the stored text, the texts cannot be compared, and the
+/// answer is yes.
 pub fn may_be_text_of(plan: &Plan, text: &str) -> bool {
     let is_cut = plan.latest().is_some_and(|it| it.text().is_none() || it.was_cut());
     is_cut || is_same_plan(text, plan.text())

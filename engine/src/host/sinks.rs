@@ -3,7 +3,7 @@
 use crate::ledger::SinkKind;
 use crate::{Descriptor, Engine, Result, Role, Sink};
 
-/// One that could not be built keeps its queue, and says why.
+/// A sink of the pipeline. One that could not be built keeps its queue, and `sink` says why.
 pub struct ActiveSink {
     pub name: String,
     pub sink: Result<Box<dyn Sink>>,

@@ -71,7 +71,7 @@ pub fn watch(env: Env, folder: &Path) -> Result<()> {
         lock_stamp: None,
         repo: repo.clone(),
     };
-    // A hook that asks whether we run holds the lock for a moment.
+    // Wait for the lock, since a hook holds it for a moment to see whether a watcher runs.
     while let Ok(lock) = Lock::wait(&lock_path(&repo), Some(TICK)) {
         watcher.lock_stamp = file::stamp(&lock_path(&repo));
         let ending = each_tick(&repo, |has_moved| Ok(watcher.step(has_moved)))?;
@@ -160,7 +160,8 @@ impl Watcher {
         }
     }
 
-    /// The work tree in which it started may have been removed since.
+    /// Runs one delivery in any folder of the repository, since the watcher's first work tree may
+    /// be gone.
     fn deliver(&self) {
         let trees = self.repo.work_trees().into_iter().map(|tree| tree.root);
         let mut folders =
@@ -201,7 +202,7 @@ impl Engine {
         Ok(())
     }
 
-    /// Its own folder is one that nobody removes, so that it holds no work tree.
+    /// The watcher runs in the file system's root, so that it keeps no work tree's folder in use.
     pub(crate) fn start_watcher(&self) -> Result<()> {
         let root = &self.repo()?.root;
         let mut command = Command::new(&self.env.program);

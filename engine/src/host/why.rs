@@ -198,7 +198,8 @@ fn add_once<T: Clone + PartialEq>(list: &mut Vec<T>, item: Option<&T>) {
     list.extend(item.filter(|item| !list.contains(item)).cloned());
 }
 
-/// Places the commit at which a plan was made. Somebody else wrote its id.
+/// Whether a plan was made before or after a commit. `planned_at` comes from a comment, so it is
+/// checked before git sees it.
 fn planned(repo: &Repo, planned_at: &str, commit: &str) -> Planned {
     if planned_at.is_empty() || !planned_at.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         return Planned::Unknown;

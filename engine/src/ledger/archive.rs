@@ -19,9 +19,9 @@ use super::plan::Plan;
 pub(super) const LONGEST_WAIT: SignedDuration = SignedDuration::from_hours(30 * 24);
 /// An expired plan stays for this long before it moves, in case the clock was wrong.
 const GRACE: SignedDuration = SignedDuration::from_hours(24);
-/// So many finished plans stay for `show` and for revisions, whatever their age.
+/// This many finished plans stay for `show` and for revisions, whatever their age.
 const ALWAYS_KEPT: usize = 20;
-/// So many stay if they are recent.
+/// Up to this many finished plans stay if they are recent.
 const MOST_KEPT: usize = 100;
 const RECENT: SignedDuration = SignedDuration::from_hours(7 * 24);
 
@@ -108,8 +108,8 @@ impl Ledger {
         archived
     }
 
-    /// Takes archived plans back in, oldest first. Of two copies of an item, the one that is here
-    /// wins, or else the later.
+    /// Takes archived plans back in, oldest first. Of two copies of an item, the live one wins, or
+    /// else the one that was archived later.
     pub fn unarchive(&mut self, mut archived: Vec<Plan>) {
         let mut seen: HashSet<_> = self.items().map(|(_, item)| item.id.clone()).collect();
         for plan in archived.iter_mut().rev() {
@@ -125,8 +125,8 @@ impl Ledger {
             .retain(|line| !identities.contains(line.split(' ').next().unwrap_or(line)));
     }
 
-    /// The index names no target, so an item that was found there has none. It takes that of the
-    /// archived item whose message it shares, or the message could not be deleted.
+    /// The archive's index has no targets, so a publication that was found through the index has
+    /// none. It gets the target of the archived item with the same message, which a deletion needs.
     fn fill_in_targets(&mut self) {
         let sink_and_key = |it: &Publication| Some((it.sink.clone(), it.keys.last()?.clone()));
         let publications = self.items().flat_map(|(_, item)| &item.publications);
@@ -150,6 +150,7 @@ impl Plan {
     }
 
     /// Holds a plan that has waited too long, or ends that hold if the clock has been put back.
+    /// Returns whether the plan now moves to the archive.
     fn is_due_for_archive(&mut self, now: Timestamp) -> bool {
         if now.duration_since(self.active_at) <= LONGEST_WAIT {
             if self.expired_at.take().is_some() {
@@ -157,7 +158,7 @@ impl Plan {
             }
             return false;
         }
-        // `sync` brings these back from the archive.
+        // Imported plans need no hold of their own for this, since `sync` brings them back.
         if self.items.iter().any(|item| item.holds.contains(&Hold::Imported)) {
             return true;
         }

@@ -85,7 +85,7 @@ impl Ledger {
         Ok(())
     }
 
-    /// A decision goes with its plan if that is here and can go, and otherwise alone.
+    /// A decision goes with its plan if the plan is on this branch and can go, and otherwise alone.
     fn release_decision(&mut self, index: usize, position: usize, here: &GitLocation) {
         let plan = &mut self.plans[index];
         let was_cut = plan.items[position].choice(plan.latest()) != Choice::Whole;
@@ -128,13 +128,14 @@ impl Ledger {
         }
     }
 
-    /// Removes all text, and all that need not be remembered to keep something from coming back.
+    /// Removes all text. An item stays, without its text, if it was sent or kept back, so that the
+    /// same text is not posted again.
     pub fn clear(&mut self, now: Timestamp) {
         self.sessions.values_mut().for_each(|session| session.forget());
         self.forget_idle_sessions(now);
         let is_remembered = |item: &Item| item.is_kept_back() || !item.publications.is_empty();
         for plan in &mut self.plans {
-            // An import would take the versions before a remembered one for news.
+            // The versions before a remembered one stay too, or an import would add them as new.
             let last = plan.items.iter().rposition(|item| item.is_version() && is_remembered(item));
             let later = plan.items.split_off(last.map_or(0, |position| position + 1));
             plan.items.retain(|item| item.is_version() || is_remembered(item));
@@ -156,8 +157,8 @@ impl Ledger {
         self.remove_empty_plans();
     }
 
-    /// An import leaves these items held. Their plans are as old as their sessions, and so move to
-    /// the archive like any others.
+    /// Dates the plans that an import leaves held by their sessions, so that they move to the
+    /// archive like any other old plan.
     pub fn leave_imported(&mut self, added: &HashSet<String>) {
         for plan in &mut self.plans {
             if plan.items.iter().all(|item| added.contains(&item.id)) {
@@ -166,7 +167,8 @@ impl Ledger {
         }
     }
 
-    /// Brings the imported plans at a location back to life, for `sync`.
+    /// Dates the imported plans at a location to now, so that they stay out of the archive for
+    /// `sync`.
     pub fn renew_imported(&mut self, here: &GitLocation) {
         for plan in self.plans.iter_mut().filter(|plan| plan.is_at(here)) {
             if plan.items.iter().any(|item| item.strongest_hold() == Some(Hold::Imported)) {
@@ -210,7 +212,8 @@ impl Ledger {
 }
 
 impl Plan {
-    /// The user has chosen its branch. The commit at which it was made stays on record.
+    /// Moves the plan to the branch that the user has chosen, and keeps the commit at which it was
+    /// made.
     fn put_at(&mut self, here: &GitLocation) {
         let commit = self.origin.commit.take();
         self.relocate(GitLocation { commit, ..here.clone() }, Clue::User);

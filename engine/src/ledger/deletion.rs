@@ -47,7 +47,8 @@ impl Ledger {
         deletion
     }
 
-    /// The messages are gone. What else the `deleted` ones held is posted again.
+    /// Records that the messages are gone. Any other item that a `deleted` message held is posted
+    /// again.
     pub fn record_deletion(&mut self, deletion: &Deletion, deleted: &[Receipt]) {
         let returning: HashSet<_> =
             self.items().filter(can_return).map(|(_, it)| it.id.clone()).collect();
@@ -72,7 +73,7 @@ impl Ledger {
                     return false;
                 }
                 if is_displaced && was_gone_already(publication, deleted) {
-                    // Whoever deleted its comment does not want it back.
+                    // Somebody had deleted the comment by hand, and would not want it back.
                     publication.state = PublicationState::Posted;
                     return true;
                 }
@@ -111,7 +112,7 @@ fn was_hit(publication: &Publication, deleted: &[Receipt]) -> bool {
     keys.any(|key| publication.keys.contains(key))
 }
 
-/// Whether it had messages, and none of them was left to delete.
+/// Whether a publication had messages, and the sink found none of them left to delete.
 fn was_gone_already(publication: &Publication, deleted: &[Receipt]) -> bool {
     let may_be_its_own = |receipt: &Receipt| {
         receipt.id.is_none() || publication.messages.iter().any(|it| it.id == receipt.id)

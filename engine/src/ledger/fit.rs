@@ -54,7 +54,7 @@ pub(super) struct FileWork {
     pub gone: Vec<LineHash>,
 }
 
-/// One turn, beside the plan that its session had.
+/// Checks one turn's changes against the version that its session had.
 struct TurnAgainstPlan<'a> {
     text: &'a str,
     mentions: Mentions,
@@ -90,7 +90,8 @@ impl Plan {
         })
     }
 
-    /// False if the paths that a turn has reported rule that out, so that git need not be asked.
+    /// Whether a turn may carry the plan out, judged by its reported paths alone. If not, git need
+    /// not be asked.
     pub fn may_be_carried_out_in(&self, turn: &Turn) -> bool {
         let Some(check) = TurnAgainstPlan::new(self, turn) else { return false };
         let is_within = |path: &str, edited: &str| std::path::Path::new(edited).starts_with(path);
@@ -160,7 +161,8 @@ impl<'a> TurnAgainstPlan<'a> {
             && file.branch == self.turn.start.branch
     }
 
-    /// A side job may well touch one of the plan's files, but hardly two.
+    /// Whether the turn changes named files that the work has not reached yet. A side job may well
+    /// touch one of those, but hardly two.
     fn does_what_is_left(&self, files: &[&FileChange], likelihood: Likelihood) -> bool {
         let is_left = |file: &&&FileChange| self.names(&file.path) && !self.has_begun(file);
         let is_the_last =
@@ -176,12 +178,14 @@ impl<'a> TurnAgainstPlan<'a> {
         self.lines.paths().any(|path| path == file.path)
     }
 
-    /// Any work may touch a README or a lock file, so those count only if no other is named.
+    /// Whether the plan names a file. A README or a lock file counts only if the plan names no
+    /// other file.
     fn names(&self, path: &str) -> bool {
         (!is_commonly_changed(path) || !self.mentions.is_telling()) && self.mentions.names(path)
     }
 
-    /// A path that the plan names has the plan's words whatever is done to the file.
+    /// A file's changed lines, and its path unless the plan names that. A named path would match
+    /// the plan's words whatever was done to the file.
     fn words_of<'c>(&self, file: &'c FileChange) -> impl Iterator<Item = &'c str> + use<'c> {
         let path = (!self.names(&file.path)).then_some(file.path.as_str());
         file.lines.iter().map(|(_, text)| text.as_str()).chain(path)
@@ -190,7 +194,7 @@ impl<'a> TurnAgainstPlan<'a> {
     fn work_in(&self, file: &FileChange) -> FileWork {
         let new = lines::sample(&file.lines);
         let mut gone = Vec::new();
-        // Lines that the file did not have are on another branch, and still count there.
+        // If the file never had the plan's lines, they are on another branch and are not replaced.
         if !file.kept.is_empty() || self.had_lines(file) {
             gone.extend(self.lines.live_in(&file.path));
             gone.retain(|line| !file.kept.contains(line) && !new.contains(line));

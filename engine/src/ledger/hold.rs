@@ -47,7 +47,7 @@ pub enum Hold {
     Unknown,
 }
 
-/// The least that ends a hold. Each of these also ends the holds of those before it.
+/// The mildest command that ends a hold. A later variant also ends the holds of the earlier ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Lift {
     Sync,
@@ -113,7 +113,7 @@ impl Item {
         self.holds.iter().filter_map(|hold| hold.rule().inherited_as).collect()
     }
 
-    /// The hold on any text that is like it, if the user has retracted it or taken a part out.
+    /// The hold that a similar text gets, if the user has retracted this item or taken a part out.
     pub(super) fn hold_for_what_was_taken_back(&self) -> Option<Hold> {
         if self.holds.contains(&Hold::Retracted) {
             Some(Hold::FollowsRetracted)
@@ -122,7 +122,8 @@ impl Item {
         }
     }
 
-    /// Whether the user has kept its text back, so that it must not come again as news.
+    /// Whether the user has kept the item's text back, so that the same text must not be stored as
+    /// new.
     pub fn is_kept_back(&self) -> bool {
         self.is_dropped() || self.edit.is_some() || !self.inherited_holds().is_empty()
     }
@@ -189,7 +190,7 @@ impl Ledger {
         }
     }
 
-    /// Holds all that a branch has and gets.
+    /// Holds a branch's plans, and those that it gets later.
     pub fn hold_branch(&mut self, here: &GitLocation) {
         if !self.holds_branch(here) {
             self.held_branches.push(here.clone());
@@ -232,7 +233,7 @@ impl Ledger {
         self.plans.iter_mut().for_each(|plan| plan.hold_unposted(Hold::Restored));
     }
 
-    /// These items are due, if only because `sync` insists. From now on they go by themselves.
+    /// Makes items that are due only under `sync` or `post_plans` go by themselves from now on.
     pub fn release_due_items(&mut self, ids: &BTreeSet<&str>) {
         for item in self.items_mut().filter(|item| ids.contains(item.id())) {
             item.lift_holds(Lift::Sync);

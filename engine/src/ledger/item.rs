@@ -15,7 +15,7 @@ use crate::{Redacted, Status};
 
 /// Some thirty comments' worth. A longer plan is more likely an accident than a plan.
 pub const MAX_PLAN_MIB: usize = 2;
-/// Two paths show that a session did more than write the one file that the user adds.
+/// One later edit may be the plan file itself, so two paths are enough to show other work.
 pub(super) const MAX_LATER_EDITS: usize = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -82,9 +82,9 @@ pub enum Occasion {
     Aside,
     /// It goes with the version that follows it.
     Planning,
-    /// After the version before it. It goes out only if more of that version's work follows.
+    /// During the work on a version. It goes out only if more of that work follows.
     WorkGoingOn,
-    /// The same, and more work has followed.
+    /// During the work on a version, and more of that work has followed.
     WorkDone,
     /// The user has it posted without a plan.
     Alone,

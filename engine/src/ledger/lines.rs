@@ -75,12 +75,13 @@ impl Changes {
     }
 }
 
-/// How far one line has come.
+/// How far one line has come on its way to the default branch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
     Local,
     OnPullRequest,
-    /// It was merged, or pushed to the default branch. It is evidence for nothing more.
+    /// The line was merged, or pushed to the default branch. It no longer ties the plan to a pull
+    /// request. Lines that are not used up are called live.
     UsedUp,
 }
 
@@ -160,8 +161,9 @@ impl Lines {
         }
     }
 
-    /// The lines in these changes have come this far. With half of a file's lines go the others,
-    /// which were rewritten on the way and would otherwise wait for ever.
+    /// Records that the lines in these changes have come as far as `reach`. If half of a file's
+    /// lines have, all of them count: the others were rewritten on the way, and would otherwise
+    /// wait for ever.
     pub fn advance(&mut self, changes: &Changes, reach: Reach) {
         for (path, file) in &mut self.files {
             let Some(changed) = file.counterpart(path, changes) else { continue };
@@ -210,7 +212,8 @@ impl Lines {
 }
 
 /// The lines of one changed file that go into the sample: the longest added ones, or else the
-/// longest removed ones. Another change to a line removes the same text, so removals tell less.
+/// longest removed ones. Any other change to the same line removes the same text, so a removal is
+/// weaker evidence.
 pub(super) fn sample(lines: &[(LineHash, String)]) -> Vec<LineHash> {
     let rank =
         |(line, text): &(LineHash, String)| (length(text) >= MIN_TELLING_BYTES, !line.is_removal());

@@ -32,8 +32,8 @@ impl Plan {
         Some((version, version.publications.iter().find(is_it)?))
     }
 
-    /// For a sink that has written the plan on one commit: the version, with each other commit that
-    /// has brought its lines to a trunk. `why` may start at any of them.
+    /// The commits on a trunk that have the plan's lines and still lack its note, each with the
+    /// version to write. `why` may start at any commit of the work.
     pub fn later_commits(&self, sink: &str) -> impl Iterator<Item = (&Item, &String)> {
         let version = self.link_target(sink).map(|(version, _)| version);
         let later = self.work.on_trunk.iter().filter(move |it| !self.is_known_at(sink, it));
@@ -67,7 +67,7 @@ impl Plan {
 }
 
 impl Ledger {
-    /// A pull request with these changes is known, so the version's lines in them have come so far.
+    /// Records that a pull request has these changes, and with them some of the version's lines.
     pub fn advance_lines(&mut self, version: &str, changes: &Changes, reach: Reach) {
         if let Some(plan) = self.plan_mut(version) {
             plan.advance_lines(changes, reach);

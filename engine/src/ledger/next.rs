@@ -110,7 +110,8 @@ pub enum Reason {
 }
 
 impl Reason {
-    /// Whether a commit, a push or a new branch can end the wait.
+    /// Whether a commit, a push or a new branch can end the wait. The watcher stays for such a
+    /// plan.
     pub fn can_end_with_git(self) -> bool {
         use Reason::*;
         matches!(self, AwaitsWork | AwaitsPush | AwaitsBranch | BranchDeleted | BranchReset)
@@ -148,7 +149,7 @@ impl Plan {
         let is_declined =
             policy.insistence == Insistence::None && self.declined_by.iter().any(|it| it == sink);
         if is_declined && due.items().all(Item::is_pinned) {
-            // Another forge has the pull request.
+            // This sink has found no pull request, and another sink has posted all that is due.
             return Action::Done;
         }
         if let Some(hold) = current.and_then(|version| policy.hold_on(version)) {

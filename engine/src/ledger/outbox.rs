@@ -43,9 +43,9 @@ pub enum PublicationState {
     /// Its messages are to be deleted for another item's sake, and no deletion has been tried. It
     /// is owed afterwards, unless the user turns out to have deleted them first.
     Displaced,
-    /// Its messages are to be deleted, and then it is owed.
+    /// Its messages are to be deleted, and then it is posted anew.
     Replacing,
-    /// It is to be posted at this very target.
+    /// It is to be posted at this very target, wherever its plan is and without waiting for work.
     Owed,
 }
 
@@ -86,12 +86,13 @@ impl Publication {
         self.is_link
     }
 
-    /// Whether the item itself stands there in full, and not a link to it.
+    /// Whether the item's own text is posted at the target, and not only a link to it.
     pub fn is_posted_in_full(&self) -> bool {
         self.is_posted() && !self.is_link
     }
 
-    /// Whether a sink was ever given it. A part of it may then be out, though none is on record.
+    /// Whether a sink was ever given the item. A part may then be posted, though no message is on
+    /// record.
     pub(super) fn was_tried(&self) -> bool {
         !self.keys.is_empty() || self.may_be_out()
     }
@@ -179,8 +180,8 @@ impl Item {
         self.publications.iter().any(|it| it.is_posted_in_full() && it.sink == sink)
     }
 
-    /// Whether it is on a pull request, or may be, or is owed to one. It then moves no more.
-    /// One that is retracted is free to move, even before its messages are gone.
+    /// Whether the item is on a pull request, or may be, or is owed to one. Routing does not move a
+    /// pinned item. A retracted item is not pinned, even before its messages are gone.
     pub fn is_pinned(&self) -> bool {
         let pins = |it: &Publication| match it.state {
             PublicationState::Begun => it.may_be_out(),
@@ -190,7 +191,7 @@ impl Item {
         self.publications.iter().any(|it| !it.target.is_empty() && pins(it))
     }
 
-    /// It is no longer owed to any target in particular, and goes where its plan does.
+    /// Ends the item's ties to the targets to which it is owed. It then goes where its plan does.
     pub(super) fn cancel_owed(&mut self) {
         self.publications.retain(|it| !it.is_link || it.state != PublicationState::Owed);
         for publication in &mut self.publications {

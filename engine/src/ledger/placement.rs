@@ -11,7 +11,7 @@ use super::plan::Plan;
 use super::verdict::Signal;
 use super::{Ledger, is_default};
 
-/// So many of a plan's commits are remembered.
+/// At most this many of a plan's commits are remembered.
 const MAX_COMMITS: usize = 20;
 
 /// A work tree at one moment.
@@ -65,7 +65,7 @@ pub struct Route {
     /// The branches with its work, the lowest of a stack first. If empty, the plan's origin.
     pub branches: Vec<String>,
     pub progress: Progress,
-    /// `branches` are trunks.
+    /// Whether `branches` are trunks.
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_trunk: bool,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -103,9 +103,10 @@ pub enum Clue {
 pub enum Progress {
     NoCommit,
     Committed,
-    /// Also in a clone that keeps no record of its pushes, where only the forge can tell.
+    /// This is assumed in a clone that keeps no record of its pushes, where only the forge can
+    /// tell.
     Pushed,
-    /// It is on the default branch, and on no other.
+    /// The work is on the default branch, and on no other.
     Landed,
 }
 
@@ -211,7 +212,8 @@ impl Plan {
     /// The version whose place routing may still change.
     pub fn movable_version(&self) -> Option<&Item> {
         let version = self.latest()?;
-        // A chat may have it while it still waits on a trunk for its branch's pull request.
+        // A sink without pull requests, such as a chat, may have posted a plan that still waits on
+        // a trunk.
         let has_settled =
             version.is_pinned() || (version.is_posted() && !self.origin.is_trunk_or_detached());
         let is_movable = version.text().is_some() && !has_settled && !self.is_placed_by_user();
@@ -260,7 +262,7 @@ impl Ledger {
         self.apply_branch_holds(|plan| plan.branches().any(|branch| branch == name));
     }
 
-    /// The branch of a location is gone. Its name may come back, but not with these plans.
+    /// Records that a location's branch is gone. A new branch of that name does not get its plans.
     pub fn delete_branch(&mut self, old: &GitLocation) {
         self.held_branches.retain(|location| location != old);
         for plan in self.plans.iter_mut().filter(|plan| plan.origin == *old) {
@@ -326,14 +328,15 @@ impl Ledger {
         let plan = &mut self.plans[index];
         plan.binding = binding;
         plan.declined_by.clear();
-        // No dialog accepts a plan file, and another session may build it.
+        // Matching commits accept a plan file: it has no dialog, and another session may build it.
         if plan.is_plan_file() && plan.route().is_some_and(|route| route.clue == Clue::Commits) {
             plan.items[position].take_signal(Signal::CarriedOut);
         }
         self.apply_branch_holds(|plan| plan.contains(version));
     }
 
-    /// A sink has no place for this item's plan where it is now.
+    /// Records that a sink has no target for this item's plan. The sink is asked again once the
+    /// plan moves.
     pub fn decline(&mut self, id: &str, sink: &str) {
         let Some(Plan { declined_by, .. }) = self.plan_mut(id) else { return };
         if !declined_by.iter().any(|name| name == sink) {

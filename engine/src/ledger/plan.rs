@@ -31,9 +31,9 @@ pub struct Plan {
     pub(super) sessions: BTreeMap<String, Participant>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) document: Option<Document>,
-    /// The last sign of life.
+    /// When the plan was last proposed, worked on or posted.
     pub(super) active_at: Timestamp,
-    /// Since when it has been held for want of any.
+    /// Since when the plan has been held as expired.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) expired_at: Option<Timestamp>,
 }
@@ -118,7 +118,7 @@ impl Plan {
         self.items.iter().position(|item| item.id == id)
     }
 
-    /// The end of the version at `position` and of the decisions from its work.
+    /// The position just past the version at `position` and the decisions from its work.
     pub(super) fn end_of_work(&self, position: usize) -> usize {
         let after = &self.items[position + 1..];
         position + 1 + after.iter().take_while(|item| item.is_from_work()).count()

@@ -50,7 +50,7 @@ impl Ledger {
         for participant in self.plans.iter_mut().filter_map(|plan| plan.sessions.get_mut(session)) {
             participant.is_searched = true;
         }
-        // The user may have released a plan of a session that is known to be private.
+        // Hold only the first time, since the user may have released a plan with `sync ID` since.
         if is_private && !self.is_private(session) {
             self.sessions.entry(session.to_owned()).or_default().is_private = true;
             self.hold_plans_of(session, Hold::Private);
@@ -64,8 +64,8 @@ impl Ledger {
         }
     }
 
-    /// Ends the requests in plain words of the chosen plans' sessions, and of the sessions that
-    /// made theirs `here`.
+    /// Ends the holds that were requested in plain words: by the chosen plans' sessions, and by any
+    /// session that asked for one `here`.
     pub(super) fn end_requests(
         &mut self,
         is_chosen: impl Fn(&Plan) -> bool,

@@ -73,7 +73,8 @@ enum Mode {
     Import,
 }
 
-/// Plans are only appended while it works, so their indices hold. It may leave some empty.
+/// Applies steps to a ledger. It never removes a plan, so the plans' indices stay valid, and its
+/// caller removes those that are left empty.
 struct Recorder<'a> {
     ledger: &'a mut Ledger,
     mode: Mode,

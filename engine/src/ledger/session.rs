@@ -38,7 +38,7 @@ pub struct SessionState {
     /// It has `#private`, so all that it brings is held.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) is_private: bool,
-    /// Where the user asked for the same in plain words.
+    /// Where the user asked in plain words that the session's plans not be posted.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) requested_hold: Option<GitLocation>,
     /// When it last brought text.

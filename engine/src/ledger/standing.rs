@@ -63,7 +63,7 @@ impl Plan {
                 None => {}
             }
         }
-        // With no sink for branches, the state is that towards one that has been given nothing.
+        // Without a sink for branches, judge by a made-up one that has been sent nothing.
         let has_no_sink = sinks.iter().all(|(_, policy)| policy.sink_kind != SinkKind::Branches);
         let mut reason = None;
         for (sink, policy) in sinks.iter().copied().chain(has_no_sink.then_some(("", policy))) {

@@ -48,7 +48,8 @@ impl Serialize for Text {
 impl<'de> Deserialize<'de> for Text {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let json = Box::<RawValue>::deserialize(deserializer)?;
-        // Of what is valid JSON, only these can fail to decode, so they are tried now.
+        // Only a value that is no string, or has a `\u` escape, can fail to decode. Decode those
+        // now.
         if !json.get().starts_with('"') || json.get().contains("\\u") {
             return serde_json::from_str(json.get()).map(Self::New).map_err(D::Error::custom);
         }

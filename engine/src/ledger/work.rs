@@ -86,7 +86,7 @@ pub enum TurnRole {
     Later,
     /// It only planned, or its prompt was a refusal. Its lines are older than the plan's.
     Unrelated,
-    /// It stands for all the work of which an earlier release kept only the paths.
+    /// No real turn: it stands for the work of which 0.2 kept only the paths.
     Upgraded,
 }
 
@@ -224,7 +224,8 @@ impl Plan {
         self.work.is_origin_deleted
     }
 
-    /// No earlier commit can be its work.
+    /// Where the plan or its first turn began, whichever is earlier. No older commit can be its
+    /// work.
     pub fn start_of_work(&self) -> &GitLocation {
         self.work.began.as_ref().filter(|it| it.since < self.origin.since).unwrap_or(&self.origin)
     }

@@ -21,7 +21,7 @@ pub struct Asked<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Choice {
     Whole,
-    /// So many bytes from its start.
+    /// This many bytes from its start.
     Start(usize),
     Nothing,
 }
@@ -125,8 +125,8 @@ fn is_emoji(c: char) -> bool {
     !is_plain && !c.is_alphanumeric() && !is_unspaced(c)
 }
 
-/// In a script without spaces, a run must be made of the agent's phrases. Single characters would
-/// do for spelling out anything.
+/// In a script without spaces, a run must be made of the agent's phrases. Single characters do not
+/// count, since they could spell out anything.
 fn is_made_of_phrases(mut run: &str, agents_text: &Clause) -> bool {
     let is_known = |piece: &str| {
         is_free(piece) || (piece.chars().count() > 1 && agents_text.has_phrase(piece))

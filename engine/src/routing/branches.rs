@@ -36,7 +36,8 @@ pub struct BranchCopy<'a> {
     pub tip: &'a str,
     /// Oldest first.
     pub commits: Vec<&'a Commit>,
-    /// Also where pushes leave no trace, so that only the forge can tell.
+    /// This is assumed of a local branch whose pushes leave no trace, since only the forge can
+    /// tell.
     pub is_pushed: bool,
 }
 
@@ -133,7 +134,8 @@ impl<'a> Branch<'a> {
     }
 }
 
-/// Where the times do not tell what came first, the history does.
+/// Tells the commits that were made after some moment. Within that moment's second, the history
+/// decides.
 pub struct Since<'a> {
     second: i64,
     known: HashSet<&'a str>,
@@ -151,7 +153,8 @@ impl Since<'_> {
     }
 }
 
-/// A time in the future was noted by a clock that was wrong, at some time in the last month.
+/// Replaces a time in the future by one a month ago. A wrong clock noted it, at some time in that
+/// month.
 pub fn plausible(at: Timestamp, now: Timestamp) -> Timestamp {
     let is_future = at.duration_since(now) > SignedDuration::from_hours(1);
     if is_future { now - SignedDuration::from_hours(30 * 24) } else { at }

@@ -107,7 +107,8 @@ impl<'a> Placer<'a> {
         if !plan.lines().is_empty() {
             return !files().any(|path| plan.lines().paths().any(|own| own == path));
         }
-        // Had they been its work, its lines or the matching of commits would have shown that.
+        // If these commits were the plan's work, routing by lines or by commits would have found
+        // them.
         if plan.latest().is_some_and(Item::goes_with_work) {
             return true;
         }
@@ -118,8 +119,8 @@ impl<'a> Placer<'a> {
         mentions.is_telling() || are_foreign(plan.text(), subjects, files().chain([name]))
     }
 
-    /// A branch that has lost its commits is the same after a rebase or a squash, but not once it is
-    /// about other files.
+    /// Whether the plan's branch was reset and used for other work. A rebase or a squash also
+    /// replaces its commits, but those still change the same files.
     fn is_origin_reused(&self, plan: &Plan) -> Result<bool> {
         let origin = plan.origin();
         let name = origin.branch.as_deref().filter(|_| !origin.is_trunk);

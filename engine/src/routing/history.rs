@@ -12,7 +12,8 @@ use crate::git::reflogs::Reflogs;
 use crate::ledger::{Changes, Clue, GitLocation, LineHash, LineHasher, Lines, Plan, Share};
 use crate::{PullRequest, Result};
 
-/// A file of the work may have been renamed. So many of the newest new files are searched for it.
+/// A file of the work may have been renamed. Its lines are sought in this many of the newest new
+/// files.
 const MAX_NEW_FILES: usize = 100;
 
 pub struct History {
@@ -118,7 +119,8 @@ impl History {
             None => branches.own_commits(head),
         };
         let changes = self.changes(&commits, &branches.since(plan.start_of_work()));
-        // The merge that has used a waiting plan's lines up may be this very pull request's.
+        // Count the used-up lines of an unposted plan too, since this very merge may have used them
+        // up.
         let is_unused = pull.is_closed && !plan.is_pinned();
         let share = if is_unused {
             plan.lines().all_local().share_in(&changes)
@@ -163,7 +165,8 @@ impl History {
     }
 }
 
-/// Git dates commits by the second. These came earlier in a location's second, if that is known.
+/// The commits that were made just before a location was noted, within the same second. Git's dates
+/// cannot tell those from later ones. `None` if the reflog cannot either.
 pub(super) fn commits_just_before(repo: &Repo, location: &GitLocation) -> Option<HashSet<String>> {
     let tree = repo.work_tree(location.work_tree.as_deref())?;
     let log = Reflogs::head_log_up_to(&tree, location.head_log_bytes?);

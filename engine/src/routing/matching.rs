@@ -7,7 +7,7 @@ use crate::git::graph::Commit;
 use crate::ledger::{Ledger, Plan};
 use crate::reading::{Commits, PlanFilePatterns, pair};
 
-/// So many of the newest commits on the default branch are each taken for a piece of work.
+/// This many of the newest commits on the default branch are each matched as a piece of work.
 const MAX_LANDED: usize = 20;
 /// Posted plans also compete for commits, so that a waiting plan cannot take their work. At most
 /// this many do.
@@ -86,7 +86,8 @@ fn segments<'a>(branches: &Branches<'a>, plan_files: &PlanFilePatterns) -> Vec<S
 
 fn describe<'a>(segments: &[Segment<'a>], plan_files: &PlanFilePatterns) -> Vec<Commits<'a>> {
     let describe = |segment: &Segment<'a>| Commits {
-        // Of a stack's names, only the lowest would tell, and which that is is not known here.
+        // In a stack only the lowest branch is named for these commits, and the order is not known
+        // here.
         branch: if let [only] = segment.branches[..] { only } else { "" },
         subjects: segment.commits.iter().map(|commit| commit.subject.as_str()).collect(),
         files: plan_files.work_among(segment.commits.iter().flat_map(|it| &it.files)),

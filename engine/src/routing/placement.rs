@@ -17,7 +17,7 @@ use crate::ledger::{
 use crate::reading::echoes;
 use crate::reading::paths::file_name;
 
-/// So many branches are tried for a pull request.
+/// At most this many branches are tried for a pull request.
 const MAX_HOLDERS: usize = 8;
 
 pub struct Placer<'a> {
@@ -108,7 +108,8 @@ impl<'a> Placer<'a> {
         if holders.is_empty() && on_trunk.is_empty() {
             return None;
         }
-        // A squash leaves the branch with its commits, and a merge leaves only our memory of it.
+        // After a squash the branch still has commits of its own with the lines. After a merge,
+        // only the plan's stored route names the branch.
         let squashed = || self.holders_of(&all, plan, &since).into_iter().map(|it| it.branch.name);
         let merge = on_trunk.first().map(|first| self.merge(plan, first.clone(), squashed()));
         placement.on_trunk = on_trunk;
@@ -123,7 +124,8 @@ impl<'a> Placer<'a> {
     }
 
     /// Whether matching commits may be the work, though they lack its lines. They may if no lines
-    /// are known. Otherwise those must be gone from their work tree, and the title must be echoed.
+    /// are known. Otherwise the lines must be gone from the work tree, and the commits or the
+    /// branch must echo the title.
     fn may_be_rewritten_in(&self, plan: &Plan, segment: &Segment) -> bool {
         let lines = plan.lines();
         let subjects = segment.commits.iter().map(|commit| commit.subject.as_str());

@@ -20,7 +20,7 @@ pub fn find(ledger: &Ledger, reflogs: &Reflogs) -> Vec<LedgerChange> {
                 let is_trunk = trunks.contains(&name);
                 changes.push(LedgerChange::Renamed { location: location.clone(), name, is_trunk });
             }
-            // A branch of that name has a reflog, which shows it to be another one.
+            // A branch of that name exists, but its reflog shows that it was made later.
             None if reflogs.branch(name).is_some() => {
                 changes.push(LedgerChange::Deleted(location.clone()))
             }

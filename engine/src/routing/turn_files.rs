@@ -23,10 +23,10 @@ use crate::reading::{Mentions, PlanFilePatterns};
 use crate::store::uncommitted::FirstSeen;
 use crate::{Result, file};
 
-/// So many files are read for one turn. Those that the plan names come first.
+/// At most this many files are read for one turn. Those that the plan names come first.
 const MAX_FILES: usize = 200;
-/// Of the untracked files in one top-level folder that nobody has named, so many are read. A build's
-/// output that git does not ignore would otherwise crowd out the work.
+/// Of the untracked files in one top-level folder that nobody has named, this many are read. A
+/// build's output that git does not ignore would otherwise crowd out the work.
 const MAX_UNTRACKED: usize = 10;
 /// A formatter that runs beside our hook, or a quick commit, may follow a reported edit by this much.
 const GRACE: SignedDuration = SignedDuration::from_secs(5);
@@ -188,7 +188,7 @@ impl TreeReader<'_> {
         }
     }
 
-    /// No later change is the turn's.
+    /// The latest time at which a change can be the turn's.
     fn latest(&self) -> Timestamp {
         let has_grace =
             self.window.is_reported && matches!(self.window.turn.end, TurnEnd::Ended(_));

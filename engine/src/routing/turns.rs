@@ -108,7 +108,8 @@ impl<'a> TurnReader<'a> {
             (None, None) => BTreeSet::new(),
         };
         let mut observation = Observation { done: None, files_with_lines, head, is_final };
-        // A turn that cannot count is read for the sake of later ones, which `show` has no part in.
+        // An unrelated turn is read only to mark its lines as older than later turns'. `show`
+        // stores nothing, and skips that.
         let is_worth_reading = match turn.role {
             TurnRole::Unrelated => is_final && !self.store.is_in_memory(),
             TurnRole::Accepting if is_first_look => true,
@@ -181,7 +182,8 @@ impl<'a> TurnReader<'a> {
     ) -> Result<TurnChanges> {
         let mut changes = TurnChanges::default();
         for id in trees {
-            // Files are looked at before commits, so that one that is committed meanwhile is in either.
+            // Read the files before the commits, so that a file which is committed meanwhile is not
+            // missed.
             let tree = self.repo.work_tree(id.as_deref());
             let scan = || tree.as_ref().map_or(Ok(Vec::new()), Repo::dirty_files).map(Rc::from);
             let dirty = self.scans.entry(id.clone()).or_insert_with(scan).clone()?;

@@ -13,9 +13,9 @@ use super::{Store, disk};
 use crate::ledger::{Attention, Ledger};
 use crate::{file, reading};
 
-/// So many of the newest open sessions are described. Of the others, only a hash is kept.
+/// This many of the newest open sessions are described. Of the others, only a hash is kept.
 const MAX_SESSIONS: usize = 32;
-/// So many of the newest waiting plans are known when their text is pasted into a prompt.
+/// This many of the newest waiting plans are known when their text is pasted into a prompt.
 const MAX_QUOTABLE: usize = 20;
 /// A pasted plan is known by phrases from its start up to here.
 const QUOTABLE_BYTES: usize = 32 << 10;

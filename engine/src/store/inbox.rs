@@ -70,7 +70,8 @@ impl Store {
                 Err(error) if error.kind() == ErrorKind::NotFound => continue,
                 read => read.cause(path.display())?,
             };
-            // A power cut can spoil only an entry that was not worth waiting for.
+            // Skip a damaged entry. A power cut can damage only an unsynced one, which holds no
+            // text.
             if let (Some(name), Some(steps)) = (path.file_name(), format::parse_inbox(&bytes)) {
                 entries.push((name.to_string_lossy().into_owned(), steps));
             }

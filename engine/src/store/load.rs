@@ -45,7 +45,8 @@ impl Store {
     }
 
     pub(super) fn load(&self) -> Result<Loaded> {
-        // The inbox is read first, so that an entry that moves to the file meanwhile is in either.
+        // The inbox is read first, so that an entry which moves to the state file meanwhile is not
+        // missed.
         let (inbox, entries) = self.read_inbox()?;
         let bytes = disk::load(&self.path)?.unwrap_or_default();
         let (mut ledger, source) = match self.parse(&bytes)? {

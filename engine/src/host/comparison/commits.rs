@@ -68,8 +68,8 @@ pub fn since_plan(comparison: &Comparison, head: &str) -> Option<SincePlan> {
     Some(SincePlan { commits: ids(commits), rewritten: ids(rewritten) })
 }
 
-/// The last commit up to `start` that is no younger than `time`. A plan's revision may have been
-/// made on top of the work for its first version.
+/// The last commit up to `start` that was written at or before `time`. A plan's revision may have
+/// been made on top of the work for its first version.
 fn last_until(repo: &Repo, start: &str, time: i64) -> Option<String> {
     let start = verified(repo, start)?;
     let limit = format!("--max-count={MAX_COMMITS}");

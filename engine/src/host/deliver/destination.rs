@@ -39,7 +39,7 @@ impl Destination {
         }
     }
 
-    /// Takes in another one for the same place.
+    /// Takes in the entries of another destination with the same target.
     pub fn join(&mut self, other: Self) {
         self.entries.extend(other.entries);
         self.pull = self.pull.take().or(other.pull);
@@ -115,8 +115,8 @@ impl Pass<'_> {
         Ok(None)
     }
 
-    /// Work on the default branch can be several commits, and `why` may start at any. So what the
-    /// first has got is owed to the others.
+    /// Owes a plan's note to each further commit of its work on the default branch, since `why` may
+    /// start at any of them.
     pub fn owe_later_commits(&self) -> Result<()> {
         let (name, policy) = (self.delivery.name, self.delivery.policy);
         for plan in self.delivery.store.read()?.plans() {
@@ -147,8 +147,8 @@ impl Pass<'_> {
         Ok(())
     }
 
-    /// The pull request at a target that an entry is owed to, if that is its branch's open one. A
-    /// comment says more if it is known.
+    /// The branch's open pull request, if that is the target to which an entry is owed. The comment
+    /// then gets its comparison.
     fn open_pull_at(&mut self, plan: &Plan, target: &str) -> Option<PullRequest> {
         if self.delivery.policy.sink_kind != SinkKind::Branches {
             return None;
@@ -200,7 +200,8 @@ impl Pass<'_> {
             return Ok(candidates.pop());
         }
         if plan.progress() == Progress::Landed {
-            // Only a pull request from a fork's default branch can still bring it. A release cannot.
+            // The work is on a default branch. Only a pull request from a fork's default branch can
+            // still be for it, and a release pull request cannot.
             let trunks = self.delivery.engine.repo()?.trunks();
             let is_default = |branch: Option<&str>| branch.is_some_and(|it| trunks.is_default(it));
             let is_from_fork = |it: &CandidatePull| {

@@ -27,7 +27,8 @@ pub struct OutgoingEntry {
     pub is_owed: bool,
     /// The versions of its plan that stand at the same target, oldest first.
     pub earlier: Vec<EarlierVersion>,
-    /// The items' stored texts, redacted, by which a later `edit` shows.
+    /// The items' stored texts, redacted. If they differ at the time of sending, the user has
+    /// edited one.
     pub stored_texts: HashSet<String>,
     revision: usize,
     returned_keys: Vec<String>,
@@ -142,7 +143,7 @@ impl Packer<'_> {
             entry.work = Some(Work { commit, ..Work::default() });
         }
         let mut revision = entry.previous.as_ref().map_or(0, |previous| previous.revision);
-        // Another secret in the same place makes no new version.
+        // A text that differs only in a redacted secret keeps its revision number.
         if entry.previous.as_ref().is_none_or(|it| it.text.as_ref() != Some(&text)) {
             revision += 1;
         }
@@ -251,7 +252,7 @@ pub fn first_time_ids<'a>(
 /// A hash of redacted text alone. Comments that are out bear it, so its recipe must not change.
 fn key(entry: &Entry) -> String {
     match &entry.plan {
-        // The text alone is the key of its first appearance.
+        // A return to an earlier text needs a key of its own, or it would count as posted.
         Some(plan) if entry.returns_to.is_some() => {
             hash(["return", &plan.revision.to_string(), &plan.text])
         }

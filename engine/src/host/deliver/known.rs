@@ -51,7 +51,8 @@ impl SinkDelivery<'_> {
         for mut outgoing in queue {
             match ledger.messages_with_key(self.name, &outgoing.entry.key) {
                 Some((target, messages)) if !outgoing.is_owed => {
-                    // That message was another item's, so it did not carry these decisions.
+                    // The message was posted for another item with the same text, without these
+                    // decisions.
                     outgoing.leave_decisions();
                     let receipts = messages.into_iter().map(receipt_of).collect();
                     found.push(AlreadyOut { outgoing, target, receipts });

@@ -32,7 +32,8 @@ impl<'a> LookUps<'a> {
         self.count
     }
 
-    /// Settles the branches that need no look-up of their own, at the cost of one for all.
+    /// Finds out with one look-up which branches have no pull request, and so need no look-up of
+    /// their own.
     pub fn shortlist(&mut self, ledger: &Ledger) -> Result<(), Failure> {
         let SinkDelivery { request, engine, name, policy, .. } = self.delivery;
         if request.is_attended() || policy.sink_kind != SinkKind::Branches {
@@ -50,7 +51,7 @@ impl<'a> LookUps<'a> {
         }
         let mut branches: Vec<_> = branches.into_iter().map(str::to_owned).collect();
         if request.asker == Asker::Watcher {
-            // The watcher does not ask again where it takes the user's word.
+            // The watcher does not ask again about a branch that is held for the user's word.
             let status = engine.status()?.read();
             for branch in &branches {
                 if let Some(note) =

@@ -55,7 +55,8 @@ impl<'a> Pass<'a> {
         self.delivery.shared.fruitless.fetch_add(fruitless, Ordering::Relaxed);
     }
 
-    /// A message whose send seemed to fail may be there all the same.
+    /// Looks once more for the messages whose sending seemed to fail, and forgets the failures of
+    /// those that are there.
     pub fn drop_failures_that_have_landed(&mut self) {
         if !self.failures.iter().any(|(_, failure)| failure.unsure) {
             return;
@@ -75,7 +76,8 @@ impl<'a> Pass<'a> {
 
     fn try_all(&mut self) -> Result<(), Failure> {
         let request = self.delivery.request;
-        // What the user takes back must go, whatever the forge said an hour ago.
+        // A command deletes comments even under a rate limit, which may have ended since it was
+        // noted.
         if !request.is_attended() {
             self.delivery.obey_rate_limit()?;
         }
@@ -146,7 +148,7 @@ impl<'a> Pass<'a> {
         Ok(destinations)
     }
 
-    /// The recent commits, with the lines of the plans that the sink has work in.
+    /// The recent commits, with what they do to the lines of the plans that routing follows.
     pub fn history(&self, ledger: &Ledger) -> Result<&History> {
         let read = || {
             let has_known_work =

@@ -16,7 +16,7 @@ use crate::api::sink::cannot_retract;
 use crate::ledger::{Attempt, Ledger, Plan, Publication};
 use crate::{Error, Failure, Result, Retraction};
 
-/// What is done about an attempt that is too young to be given up.
+/// How long to look for the message of an attempt that may still land.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Confirmation {
     WaitOut,
@@ -64,7 +64,7 @@ impl Pass<'_> {
 
 impl SinkDelivery<'_> {
     fn delete(&self, target: &str, items: &[ItemAtTarget]) -> Result<Outcome, Failure> {
-        // A message that is still on its way would escape.
+        // Wait, or a message that is still on its way would land after the deletion.
         sleep(time_until(self.settled_at(items)));
         self.note_cuts(target, items)?;
         let publications = || items.iter().map(|item| &item.publication);
@@ -94,7 +94,7 @@ impl SinkDelivery<'_> {
         }
     }
 
-    /// What only shares a comment is posted anew, unless the user has cut it there.
+    /// Notes which displaced items the user has cut on the forge. Those are not posted anew.
     fn note_cuts(&self, target: &str, items: &[ItemAtTarget]) -> Result<()> {
         let displaced: Vec<_> = items.iter().filter(|it| it.publication.is_displaced()).collect();
         let keys: Vec<_> = displaced.iter().flat_map(|it| it.publication.keys()).cloned().collect();

@@ -26,8 +26,8 @@ pub struct RuleBook<'a> {
 pub struct Rules {
     pub engine: Engine,
     redacted: Mutex<HashMap<String, Redacted>>,
-    /// Whether the rules that a branch has committed are these, by branch.
-    fit: Mutex<HashMap<String, bool>>,
+    /// By branch: whether its committed plugins.toml is the same as this work tree's.
+    is_same_on: Mutex<HashMap<String, bool>>,
 }
 
 impl<'a> RuleBook<'a> {
@@ -46,7 +46,7 @@ impl<'a> RuleBook<'a> {
         let read = |root: &PathBuf| {
             let engine =
                 if *root == own.root { self.engine.reopen() } else { self.engine.reopen_in(root) };
-            Arc::new(Rules { engine, redacted: Mutex::default(), fit: Mutex::default() })
+            Arc::new(Rules { engine, redacted: Mutex::default(), is_same_on: Mutex::default() })
         };
         let rules = lock(&self.by_root).entry(root).or_insert_with_key(read).clone();
         rules.engine.config.ensure_posting_allowed()?;
@@ -138,7 +138,7 @@ impl Rules {
         };
         let why = if is_unchecked {
             "it was stored while redaction was impaired"
-        } else if !*lock(&self.fit)
+        } else if !*lock(&self.is_same_on)
             .entry(branch.to_owned())
             .or_insert_with(|| is_same_on(repo, branch))
         {

@@ -80,8 +80,8 @@ impl SinkDelivery<'_> {
         self.engine.search_transcripts(self.store, &ledger, plans).map(drop)
     }
 
-    /// Of two entries that redact to one text, the second waits, and is then found to be sent.
-    /// `refused` remembers the items that may not go here.
+    /// Packs what is due. Of two entries that redact to the same text, the second waits for the
+    /// next round, which finds it posted. `refused` remembers the items that may not go here.
     fn pack(
         &self,
         ledger: &Ledger,
@@ -151,8 +151,8 @@ impl SinkDelivery<'_> {
         Ok(commits.iter().find_map(|commit| CommittedFiles::find(repo, commit, plan)))
     }
 
-    /// Whether somebody has taken a part out of an earlier version's comment, which holds the later
-    /// versions.
+    /// Whether somebody has taken a part out of an earlier version's comment. If so, the later
+    /// versions are now held.
     fn has_found_a_cut(&self, destination: &Destination, queue: &[OutgoingEntry]) -> Result<bool> {
         let mut has_found = false;
         for version in queue.iter().flat_map(|outgoing| &outgoing.earlier) {
@@ -168,7 +168,7 @@ impl SinkDelivery<'_> {
         Ok(has_found)
     }
 
-    /// Adds what takes the forge or git to know.
+    /// Adds the comparison with the pull request, and drops references to comments that are gone.
     fn add_details(
         &self,
         ledger: &Ledger,

@@ -145,7 +145,7 @@ impl SinkDelivery<'_> {
         }
     }
 
-    /// The request's plans in which the sink has work.
+    /// The request's plans for which the sink has something to do.
     pub fn plans<'l>(&self, ledger: &'l Ledger) -> impl Iterator<Item = &'l Plan> {
         plans_with_work(ledger, self.request, self.name, self.policy)
     }
@@ -158,7 +158,8 @@ impl SinkDelivery<'_> {
         self.store.update(|ledger| Ok(change(ledger)))
     }
 
-    /// A person sits out a short limit. Any other is an error.
+    /// Waits for a short rate limit to end, if a person asked for this delivery. Any other limit is
+    /// an error.
     pub fn obey_rate_limit(&self) -> Result<()> {
         let Some(until) = self.engine.status()?.read().retry_at(self.name, Timestamp::now()) else {
             return Ok(());

@@ -40,7 +40,8 @@ impl HookCall<'_> {
         let store = self.engine.store()?;
         let key = self.session.key();
         let cache = store.cache().or_else(|| store.is_unused().then(HookCache::default));
-        // The prompt may hold a plan, and no later call would tell.
+        // The prompt may quote a plan, which only this call can see. So do without the cache if
+        // need be.
         let needs_stand_in = cache.is_none() && self.prompt().is_some();
         let stand_in = if needs_stand_in { store.cache_made_afresh() } else { None };
         let quoted =

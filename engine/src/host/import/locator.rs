@@ -196,8 +196,8 @@ impl<'a> EventLocator<'a> {
         *self.stale_branches.entry((origin.cwd.clone(), origin.branch.clone())).or_insert_with(ask)
     }
 
-    /// For want of its work tree's reflog, the branch that the agent recorded. `None` if this
-    /// clone was there at the time, and has only later made its branch of that name.
+    /// The branch that the agent recorded, for a work tree without a reflog. `None` if this clone
+    /// existed at the time, and made its branch of that name only later.
     fn as_recorded(&self, origin: &EventOrigin, at: Timestamp) -> Option<GitLocation> {
         let branch = origin.branch.as_deref().and_then(|name| self.reflogs.branch(name));
         let born = branch.filter(|it| !it.is_checkout()).and_then(|it| Some(it.birth()?.0.at));

@@ -40,7 +40,8 @@ pub struct Standing {
     pub is_announced: bool,
 }
 
-/// What is known of the sinks. It is looked up only when needed, since most listings need none of it.
+/// Works out each item's [`Standing`]. It looks at the sinks only when needed, which most listings
+/// do not.
 pub struct StandingFinder<'a> {
     engine: &'a Engine,
     sinks: OnceCell<Vec<KnownSink>>,
@@ -201,7 +202,7 @@ impl<'a> StandingFinder<'a> {
         }
     }
 
-    /// What leaves all posting to `sync`.
+    /// The setting, if any, that leaves all posting to `sync`.
     fn why_nothing_goes_by_itself(&self) -> Option<Error> {
         let config = &self.engine.config;
         if config.active(Role::Sink).is_empty() {
@@ -237,7 +238,8 @@ impl<'a> StandingFinder<'a> {
         }
     }
 
-    /// The weightiest of a sink's notes on a plan's branches, and of equals that on the first.
+    /// The most serious of a sink's notes on a plan's branches. Of equal ones, the first branch's
+    /// wins.
     fn note_on(&self, sink: &KnownSink, plan: &Plan) -> Option<&Note> {
         let notes = plan.branches().filter_map(|branch| self.status().note_on(&sink.name, branch));
         notes.min_by_key(|note| std::cmp::Reverse(note.kind))

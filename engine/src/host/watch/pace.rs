@@ -23,7 +23,8 @@ struct Rate {
 struct Allowance(Timestamp);
 
 impl Allowance {
-    /// Far more than can have been used up is owed only if the clock was put back.
+    /// A time over an hour ahead means that the clock was put back, so the allowance counts as
+    /// full.
     fn full_at(self, now: Timestamp) -> Timestamp {
         if self.0.duration_since(now) > SignedDuration::from_hours(1) {
             now
@@ -61,7 +62,7 @@ impl Pace {
         self.asked_at = None;
     }
 
-    /// Look-ups that end in a post are not the kind that has to be kept down.
+    /// Refills the hooks' allowance, which is only meant to limit look-ups that find nothing.
     pub fn note_post(&mut self) {
         self.hooks = Allowance::default();
     }

@@ -15,9 +15,9 @@ use crate::ledger::{Action, Insistence, Ledger, Plan, Policy, Reason};
 use crate::store::Store;
 use crate::{Engine, Result};
 
-/// So many waiting branches are told apart from others when they are pushed.
+/// A push is noticed on at most this many waiting branches.
 const MAX_BRANCHES: usize = 200;
-/// So many are named by `doctor`.
+/// `doctor` names at most this many branches.
 const MAX_NAMED: usize = 5;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -45,7 +45,7 @@ pub struct Schedule {
     pub pace: Pace,
 }
 
-/// The most that any plan waits for.
+/// What the plans wait for. If they differ, the later variant counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Wait {

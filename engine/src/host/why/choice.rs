@@ -24,7 +24,7 @@ pub struct PlanTopics {
 /// When a plan was made, seen from a commit.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Planned {
-    /// So many commits earlier.
+    /// This many commits earlier.
     Before(usize),
     After,
     /// A squash or a rebase has cut the tie.
@@ -112,7 +112,8 @@ fn narrow(left: &mut Vec<usize>, passes: impl Fn(usize) -> bool) -> bool {
     has_any
 }
 
-/// The plan that alone has twice as many of a text's words as any other alone has.
+/// Scores each plan by the text's words that no other plan has, and returns the one with twice the
+/// score of any other.
 fn leader(text: &str, plans: &[&PlanTopics], left: &[usize], least: usize) -> Option<usize> {
     let mut scores = vec![0; plans.len()];
     for term in terms(text) {

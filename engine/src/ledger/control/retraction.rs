@@ -106,8 +106,9 @@ impl Ledger {
         companions
     }
 
-    /// Displaces all that has to go with these items' messages. A version that is
-    /// posted again takes its revisions along, so that the latest is still the last.
+    /// Marks every other message that has to be deleted with these items' messages. The revisions
+    /// of a version that is posted again are posted again too, so that the latest comment has the
+    /// latest version.
     fn spread_deletion(&mut self, ids: &[String]) {
         let mut done = BTreeSet::new();
         let mut next = BTreeSet::from_iter(ids.iter().cloned());
@@ -123,7 +124,8 @@ impl Ledger {
         }
     }
 
-    /// Later versions quote a version in their diff, and later decisions bear its title.
+    /// Marks the later messages of these versions' plans: a later version quotes the earlier one in
+    /// its diff, and a later decision has the version's title.
     fn displace_what_follows(&mut self, ids: &BTreeSet<String>) {
         for plan in &mut self.plans {
             let named = plan.versions().filter(|version| ids.contains(&version.id));

@@ -73,7 +73,7 @@ impl Recorder<'_> {
         self.is_news(current, known) && !proposal.is_report && !self.item(known).is_dropped()
     }
 
-    /// Whether a step came after all that is stored of a version's plan.
+    /// Whether a step is later than every stored version of a plan. A hook's step always is.
     pub(super) fn is_news(&self, current: &CurrentStep, known: Slot) -> bool {
         let mut versions = self.ledger.plans[known.plan].versions();
         self.mode == Mode::Hook || versions.all(|version| version.at < current.step.at)
@@ -94,7 +94,8 @@ impl Recorder<'_> {
             .then_some(last.plan)
     }
 
-    /// A plan can be edited and approved into a new session. This finds what it was edited from.
+    /// Finds the plan from which this one was edited. A user can edit a plan in its dialog, and
+    /// approve the result into a new session.
     fn edited_elsewhere(&self, current: &CurrentStep, proposal: &Proposal) -> Option<usize> {
         if proposal.signal != Signal::Accepted {
             return None;

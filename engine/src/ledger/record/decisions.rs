@@ -52,7 +52,7 @@ impl Recorder<'_> {
         let occasion = match (version, self.mode) {
             (None, _) => Occasion::Planning,
             (Some(_), Mode::Hook) => Occasion::WorkGoingOn,
-            // What followed it can no longer be told.
+            // An import cannot tell whether more work followed, and assumes so.
             (Some(_), Mode::Import) => Occasion::WorkDone,
         };
         let key = hash([&question.hash, &answer.hash]);
@@ -83,7 +83,7 @@ impl Recorder<'_> {
         (version.stands() && !version.is_dropped() && !is_on_another_branch).then_some(slot)
     }
 
-    /// The session's decisions that have led to no plan are followed by work on this file.
+    /// Notes on the session's unsettled decisions that an edit of this file followed them.
     pub(super) fn note_edit_after_decisions(&mut self, current: &CurrentStep, path: &str) {
         for slot in
             self.decisions(current).iter().filter_map(|id| self.slot(id)).collect::<Vec<_>>()
@@ -109,7 +109,8 @@ impl Recorder<'_> {
         let known = self.by_identity_of(&parts);
         match known {
             Some(known) if !self.is_overruled(current, known) => {
-                // A turn's end reports the turn again, in order. The edits so far came before it.
+                // A turn's end reports the whole turn again, in order. So the edits that this
+                // report has noted so far came before the decision.
                 self.item_mut(known).later_edits.clear();
                 return None;
             }
@@ -140,7 +141,8 @@ impl Recorder<'_> {
         !self.is_without_version(known) && decisions.any(|slot| overrules(self.item(slot)))
     }
 
-    /// The session's decisions that have led to no standing version have now led to this one.
+    /// Moves those of the session's decisions that have led to no standing version before this
+    /// version.
     pub(super) fn attach_decisions_to(&mut self, current: &CurrentStep, version: &str) {
         self.move_decisions(current, self.decisions(current), version);
     }
@@ -210,7 +212,8 @@ impl Recorder<'_> {
         }
     }
 
-    /// A plan has come of them, though not one that they can go out with.
+    /// Keeps the session's asides. A plan has come of them, though that plan is posted on another
+    /// branch.
     pub(super) fn keep_asides(&mut self, current: &CurrentStep) {
         for id in self.decisions(current) {
             if let Some(slot) = self.aside(&id) {

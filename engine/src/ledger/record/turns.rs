@@ -40,7 +40,8 @@ impl Recorder<'_> {
         let mut start = current.step.location.clone();
         let plan = &mut self.ledger.plans[slot.plan];
         if let Some(since) = current.step.happened_at.filter(|&since| since < start.since) {
-            // HEAD may have moved on by now, so only an older record of it will do.
+            // The acceptance is reported late, and HEAD may have moved since. Use the plan's
+            // origin.
             let earlier = Some(&plan.origin)
                 .filter(|it| it.since <= since && it.work_tree == start.work_tree);
             start.commit = earlier.and_then(|it| it.commit.clone());
@@ -52,8 +53,9 @@ impl Recorder<'_> {
         self.open_turn(current, slot, TurnRole::Accepting, start);
     }
 
-    /// A plan has been put forward. What its work tree has by now is older than its work, but the
-    /// turn that writes a plan file may also go on to build it.
+    /// Notes the turn in which a plan was put forward. Lines that the work tree has by now are
+    /// older than the plan's work, except that a turn which writes a plan file may go on to build
+    /// it.
     pub(super) fn note_planning(
         &mut self,
         current: &mut CurrentStep,
@@ -147,7 +149,7 @@ impl Recorder<'_> {
         }
     }
 
-    /// The session leaves its plan for another, or its turn has ended unseen.
+    /// Ends the open turn, because the session turns to another plan or no hook reported the end.
     fn interrupt_turn(&mut self, current: &CurrentStep) {
         if let Some(turn) = self.turn_of(current) {
             turn.end = TurnEnd::Interrupted(current.step.location.clone());

@@ -68,7 +68,7 @@ impl Recorder<'_> {
 
     /// An accepted version is the one that counts, though later ones were proposed.
     fn take_acceptance(&mut self, current: &mut CurrentStep, mut slot: Slot) {
-        // A session that is handed a plan with a cleared context goes on with the one that made it.
+        // A session that starts with a cleared context continues the session that made the plan.
         let maker = self.ledger.sessions.get(&self.item(slot).session);
         if maker.is_some_and(|maker| maker.is_private) {
             self.make_private(current);
@@ -138,7 +138,7 @@ impl Recorder<'_> {
         id
     }
 
-    /// Takes what a repeat says about a stored version's verdict, unless that is old news.
+    /// Takes the verdict that comes with a repeated text, unless the stored verdict is newer.
     fn take_verdict(&mut self, current: &CurrentStep, proposal: &Proposal, known: Slot) {
         let version = self.item(known);
         let is_open = !version.is_posted() && version.verdict() != Some(Verdict::Withdrawn);
@@ -177,7 +177,8 @@ impl Recorder<'_> {
         }
     }
 
-    /// History can bring to light earlier versions of a known plan. They are not worth adding.
+    /// Removes the earlier versions of a known plan that an import has just added. They would never
+    /// be posted.
     fn discard_rediscovered(&mut self, current: &CurrentStep, proposal: &Proposal) {
         let last = self.version_of(current.session);
         let last = last.filter(|&last| self.added.contains(self.item(last).id()));
@@ -223,7 +224,8 @@ impl Recorder<'_> {
     fn append(&mut self, current: &CurrentStep, index: usize, mut version: Item) -> Slot {
         version.holds.extend(self.holds_to_inherit(current, index, &version));
         let plan = &mut self.ledger.plans[index];
-        // Work that is under way goes on under the new version. Otherwise that starts afresh.
+        // The new version takes over work that is under way. Otherwise the plan's work starts
+        // afresh.
         let is_waiting =
             plan.versions().rfind(|it| it.is_approved()).is_some_and(|it| !it.is_posted());
         let is_under_way = is_waiting && (current.is_on_branch_of(plan) || plan.is_plan_file());
@@ -236,8 +238,8 @@ impl Recorder<'_> {
         slot
     }
 
-    /// A new version may repeat what the user keeps back: in its plan, in a like plan of its
-    /// session's, or in a stored copy of its very text.
+    /// The holds that a new version gets because it may repeat text that the user keeps back: text
+    /// in its own plan, in a similar plan of its session, or in a stored copy of the same text.
     fn holds_to_inherit(
         &self,
         current: &CurrentStep,

@@ -7,7 +7,7 @@ pub const FILLERS: &str = "the an use using go with lets please pls plz and only
     would prefer probably hmm hm imo sounds looks seems bitte nimm den die das le la el los usa \
     mejor por favor 用 使用 选 吧 的 就 请 了 で を に します お願いします です ください 使って \
     使います ใช้ เอา ก็ ครับ ค่ะ";
-/// These may be published, and are a choice.
+/// These may be published, and choose something by themselves.
 pub const CHOICES: &str = "a y both all either neither none first second third last former latter \
     definitely absolutely obviously course ahead fine good great works better best enough simpler \
     easier faster safer cleaner 都 行 พอ";

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::{PATIENCE, Repo};
 use crate::{Result, Trunks, process};
 
-/// Of all recent commits, the newest so many are looked at.
+/// Only this many of the newest commits are looked at.
 const MAX_COMMITS: &str = "--max-count=20000";
 /// Settings of the user's that would change what `git log` prints.
 const PLAIN_LOG: [&str; 5] = ["-c", "log.showRoot=true", "log", "--no-show-signature", "-z"];

@@ -7,7 +7,7 @@ use crate::Result;
 
 /// Keeps a command line within the limit on Windows.
 const PATH_BYTES_PER_CALL: usize = 24 << 10;
-/// In a partial clone, so many commits are tried one at a time.
+/// In a partial clone, at most this many commits are tried one at a time.
 const MAX_TRIED_SINGLY: usize = 200;
 /// A file over 1 MiB counts as binary.
 const OPTIONS: [&str; 3] = ["-c", "core.bigFileThreshold=1m", "--literal-pathspecs"];
