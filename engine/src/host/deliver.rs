@@ -3,7 +3,7 @@
 //! The intent is stored before every message, and its outcome after. Where the outcome is
 //! unknown, the sink looks for the message before it is sent again.
 //!
-//! A [`DeliveryRun`] gives each sink a `SinkDelivery`, which makes one `Pass` or, after a short
+//! A `DeliveryRun` gives each sink a `SinkDelivery`, which makes one `Pass` or, after a short
 //! fault, a few. A pass finds each entry's `Destination`, and then sends the entries there.
 
 mod cuts;

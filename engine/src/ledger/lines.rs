@@ -16,7 +16,7 @@ const MAX_LINES_OF_A_FILE: usize = 48;
 const MAX_FILES: usize = 64;
 /// Shorter lines, such as `}` or `return nil`, are in any work. They count only for want of others.
 const MIN_TELLING_BYTES: usize = 12;
-/// One file stands for the work only with at least so many lines.
+/// One file stands for the work only with at least this many lines.
 const MIN_LINES_IN_ONE_FILE: usize = 3;
 
 /// A line that was added or removed, without its white space.

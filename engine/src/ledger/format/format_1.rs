@@ -14,7 +14,7 @@ use crate::ledger::text::Text;
 use crate::ledger::verdict::Verdict;
 use crate::ledger::{Binding, GitLocation, Ledger, Plan};
 
-/// Format 1 let plans wait for ever. So many of the newest get their 30 days from the upgrade on.
+/// Format 1 let plans wait for ever. This many of the newest get 30 days from the upgrade on.
 const MAX_RENEWED: usize = 100;
 
 #[derive(Deserialize)]
