@@ -55,15 +55,17 @@ pub struct Piece {
 
 /// The text that was cut into these pieces, without what was closed and reopened at the cuts.
 pub fn rejoin(pieces: &[Piece]) -> String {
-    let Some(first) = pieces.first() else { return String::new() };
-    let mut text = first.text.clone();
+    let Some(last) = pieces.last() else { return String::new() };
+    let mut text = String::new();
+    let mut start = 0;
     for [before, after] in pieces.array_windows() {
         let seam = Seam::between(before, &after.text);
-        text.truncate(text.len().saturating_sub(seam.closing));
+        // In a code block that somebody has emptied, the reopening and the closing overlap.
+        text += before.text.get(start..before.text.len() - seam.closing).unwrap_or_default();
         text += seam.gap;
-        text += &after.text[seam.reopening..];
+        start = seam.reopening;
     }
-    text
+    text + &last.text[start..]
 }
 
 struct Seam {

@@ -113,6 +113,19 @@ fn a_line_that_was_cut_is_whole_again() {
     }
 }
 
+#[test]
+fn a_part_of_a_long_line_may_have_been_emptied_in_the_browser() {
+    let text = format!("# Plan\n\n```\n{}\n```", "字".repeat(4_000));
+    let mut bodies = Vec::new();
+    post(&plain(&text), &mut bodies, 9, &Dialect { max_chars: 1_500, ..Dialect::default() });
+    let removed = bodies[1].matches('字').count();
+    bodies[1] = bodies[1].replace("字\n", "").replace('字', "");
+
+    let left = read_all(&bodies)[0].text.clone().unwrap();
+    assert_eq!(left, text.replacen('字', "", removed));
+    assert!(was_cut(bodies.iter().map(String::as_str), &["0a1b".into()], &text));
+}
+
 proptest! {
     #![proptest_config(config(150))]
 
