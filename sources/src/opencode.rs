@@ -53,8 +53,15 @@ impl Source for OpenCode {
         if is_subagent {
             return Ok(None);
         }
-        let Some(news) = news(payload)? else { return Ok(None) };
-        let events = private_mark(payload).into_iter().chain(edits(payload)).chain(news).collect();
+        let edits: Vec<_> = edits(payload).collect();
+        let of_call = events_of_call(payload)?;
+        // The plugin lists each edit only once, and with whichever call comes next.
+        if of_call.is_none() && edits.is_empty() {
+            return Ok(None);
+        }
+        let mut events = Vec::from_iter(private_mark(payload));
+        events.extend(edits);
+        events.extend(of_call.unwrap_or_default());
         let cwd = events::path(&payload["directory"]);
         Ok(Some(events::session(install::AGENT.name, id, cwd, events)))
     }
@@ -64,8 +71,8 @@ impl Source for OpenCode {
     }
 }
 
-/// The events of the call itself. `None` if it is of no interest.
-fn news(payload: &Value) -> Result<Option<Vec<Event>>> {
+/// `None` if the call is of no interest.
+fn events_of_call(payload: &Value) -> Result<Option<Vec<Event>>> {
     let name = payload["event"]["type"].as_str().or(payload["hook"].as_str());
     // Messages of a shape that we do not know count as none.
     let messages = Vec::<Message>::deserialize(&payload["messages"]).unwrap_or_default();

@@ -123,6 +123,13 @@ fn edits_come_before_the_turns_end_and_the_plan_file_is_none() {
 }
 
 #[test]
+fn edits_count_even_if_they_come_with_a_call_of_no_interest() {
+    let event = json!({"type": "question.replied", "properties": {"answers": [["Redis"]]}});
+    assert_eq!(read(json!({"event": event, "edits": []})), None);
+    assert_eq!(read(json!({"event": event, "edits": ["/a.rs"]})).unwrap(), ["edit /a.rs"]);
+}
+
+#[test]
 fn a_mark_from_earlier_in_the_session_comes_first_unless_it_is_code() {
     let mut payload = idle(json!([message("assistant", "plan", PLAN)]));
     payload["marks"] = json!(["this.#private"]);
