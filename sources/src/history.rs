@@ -65,8 +65,9 @@ pub struct PastSession {
     pub entries: Vec<Entry>,
     /// Of two sessions with the same records, the original has the lesser of these times.
     pub times: [Option<Timestamp>; 2],
-    /// The transcripts of the sessions that it continues.
-    pub continues: Vec<PathBuf>,
+    /// The other transcripts whose requests for privacy cover this session, such as those of the
+    /// sessions that it continues.
+    pub related: Vec<PathBuf>,
     /// A line was too long to read, and the user may have typed something in it.
     pub has_gap: bool,
 }
@@ -121,7 +122,7 @@ pub fn remarks(texts: Vec<String>) -> impl Iterator<Item = Event> {
     texts.into_iter().map(|text| EventKind::Remark { text }.into())
 }
 
-/// For each session, what the user typed in the sessions that it continues.
+/// For each session, what the user typed in its related transcripts.
 fn inherited_requests<T: Typed>(
     found: &[(PathBuf, PastSession)],
     import: &dyn Import,
@@ -130,16 +131,16 @@ fn inherited_requests<T: Typed>(
     let inherited_by = |(path, past): &(PathBuf, PastSession)| {
         let mut texts = Vec::new();
         let mut seen = HashSet::from([path]);
-        let mut left = Vec::from_iter(&past.continues);
+        let mut left = Vec::from_iter(&past.related);
         while let Some(path) = left.pop() {
             match by_path.get(path) {
                 _ if !seen.insert(path) => {}
                 Some(earlier) => {
                     let typed = earlier.entries.iter().filter_map(|it| typed_text(&it.event.kind));
                     texts.extend(typed.map(str::to_owned));
-                    left.extend(&earlier.continues);
+                    left.extend(&earlier.related);
                 }
-                // It began in another folder.
+                // A subagent's transcript, or a session that began in another folder.
                 None => texts.extend(privacy::requests::<T>(path, import)),
             }
         }

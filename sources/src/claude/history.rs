@@ -10,9 +10,11 @@ use walkdir::WalkDir;
 use super::conversation::Conversation;
 use super::install::AGENT;
 use super::record::Record;
+use super::subagents;
 use super::tools::{PLAN_TOOL, QUESTION_TOOL};
 use super::typed::{self, Search};
 use crate::history::{self, Folders, PastSession, USUAL_START};
+use crate::privacy;
 use crate::transcript::{self, Forward, Line, Object, Peek};
 
 pub fn read(context: &Context, import: &dyn Import) -> Result<()> {
@@ -82,11 +84,15 @@ fn read_session(
     }
     // Old releases mark no copies, but a fork's file is the younger.
     let created = file.metadata().and_then(|it| it.created().or(it.modified())).ok();
+    // The user may have typed `#private` into a subagent's request for a permission.
+    let may_be_private = |path: &PathBuf| privacy::is_private::<Search>(path) != Ok(false);
+    let mut related = typed::transcripts_of(reading.continues, path);
+    related.extend(subagents::transcripts(path).filter(may_be_private));
     Ok(Some(PastSession {
         id: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         entries,
         times: [reading.copied_until, created.and_then(|time| time.try_into().ok())],
-        continues: typed::transcripts_of(reading.continues, path),
+        related,
         has_gap: lines.has_cut_a_line(),
     }))
 }

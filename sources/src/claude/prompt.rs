@@ -1,5 +1,7 @@
 //! Tells what the user typed from what Claude Code and its editors put into a prompt.
 
+use plan_to_git_engine::is_marked_private;
+
 /// The elements in which an editor gives its state. They quote files, which may hold any text.
 const EDITOR_TAGS: [&str; 3] = ["ide_selection", "ide_opened_file", "ide_diagnostics"];
 const REMINDER_TAG: &str = "system-reminder";
@@ -78,12 +80,13 @@ impl<'a> Handover<'a> {
     /// unless `may_lack_ending`.
     pub fn read(prompt: &'a str, may_lack_ending: bool) -> Option<Self> {
         let rest = prompt.strip_prefix(HANDOVER_START)?;
-        let (plan, ending) = match rest.rsplit_once(HANDOVER_END) {
-            Some(parts) => parts,
-            None if may_lack_ending => (rest, ""),
-            None => return None,
+        let (plan, feedback) = match rest.rsplit_once(HANDOVER_END) {
+            Some((plan, ending)) => (plan, ending.split_once(".jsonl").unwrap_or_default().1),
+            None if !may_lack_ending => return None,
+            // The user may have typed all of it.
+            None if is_marked_private(rest) => (rest, "#private"),
+            None => (rest, ""),
         };
-        let feedback = ending.split_once(".jsonl").map_or("", |(_, after)| after);
         Some(Self { plan: plan.trim(), feedback })
     }
 }

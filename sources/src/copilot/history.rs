@@ -59,7 +59,7 @@ fn read_session(
         id: id.to_string_lossy().into_owned(),
         times: [conversation.started, None],
         entries: conversation.finish(|problem| import.skip(problem)),
-        continues: Vec::new(),
+        related: Vec::new(),
         has_gap: lines.has_cut_a_line(),
     }))
 }

@@ -70,6 +70,14 @@ fn the_mark_counts_wherever_the_user_typed_it() {
 }
 
 #[test]
+fn the_mark_counts_in_a_first_prompt_that_passes_for_an_old_releases_handover() {
+    let mut log = Log::new();
+    let prompt = format!("Implement the following plan:\n\nA\n\n{MARK}");
+    log.add("user", prompt.into(), json!({"version": "2.1.12"}));
+    assert!(is_private(&mut log));
+}
+
+#[test]
 fn the_mark_counts_nowhere_else() {
     let mut log = Log::new();
     log.add("user", handover(MARK, "gone"), json!({})).reply(MARK).approve(MARK);
@@ -90,7 +98,7 @@ fn in_a_subagents_transcript_the_mark_counts_only_as_the_users_feedback() {
     log.prompt().subagent("agent-a.jsonl", 0, |it| it.add("user", MARK.into(), json!({})));
     assert!(!is_private(&mut log));
     log.subagent("agent-b.jsonl", 0, |it| it.error("Bash", &format!("{REFUSAL}{MARK}")));
-    assert_eq!(claude().is_private(&log.save()), Ok(true));
+    assert!(is_private(&mut log));
 }
 
 #[test]
