@@ -126,6 +126,15 @@ fn flat_round_trip(before: Option<&str>) -> String {
     after
 }
 
+/// Cursor runs `PAYLOAD | COMMAND` there, and no test has a PowerShell to run that in.
+#[test]
+fn on_windows_the_first_word_of_cursors_team_command_takes_the_payload_and_passes_it_on() {
+    let command = Invocation::new(&AGENT, Scope::Team, Place::Team, false).portable_for_cursor();
+    let (powershell, _comment) = command.split_once(" #`").unwrap();
+    let call = format!("try {{ $payload | {COMMAND} }} catch {{}}; exit 0");
+    assert_eq!(powershell, format!("set payload; echo `# | Out-Null; {call}"));
+}
+
 #[test]
 fn a_flat_list_gets_the_version_that_it_lacks_and_keeps_the_one_that_it_has() {
     for before in [None, Some("{}"), Some("{\n  \"version\": 1\n}\n"), Some("{\"version\":1}")] {
