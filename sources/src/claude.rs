@@ -21,7 +21,7 @@ use self::prompt::Handover;
 use self::tools::{PLAN_TOOL, QUESTION_TOOL};
 use crate::history::register_sessions;
 use crate::install::Setup;
-use crate::{events, privacy};
+use crate::{events, payload, privacy};
 
 struct Claude {
     setup: Setup,
@@ -74,7 +74,7 @@ impl Source for Claude {
     }
 
     fn transcript(&self, payload: &Value) -> Option<PathBuf> {
-        events::path(&payload["transcript_path"])
+        payload::path(&payload["transcript_path"])
     }
 
     fn is_private(&self, transcript: &Path) -> Result<bool> {

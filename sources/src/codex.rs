@@ -23,8 +23,8 @@ use plan_to_git_engine::{
 use self::turn::TurnUnderWay;
 use crate::events::{self, in_mode};
 use crate::history::register_sessions;
-use crate::install::Setup;
-use crate::privacy;
+use crate::install::{Setup, movable_home};
+use crate::{payload, privacy};
 
 const AGENT: &str = "Codex";
 
@@ -86,7 +86,7 @@ impl Source for Codex {
     }
 
     fn transcript(&self, payload: &Value) -> Option<PathBuf> {
-        events::path(&payload["transcript_path"])
+        payload::path(&payload["transcript_path"])
     }
 
     fn is_private(&self, transcript: &Path) -> Result<bool> {
@@ -118,8 +118,7 @@ impl Codex {
 
 /// The folder of Codex's settings and history.
 fn home(env: &Env) -> Option<PathBuf> {
-    let chosen = env.var("CODEX_HOME").map(|folder| env.cwd.join(folder));
-    chosen.or_else(|| Some(env.home.as_ref()?.join(".codex")))
+    movable_home(env, "CODEX_HOME", ".codex")
 }
 
 #[cfg(test)]

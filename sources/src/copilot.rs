@@ -13,8 +13,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use plan_to_git_engine::{
-    Check, Context, Import, Installer, NoSettings, Plugin, Result, Session, Source, Value, json,
-    register,
+    Check, Context, Import, Installer, NoSettings, Plugin, Result, Session, Source, Value, register,
 };
 
 use self::conversation::Conversation;
@@ -22,6 +21,7 @@ use self::tools::{PLAN_TOOL, QUESTION_TOOL};
 use self::turn::BeforeHook;
 use crate::history::register_sessions;
 use crate::install::Setup;
+use crate::payload::unquoted;
 use crate::{events, privacy};
 
 /// Holds a folder for each session, with these two files.
@@ -56,14 +56,15 @@ impl Source for Copilot {
         let Some(hook) = Hook::of(payload) else { return Ok(None) };
         let transcript = self.transcript(payload).unwrap_or_default();
         let before = || BeforeHook::read(&transcript, time(payload));
+        let arguments = || unquoted(&payload["toolArgs"]);
         let events = match hook {
             Hook::Prompt(text) => [before().events_if_aborted(), prompt::events(text)].concat(),
             Hook::Verdict(result) => {
                 let plan_file = transcript.with_file_name(PLAN_FILE);
-                tools::judged_plan(&arguments(payload), result, &plan_file)?
+                tools::judged_plan(&arguments(), result, &plan_file)?
             }
             Hook::Answer(result) => {
-                events::in_mode(tools::answers(&arguments(payload), result), before().plan_mode())
+                events::in_mode(tools::answers(&arguments(), result), before().plan_mode())
             }
             Hook::Stop => before().events_at_stop(),
         };
@@ -79,7 +80,7 @@ impl Source for Copilot {
         turn::is_written(&path, time(payload)) || !path.parent().is_some_and(Path::is_dir)
     }
 
-    /// Only the stop hook names it.
+    /// Only the stop hook names the transcript. For the others it is found by the session's id.
     fn transcript(&self, payload: &Value) -> Option<PathBuf> {
         if let Some(path) = payload["transcriptPath"].as_str() {
             return Some(path.into());
@@ -128,14 +129,6 @@ impl<'a> Hook<'a> {
             None if has("stopReason") => Some(Self::Stop),
             None => payload["prompt"].as_str().map(Self::Prompt),
         }
-    }
-}
-
-/// A tool's arguments. Old releases give them as a string of JSON.
-fn arguments(payload: &Value) -> Value {
-    match &payload["toolArgs"] {
-        Value::String(text) => json::parse(text.as_bytes()).unwrap_or_default(),
-        arguments => arguments.clone(),
     }
 }
 

@@ -14,7 +14,7 @@ use plan_to_git_engine::{
 
 use self::turn::{Build, LastTurns};
 use crate::install::Setup;
-use crate::{events, privacy};
+use crate::{events, payload, privacy};
 
 struct Cursor {
     setup: Setup,
@@ -58,7 +58,7 @@ impl Source for Cursor {
     }
 
     fn transcript(&self, payload: &Value) -> Option<PathBuf> {
-        events::path(&payload["transcript_path"])
+        payload::path(&payload["transcript_path"])
     }
 
     fn is_private(&self, transcript: &Path) -> Result<bool> {

@@ -1,12 +1,14 @@
 //! Makes the events that every agent reports in the same way.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use plan_to_git_engine::{Event, EventKind, Session, Status, Value};
+use plan_to_git_engine::{Event, EventKind, Result, Session, Status, file};
 
-/// What one hook call reports. A file is named once, and again only after an answer, a plan or a
-/// prompt, since the engine has to know which of those the work follows.
+pub const PLAN_LIMIT_MIB: usize = 8;
+
+/// What one hook call reports, without repeated edits of a file. An edit after an answer, a plan
+/// or a prompt is no repeat, since the engine has to know which of those the work follows.
 pub fn session(agent: &str, id: &str, cwd: Option<PathBuf>, mut events: Vec<Event>) -> Session {
     let mut named = HashSet::new();
     events.retain(|event| match &event.kind {
@@ -23,17 +25,12 @@ pub fn session(agent: &str, id: &str, cwd: Option<PathBuf>, mut events: Vec<Even
     Session { id: id.to_owned(), agent: agent.to_owned(), cwd, events }
 }
 
-/// A path in a payload. Clients give a missing one as `null`, or as an empty string.
-pub fn path(value: &Value) -> Option<PathBuf> {
-    value.as_str().filter(|path| !path.is_empty()).map(PathBuf::from)
-}
-
 pub fn in_mode(kinds: impl IntoIterator<Item = EventKind>, plan_mode: bool) -> Vec<Event> {
     kinds.into_iter().map(|kind| Event { plan_mode, ..kind.into() }).collect()
 }
 
 /// An event from a transcript, as a hook reports it: in the hook's own folder and branch. A verdict
-/// or an answer may be reported only after the work that followed it, so it keeps its time.
+/// or an answer keeps its time, since the work that followed it may be done by now.
 pub fn for_hook(event: Event) -> Event {
     let at = match event.kind {
         EventKind::Plan { status: Status::Proposed, .. } => None,
@@ -60,6 +57,11 @@ pub fn merge(events: &mut Vec<Event>, mut others: Vec<Event>) {
 pub fn plan(text: Option<&str>, status: Status) -> Option<Event> {
     let text = text.filter(|text| !text.trim().is_empty())?.to_owned();
     Some(Event { plan_mode: true, ..EventKind::Plan { text, status }.into() })
+}
+
+/// The text of the file in which an agent keeps its plan. `None` if the file is missing or blank.
+pub fn read_plan(path: &Path) -> Result<Option<String>> {
+    Ok(file::read_text(path, PLAN_LIMIT_MIB)?.filter(|text| !text.trim().is_empty()))
 }
 
 /// `None` if the user has typed nothing.
@@ -104,12 +106,6 @@ impl Answered {
 
 fn is_last_item(choice: &str, note: &str) -> bool {
     choice == note || choice.ends_with(&format!(", {note}"))
-}
-
-/// The labels in a list of options, each of which is a string or has a `label`.
-pub fn labels(options: &Value) -> Vec<String> {
-    let label = |option: &Value| Some(option.as_str().or(option["label"].as_str())?.to_owned());
-    options.as_array().into_iter().flatten().filter_map(label).collect()
 }
 
 #[cfg(test)]

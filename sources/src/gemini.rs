@@ -11,19 +11,18 @@ use std::path::{Path, PathBuf};
 
 use plan_to_git_engine::{
     Check, Context, Error, Event, EventKind, Installer, NoSettings, Plugin, Result, Session,
-    Source, Status, Value, file, json, register,
+    Source, Status, Value, json, register,
 };
 
 use self::turn::Chat;
 use crate::events::{self, Answered};
 use crate::install::Setup;
-use crate::privacy;
+use crate::{payload, privacy};
 
 const PLAN_TOOL: &str = "exit_plan_mode";
 const QUESTION_TOOL: &str = "ask_user";
 /// How the plan tool's result is displayed after an approval. The plan's path follows.
 const APPROVED: &str = "Plan approved: ";
-const PLAN_LIMIT_MIB: usize = 8;
 
 /// The events that retry the queue. The others come with every call to the model.
 const EVENTS: [&str; 7] = [
@@ -88,7 +87,7 @@ impl Source for Gemini {
     }
 
     fn transcript(&self, payload: &Value) -> Option<PathBuf> {
-        events::path(&payload["transcript_path"])
+        payload::path(&payload["transcript_path"])
     }
 
     fn is_private(&self, transcript: &Path) -> Result<bool> {
@@ -144,7 +143,7 @@ impl Gemini {
 /// No payload holds the plan, and the next revision overwrites its file.
 fn plan(path: Option<PathBuf>, status: Status) -> Result<Vec<Event>> {
     let Some(path) = path else { return Ok(Vec::new()) };
-    let text = file::read_text(&path, PLAN_LIMIT_MIB)?;
+    let text = events::read_plan(&path)?;
     Ok(Vec::from_iter(events::plan(text.as_deref(), status)))
 }
 
@@ -152,12 +151,12 @@ fn plan(path: Option<PathBuf>, status: Status) -> Result<Vec<Event>> {
 fn answers(arguments: &Value, result: &str) -> Vec<EventKind> {
     let result: Value = json::parse(result.as_bytes()).unwrap_or_default();
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let questions = arguments["questions"].as_array().into_iter().flatten();
+    let questions = payload::items(&arguments["questions"]);
     let answered = questions.enumerate().map(|(index, asked)| Answered {
         question: text(&asked["question"]),
         options: match asked["type"].as_str() {
             Some("yesno") => vec!["Yes".to_owned(), "No".to_owned()],
-            _ => events::labels(&asked["options"]),
+            _ => payload::labels(&asked["options"]),
         },
         choice: text(&result["answers"][index.to_string()]),
         ..Answered::default()

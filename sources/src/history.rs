@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use plan_to_git_engine::{Context, Event, EventKind, Import, Result, Session};
 use rayon::prelude::*;
 
-use crate::privacy::{self, Typed, typed_text};
+use crate::privacy::{self, TypedTextReader, typed_text};
 use crate::transcript;
 
 /// Most transcripts are dismissed by their first records, so the first read goes no further.
@@ -53,7 +53,7 @@ macro_rules! register_sessions {
 pub(crate) use register_sessions;
 
 /// An event, with the id of the record that it came from.
-pub struct Entry {
+pub struct RecordedEvent {
     pub record: Option<String>,
     pub event: Event,
 }
@@ -62,9 +62,11 @@ pub struct Entry {
 #[derive(Default)]
 pub struct PastSession {
     pub id: String,
-    pub entries: Vec<Entry>,
-    /// Of two sessions with the same records, the original has the lesser of these times.
-    pub times: [Option<Timestamp>; 2],
+    pub entries: Vec<RecordedEvent>,
+    /// In a fork, the time of the last record that is marked as a copy.
+    pub copied_until: Option<Timestamp>,
+    /// Where an agent marks no copies, a fork is known by being younger than its original.
+    pub created_at: Option<Timestamp>,
     /// The other transcripts whose requests for privacy cover this session, such as those of the
     /// sessions that it continues.
     pub related: Vec<PathBuf>,
@@ -72,8 +74,9 @@ pub struct PastSession {
     pub has_gap: bool,
 }
 
-/// Imports what `read` finds in these transcripts. It gives `None` for another repository's.
-pub fn import<T: Typed>(
+/// Imports what `read` finds in these transcripts. `read` gives `None` for a session of another
+/// repository.
+pub fn import<T: TypedTextReader>(
     agent: &str,
     files: &[PathBuf],
     folders: &Folders,
@@ -86,7 +89,7 @@ pub fn import<T: Typed>(
         past.entries.retain(|entry| is_needed(&entry.event, import));
         if past.has_gap {
             let requests = remarks(privacy::requests::<T>(path, import));
-            past.entries.extend(requests.map(|event| Entry { record: None, event }));
+            past.entries.extend(requests.map(|event| RecordedEvent { record: None, event }));
         }
         found.lock().unwrap_or_else(PoisonError::into_inner).push((path.to_owned(), past));
         Ok(())
@@ -94,7 +97,7 @@ pub fn import<T: Typed>(
 
     // A fork repeats its original's records under its own branch, so originals go first.
     let mut found = found.into_inner().unwrap_or_else(PoisonError::into_inner);
-    found.sort_by_key(|(_, past)| past.times);
+    found.sort_by_key(|(_, past)| (past.copied_until, past.created_at));
     let inherited = inherited_requests::<T>(&found, import);
     let mut seen = HashSet::new();
     let sessions = found.into_iter().zip(inherited).filter_map(|((_, past), inherited)| {
@@ -123,7 +126,7 @@ pub fn remarks(texts: Vec<String>) -> impl Iterator<Item = Event> {
 }
 
 /// For each session, what the user typed in its related transcripts.
-fn inherited_requests<T: Typed>(
+fn inherited_requests<T: TypedTextReader>(
     found: &[(PathBuf, PastSession)],
     import: &dyn Import,
 ) -> Vec<Vec<String>> {
@@ -151,14 +154,18 @@ fn inherited_requests<T: Typed>(
 
 /// What happened in this repository, and in no session that has been `seen` before. What the user
 /// typed anywhere else stays as a remark, since a request for privacy covers the whole session.
-fn own_events(entries: Vec<Entry>, seen: &mut HashSet<String>, folders: &Folders) -> Vec<Event> {
+fn own_events(
+    entries: Vec<RecordedEvent>,
+    seen: &mut HashSet<String>,
+    folders: &Folders,
+) -> Vec<Event> {
     let mut events = Vec::new();
-    let mut standing = Vec::new();
-    for Entry { record, event } in entries {
+    let mut kept_records = Vec::new();
+    for RecordedEvent { record, event } in entries {
         let is_new = record.as_ref().is_none_or(|id| !seen.contains(id));
         // What was rewound here may live on in a fork.
         if !event.undone {
-            standing.extend(record);
+            kept_records.extend(record);
         }
         if is_new && event.cwd.as_ref().is_some_and(|cwd| folders.is_ours(cwd)) {
             events.push(event);
@@ -166,7 +173,7 @@ fn own_events(entries: Vec<Entry>, seen: &mut HashSet<String>, folders: &Folders
             events.push(Event { at: event.at, ..EventKind::Remark { text: text.into() }.into() });
         }
     }
-    seen.extend(standing);
+    seen.extend(kept_records);
     events
 }
 

@@ -18,15 +18,15 @@ mod toml;
 
 use std::path::{Path, PathBuf};
 
-use plan_to_git_engine::{Checkout, Context, Error, Result, Scope};
+use plan_to_git_engine::{Checkout, Context, Env, Error, Result, Scope};
 
 pub use agent::{Agent, Hooks, Layout, Nesting, Personal};
-pub use check::LoadedSettings;
+pub use check::{LoadedSettings, hooks_are_off};
 pub use invocation::Invocation;
 pub use release::Release;
 pub use settings::{Handler, Place, Settings};
 
-/// One agent's settings, as seen from here.
+/// One agent's settings, for the current user and repository.
 pub struct Setup {
     agent: &'static Agent,
     pub context: Context,
@@ -143,6 +143,14 @@ impl Setup {
 
 fn no_repository() -> Error {
     Error::new("this is no git repository").hint("add `--user`")
+}
+
+/// An agent's folder: the one that `variable` names, or else `usual` in the user's home folder.
+pub fn movable_home(env: &Env, variable: &str, usual: &str) -> Option<PathBuf> {
+    match env.var(variable) {
+        Some(folder) => Some(env.cwd.join(folder)),
+        None => Some(env.home.as_ref()?.join(usual)),
+    }
 }
 
 /// The work tree that holds `.git` itself. A bare repository has none.

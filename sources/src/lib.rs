@@ -15,6 +15,7 @@ mod history;
 mod install;
 mod opencode;
 mod patch;
+mod payload;
 mod privacy;
 mod text;
 mod transcript;

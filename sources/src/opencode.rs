@@ -21,6 +21,7 @@ use self::plan_file::PLAN_TOOL;
 use self::review::REVIEW_TOOL;
 use crate::events::{self, Answered};
 use crate::install::Setup;
+use crate::payload::{self, items};
 
 const QUESTION_TOOL: &str = "question";
 
@@ -46,8 +47,9 @@ impl Plugin for OpenCode {
 
 impl Source for OpenCode {
     fn read(&self, payload: &Value) -> Result<Option<Session>> {
-        let (input, properties) = (&payload["input"], &payload["event"]["properties"]);
-        let ids = [&input["sessionID"], &properties["sessionID"], &payload["session"]["id"]];
+        let properties = &payload["event"]["properties"];
+        let ids =
+            [&payload["input"]["sessionID"], &properties["sessionID"], &payload["session"]["id"]];
         let Some(id) = ids.into_iter().find_map(Value::as_str) else { return Ok(None) };
         let is_subagent = payload["session"]["parentID"].is_string();
         if is_subagent {
@@ -62,7 +64,7 @@ impl Source for OpenCode {
         let mut events = Vec::from_iter(private_mark(payload));
         events.extend(edits);
         events.extend(of_call.unwrap_or_default());
-        let cwd = events::path(&payload["directory"]);
+        let cwd = payload::path(&payload["directory"]);
         Ok(Some(events::session(install::AGENT.name, id, cwd, events)))
     }
 
@@ -107,7 +109,7 @@ fn private_mark(payload: &Value) -> Option<Event> {
 /// The files that the agent and its subagents have edited since the last call that listed any.
 fn edits(payload: &Value) -> impl Iterator<Item = Event> {
     let paths = texts(&payload["edits"]).map(PathBuf::from);
-    paths.filter(|path| !plan_file::is_one(path)).map(|path| EventKind::Edit { path }.into())
+    paths.filter(|path| !plan_file::is_plan_file(path)).map(|path| EventKind::Edit { path }.into())
 }
 
 fn prompt(payload: &Value) -> Vec<Event> {
@@ -133,7 +135,7 @@ fn answers(payload: &Value, messages: &[Message]) -> Vec<Event> {
     let answered = pairs.filter_map(|(asked, chosen)| {
         Some(Answered {
             question: asked["question"].as_str()?.to_owned(),
-            options: events::labels(&asked["options"]),
+            options: payload::labels(&asked["options"]),
             choice: texts(chosen).collect::<Vec<_>>().join(", "),
             ..Answered::default()
         })
@@ -143,10 +145,6 @@ fn answers(payload: &Value, messages: &[Message]) -> Vec<Event> {
 
 fn remark(text: &str) -> Option<Event> {
     events::remark(text).map(Event::from)
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }
 
 fn texts(list: &Value) -> impl Iterator<Item = &str> {

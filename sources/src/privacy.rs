@@ -1,4 +1,4 @@
-//! Searches transcripts for what the user typed. An agent only says what one line holds.
+//! Searches transcripts for what the user typed. Each agent supplies only a reader of one line.
 
 use std::collections::HashSet;
 use std::io::{BufRead, BufReader, Read};
@@ -15,7 +15,7 @@ const LINE_LIMIT_MIB: usize = 256;
 const CHUNK: usize = 128 << 10;
 
 /// Tells what the user typed in one transcript's lines.
-pub trait Typed: Default {
+pub trait TypedTextReader: Default {
     /// Lines with one of these words are needed to understand the others.
     const CONTEXT: &[&str] = &[];
 
@@ -29,14 +29,14 @@ pub trait Typed: Default {
 }
 
 /// Whether the user has typed `#private` in a transcript, or in a related one.
-pub fn is_private<T: Typed>(transcript: &Path) -> Result<bool> {
+pub fn is_private<T: TypedTextReader>(transcript: &Path) -> Result<bool> {
     let words = T::CONTEXT.iter().map(|word| regex::escape(word));
     let pattern = Vec::from_iter(words.chain(["(?i:#private)".to_owned()])).join("|");
     Ok(!search::<T>(transcript, &pattern, is_marked_private)?.is_empty())
 }
 
 /// What the user has typed in a transcript, or in a related one, that could keep plans back.
-pub fn requests<T: Typed>(transcript: &Path, import: &dyn Import) -> Vec<String> {
+pub fn requests<T: TypedTextReader>(transcript: &Path, import: &dyn Import) -> Vec<String> {
     let found = search::<T>(transcript, "", |text| import.wants_prompt(text.as_bytes()));
     found.unwrap_or_else(|problem| {
         import.skip(problem.hint("the plans of its session are held"));
@@ -55,7 +55,7 @@ pub fn typed_text(kind: &EventKind) -> Option<&str> {
 }
 
 /// The wanted texts that were typed in the lines that match a pattern.
-fn search<T: Typed>(
+fn search<T: TypedTextReader>(
     transcript: &Path,
     pattern: &str,
     is_wanted: impl Fn(&str) -> bool,
@@ -77,7 +77,7 @@ fn search<T: Typed>(
     Ok(found)
 }
 
-/// Passes on the lines that match. The others are searched, and not even parted.
+/// Passes on the lines that match. The text between them is never split into lines.
 fn each_match(path: &Path, pattern: &Regex, mut take: impl FnMut(Line)) -> Result<()> {
     let Some(file) = transcript::open_unpacked(path)? else { return Ok(()) };
     let mut reader = BufReader::with_capacity(CHUNK, file);
@@ -122,7 +122,7 @@ mod tests {
     #[derive(Default)]
     struct Plain(Vec<PathBuf>);
 
-    impl Typed for Plain {
+    impl TypedTextReader for Plain {
         const CONTEXT: &[&str] = &["see "];
 
         fn read(&mut self, line: Line) -> Vec<EventKind> {

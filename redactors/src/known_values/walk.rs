@@ -8,11 +8,11 @@ use plan_to_git_engine::{Context, file};
 
 /// How many entries a hook lists in subfolders, which takes a few milliseconds.
 const NEARBY_ENTRIES: usize = 10_000;
-/// The same in a larger repository, where it also has the list from the last whole walk.
+/// The limit in a larger repository, where a hook also has the list from the last whole walk.
 const NEARBY_ENTRIES_WITH_LIST: usize = 500;
 /// Opening a folder costs about as much as listing this many entries.
 const ENTRIES_PER_FOLDER: usize = 10;
-/// And reading a `.env` file, this many.
+/// Reading a `.env` file costs about as much as listing this many entries.
 const ENTRIES_PER_FILE: usize = 40;
 
 /// Folders of other people's code, and of version control.

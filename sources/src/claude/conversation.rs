@@ -7,19 +7,25 @@ use plan_to_git_engine::{Event, EventKind, Status};
 use super::record::{Act, Outcome, Point, Prompt, Record, Tool};
 use super::tools;
 use crate::events;
-use crate::history::Entry;
+use crate::history::RecordedEvent;
 
 #[derive(Default)]
 pub struct Conversation {
-    entries: Vec<Entry>,
+    entries: Vec<RecordedEvent>,
     plan_mode: bool,
     /// The latest record of the turn under way, once the agent has done something in it.
     latest: Option<Record>,
     /// The calls whose outcome matters and is still to come, by id.
     awaited: HashMap<String, Awaited>,
-    last_write: Option<Write>,
-    /// For each point that a prompt has followed: that prompt's turn, and its first entry.
-    followed: HashMap<Point, (Option<String>, usize)>,
+    last_markdown_edit: Option<MarkdownEdit>,
+    /// The latest prompt that was given at each point of the conversation.
+    prompts: HashMap<Point, TurnStart>,
+}
+
+struct TurnStart {
+    turn: Option<String>,
+    /// The index of the turn's first entry.
+    entry: usize,
 }
 
 enum Awaited {
@@ -30,7 +36,9 @@ enum Awaited {
     Edit(String),
 }
 
-struct Write {
+/// An edit that may be to the plan's file.
+struct MarkdownEdit {
+    /// The id of the message with the call.
     message: String,
     file: String,
     text: Option<String>,
@@ -46,7 +54,7 @@ impl Conversation {
         for act in std::mem::take(&mut record.acts) {
             match act {
                 Act::Prompt(prompt) => self.prompt(prompt, &record),
-                Act::Reply(text) => self.say(EventKind::Reply { text }, &record),
+                Act::Reply(text) => self.add_in_mode(EventKind::Reply { text }, &record),
                 Act::Call { id, message, tool } => self.call(id, message, tool),
                 Act::Outcome { id, outcome } => self.outcome(&id, outcome, &record),
                 Act::Remark(text) => self.remark(&text, &record),
@@ -66,30 +74,29 @@ impl Conversation {
         self.awaited.iter().any(|(call, awaited)| call.as_bytes() == id && is_dialog(awaited))
     }
 
-    pub fn take_entries(&mut self) -> Vec<Entry> {
+    pub fn take_entries(&mut self) -> Vec<RecordedEvent> {
         std::mem::take(&mut self.entries)
     }
 
-    pub fn finish(mut self) -> Vec<Entry> {
+    pub fn finish(mut self) -> Vec<RecordedEvent> {
         self.end_turn();
         self.entries
     }
 
     fn prompt(&mut self, prompt: Prompt, record: &Record) {
         self.awaited.clear();
-        let start = self.end_turn();
-        let earlier =
-            prompt.follows.and_then(|at| self.followed.insert(at, (prompt.turn.clone(), start)));
+        let start = TurnStart { turn: prompt.turn.clone(), entry: self.end_turn() };
+        let earlier = prompt.follows.and_then(|point| self.prompts.insert(point, start));
         // A second prompt from one point: the user has rewound all that came of the first.
-        if let Some((earlier_turn, earlier_start)) = earlier
-            && earlier_turn != prompt.turn
+        if let Some(earlier) = earlier
+            && earlier.turn != prompt.turn
         {
-            self.entries.iter_mut().skip(earlier_start).for_each(|entry| entry.event.undone = true);
+            self.entries.iter_mut().skip(earlier.entry).for_each(|entry| entry.event.undone = true);
         }
         self.plan_mode = prompt.plan_mode.unwrap_or(self.plan_mode);
         self.add_plan(events::plan(prompt.plan.as_deref(), Status::Accepted), record);
         if !prompt.typed.is_empty() {
-            self.say(EventKind::Prompt { text: prompt.typed }, record);
+            self.add_in_mode(EventKind::Prompt { text: prompt.typed }, record);
         }
     }
 
@@ -100,16 +107,17 @@ impl Conversation {
             Tool::Edit { file, text } => {
                 self.awaited.insert(id, Awaited::Edit(file.clone()));
                 if file.ends_with(".md") {
-                    self.last_write = message.map(|message| Write { message, file, text });
+                    self.last_markdown_edit =
+                        message.map(|message| MarkdownEdit { message, file, text });
                 }
             }
             Tool::PresentPlan { text, file } => {
-                // A call is recorded with the file as it was before its own message changed it.
-                let is_newer = |write: &Write| {
-                    Some(&write.message) == message.as_ref()
-                        && file.is_none_or(|it| it == write.file)
+                // If one message edits the plan and presents it, the call has the text from before.
+                let is_newer = |edit: &MarkdownEdit| {
+                    Some(&edit.message) == message.as_ref() && file.is_none_or(|it| it == edit.file)
                 };
-                let text = self.last_write.take().filter(is_newer).map_or(text, |write| write.text);
+                let text =
+                    self.last_markdown_edit.take().filter(is_newer).map_or(text, |edit| edit.text);
                 self.awaited.insert(id, Awaited::Verdict(text));
                 self.plan_mode = true;
             }
@@ -127,9 +135,11 @@ impl Conversation {
         }
         match (self.awaited.remove(id), outcome) {
             (Some(Awaited::Answers), Outcome::Done(result)) => {
-                tools::answers(&result).into_iter().for_each(|kind| self.say(kind, record));
+                tools::answers(&result).into_iter().for_each(|kind| self.add_in_mode(kind, record));
             }
-            (Some(Awaited::Edit(file)), Outcome::Done(_)) => self.say(record.edit(&file), record),
+            (Some(Awaited::Edit(file)), Outcome::Done(_)) => {
+                self.add_in_mode(record.edit(&file), record)
+            }
             (Some(Awaited::Verdict(_)), Outcome::Done(result)) => {
                 self.plan_mode = false;
                 self.add_plan(tools::approved_plan(&result), record);
@@ -152,7 +162,7 @@ impl Conversation {
 
     fn remark(&mut self, text: &str, record: &Record) {
         if let Some(remark) = events::remark(text) {
-            self.say(remark, record);
+            self.add_in_mode(remark, record);
         }
     }
 
@@ -160,12 +170,12 @@ impl Conversation {
     pub fn end_turn(&mut self) -> usize {
         if let Some(last) = self.latest.take() {
             // Only the hook can say whether tools were used, and only the hook needs to know.
-            self.say(EventKind::TurnEnd { used_tools: true }, &last);
+            self.add_in_mode(EventKind::TurnEnd { used_tools: true }, &last);
         }
         self.entries.len()
     }
 
-    fn say(&mut self, kind: EventKind, record: &Record) {
+    fn add_in_mode(&mut self, kind: EventKind, record: &Record) {
         self.add(Event { plan_mode: self.plan_mode, ..kind.into() }, record);
     }
 
@@ -176,6 +186,6 @@ impl Conversation {
             cwd: record.cwd.clone(),
             ..event
         };
-        self.entries.push(Entry { record: record.id.clone(), event });
+        self.entries.push(RecordedEvent { record: record.id.clone(), event });
     }
 }

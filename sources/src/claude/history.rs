@@ -41,7 +41,7 @@ fn files(projects: &Path, import: &dyn Import) -> Vec<PathBuf> {
     files
 }
 
-/// `None` for another repository's, which its first record with a folder tells.
+/// `None` for a session of another repository. The first record with a folder tells that.
 fn read_session(
     path: &Path,
     folders: &Folders,
@@ -49,13 +49,13 @@ fn read_session(
 ) -> Result<Option<PastSession>> {
     let Some(file) = transcript::open(path)? else { return Ok(None) };
     let mut lines = Forward::with_first_read(&file, USUAL_START);
-    let mut reading = Reading::default();
+    let mut reader = SessionReader::default();
     let mut is_ours = false;
     while let Some(line) = lines.next_line()? {
-        let record = match worth(&line, &reading.conversation, import) {
+        let record = match worth(&line, &reader.conversation, import) {
             Worth::Nothing => continue,
-            Worth::ItsTime if is_ours && reading.has_worked => {
-                line.bytes.clone_into(&mut reading.passed_over);
+            Worth::ItsTime if is_ours && reader.has_worked => {
+                line.bytes.clone_into(&mut reader.deferred);
                 continue;
             }
             _ => Record::parse(&line),
@@ -66,7 +66,7 @@ fn read_session(
             }
             Ok(record) => {
                 is_ours |= record.cwd.is_some();
-                reading.push(record);
+                reader.push(record);
             }
             Err(_) if line.unfinished => {}
             Err(error) => {
@@ -74,44 +74,44 @@ fn read_session(
             }
         }
     }
-    reading.catch_up();
-    let mut entries = reading.conversation.finish();
+    reader.parse_deferred();
+    let mut entries = reader.conversation.finish();
     for entry in &mut entries {
         // A fork stamps its own branch on what it copies.
-        if entry.event.at.is_some() && entry.event.at <= reading.copied_until {
+        if entry.event.at.is_some() && entry.event.at <= reader.copied_until {
             entry.event.branch = None;
         }
     }
-    // Old releases mark no copies, but a fork's file is the younger.
     let created = file.metadata().and_then(|it| it.created().or(it.modified())).ok();
     // The user may have typed `#private` into a subagent's request for a permission.
     let may_be_private = |path: &PathBuf| privacy::is_private::<Search>(path) != Ok(false);
-    let mut related = typed::transcripts_of(reading.continues, path);
+    let mut related = typed::transcripts_of(reader.continues, path);
     related.extend(subagents::transcripts(path).filter(may_be_private));
     Ok(Some(PastSession {
         id: path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
         entries,
-        times: [reading.copied_until, created.and_then(|time| time.try_into().ok())],
+        copied_until: reader.copied_until,
+        created_at: created.and_then(|time| time.try_into().ok()),
         related,
         has_gap: lines.has_cut_a_line(),
     }))
 }
 
 #[derive(Default)]
-struct Reading {
+struct SessionReader {
     conversation: Conversation,
-    /// A record of the agent's has been parsed. In a fork, it names the original.
+    /// A record of the agent's has been parsed. In a fork, the first one names the original.
     has_worked: bool,
     /// The agent's latest record, if it was left unparsed. It may turn out to end a turn.
-    passed_over: Vec<u8>,
+    deferred: Vec<u8>,
     /// The time of the last record that is marked as a copy.
     copied_until: Option<Timestamp>,
     continues: HashSet<String>,
 }
 
-impl Reading {
+impl SessionReader {
     fn push(&mut self, mut record: Record) {
-        self.catch_up();
+        self.parse_deferred();
         if record.copied {
             self.copied_until = self.copied_until.max(record.at);
         }
@@ -120,9 +120,9 @@ impl Reading {
         self.conversation.push(record);
     }
 
-    fn catch_up(&mut self) {
-        let record = Record::of_work(&Line::whole(&self.passed_over));
-        self.passed_over.clear();
+    fn parse_deferred(&mut self) {
+        let record = Record::of_work(&Line::whole(&self.deferred));
+        self.deferred.clear();
         if let Some(record) = record {
             self.push(record);
         }
@@ -153,7 +153,7 @@ fn worth(line: &Line, conversation: &Conversation, import: &dyn Import) -> Worth
     }
 }
 
-/// A record's type, with its message or attachment. It is gone through no further than it must be.
+/// A record's type, with its message or attachment. The fields after those are not read.
 fn type_and_body(record: Peek<'_>) -> (&[u8], Peek<'_>) {
     let mut kind: &[u8] = b"";
     let mut body = Peek::default();

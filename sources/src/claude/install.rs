@@ -5,7 +5,10 @@ use std::path::PathBuf;
 
 use plan_to_git_engine::{Env, Error};
 
-use crate::install::{Agent, Hooks, Layout, LoadedSettings, Nesting, Personal, Release, Settings};
+use crate::install::{
+    Agent, Hooks, Layout, LoadedSettings, Nesting, Personal, Release, Settings, hooks_are_off,
+    movable_home,
+};
 
 pub static AGENT: Agent = Agent {
     source: "claude",
@@ -46,13 +49,10 @@ pub static AGENT: Agent = Agent {
 };
 
 fn home(env: &Env) -> Option<PathBuf> {
-    match env.var("CLAUDE_CONFIG_DIR") {
-        Some(folder) => Some(env.cwd.join(folder)),
-        None => Some(env.home.as_ref()?.join(".claude")),
-    }
+    movable_home(env, "CLAUDE_CONFIG_DIR", ".claude")
 }
 
-/// Its copy of what the organisation's server sent, then the machine's drop-ins and main file.
+/// The local copy of what the organisation's server sent, then the drop-ins and the main file.
 fn managed_files(env: &Env) -> Vec<PathBuf> {
     let folder = PathBuf::from(match std::env::consts::OS {
         "macos" => "/Library/Application Support/ClaudeCode",
@@ -70,10 +70,8 @@ fn managed_files(env: &Env) -> Vec<PathBuf> {
 }
 
 fn obstacles(loaded: &LoadedSettings) -> Vec<Error> {
-    let switched_off = loaded.sets("/disableAllHooks", true).map(|path| {
-        Error::new("Claude Code has all hooks switched off")
-            .hint(format!("take `disableAllHooks` out of {}", path.display()))
-    });
+    let file = loaded.sets("/disableAllHooks", true);
+    let switched_off = file.map(|path| hooks_are_off(&AGENT, "disableAllHooks", path));
     let policies = ["allowManagedHooksOnly", "strictPluginOnlyCustomization"];
     let barred = policies.into_iter().find_map(|policy| loaded.only_managed_hooks(policy));
     loaded.ignored(Settings::looseness).chain(switched_off).chain(barred).collect()

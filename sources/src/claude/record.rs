@@ -30,7 +30,7 @@ pub struct Record {
     pub branch: Option<String>,
     /// A fork has copied it from another session, and stamped its own branch on it.
     pub copied: bool,
-    /// The id of the session from which it was copied, or which it says that this one continues.
+    /// The id of the earlier session that a copy, a handover or a summary names.
     pub continues: Option<String>,
     /// The length of its line.
     pub size: usize,
@@ -128,7 +128,7 @@ impl Record {
         Self::new(&line, &fields, acts(&fields))
     }
 
-    /// Of a record of the agent's that holds no plan: only when and where it was at work.
+    /// Reads only when and where the agent was at work, from a record that holds no plan.
     pub fn of_work(line: &Line) -> Option<Self> {
         let fields = fields(line).ok()?;
         let is_work = fields.get("type").exists() && !fields.get("isSidechain").is_true();
@@ -168,7 +168,8 @@ impl Record {
     }
 }
 
-/// Empty for bookkeeping, which begins with its type. Of an overlong line, those before the cut.
+/// A record of bookkeeping, whose first field is its type, gives none. A prompt that is overlong
+/// gives the fields before the cut.
 fn fields<'a>(line: &Line<'a>) -> Result<Object<'a>> {
     let first = Peek(line.bytes).fields().next();
     let is_bookkeeping =

@@ -3,6 +3,7 @@
 use plan_to_git_engine::{Event, EventKind, Status, Value};
 
 use crate::events::{self, Answered};
+use crate::payload;
 
 pub const PLAN_TOOL: &str = "ExitPlanMode";
 pub const QUESTION_TOOL: &str = "AskUserQuestion";
@@ -23,12 +24,12 @@ pub fn answers(result: &Value) -> Vec<EventKind> {
     }
     let mut answers = Vec::new();
     let mut unanswered = Vec::new();
-    for asked in result["questions"].as_array().into_iter().flatten() {
+    for asked in payload::items(&result["questions"]) {
         let Some(question) = asked["question"].as_str() else { continue };
         let annotation = &result["annotations"][question];
         let answered = Answered {
             question: question.to_owned(),
-            options: events::labels(&asked["options"]),
+            options: payload::labels(&asked["options"]),
             choice: choice(&result["answers"][question], annotation),
             note: annotation["notes"].as_str().unwrap_or_default().to_owned(),
             secret: false,
@@ -55,6 +56,6 @@ fn choice(given: &Value, annotation: &Value) -> String {
     match given {
         _ if annotation["unanswered"] == true => String::new(),
         Value::String(label) if label != "[No preference]" => label.clone(),
-        _ => events::labels(given).join(", "),
+        _ => payload::labels(given).join(", "),
     }
 }

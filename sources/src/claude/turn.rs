@@ -14,7 +14,7 @@ use crate::{events, transcript};
 const LOOK_BACK: usize = 16 << 20;
 
 /// The events that a Stop brings. In the terminal, the last tenth of a second is not yet in the
-/// transcript, so the payload has the last word.
+/// transcript, so the last reply may have to come from the payload.
 pub fn ended(payload: &Value, plan_mode: bool) -> Vec<Event> {
     let text = |key: &str| payload[key].as_str();
     let path = Path::new(text("transcript_path").unwrap_or_default());
@@ -39,7 +39,7 @@ pub fn ended(payload: &Value, plan_mode: bool) -> Vec<Event> {
     events
 }
 
-/// What a prompt brings of the turn before it. Escape fires no Stop, so nothing has reported that.
+/// At a prompt, the events of an interrupted turn before it. Escape fires no Stop to report them.
 pub fn interrupted(payload: &Value, plan_mode: bool) -> Vec<Event> {
     let path = Path::new(payload["transcript_path"].as_str().unwrap_or_default());
     let is_idle = |record: &Record| !record.is_work() && !matches!(record.acts[..], [Act::Stop]);
@@ -49,7 +49,7 @@ pub fn interrupted(payload: &Value, plan_mode: bool) -> Vec<Event> {
         return Vec::new();
     }
     let mut events = Tail::read(records).into_events(path, plan_mode);
-    // Said now, such a plan would go to the current branch, which may be another one.
+    // A marked or pending plan would go to the current branch, which may be another one by now.
     events.retain(|event| {
         !matches!(
             event.kind,
@@ -100,8 +100,8 @@ impl Tail {
         tail
     }
 
-    /// Reads on to the point that a prompt follows, and from there to a turn that ended in a Stop.
-    /// As a rule both are the very next records.
+    /// Reads back past rewound turns to `wanted`, the point at which the last prompt was given, and
+    /// then past interrupted turns to one that ended in a Stop. Usually there are none of either.
     fn read_unreported(
         &mut self,
         records: impl Iterator<Item = Record>,
@@ -145,8 +145,8 @@ impl Tail {
         self.acts().any(|act| matches!(act, Act::Reply(text) if text.trim() == reply.trim()))
     }
 
-    /// Whether its turn is the one before the payload's, of which nothing is written yet. One that
-    /// has stopped may still be the right one: a hook that is marked `async` runs late.
+    /// Whether nothing of the payload's turn is written yet, so that this is the turn before.
+    /// A turn that has stopped may still be the right one: a hook that is marked `async` runs late.
     fn is_stale(&self, prompt_id: Option<&str>, last_reply: Option<&str>) -> bool {
         let written_id = self.turn.iter().find_map(|record| record.prompt_id.as_deref());
         let has_other_prompt = written_id.zip(prompt_id).is_some_and(|(a, b)| a != b);
@@ -160,8 +160,8 @@ impl Tail {
         let start = conversation.end_turn();
         self.turn.into_iter().rev().for_each(|record| conversation.push(record));
         let all = conversation.finish().into_iter().map(|entry| entry.event).enumerate();
-        let news = all.filter(|(index, event)| match event.kind {
-            // Said again, an old plan would move to the current branch.
+        let unreported = all.filter(|(index, event)| match event.kind {
+            // If it were reported again, an old plan would move to the current branch.
             EventKind::Reply { .. } | EventKind::Plan { status: Status::Pending, .. } => {
                 *index >= start || event.undone
             }
@@ -170,7 +170,7 @@ impl Tail {
             EventKind::Prompt { .. } | EventKind::TurnEnd { .. } => false,
             _ => true,
         });
-        let mut events: Vec<_> = news.map(|(_, event)| event).collect();
+        let mut events: Vec<_> = unreported.map(|(_, event)| event).collect();
         let since = self.reported_until.unwrap_or(Timestamp::MIN);
         events::merge(&mut events, subagents::edits(path, since));
         events.into_iter().map(events::for_hook).collect()

@@ -11,7 +11,7 @@ use super::prompt::REFERENCE;
 use super::record::Record;
 use super::subagents;
 use super::tools::{PLAN_TOOL, QUESTION_TOOL};
-use crate::privacy::Typed;
+use crate::privacy::TypedTextReader;
 use crate::transcript::Line;
 
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub struct Search {
     continues: HashSet<String>,
 }
 
-impl Typed for Search {
+impl TypedTextReader for Search {
     const CONTEXT: &[&str] = &[PLAN_TOOL, QUESTION_TOOL, REFERENCE, r#""requestSessionId""#];
 
     fn read(&mut self, line: Line) -> Vec<EventKind> {

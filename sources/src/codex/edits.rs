@@ -24,7 +24,7 @@ pub struct Edits {
 }
 
 impl Edits {
-    /// Takes the next line, and gives the edits whose success it tells.
+    /// Takes the next line, and gives the edits that it reports as done.
     pub fn read(&mut self, record: Record) -> Vec<EventKind> {
         self.paths(record).into_iter().map(|path| EventKind::Edit { path }).collect()
     }
@@ -33,7 +33,7 @@ impl Edits {
         let payload = record.payload;
         match record.kind {
             Kind::TurnContext => self.cwd = payload.get("cwd").parse().unwrap_or_default(),
-            Kind::Call if record.holds(PATCH_START) => {
+            Kind::Call if record.contains(PATCH_START) => {
                 self.calls.insert(payload.get("call_id").word().to_vec(), payload.0.to_vec());
             }
             Kind::Patched => {
@@ -46,7 +46,9 @@ impl Edits {
             }
             Kind::Output => {
                 let call = self.calls.remove(payload.get("call_id").word());
-                if let Some(call) = call.filter(|_| record.holds(SUCCESS)) {
+                if let Some(call) = call
+                    && record.contains(SUCCESS)
+                {
                     return self.named_by(Peek(&call));
                 }
             }

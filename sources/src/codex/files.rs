@@ -42,7 +42,7 @@ pub fn threads(home: &Path, skip: impl Fn(Error)) -> BTreeMap<String, Vec<PathBu
     threads.into_iter().map(|(id, parts)| (id, parts.into_values().collect())).collect()
 }
 
-/// The folder of Codex's in which a rollout lies, or once lay.
+/// Codex's home folder, in which a rollout lies, or once lay.
 pub fn home_of(rollout: &Path) -> Option<&Path> {
     rollout.ancestors().find(|folder| FOLDERS.iter().any(|name| folder.ends_with(name)))?.parent()
 }

@@ -79,7 +79,7 @@ struct Thread<'a> {
     turns: Vec<usize>,
     prompts: Vec<usize>,
     forked: bool,
-    /// The lines are the parent's, which older releases copy into a fork.
+    /// The current lines are the parent's, which older releases copy into a fork.
     copied: bool,
     /// A line was too long to read.
     has_gap: bool,
@@ -208,7 +208,7 @@ impl<'a> Thread<'a> {
     }
 
     fn roll_back(&mut self, turns: usize) {
-        self.parser.flush();
+        self.parser.add_plan_without_reply();
         let starts = if self.prompts.is_empty() { &mut self.turns } else { &mut self.prompts };
         let first = starts.drain(starts.len().saturating_sub(turns)..).next();
         for event in self.parser.events.iter_mut().skip(first.unwrap_or(usize::MAX)) {
@@ -218,7 +218,7 @@ impl<'a> Thread<'a> {
 
     fn finish(mut self, first_file: &Path) {
         let Some(session) = self.session else { return };
-        self.parser.flush();
+        self.parser.add_plan_without_reply();
         let mut events = self.parser.events;
         events.retain(|event| history::is_needed(event, self.import));
         // What the user typed before a fork, or beside an image, is not among the events.

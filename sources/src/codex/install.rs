@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use crate::install::{
     Agent, Handler, Hooks, Invocation, Layout, LoadedSettings, Nesting, Personal, Place, Release,
-    Settings, main_work_tree, same_path,
+    Settings, hooks_are_off, main_work_tree, same_path,
 };
 
 const APPROVE: &str = "Start Codex here, trust the folder, and approve the hooks (see /hooks).";
@@ -51,7 +51,8 @@ fn handler(hook: &Invocation) -> Vec<(&'static str, Value)> {
 
 /// Codex warns about a folder with hooks in both files, so we join the one that has some.
 fn files(folder: &Path) -> Vec<PathBuf> {
-    let (json, toml) = (folder.join("hooks.json"), folder.join("config.toml"));
+    let json = folder.join("hooks.json");
+    let toml = folder.join("config.toml");
     let is_in_use = Settings::load(&json, Place::User)
         .is_ok_and(|file| has_hooks(&file) && flaw(&file).is_none());
     if is_in_use { vec![json, toml] } else { vec![toml, json] }
@@ -79,8 +80,7 @@ fn obstacles(loaded: &LoadedSettings) -> Vec<Error> {
     problems.extend(loaded.only_managed_hooks("allow_managed_hooks_only"));
     for feature in ["hooks", "codex_hooks"] {
         if let Some(path) = loaded.sets(&format!("/features/{feature}"), false) {
-            let remedy = format!("take `{feature} = false` out of {}", path.display());
-            problems.push(Error::new("Codex has all hooks switched off").hint(remedy));
+            problems.push(hooks_are_off(&AGENT, &format!("{feature} = false"), path));
         }
     }
     // Only the user's own config.toml can approve anything.

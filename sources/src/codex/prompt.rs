@@ -2,13 +2,13 @@
 
 use std::path::Path;
 
-use plan_to_git_engine::{EventKind, file, is_marked_private};
+use plan_to_git_engine::{EventKind, is_marked_private};
 
 use super::citation;
 use super::question::{self, Question};
+use crate::events;
 
 const ATTACHMENT: &str = "approved-plan.md";
-const ATTACHMENT_LIMIT_MIB: usize = 8;
 
 /// The element in which answers come to the question tool that does not wait.
 pub const ANSWERS_TAG: &str = "send_user_message_question_reply";
@@ -94,7 +94,7 @@ fn acceptance(prompt: &str, home: Option<&Path>) -> Option<EventKind> {
 
 /// The plan that was handed to a fresh session. Codex's folder may have moved since.
 fn attachment(path: &Path, home: Option<&Path>) -> Option<String> {
-    let read = |path: &Path| file::read_text(path, ATTACHMENT_LIMIT_MIB).ok()?;
+    let read = |path: &Path| events::read_plan(path).ok()?;
     let id = path.parent()?.file_name()?;
     read(path).or_else(|| read(&home?.join("attachments").join(id).join(ATTACHMENT)))
 }

@@ -1,5 +1,5 @@
-//! Pairs Codex's questions with their answers. Every way there spells a pair alike, because the
-//! same answer is met twice: in its hook, and in the transcript.
+//! Pairs Codex's questions with their answers. An answer is read twice, in its hook and in the
+//! transcript, so every function here must give the same text for it.
 
 use std::path::Path;
 
@@ -7,7 +7,8 @@ use plan_to_git_engine::{EventKind, Value, json};
 use serde::Deserialize;
 
 use super::record::{Kind, Record};
-use crate::events::{self, Answered};
+use crate::events::Answered;
+use crate::payload::{self, unquoted};
 use crate::transcript;
 
 /// The name of the tool that waits for its answers, and the start of the one that does not.
@@ -35,7 +36,7 @@ impl Question {
         let is_own = choice == OWN_ANSWER && !note.trim().is_empty();
         let answered = Answered {
             question: self.question.trim().to_owned(),
-            options: events::labels(&self.options),
+            options: payload::labels(&self.options),
             choice: if is_own { String::new() } else { choice.to_owned() },
             note: note.to_owned(),
             secret: self.secret.unwrap_or_default(),
@@ -79,7 +80,7 @@ pub fn labels_in(script: &str) -> Vec<String> {
 pub fn from_output(questions: &[Question], output: &Value) -> Vec<EventKind> {
     let output = unquoted(output);
     let answer = |question: &Question| {
-        question.answered(&events::labels(&output["answers"][&question.id]["answers"]).join("\n"))
+        question.answered(&payload::labels(&output["answers"][&question.id]["answers"]).join("\n"))
     };
     questions.iter().flat_map(answer).collect()
 }
@@ -101,7 +102,7 @@ pub fn from_verified(record: &Value, labels: &[String], secret: bool) -> Vec<Eve
         };
         Some(question.answered(answer))
     };
-    record["questions"].as_array().into_iter().flatten().filter_map(answer).flatten().collect()
+    payload::items(&record["questions"]).filter_map(answer).flatten().collect()
 }
 
 /// The answers in the list that a client sends for the tool that does not wait.
@@ -120,14 +121,6 @@ pub fn from_envelope(list: &str, questions_of: impl Fn(&str) -> Vec<Question>) -
     entries.iter().filter_map(answer).flatten().collect()
 }
 
-/// Codex wraps some JSON in a string.
-fn unquoted(value: &Value) -> Value {
-    match value {
-        Value::String(text) => json::parse(text.as_bytes()).unwrap_or_default(),
-        _ => value.clone(),
-    }
-}
-
 /// The options chosen, a line each, and what the user typed beside them.
 fn split_note(answer: &str) -> (&str, &str) {
     let note_alone = answer.strip_prefix(NOTE).map(|note| ("", note));
@@ -140,6 +133,7 @@ mod tests {
 
     use super::*;
     use crate::brief::brief;
+    use crate::events;
 
     fn told(kinds: Vec<EventKind>) -> Vec<String> {
         brief(&events::in_mode(kinds, false))

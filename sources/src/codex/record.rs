@@ -105,7 +105,7 @@ impl<'a> Record<'a> {
         self.payload.get("type").word() == b"turn_aborted"
     }
 
-    pub fn holds(&self, word: &str) -> bool {
+    pub fn contains(&self, word: &str) -> bool {
         memmem::find(self.line.bytes, word.as_bytes()).is_some()
     }
 

@@ -51,7 +51,7 @@ struct TurnSoFar {
     used_tools: bool,
     /// A line was lost, and with it perhaps the mark on a secret question.
     damaged: bool,
-    /// Stands in for its reply, should that be cut off.
+    /// The plan that Codex has cut from the next reply. It counts only if that reply never comes.
     plan_item: Option<Event>,
     /// The last event is a reply after which the model has done nothing.
     just_replied: bool,
@@ -66,19 +66,19 @@ impl<'a> Parser<'a> {
     pub fn feed(&mut self, record: Record) -> Result<()> {
         self.read(record).inspect_err(|_| {
             self.turn.damaged = true;
-            self.flush();
+            self.add_plan_without_reply();
         })
     }
 
     /// The event that ends the turn. Stop runs before Codex has written the line for it.
     pub fn turn_end(&mut self) -> Event {
-        self.flush();
+        self.add_plan_without_reply();
         let kind = EventKind::TurnEnd { used_tools: self.turn.used_tools };
         Event { plan_mode: self.turn.plan_mode, ..kind.into() }
     }
 
-    /// Adds what was waiting for a line that has not come.
-    pub fn flush(&mut self) {
+    /// Adds the plan whose reply has not come, if there is one.
+    pub fn add_plan_without_reply(&mut self) {
         self.events.extend(self.turn.plan_item.take());
     }
 
@@ -90,7 +90,7 @@ impl<'a> Parser<'a> {
         }
         match record.kind {
             Kind::TurnStart => {
-                self.flush();
+                self.add_plan_without_reply();
                 let plan_mode = record.plan_mode().unwrap_or_default();
                 self.turn = TurnSoFar { plan_mode, ..TurnSoFar::default() };
             }
@@ -103,7 +103,7 @@ impl<'a> Parser<'a> {
                 self.add(record, [end.kind]);
             }
             Kind::PlanItem => {
-                self.flush();
+                self.add_plan_without_reply();
                 let text = payload.get("item").get("text").text();
                 let text = text.map(|text| citation::strip(&text));
                 let plan = text.map(|text| EventKind::Plan { text, status: Status::Proposed });
@@ -147,7 +147,7 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Where a summary is not marked as one, the record that repeats it gives it away.
+    /// Takes back the last reply if it was a compaction's summary, which this record then repeats.
     fn drop_summary(&mut self, record: Record) {
         let summary = record.payload.get("message").text().unwrap_or_default();
         self.events.pop_if(|last| match &last.kind {
@@ -163,7 +163,7 @@ impl<'a> Parser<'a> {
             _ if record.line.overlong => return Ok(()),
             Reader::Import { home, .. } => prompt::read(&record.message()?, Some(home), known),
             Reader::Search => prompt::read(&record.message()?, None, known),
-            Reader::Hook { transcript } if record.holds(prompt::ANSWERS_TAG) => {
+            Reader::Hook { transcript } if record.contains(prompt::ANSWERS_TAG) => {
                 let find = |call: &str| question::find(transcript, call);
                 let mut answers = prompt::read(&record.message()?, None, find);
                 answers.retain(|kind| {
@@ -184,13 +184,13 @@ impl<'a> Parser<'a> {
             let questions = question::asked(&record.parse::<Value>()?["arguments"]);
             self.asked.insert(id().parse().unwrap_or_default(), questions);
         } else if name == b"exec" && self.wants_answers() {
-            // A script that is cut short may have lost the word.
+            // A script that is cut short may have lost `isSecret`, so it counts as damage.
             record.line.object()?;
-            if record.holds(question::TOOL) {
+            if record.contains(question::TOOL) {
                 let script = record.payload.get("input").text().unwrap_or_default();
                 self.script_labels = question::labels_in(&script);
             }
-            if record.holds("isSecret") {
+            if record.contains("isSecret") {
                 self.secret_scripts.insert(id().word().to_vec());
             }
         }
@@ -204,13 +204,14 @@ impl<'a> Parser<'a> {
         let id = record.payload.get("call_id");
         if let Some(questions) = id.parse().and_then(|id: &str| self.asked.get(id)) {
             self.add(record, question::from_output(questions, &record.parse::<Value>()?["output"]));
-        } else if self.secret_scripts.contains(id.word()) && !record.holds("Script running") {
+        } else if self.secret_scripts.contains(id.word()) && !record.contains("Script running") {
             self.secret_scripts.remove(id.word());
         }
         Ok(())
     }
 
-    /// The record has lost the mark on a secret answer, so it counts only where none can be.
+    /// This record does not say whether an answer is secret. So an answer is taken for secret
+    /// unless we know that no running script asks for one.
     fn verified_answer(&mut self, record: Record) -> Result<()> {
         let payload: Value = record.parse()?;
         if payload["call_id"].as_str().is_some_and(|id| self.asked.contains_key(id)) {
@@ -236,7 +237,12 @@ impl<'a> Parser<'a> {
     }
 
     fn event(&self, record: Record, kind: EventKind) -> Event {
-        let (branch, cwd) = (self.branch.clone(), self.cwd.clone());
-        Event { plan_mode: self.turn.plan_mode, at: record.time(), branch, cwd, ..kind.into() }
+        Event {
+            plan_mode: self.turn.plan_mode,
+            at: record.time(),
+            branch: self.branch.clone(),
+            cwd: self.cwd.clone(),
+            ..kind.into()
+        }
     }
 }

@@ -82,7 +82,7 @@ impl TurnUnderWay {
 fn interrupted(path: &Path, file: &File, turn: Option<&str>) -> Result<Vec<Event>> {
     let mut parser = Parser::new(Reader::Hook { transcript: path });
     read_turn(path, file, turn, &mut parser)?;
-    parser.flush();
+    parser.add_plan_without_reply();
     let mut events: Vec<_> = parser.events.into_iter().map(events::for_hook).collect();
     events.retain(|event| event.plan_mode || !matches!(event.kind, EventKind::Reply { .. }));
     Ok(events)

@@ -7,7 +7,7 @@ use plan_to_git_engine::EventKind;
 use super::record::{Kind, Record};
 use super::rollout::Parser;
 use super::{files, question};
-use crate::privacy::Typed;
+use crate::privacy::TypedTextReader;
 use crate::transcript::Line;
 
 #[derive(Default)]
@@ -17,7 +17,7 @@ pub struct Search {
     originals: Vec<String>,
 }
 
-impl Typed for Search {
+impl TypedTextReader for Search {
     const CONTEXT: &[&str] = &[question::TOOL, r#""forked_from_id""#];
 
     fn read(&mut self, line: Line) -> Vec<EventKind> {

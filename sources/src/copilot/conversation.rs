@@ -11,16 +11,16 @@ use super::PLAN_FILE;
 use super::plan_file::{PlanFile, Step};
 use super::record::{Location, Record, RecordType};
 use super::tools::{self, PLAN_TOOL, QUESTION_TOOL};
-use crate::history::Entry;
-use crate::privacy::Typed;
+use crate::history::RecordedEvent;
+use crate::privacy::TypedTextReader;
 use crate::transcript::{Line, Peek};
 
 #[derive(Default)]
 pub struct Conversation {
     pub started: Option<Timestamp>,
-    pub now: Circumstances,
+    pub now: EventContext,
     pub turn: TurnState,
-    entries: Vec<Entry>,
+    entries: Vec<RecordedEvent>,
     /// The tool and arguments of the calls that bear on a plan and have no outcome yet, by id.
     awaited: HashMap<Vec<u8>, (String, Value)>,
     /// The latest step's end, unparsed. Of several in a row, only the last can end a turn.
@@ -34,7 +34,7 @@ pub struct Conversation {
 
 /// What an event takes from the records up to it.
 #[derive(Clone, Default)]
-pub struct Circumstances {
+pub struct EventContext {
     record: Option<String>,
     at: Option<Timestamp>,
     pub location: Location,
@@ -44,8 +44,8 @@ pub struct Circumstances {
 /// The turn under way.
 #[derive(Default)]
 pub struct TurnState {
-    /// Of its latest record. The mode and the branch may change after it, before the next prompt.
-    latest: Option<Circumstances>,
+    /// The context of its latest record. The mode and the branch may change before the next prompt.
+    latest: Option<EventContext>,
     pub used_tools: bool,
     /// The plan file has changed in plan mode, and no dialog has shown it since.
     has_draft: bool,
@@ -78,20 +78,20 @@ impl Conversation {
             }
             // A prompt that is too long to parse still ends the turn before it.
             RecordType::Prompt if line.overlong => {
-                self.catch_up();
+                self.parse_step_end();
                 self.end_turn();
                 false
             }
             _ => true,
         };
         if is_wanted {
-            self.catch_up();
+            self.parse_step_end();
             self.push(kind, &Record::parse(line)?);
         }
         Ok(())
     }
 
-    /// Notes the edits whose success a line tells, also a subagent's.
+    /// Adds the edits that a line reports as done, also a subagent's.
     pub fn read_edits(&mut self, line: &Line) {
         let data = || Peek(line.bytes).get("data");
         match RecordType::of(line) {
@@ -106,10 +106,12 @@ impl Conversation {
             }
             Ok(Some(RecordType::Outcome)) => {
                 let [id, success, listed] = data().get_each(["toolCallId", "success", "fileEdits"]);
-                let called_for = self.edits.remove(id.word()).filter(|_| !listed.exists());
-                let paths = listed.items().filter_map(|edit| edit.get("path").parse());
+                let mut paths = Vec::from_iter(self.edits.remove(id.word()));
+                if listed.exists() {
+                    paths = listed.items().filter_map(|edit| edit.get("path").parse()).collect();
+                }
                 if success.is_true() {
-                    paths.chain(called_for).for_each(|path| self.say(EventKind::Edit { path }));
+                    paths.into_iter().for_each(|path| self.add_now(EventKind::Edit { path }));
                 }
             }
             _ => {}
@@ -117,14 +119,14 @@ impl Conversation {
     }
 
     /// `skip` is told of a plan whose text cannot be known.
-    pub fn finish(mut self, skip: impl Fn(Error)) -> Vec<Entry> {
-        self.catch_up();
+    pub fn finish(mut self, skip: impl Fn(Error)) -> Vec<RecordedEvent> {
+        self.parse_step_end();
         self.end_turn();
         for (index, point) in self.plans {
             let kind = &mut self.entries[index].event.kind;
             let EventKind::Plan { text, status } = kind else { continue };
             match self.plan_file.text_at(point) {
-                Ok(held) if !held.trim().is_empty() => *text = held,
+                Ok(in_file) if !in_file.trim().is_empty() => *text = in_file,
                 // Without a file, the user saw the summary.
                 Ok(_) if !text.is_empty() => {}
                 Err(problem) if *status != Status::Rejected => {
@@ -137,7 +139,7 @@ impl Conversation {
         self.entries
     }
 
-    fn catch_up(&mut self) {
+    fn parse_step_end(&mut self) {
         if self.step_end.is_empty() {
             return;
         }
@@ -173,7 +175,7 @@ impl Conversation {
             RecordType::Reply => {
                 self.turn.used_tools |= record.calls_tools();
                 if let Some(text) = data.get("content").text().filter(|it| !it.trim().is_empty()) {
-                    self.say(EventKind::Reply { text });
+                    self.add_now(EventKind::Reply { text });
                 }
             }
             RecordType::Call => {
@@ -188,7 +190,7 @@ impl Conversation {
             }
             RecordType::Permission => {
                 if let Some(text) = data.get("result").get("feedback").text() {
-                    self.say(EventKind::Remark { text });
+                    self.add_now(EventKind::Remark { text });
                 }
             }
             RecordType::Outcome => self.outcome(record),
@@ -206,7 +208,7 @@ impl Conversation {
         // `source` says who wrote a prompt, if the user did not.
         if !record.data.get("source").exists() {
             let text = record.data.get("content").text().unwrap_or_default();
-            self.say(if record.joins_a_turn() {
+            self.add_now(if record.joins_a_turn() {
                 EventKind::Remark { text }
             } else {
                 EventKind::Prompt { text }
@@ -225,13 +227,13 @@ impl Conversation {
             PLAN_TOOL if was_dismissed => self.dialog_closed(&arguments, Status::Pending),
             _ if !data.get("success").is_true() => {}
             PLAN_TOOL => {
-                tools::feedback(&result).into_iter().for_each(|remark| self.say(remark));
+                tools::feedback(&result).into_iter().for_each(|remark| self.add_now(remark));
                 if let Some(status) = tools::verdict(&result) {
                     self.dialog_closed(&arguments, status);
                 }
             }
             QUESTION_TOOL => {
-                tools::answers(&arguments, &result).into_iter().for_each(|kind| self.say(kind));
+                tools::answers(&arguments, &result).into_iter().for_each(|kind| self.add_now(kind));
             }
             _ => {
                 if self.plan_file.push_call(&tool, &arguments) {
@@ -259,27 +261,27 @@ impl Conversation {
         self.add(EventKind::TurnEnd { used_tools: turn.used_tools }, end);
     }
 
-    /// Its text is known only once the rest of the transcript has been read.
-    fn add_plan(&mut self, summary: &str, status: Status, circumstances: Circumstances) {
+    /// The plan's text is known only once the rest of the transcript has been read.
+    fn add_plan(&mut self, summary: &str, status: Status, context: EventContext) {
         self.plans.push((self.entries.len(), self.plan_file.now()));
         let plan = EventKind::Plan { text: summary.to_owned(), status };
-        self.add(plan, Circumstances { plan_mode: true, ..circumstances });
+        self.add(plan, EventContext { plan_mode: true, ..context });
     }
 
-    fn say(&mut self, kind: EventKind) {
+    fn add_now(&mut self, kind: EventKind) {
         self.add(kind, self.now.clone());
     }
 
-    fn add(&mut self, kind: EventKind, circumstances: Circumstances) {
-        let Circumstances { record, at, location, plan_mode } = circumstances;
+    fn add(&mut self, kind: EventKind, context: EventContext) {
+        let EventContext { record, at, location, plan_mode } = context;
         let Location { cwd, branch } = location;
         let event = Event { plan_mode, at, branch, cwd, ..kind.into() };
-        self.entries.push(Entry { record, event });
+        self.entries.push(RecordedEvent { record, event });
     }
 }
 
 /// A fork copies all of its original's records, so no other transcript is related.
-impl Typed for Conversation {
+impl TypedTextReader for Conversation {
     const CONTEXT: &[&str] = &[PLAN_TOOL, QUESTION_TOOL];
 
     fn read(&mut self, line: Line) -> Vec<EventKind> {

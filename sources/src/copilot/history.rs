@@ -32,7 +32,7 @@ fn files(sessions: &Path) -> Result<Vec<PathBuf>> {
     files.collect()
 }
 
-/// `None` for another repository's, which its first record tells.
+/// `None` for a session of another repository. The first record tells that.
 fn read_session(
     path: &Path,
     folders: &Folders,
@@ -57,7 +57,8 @@ fn read_session(
     let id = path.parent().and_then(Path::file_name).unwrap_or_default();
     Ok(Some(PastSession {
         id: id.to_string_lossy().into_owned(),
-        times: [conversation.started, None],
+        copied_until: None,
+        created_at: conversation.started,
         entries: conversation.finish(|problem| import.skip(problem)),
         related: Vec::new(),
         has_gap: lines.has_cut_a_line(),

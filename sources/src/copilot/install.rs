@@ -5,7 +5,8 @@ use serde_json::json;
 
 use super::tools::{PLAN_TOOL, QUESTION_TOOL};
 use crate::install::{
-    Agent, Invocation, Layout, LoadedSettings, Personal, Place, Release, Settings,
+    Agent, Invocation, Layout, LoadedSettings, Personal, Place, Release, Settings, hooks_are_off,
+    movable_home,
 };
 
 const FILE: &str = "plan-to-git.json";
@@ -16,10 +17,7 @@ pub static AGENT: Agent = Agent {
     oldest: Some(Release(1, 0, 75)),
     layout: Layout::OwnFile(hooks_file),
     notifies: false,
-    home: |env| match env.var("COPILOT_HOME") {
-        Some(folder) => Some(env.cwd.join(folder)),
-        None => Some(env.home.as_ref()?.join(".copilot")),
-    },
+    home: |env| movable_home(env, "COPILOT_HOME", ".copilot"),
     user_files: |home| vec![home.join("hooks").join(FILE)],
     repository_files: |_, root| vec![root.join(".github").join("hooks").join(FILE)],
     managed_files: |_| Vec::new(),
@@ -58,9 +56,6 @@ fn obstacles(loaded: &LoadedSettings) -> Vec<Error> {
         user.chain(repository).filter_map(|(path, place)| Settings::load(&path, place).ok());
     let files: Vec<_> = files.collect();
     let settings = LoadedSettings { files: &files, home: None, ..*loaded };
-    let switched_off = settings.sets("/disableAllHooks", true).map(|path| {
-        Error::new("Copilot CLI has all hooks switched off")
-            .hint(format!("take `disableAllHooks` out of {}", path.display()))
-    });
-    Vec::from_iter(switched_off)
+    let file = settings.sets("/disableAllHooks", true);
+    Vec::from_iter(file.map(|path| hooks_are_off(&AGENT, "disableAllHooks", path)))
 }

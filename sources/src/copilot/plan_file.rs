@@ -6,17 +6,11 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use plan_to_git_engine::{Error, Result, Value, file};
+use plan_to_git_engine::{Error, Result, Value};
 
 use super::{PLAN_FILE, SESSIONS};
+use crate::events;
 use crate::patch::{self, Hunk};
-
-const LIMIT_MIB: usize = 8;
-
-/// `None` if there is no such file, or it is blank.
-pub fn read(path: &Path) -> Result<Option<String>> {
-    Ok(file::read_text(path, LIMIT_MIB)?.filter(|text| !text.trim().is_empty()))
-}
 
 #[derive(Default)]
 pub struct PlanFile {
@@ -86,18 +80,18 @@ impl PlanFile {
         let (changes, rest) = later.split_at(later.iter().take_while(is_change).count());
         let next_known = match rest.first() {
             Some(Step::Shown(text))
-                if !changes.is_empty() || is_akin(text, recorded.as_deref()) =>
+                if !changes.is_empty() || shares_a_line(text, recorded.as_deref()) =>
             {
                 Some(text.clone())
             }
             // Another plan has taken its place.
             Some(_) => None,
-            None => read(&self.path)?,
+            None => events::read_plan(&self.path)?,
         };
-        let is_explained = |known: &String| {
+        let follows_from_records = |known: &String| {
             changes.iter().fold(recorded.clone(), redo).is_some_and(|it| it.trim() == known.trim())
         };
-        let text = match next_known.filter(|known| !is_explained(known)) {
+        let text = match next_known.filter(|known| !follows_from_records(known)) {
             Some(known) => changes.iter().rev().try_fold(known, undo),
             None => recorded,
         };
@@ -110,7 +104,7 @@ impl PlanFile {
     }
 }
 
-fn is_akin(text: &str, other: Option<&str>) -> bool {
+fn shares_a_line(text: &str, other: Option<&str>) -> bool {
     let lines: HashSet<_> = other.unwrap_or_default().lines().collect();
     text.lines().any(|line| !line.trim().is_empty() && lines.contains(line))
 }

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use plan_to_git_engine::{Event, EventKind, Result, Status, Value};
 
-use super::plan_file;
 use crate::events::{self, Answered};
+use crate::payload;
 
 pub const PLAN_TOOL: &str = "exit_plan_mode";
 pub const QUESTION_TOOL: &str = "ask_user";
@@ -29,7 +29,7 @@ pub fn feedback(result: &str) -> Option<EventKind> {
 /// The plan whose dialog has just closed. Without a plan file, the user saw only the summary.
 pub fn judged_plan(arguments: &Value, result: &str, plan_file: &Path) -> Result<Vec<Event>> {
     let Some(status) = verdict(result) else { return Ok(Vec::new()) };
-    let text = plan_file::read(plan_file)?;
+    let text = events::read_plan(plan_file)?;
     let mut events = events::in_mode(feedback(result), true);
     events.extend(events::plan(text.as_deref().or(arguments["summary"].as_str()), status));
     Ok(events)
@@ -150,7 +150,7 @@ impl Field<'_> {
         }
         let schema = self.schema.get("items").unwrap_or(self.schema);
         let titles = titled_choices(schema).filter_map(|choice| choice["title"].as_str());
-        let listed = ["enum", "choices"].map(|key| events::labels(&schema[key]));
+        let listed = ["enum", "choices"].map(|key| payload::labels(&schema[key]));
         titles.map(str::to_owned).chain(listed.concat()).collect()
     }
 

@@ -55,8 +55,8 @@ impl BeforeHook {
 
     fn events(self) -> Vec<Event> {
         let events = self.0.finish(drop).into_iter().map(|entry| entry.event);
-        let news = events.filter_map(|event| match event.kind {
-            // Its own hook has read the plan's file, before the work could change it.
+        let unreported = events.filter_map(|event| match event.kind {
+            // The dialog's own hook has read the plan's file, before the work could change it.
             EventKind::Plan { status: Status::Accepted | Status::Rejected, .. } => {
                 Some(Event { kind: EventKind::Presented, ..event })
             }
@@ -64,20 +64,20 @@ impl BeforeHook {
             EventKind::Prompt { .. } | EventKind::TurnEnd { .. } => None,
             _ => Some(event),
         });
-        news.map(events::for_hook).collect()
+        unreported.map(events::for_hook).collect()
     }
 }
 
 /// Whether the transcript has the turn's last reply, or has reached the time of the hook.
 pub fn is_written(path: &Path, hook_time: Timestamp) -> bool {
-    let verdicts = transcript::latest_first(path, |line| {
-        let (kind, record) = landmark(&line)?;
+    let answers = transcript::latest_first(path, |line| {
+        let (kind, record) = turn_boundary_or_reply(&line)?;
         Some(match kind {
             RecordType::Reply => !record.calls_tools(),
             _ => record.at.is_some_and(|at| at >= hook_time),
         })
     });
-    verdicts.flatten().next().unwrap_or_default()
+    answers.flatten().next().unwrap_or_default()
 }
 
 /// The offsets of the last prompt or stop before the hook, and of the first one from then on.
@@ -87,7 +87,7 @@ fn bounds(file: &File, hook_time: Timestamp) -> Result<(u64, u64)> {
     let mut prompt = None;
     let mut end = u64::MAX;
     while let Some(line) = lines.next_line()? {
-        let Some((kind, record)) = landmark(&line) else { continue };
+        let Some((kind, record)) = turn_boundary_or_reply(&line) else { continue };
         let is_before_hook = record.at.is_none_or(|at| at < hook_time);
         match kind {
             RecordType::StopHook if is_before_hook => return Ok((lines.offset(), end)),
@@ -101,7 +101,7 @@ fn bounds(file: &File, hook_time: Timestamp) -> Result<(u64, u64)> {
 }
 
 /// A record of the main agent's that begins a turn, ends one, or is a reply.
-fn landmark<'a>(line: &Line<'a>) -> Option<(RecordType, Record<'a>)> {
+fn turn_boundary_or_reply<'a>(line: &Line<'a>) -> Option<(RecordType, Record<'a>)> {
     let kind = RecordType::of(line).ok()??;
     if !matches!(kind, RecordType::Prompt | RecordType::Reply | RecordType::StopHook) {
         return None;

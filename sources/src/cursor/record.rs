@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use plan_to_git_engine::EventKind;
 
-use crate::privacy::Typed;
+use crate::privacy::TypedTextReader;
 use crate::transcript::{Line, Peek};
 use crate::{events, patch};
 
@@ -81,7 +81,7 @@ impl Block {
 #[derive(Default)]
 pub struct Search;
 
-impl Typed for Search {
+impl TypedTextReader for Search {
     fn read(&mut self, line: Line) -> Vec<EventKind> {
         let Record::Prompt(typed) = Record::read(line) else { return Vec::new() };
         Vec::from_iter(events::remark(&typed))

@@ -16,7 +16,7 @@ const BUILD: &str = "Implement the plan as specified, it is attached for your re
 /// A prompt, and what the agent did upon it.
 #[derive(Default)]
 struct Exchange {
-    /// The command line starts to build without one.
+    /// Cursor's command line starts to build a plan without a prompt.
     prompt: Option<String>,
     blocks: Vec<Block>,
 }

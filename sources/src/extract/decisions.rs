@@ -29,9 +29,9 @@ impl Extractor for Decisions {
         let finding = |(index, event): (usize, &Event)| {
             let before = &events[..index];
             let found = match &event.kind {
-                EventKind::Prompt { text } => typed(text.trim())?,
+                EventKind::Prompt { text } => typed_answer(text.trim())?,
                 EventKind::Answer { question, answer, secret: false } => {
-                    answered(question.trim(), answer.trim(), before)?
+                    decision(question.trim(), answer.trim(), before)?
                 }
                 // After work with tools, a question is mostly a courtesy.
                 EventKind::TurnEnd { used_tools } if event.plan_mode || !used_tools => {
@@ -64,16 +64,17 @@ fn closing_question(turn: &[Event]) -> Option<Finding> {
     (!draws_private).then_some(Finding { event: last, found: Found::Question { text } })
 }
 
-/// What a prompt is, should a question be open.
-fn typed(prompt: &str) -> Option<Found> {
+/// The prompt as the answer to an open question, if it is fit to be one.
+fn typed_answer(prompt: &str) -> Option<Found> {
     let is_answer = is_fit_to_store("", prompt)
         && !envelope::has_markup(prompt)
         && !envelope::is_command_or_relayed(prompt);
     is_answer.then(|| Found::Answer { text: prompt.to_owned() })
 }
 
-/// What an answer through the question tool is. Any text of a form may ask for something private.
-fn answered(question: &str, answer: &str, before: &[Event]) -> Option<Found> {
+/// The decision in an answer through the question tool. There is none if any text of the form
+/// asks for something private.
+fn decision(question: &str, answer: &str, before: &[Event]) -> Option<Found> {
     let form = before.iter().rev().map_while(|event| match &event.kind {
         EventKind::Question { text, .. } => Some(text.as_str()),
         _ => None,

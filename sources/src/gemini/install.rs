@@ -6,6 +6,7 @@ use plan_to_git_engine::{Error, Value};
 
 use crate::install::{
     Agent, Hooks, Invocation, Layout, LoadedSettings, Nesting, Personal, Place, Release, Settings,
+    hooks_are_off,
 };
 
 pub static AGENT: Agent = Agent {
@@ -56,8 +57,7 @@ fn handler(hook: &Invocation) -> Vec<(&'static str, Value)> {
 fn obstacles(loaded: &LoadedSettings) -> Vec<Error> {
     let mut problems = Vec::new();
     if let Some(path) = loaded.sets("/hooksConfig/enabled", false) {
-        let remedy = format!("take `hooksConfig.enabled` out of {}", path.display());
-        problems.push(Error::new("Gemini CLI has all hooks switched off").hint(remedy));
+        problems.push(hooks_are_off(&AGENT, "hooksConfig.enabled", path));
     }
     for file in loaded.files {
         let disabled = file.value["hooksConfig"]["disabled"].as_array();

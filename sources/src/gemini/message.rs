@@ -39,7 +39,7 @@ pub struct ToolCall {
     pub asked: Option<(Value, String)>,
 }
 
-/// Latest first, and each in its last state, from at most `limit` bytes of lines.
+/// The messages in the last `limit` bytes of lines: latest first, and each in its last state.
 pub fn latest_first(path: &Path, limit: usize) -> Box<dyn Iterator<Item = ChatMessage>> {
     if path.extension().is_some_and(|extension| extension == "json") {
         let text = file::read_text(path, DOCUMENT_LIMIT_MIB).ok().flatten().unwrap_or_default();

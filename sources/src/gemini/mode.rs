@@ -7,7 +7,8 @@ use super::{APPROVED, PLAN_TOOL};
 
 const LOOK_BACK: usize = 1 << 20;
 
-/// Without a sign it is not: a session that starts in plan mode gives none before its first plan.
+/// False without any sign, although a session that starts in plan mode gives none before its first
+/// plan.
 pub fn is_planning(transcript: &Path) -> bool {
     let sign = message::latest_first(transcript, LOOK_BACK).find_map(|message| match message {
         ChatMessage::Prompt { leaves_plan_mode } => leaves_plan_mode.then_some(false),

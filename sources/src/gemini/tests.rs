@@ -86,7 +86,7 @@ fn an_edit_a_dismissal_or_an_error_is_no_verdict() {
 #[test]
 fn an_approved_plan_that_cannot_be_read_is_an_error() {
     let project = Project::new();
-    let huge = project.write("s/plans/huge.md", &"a".repeat((PLAN_LIMIT_MIB << 20) + 1));
+    let huge = project.write("s/plans/huge.md", &"a".repeat((events::PLAN_LIMIT_MIB << 20) + 1));
     for (path, cause) in [(huge.with_extension("txt"), "is gone"), (huge, "limit of 8 MiB")] {
         let response = json!({"returnDisplay": format!("Plan approved: {}", path.display())});
         assert!(

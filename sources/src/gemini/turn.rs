@@ -23,7 +23,7 @@ impl<'a> Chat<'a> {
         Self { transcript, subagents: transcript.with_file_name(session) }
     }
 
-    /// `response` is the payload's text of the turn. It counts if the transcript has another.
+    /// `response` is the payload's text of the turn. It replaces the transcript's if they differ.
     pub fn ended(&self, response: &str) -> Vec<Event> {
         let steps: Vec<_> = last_turn(self.transcript).collect();
         let used_tools = steps.iter().any(|(_, calls)| !calls.is_empty());

@@ -7,7 +7,7 @@ use plan_to_git_engine::EventKind;
 
 use super::{PLAN_TOOL, QUESTION_TOOL, message, prompt};
 use crate::events;
-use crate::privacy::Typed;
+use crate::privacy::TypedTextReader;
 use crate::transcript::{Line, Peek};
 
 /// How the plan tool's result starts if the user gave feedback, and what follows the feedback.
@@ -16,7 +16,7 @@ const FEEDBACK: [&str; 2] = ["Plan rejected. User feedback:", "The plan is store
 #[derive(Default)]
 pub struct Search;
 
-impl Typed for Search {
+impl TypedTextReader for Search {
     /// The line is one message, or a whole document of them.
     fn read(&mut self, line: Line) -> Vec<EventKind> {
         let record = Peek(line.bytes);

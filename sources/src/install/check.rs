@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use plan_to_git_engine::{Check, Context, Error, Installer, Scope};
 
-use super::{Handler, Layout, Place, Release, Settings, Setup, distinct, invocation};
+use super::{Agent, Handler, Layout, Place, Release, Settings, Setup, distinct, invocation};
 
-/// All that an agent's settings hold, for [`Agent::obstacles`](super::Agent::obstacles).
+/// All that an agent's settings hold, for [`Agent::obstacles`].
 pub struct LoadedSettings<'a> {
     pub context: &'a Context,
     pub home: Option<PathBuf>,
@@ -19,7 +19,7 @@ pub struct LoadedSettings<'a> {
 }
 
 impl LoadedSettings<'_> {
-    /// The file that has the last word on a switch, if that word is `value`.
+    /// The strongest file that has the switch at a JSON `pointer`, if it sets that to `value`.
     pub fn sets(&self, pointer: &str, value: bool) -> Option<&Path> {
         let file = self.files.iter().rfind(|file| file.flag(pointer).is_some())?;
         (file.flag(pointer) == Some(value)).then_some(&file.path)
@@ -44,11 +44,18 @@ impl LoadedSettings<'_> {
     /// A problem for each file with our hooks in which the agent would trip over a `flaw`.
     pub fn ignored(&self, flaw: fn(&Settings) -> Option<&str>) -> impl Iterator<Item = Error> {
         self.handlers.iter().filter_map(move |Handler { file, .. }| {
-            let (path, flaw) = (file.path.display(), flaw(file)?);
+            let flaw = flaw(file)?;
+            let path = file.path.display();
             let problem = Error::new(format!("the agent ignores {path}, because it has {flaw}"));
             Some(problem.hint("take that out of the file"))
         })
     }
+}
+
+/// The problem that a `setting` in a file switches all of an agent's hooks off.
+pub fn hooks_are_off(agent: &Agent, setting: &str, file: &Path) -> Error {
+    Error::new(format!("{} has all hooks switched off", agent.name))
+        .hint(format!("take `{setting}` out of {}", file.display()))
 }
 
 impl Setup {
@@ -82,7 +89,7 @@ impl Setup {
         };
         let mut problems = Vec::from_iter(loaded.release.and_then(|it| self.too_old(it)));
         problems.extend((self.agent.obstacles)(&loaded));
-        problems.extend(self.lost_programs(&handlers));
+        problems.extend(self.missing_programs(&handlers));
         checks.extend(distinct(problems).into_iter().map(Check::failed));
         checks
     }
@@ -136,12 +143,13 @@ impl Setup {
             let gap = Error::new(format!("{name} does not run our hook on {}", missing.join(", ")));
             checks.push(Check::failed(gap.hint(self.init_command(last.scope()))));
         }
-        // The team's hook is not the user's to remove, and a limited one reaches further.
-        let is_optional = |handler: &&Handler| {
+        // The team's hook is not the user's to remove, and one with `--if-enabled` also serves
+        // other repositories.
+        let is_removable = |handler: &&Handler| {
             handler.scope() != Scope::Team && !handler.command.contains(invocation::IF_ENABLED)
         };
         let count =
-            |event| handlers.iter().filter(is_optional).filter(|it| it.event == event).count();
+            |event| handlers.iter().filter(is_removable).filter(|it| it.event == event).count();
         if hooks.events.iter().any(|&(event, tools)| tools.is_empty() && count(event) > 1) {
             let twice = Error::new(format!("{name} has our hook twice; nothing is posted twice"));
             checks.push(Check::note(twice.hint("keep one of the entries")));
@@ -149,9 +157,9 @@ impl Setup {
         checks
     }
 
-    fn lost_programs(&self, handlers: &[Handler]) -> Vec<Error> {
+    fn missing_programs(&self, handlers: &[Handler]) -> Vec<Error> {
         let env = &self.context.env;
-        let calls = distinct(handlers.iter().map(|handler| handler.call));
-        calls.iter().filter_map(|call| call.locate(env).err()).collect()
+        let programs = distinct(handlers.iter().map(|handler| handler.program));
+        programs.iter().filter_map(|program| program.locate(env).err()).collect()
     }
 }

@@ -12,18 +12,20 @@ const HARMLESS: [&str; 8] = [NOTIFY, IF_ENABLED, "/dev/null", "||", "true", ":",
 
 /// How a command starts our binary.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Call<'a> {
-    program: &'a str,
+pub struct HookProgram<'a> {
+    /// The command's word for the binary: a bare name or a path.
+    name: &'a str,
     /// What the command sets PATH to.
     path: Option<&'a str>,
+    /// The command also looks in the folder where `init` puts a link to the binary.
     follows_link: bool,
 }
 
-impl<'a> Call<'a> {
+impl<'a> HookProgram<'a> {
     /// Reads a command that runs `plan-to-git hook --source SOURCE` and nothing else.
     /// A command that does more is the user's own, and not ours to remove.
     pub fn parse(command: &'a str, source: &str) -> Option<Self> {
-        let words = words(invocation::core(command));
+        let words = words(invocation::bare_call(command));
         let sets_variable =
             |word: &str| word.split_once('=').is_some_and(|(name, _)| is_name(name));
         let (variables, rest) = words.split_at(words.iter().position(|it| !sets_variable(it))?);
@@ -35,7 +37,8 @@ impl<'a> Call<'a> {
             && arguments.by_ref().take(3).eq(["hook", "--source", source])
             && arguments.all(|word| word.contains('>') || HARMLESS.contains(&word));
         let path = variables.iter().find_map(|word| word.strip_prefix("PATH="));
-        is_ours.then_some(Self { program, path, follows_link: invocation::follows_link(command) })
+        let follows_link = invocation::follows_link(command);
+        is_ours.then_some(Self { name: program, path, follows_link })
     }
 
     /// Where the shell would find the program.
@@ -44,10 +47,10 @@ impl<'a> Call<'a> {
         if let Some(link) = link.filter(|link| self.follows_link && link.is_file()) {
             return Ok(link);
         }
-        let Some(path) = self.path else { return locate(self.program, env) };
+        let Some(path) = self.path else { return locate(self.name, env) };
         let path = path.trim_start_matches(['"', '\'']).replace('\\', "");
         let path = path.replacen("$PATH", env.var("PATH").unwrap_or_default(), 1);
-        locate_on(Some(path.into()), self.program, env)
+        locate_on(Some(path.into()), self.name, env)
     }
 }
 
@@ -108,7 +111,7 @@ mod tests {
             ("\"/my tools/plan-to-git\" hook --source codex", "/my tools/plan-to-git"),
             (r"C:\bin\plan-to-git.exe hook --source codex", r"C:\bin\plan-to-git.exe"),
         ] {
-            assert_eq!(Call::parse(command, "codex").unwrap().program, expected, "{command}");
+            assert_eq!(HookProgram::parse(command, "codex").unwrap().name, expected, "{command}");
         }
     }
 
@@ -123,7 +126,7 @@ mod tests {
             "echo plan-to-git hook --source codex",
             "plan-to-git hook --source codex && notify",
         ] {
-            assert_eq!(Call::parse(command, "codex"), None, "{command}");
+            assert_eq!(HookProgram::parse(command, "codex"), None, "{command}");
         }
     }
 }

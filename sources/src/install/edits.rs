@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use plan_to_git_engine::{Change, Checkout, Edit, Error, Installer, Result, Scope};
 
-use super::records::{self, Users};
+use super::records::{self, EnabledRepositories};
 use super::{Personal, Place, Settings, Setup, command, distinct, main_work_tree};
 
 const ANY_SCOPE: &[Scope] = &[Scope::Repository, Scope::User, Scope::Team];
@@ -109,7 +109,7 @@ impl Setup {
         edits.extend(records::hide(self, &personal)?);
         if !in_repository {
             edits.extend(self.add_to(&self.load(Place::User)?, Scope::Repository)?);
-            edits.extend(Users::load(self)?.add(&self.checkout()?)?);
+            edits.extend(EnabledRepositories::load(self)?.add(&self.checkout()?)?);
         }
         Ok(edits)
     }
@@ -151,28 +151,31 @@ impl Setup {
     fn remove_personal(&self) -> Result<Vec<Edit>> {
         let files = self.load(Place::Repository)?;
         let mut edits = self.take_from(&files, &[Scope::Repository])?;
-        // A file that we made was never in git's sight, and what the agent added to it is private.
+        // A file that we made stays ignored if it stays: what the agent added to it is private.
         let is_deleted =
             |file: &Settings| edits.iter().any(|it| it.path == file.path && it.after.is_none());
         let stays = |file: &Settings| file.text().is_some() && !is_deleted(file);
         let visible = files.iter().filter(|file| !(stays(file) && records::was_made(self, file)));
         edits.extend(records::reveal(self, visible)?);
         if self.is_enabled_here() {
-            let (users, checkout) = (Users::load(self)?, self.checkout()?);
-            if users.is_only(&checkout) {
+            let enabled = EnabledRepositories::load(self)?;
+            let checkout = self.checkout()?;
+            if enabled.is_only(&checkout) {
                 let mut files = self.load(Place::User)?;
                 files.retain(|file| !self.is_shared(file) && !Edit::is_read_only(&file.path));
                 edits.extend(self.take_from(&files, &[Scope::Repository])?);
             }
-            edits.extend(users.remove(&checkout)?);
+            edits.extend(enabled.remove(&checkout)?);
         }
         Ok(edits)
     }
 
-    /// Undoes `init --user`. Without one to undo, it takes out the limited hook as well.
+    /// Undoes `init --user`, and leaves the hook to the repositories where a plain `init` ran.
+    /// If there is no `init --user` to undo, their hook is taken out too.
     fn remove_for_user(&self) -> Result<Vec<Edit>> {
-        let (files, users) = (self.load(Place::User)?, Users::load(self)?);
-        if !users.is_empty() || files.iter().any(|file| self.is_shared(file)) {
+        let files = self.load(Place::User)?;
+        let enabled = EnabledRepositories::load(self)?;
+        if !enabled.is_empty() || files.iter().any(|file| self.is_shared(file)) {
             let edits = self.limit(&files)?;
             if files.iter().any(|file| self.scopes_in(file).contains(&Scope::User))
                 && !edits.is_empty()
@@ -181,7 +184,7 @@ impl Setup {
             }
         }
         let mut edits = self.take_from(&files, ANY_SCOPE)?;
-        edits.extend(users.clear()?);
+        edits.extend(enabled.clear()?);
         Ok(edits)
     }
 }

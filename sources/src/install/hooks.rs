@@ -2,7 +2,7 @@
 
 use plan_to_git_engine::{Change, Edit, Result, Scope, Value};
 
-use super::records::Users;
+use super::records::EnabledRepositories;
 use super::settings::NewHook;
 use super::{Handler, Hooks, Invocation, Layout, Place, Settings, Setup, invocation};
 
@@ -74,7 +74,7 @@ impl Setup {
         files.iter().map(|file| self.rewritten(file, new_scope)).collect()
     }
 
-    /// Spells each command that `init` wrote anew, for the scope that `new_scope` gives it.
+    /// Rewrites each command that `init` wrote, for the scope that `new_scope` gives it.
     /// The entry keeps its position, to which Codex ties the approvals of those behind it.
     fn rewritten(
         &self,
@@ -115,7 +115,7 @@ impl Setup {
         }
         file.place == Place::User
             && self.scopes_in(file).contains(&Scope::Repository)
-            && Users::load(self).is_ok_and(|users| users.is_empty())
+            && EnabledRepositories::load(self).is_ok_and(|enabled| enabled.is_empty())
             // No machine can take the hook out of such a file.
             && !Edit::is_read_only(&file.path)
     }

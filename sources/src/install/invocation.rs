@@ -65,7 +65,7 @@ impl Invocation {
         if self.for_team {
             format!("{plain}{QUIET_END}")
         } else {
-            format!("{}exec {plain}", finder())
+            format!("{}exec {plain}", personal_prefix())
         }
     }
 
@@ -93,7 +93,7 @@ impl Invocation {
         } else if cfg!(windows) {
             format!("{}; exit 0", self.plain())
         } else {
-            format!("{}{}; exit 0", finder(), self.plain())
+            format!("{}{}; exit 0", personal_prefix(), self.plain())
         }
     }
 
@@ -113,7 +113,7 @@ impl Invocation {
 
 /// How a personal command begins: it looks for the binary, and ends in silence if there is none.
 /// An agent that is started from the desktop has a bare PATH, hence the folder with our link.
-fn finder() -> String {
+fn personal_prefix() -> String {
     let folder = Checkout::LINK_FOLDER;
     format!("export PATH=\"$PATH:$HOME/{folder}\"; command -v {PROGRAM} >/dev/null || exit 0; ")
 }
@@ -123,12 +123,12 @@ fn quiet_in_powershell(command: &str) -> String {
 }
 
 /// What sh runs of a command, without the syntax that `init` puts around the call.
-pub fn core(command: &str) -> &str {
+pub fn bare_call(command: &str) -> &str {
     let portable = command.strip_prefix(KEEP_PAYLOAD).unwrap_or(command);
     let halves =
         portable.strip_prefix(POWERSHELL_START).and_then(|it| it.split_once(POWERSHELL_END));
     let posix = halves.map_or(command, |(_, posix)| posix);
-    if let Some(call) = posix.strip_prefix(&finder()) {
+    if let Some(call) = posix.strip_prefix(&personal_prefix()) {
         return call.strip_prefix("exec ").unwrap_or(call);
     }
     posix.strip_prefix("{ ").and_then(|it| it.strip_suffix("; }")).unwrap_or(posix)
@@ -136,12 +136,12 @@ pub fn core(command: &str) -> &str {
 
 /// Whether a command also looks for the binary in [`Checkout::LINK_FOLDER`].
 pub fn follows_link(command: &str) -> bool {
-    command.starts_with(&finder())
+    command.starts_with(&personal_prefix())
 }
 
 /// Whether `init --team` wrote this command.
 pub fn is_for_team(command: &str) -> bool {
-    core(command).starts_with(PROGRAM) && core(command).ends_with(QUIET_END)
+    bare_call(command).starts_with(PROGRAM) && bare_call(command).ends_with(QUIET_END)
 }
 
 /// The scope of a command, or of a whole file of ours, among the user's settings.
@@ -152,7 +152,7 @@ pub fn scope_in_user_file(text: &str) -> Scope {
 /// Whether some release of `init` spells a command so. Any other is the user's own wording.
 pub fn is_generated(command: &str, source: &str) -> bool {
     let plain = format!("{PROGRAM} hook --source {source}");
-    let Some((before, after)) = core(command).split_once(&plain) else { return false };
+    let Some((before, after)) = bare_call(command).split_once(&plain) else { return false };
     let after = after.replace(&format!(" {NOTIFY}"), "").replace(&format!(" {IF_ENABLED}"), "");
     let only_extends_path =
         before.starts_with("PATH=\"$PATH:") && command::words(before).len() == 1;

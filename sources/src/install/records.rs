@@ -69,14 +69,14 @@ fn bookkeeping(before: &Settings, text: String) -> Option<Edit> {
 
 /// The repositories that rely on one agent's hook in the user's settings, each named by its
 /// switch. The hook is taken out with the last of them.
-pub struct Users {
+pub struct EnabledRepositories {
     source: &'static str,
     file: Settings,
-    /// Those of every agent.
+    /// The switches of every agent.
     switches: Vec<PathBuf>,
 }
 
-impl Users {
+impl EnabledRepositories {
     pub fn load(setup: &Setup) -> Result<Self> {
         let homeless = || Error::new("there is no home folder").hint("set HOME");
         let folder = Checkout::notes_dir(&setup.context.env).ok_or_else(homeless)?;

@@ -6,7 +6,7 @@ use plan_to_git_engine::{Change, Edit, Error, Result, Scope, file};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::command::Call;
+use super::command::HookProgram;
 use super::list::without_line_end;
 use super::{Hooks, Nesting, invocation, json, toml};
 use crate::transcript;
@@ -49,7 +49,7 @@ pub struct Handler<'a> {
     /// Its position in its group. `None` in a flat list.
     pub index: Option<usize>,
     pub command: &'a str,
-    pub(super) call: Call<'a>,
+    pub(super) program: HookProgram<'a>,
 }
 
 /// A handler's keys and values.
@@ -130,7 +130,7 @@ impl Settings {
                 };
                 for (index, value) in members {
                     let command = value["command"].as_str().unwrap_or_default();
-                    if let Some(call) = Call::parse(command, source) {
+                    if let Some(program) = HookProgram::parse(command, source) {
                         let file = self;
                         found.push(Handler {
                             file,
@@ -140,7 +140,7 @@ impl Settings {
                             value,
                             index,
                             command,
-                            call,
+                            program,
                         });
                     }
                 }

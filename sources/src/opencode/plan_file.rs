@@ -2,16 +2,14 @@
 
 use std::path::Path;
 
-use plan_to_git_engine::{Event, EventKind, Result, Status, Value, file};
+use plan_to_git_engine::{Event, EventKind, Result, Status, Value};
 
 use crate::events;
 
 pub const PLAN_TOOL: &str = "plan_exit";
 pub const PLANS: &str = ".opencode/plans/";
-const LIMIT_MIB: usize = 8;
 
-/// Whether a path names one of these files.
-pub fn is_one(path: &Path) -> bool {
+pub fn is_plan_file(path: &Path) -> bool {
     path.parent().is_some_and(|folder| folder.ends_with(PLANS))
 }
 
@@ -40,11 +38,6 @@ pub fn approved(payload: &Value) -> Result<Vec<Event>> {
     plan_in_dialog(payload, &payload["asked"], Status::Accepted)
 }
 
-/// The plan in a file. `None` if the file is missing or blank.
-pub fn read(path: &Path) -> Result<Option<String>> {
-    Ok(file::read_text(path, LIMIT_MIB)?.filter(|text| !text.trim().is_empty()))
-}
-
 /// The plan that `dialog` asks about, if it is the plan tool's dialog.
 fn plan_in_dialog(payload: &Value, dialog: &Value, status: Status) -> Result<Vec<Event>> {
     let Some(name) = name_in_dialog(dialog) else { return Ok(Vec::new()) };
@@ -61,5 +54,5 @@ fn name_in_dialog(dialog: &Value) -> Option<String> {
 
 fn read_named(payload: &Value, name: &str) -> Result<Option<String>> {
     let Some(work_tree) = payload["worktree"].as_str() else { return Ok(None) };
-    read(&Path::new(work_tree).join(PLANS).join(name))
+    events::read_plan(&Path::new(work_tree).join(PLANS).join(name))
 }

@@ -9,7 +9,7 @@ use plan_to_git_engine::{Event, Result, Status, Value};
 use serde::Deserialize;
 
 use super::message::Message;
-use super::{plan_file, remark};
+use super::remark;
 use crate::events;
 
 pub const REVIEW_TOOL: &str = "submit_plan";
@@ -19,7 +19,7 @@ const LISTING: &str = "\n## Current Plan (";
 pub fn read(arguments: &Value, result: &Value, messages: &[Message]) -> Result<Vec<Event>> {
     let result = result.as_str().unwrap_or_default();
     let text = match arguments["plan"].as_str() {
-        Some(given) if is_path(given) => plan_file::read(Path::new(given))?,
+        Some(given) if is_path(given) => events::read_plan(Path::new(given))?,
         Some(given) => Some(given.to_owned()),
         None => listed(result).or_else(|| edited(&last_version(messages), &arguments["edits"])),
     };

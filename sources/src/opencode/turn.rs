@@ -17,7 +17,7 @@ pub fn ended(messages: &[Message], plan_file: Option<String>) -> Vec<Event> {
     let parts = turn.iter().flat_map(|message| &message.parts);
     let mut events: Vec<_> =
         parts.filter_map(|it| it.feedback.as_deref()).filter_map(remark).collect();
-    events.extend(said(turn, plan_file.is_some()));
+    events.extend(replies(turn, plan_file.is_some()));
     // The model may end its turn without presenting the file, and `opencode run` has no dialog.
     let tools = || turn.iter().flat_map(Message::tools);
     let has_written = tools().any(|tool| WRITING_TOOLS.contains(&tool));
@@ -29,15 +29,15 @@ pub fn ended(messages: &[Message], plan_file: Option<String>) -> Vec<Event> {
     events
 }
 
-/// What was said from the message `first` on.
+/// The replies and plans from the message `first` on, marked as undone.
 pub fn undone(messages: &[Message], first: Option<&str>, has_plan_file: bool) -> Vec<Event> {
     let start = messages.iter().position(|message| Some(&*message.info.id) == first);
     let turns = turns(&messages[start.unwrap_or(messages.len())..]);
-    let events = turns.flat_map(|turn| said(turn, has_plan_file));
+    let events = turns.flat_map(|turn| replies(turn, has_plan_file));
     events.map(|event| Event { undone: true, ..event }).collect()
 }
 
-/// Each begins with its prompt, unless it is so long that its start was not sent.
+/// Each turn begins with its prompt, unless it is so long that its start was not sent.
 fn turns(messages: &[Message]) -> impl DoubleEndedIterator<Item = &[Message]> {
     messages.chunk_by(|_, next| !next.begins_turn())
 }
@@ -47,7 +47,7 @@ fn presents_plan(message: &Message) -> bool {
 }
 
 /// A turn's replies. Where no file or tool holds the plan, the last reply to a prompt may be it.
-fn said(turn: &[Message], has_plan_file: bool) -> Vec<Event> {
+fn replies(turn: &[Message], has_plan_file: bool) -> Vec<Event> {
     let plans_in_prose = !has_plan_file && !turn.iter().any(presents_plan);
     let mut events = Vec::new();
     for exchange in turn.chunk_by(|_, next| !next.is_prompt()) {

@@ -120,7 +120,8 @@ proptest! {
         question in "(What |is |the |key|_KEY|password|İ|密|[ ?.,:(é]){0,8}",
         answer in "(password |is |wait|keep |#privat|</|@|://|İ|…|４|[0-9]{1,4}|[-a-cA +/:.?!,()\\[\n é—]){0,14}",
     ) {
-        for found in by_tool(&question, &answer, false).into_iter().chain(typed(answer.trim())) {
+        let typed = typed_answer(answer.trim());
+        for found in by_tool(&question, &answer, false).into_iter().chain(typed) {
             if let Found::Decision { answer: stored, .. } | Found::Answer { text: stored } = found {
                 prop_assert_eq!(stored, answer.trim());
             }
