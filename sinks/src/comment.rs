@@ -13,12 +13,12 @@ mod read;
 mod removal;
 mod resume;
 mod shown;
-mod wording;
+pub mod wording;
 mod writer;
 
 pub use dialect::Dialect;
 pub use marker::Marker;
-pub use pack::{Comment, Composer};
+pub use pack::{ComposedComment, Composer};
 use plan_to_git_engine::Update;
 pub use read::read;
 pub use removal::{was_cut, was_decision_cut};

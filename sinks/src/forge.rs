@@ -5,6 +5,7 @@
 
 mod choice;
 mod client;
+mod fresh;
 mod git;
 mod head;
 mod history;
@@ -14,7 +15,6 @@ mod projects;
 mod response;
 pub mod rest;
 mod sink;
-mod unread;
 mod why;
 
 use std::time::Duration;
@@ -26,7 +26,7 @@ pub use self::client::{Client, Profile};
 pub use self::git::Git;
 pub use self::history::{Authorship, Commit, History, Route};
 pub use self::response::{ReadError, Response, json_in};
-pub use self::rest::{Description, RestForge, User, Viewers, encode};
+pub use self::rest::{ProjectDescription, RestForge, User, Viewers, encode};
 pub use self::sink::ForgeSink;
 use crate::comment::Dialect;
 
@@ -103,7 +103,7 @@ pub enum Wanted<'a> {
     /// The one with this number, in any state.
     Number(u64),
     /// Those that may have brought any of these commits.
-    Holding(&'a History<'a>),
+    WithCommits(&'a History<'a>),
 }
 
 /// Which merged pull requests still get a plan.
@@ -193,8 +193,8 @@ pub struct Pull {
     pub is_locked: bool,
     /// The user has opened it.
     pub is_own: bool,
-    /// Which of the commits of [`Wanted::Holding`] it has, or has made by its merge.
-    pub holds: Vec<String>,
+    /// Which of the commits of [`Wanted::WithCommits`] it has, or has made by its merge.
+    pub commits: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -11,13 +11,13 @@ use std::time::Duration;
 use plan_to_git_engine::{Error, Failure, Remote, register};
 
 use self::answers::{ListedComment, ListedPull, ListedRepository, Reference};
-use self::landing::Landings;
+use self::landing::PullFinder;
 use self::login::Login;
 use crate::comment::Dialect;
 use crate::forge::rest::{self, Comments, Page};
 use crate::forge::{
-    Client, Comment, CommentLink, Description, Discussion, Forge, ForgeSink, History, Pace,
-    Profile, Project, Pull, PullId, ReadError, RecentMerges, Response, RestForge, Search, Survey,
+    Client, Comment, CommentLink, Discussion, Forge, ForgeSink, History, Pace, Profile, Project,
+    ProjectDescription, Pull, PullId, ReadError, RecentMerges, Response, RestForge, Search, Survey,
     User, Viewers, Wanted, encode,
 };
 
@@ -113,7 +113,7 @@ impl RestForge for Gitea {
         &self.viewers
     }
 
-    fn describe(&self, project: &Project) -> Result<Option<Description>, ReadError> {
+    fn describe(&self, project: &Project) -> Result<Option<ProjectDescription>, ReadError> {
         let found = self.get(&project.site, &project_path(project))?.found::<ListedRepository>()?;
         Ok(found.map(|found| found.into_description(&project.site)))
     }
@@ -133,7 +133,7 @@ impl RestForge for Gitea {
                 listed.sort_by_key(|pull| Reverse(pull.number));
                 listed.into_iter().map(|listed| self.pull(project, listed, merges)).collect()
             }
-            Wanted::Holding(history) => self.bringers(project, history),
+            Wanted::WithCommits(history) => self.pulls_that_brought(project, history),
         }
     }
 
@@ -183,16 +183,20 @@ impl Gitea {
         Ok(listed)
     }
 
-    fn bringers(&self, project: &Project, history: &History) -> Result<Vec<Pull>, ReadError> {
-        let mut landings = Landings::new(self, project, history)?;
+    fn pulls_that_brought(
+        &self,
+        project: &Project,
+        history: &History,
+    ) -> Result<Vec<Pull>, ReadError> {
+        let mut finder = PullFinder::new(self, project, history)?;
         let mut pulls: Vec<Pull> = Vec::new();
         for commit in history.commits {
-            let Some(listed) = landings.pull_that_brought(commit)? else { continue };
+            let Some(listed) = finder.pull_that_brought(commit)? else { continue };
             if let Some(known) = pulls.iter_mut().find(|pull| pull.id.number == listed.number) {
-                known.holds.push(commit.clone());
+                known.commits.push(commit.clone());
             } else {
                 let pull = self.pull(project, listed, RecentMerges::until_now(false))?;
-                pulls.push(Pull { holds: vec![commit.clone()], ..pull });
+                pulls.push(Pull { commits: vec![commit.clone()], ..pull });
             }
         }
         Ok(pulls)

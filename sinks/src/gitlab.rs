@@ -15,9 +15,9 @@ use self::sites::Sites;
 use crate::comment::Dialect;
 use crate::forge::rest::{self, Comments};
 use crate::forge::{
-    Client, Comment, CommentLink, Description, Discussion, Forge, ForgeSink, Pace, Profile,
-    Project, Pull, PullId, ReadError, RecentMerges, Response, RestForge, Search, Survey, User,
-    Viewers, Wanted, encode,
+    Client, Comment, CommentLink, Discussion, Forge, ForgeSink, Pace, Profile, Project,
+    ProjectDescription, Pull, PullId, ReadError, RecentMerges, Response, RestForge, Search, Survey,
+    User, Viewers, Wanted, encode,
 };
 
 pub struct GitLab {
@@ -107,7 +107,7 @@ impl RestForge for GitLab {
         &self.viewers
     }
 
-    fn describe(&self, project: &Project) -> Result<Option<Description>, ReadError> {
+    fn describe(&self, project: &Project) -> Result<Option<ProjectDescription>, ReadError> {
         let found = self.get(&project.site, &project_path(project))?.found::<ListedProject>()?;
         Ok(found.map(|found| found.into_description(&project.site)))
     }
@@ -120,8 +120,9 @@ impl RestForge for GitLab {
                 Vec::from_iter(self.get(site, &format!("{path}/{number}"))?.found()?)
             }
             Wanted::From(names, merges) => self.open_and_merged(site, &path, names, merges)?,
-            Wanted::Holding(history) => {
-                let lists = rest::for_each(history.commits, |it| self.holding(project, it))?;
+            Wanted::WithCommits(history) => {
+                let lists =
+                    rest::for_each(history.commits, |it| self.pulls_with_commit(project, it))?;
                 return Ok(lists.concat());
             }
         };
@@ -173,13 +174,13 @@ impl GitLab {
     }
 
     /// The merge requests that have a commit, or whose merge made it.
-    fn holding(&self, project: &Project, commit: &str) -> Result<Vec<Pull>, ReadError> {
+    fn pulls_with_commit(&self, project: &Project, commit: &str) -> Result<Vec<Pull>, ReadError> {
         let site = &project.site;
         let path = format!("{}/repository/commits/{commit}/merge_requests", project_path(project));
         let listed = self.list::<MergeRequest>(site, &format!("{path}?per_page=100"))?;
         let pull = |listed: MergeRequest| {
             let pull = listed.into_pull(project, &self.viewer(site)?);
-            Ok(Pull { holds: vec![commit.to_owned()], ..pull })
+            Ok(Pull { commits: vec![commit.to_owned()], ..pull })
         };
         listed.into_iter().flatten().map(pull).collect()
     }

@@ -9,5 +9,5 @@ mod markdown;
 mod notes;
 mod stdout;
 
-pub use comment::{Dialect, read, render};
+pub use comment::render;
 pub use markdown::is_bidi_control;

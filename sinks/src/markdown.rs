@@ -1,6 +1,6 @@
 //! Makes other people's Markdown fit to stand in a comment under the user's name.
 //!
-//! Text is reshaped and cut first. [`escape`] comes last and takes each piece by itself, so
+//! Text is reshaped and cut first. [`escape()`] comes last and takes each piece by itself, so
 //! safety never depends on where a cut fell.
 
 mod cut;

@@ -43,24 +43,20 @@ impl Sink for Notes {
     }
 
     fn find(&self, commit: &str, keys: &[String]) -> Result<Vec<Receipt>, Failure> {
-        let note = self.note(commit)?;
-        Ok(sections(&note).iter().filter(|it| it.has_any(keys)).map(Section::receipt).collect())
+        let ours = sections(&self.note(commit)?).into_iter().filter(|it| it.has_any(keys));
+        Ok(ours.map(|section| receipt(&section.markers)).collect())
     }
 
     fn send(&self, Update { target, entries }: &Update) -> Result<Receipt, Failure> {
         // A note has no limit, so no entry is split.
         let dialect = Dialect { max_chars: u32::MAX as usize / 4, ..Dialect::default() };
-        let Some(comment) =
-            Composer::default().next(entries.get(..1).unwrap_or_default(), &[], &dialect)
-        else {
+        let first = entries.get(..1).unwrap_or_default();
+        let Some(comment) = Composer::default().next(first, &[], &dialect) else {
             return Ok(Receipt::default());
         };
-        self.write(
-            "append",
-            target,
-            &format!("{}\n{}", comment.body, closing_line(&comment.markers)),
-        )?;
-        Ok(Section { range: 0..0, markers: comment.markers }.receipt())
+        let section = format!("{}\n{}", comment.body, closing_line(&comment.markers));
+        self.write(&["append"], target, &section)?;
+        Ok(receipt(&comment.markers))
     }
 
     fn retract(
@@ -76,11 +72,11 @@ impl Sink for Notes {
         if !ours.is_empty() {
             match note.trim_matches('\n') {
                 "" => drop(self.git.run(&["notes", "--ref", NOTES, "remove", target])?),
-                rest => self.write("add", target, &format!("{rest}\n"))?,
+                rest => self.write(&["add", "--force"], target, &format!("{rest}\n"))?,
             }
         }
         history::forget(&self.git, keys)?;
-        Ok(ours.iter().map(Section::receipt).collect())
+        Ok(ours.iter().map(|section| receipt(&section.markers)).collect())
     }
 
     fn why(&self, commits: &[String], found: &mut Vec<PlansBehind>) -> Result<(), Failure> {
@@ -95,8 +91,8 @@ impl Sink for Notes {
 }
 
 impl Notes {
-    /// Our notes, and a remote's unless ours have taken them in. What was retracted here is then
-    /// not read from there.
+    /// Our notes, and each remote's that is not merged into ours. A merged one may still have a
+    /// plan that was retracted here.
     fn readable_refs(&self) -> Result<Vec<String>> {
         let list = |options: &[&str]| {
             let names =
@@ -133,11 +129,10 @@ impl Notes {
     }
 
     /// The text goes in as an object, since git would tidy the white space of a message.
-    fn write(&self, action: &str, commit: &str, text: &str) -> Result<()> {
+    fn write(&self, action: &[&str], commit: &str, text: &str) -> Result<()> {
         let blob = self.git.feed(&["hash-object", "-w", "--stdin"], text)?;
-        let mut args = vec!["notes", "--ref", NOTES, action, "-C", blob.trim()];
-        args.extend((action == "add").then_some("--force"));
-        self.git.run(&[&args[..], &["--", commit]].concat()).map(drop)
+        let args = [&["notes", "--ref", NOTES], action, &["-C", blob.trim(), "--", commit]];
+        self.git.run(&args.concat()).map(drop)
     }
 }
 
@@ -151,14 +146,14 @@ impl Section {
     fn has_any(&self, keys: &[String]) -> bool {
         self.markers.iter().any(|marker| keys.contains(&marker.key))
     }
-
-    fn receipt(&self) -> Receipt {
-        let keys: Vec<_> = self.markers.iter().map(|marker| marker.key.clone()).collect();
-        Receipt { id: keys.first().cloned(), url: None, keys: Some(keys) }
-    }
 }
 
-/// It has the entry's key, which no plan can quote, since the key is a hash of the plan.
+fn receipt(markers: &[Marker]) -> Receipt {
+    let keys: Vec<_> = markers.iter().map(|marker| marker.key.clone()).collect();
+    Receipt { id: keys.first().cloned(), url: None, keys: Some(keys) }
+}
+
+/// The line has the entry's key, which no plan can quote, since the key is a hash of the plan.
 fn closing_line(markers: &[Marker]) -> String {
     let key = markers.first().map_or("", |marker| &marker.key);
     format!("<!-- end of plan {key} -->\n")

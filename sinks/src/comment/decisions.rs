@@ -12,7 +12,7 @@ use crate::markdown::{Cutter, LINE, closed, nest_headings, outline, printable};
 /// Later decisions are folded.
 const MAX_UNFOLDED: usize = 5;
 
-/// All of an entry's decisions as one text, so that one point tells how far its parts have come.
+/// All of an entry's decisions as one text, so that one offset tells how much of them is posted.
 pub struct Decisions {
     pub cutter: Cutter,
     /// Where those that led to the plan end, and those made during the work begin.

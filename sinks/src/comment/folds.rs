@@ -53,7 +53,7 @@ pub fn stretches(text: &str, room: usize) -> Vec<Stretch> {
 struct Selection<'a> {
     text: &'a str,
     passages: &'a [Passage],
-    /// For each passage, where the part that is shown ends. That of a folded one is empty.
+    /// For each passage, where the part that is shown ends. For a folded one, that is its start.
     ends: Vec<usize>,
     room: usize,
 }

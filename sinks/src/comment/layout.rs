@@ -20,7 +20,7 @@ const PLAN_ROOM: usize = 900;
 /// Longer front matter stays in the plan's text, where it can be cut into parts.
 const MAX_FRONT_MATTER_BYTES: usize = 8_000;
 
-/// One entry, ready to be shown whole or in parts. Only its foot is escaped yet.
+/// One entry, ready to be shown whole or in parts. Of its texts, only `foot` is escaped already.
 ///
 /// The markers of posted parts count the lines of `decisions` and `plan`, so no release may change
 /// those texts. Folds and escapes are added to each piece after it has been cut out.
@@ -36,9 +36,9 @@ pub struct Layout {
     /// As a code block, or empty.
     front_matter: String,
     pub plan: Cutter,
-    /// Which of the plan is folded.
+    /// Which stretches of the plan are folded.
     stretches: Vec<Stretch>,
-    /// Where the work left the plan.
+    /// The comparison of the plan with the work.
     pub foot: String,
 }
 

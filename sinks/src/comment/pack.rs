@@ -11,7 +11,7 @@ use super::{BETWEEN_ENTRIES, Dialect, HEADING, Layout, blocks};
 use crate::markdown::Cutter;
 
 /// A comment's text, and the markers in it.
-pub struct Comment {
+pub struct ComposedComment {
     pub body: String,
     pub markers: Vec<Marker>,
 }
@@ -30,7 +30,7 @@ impl Composer {
         entries: &[Entry],
         posted: &[&Marker],
         dialect: &Dialect,
-    ) -> Option<Comment> {
+    ) -> Option<ComposedComment> {
         let mut markers = Vec::new();
         let mut texts = Vec::new();
         let mut fitting = None;
@@ -41,13 +41,13 @@ impl Composer {
             if progress.is_none() && layout.plan.text.len() <= 4 * dialect.max_chars {
                 markers.push(Marker { key: entry.key.clone(), progress: None });
                 texts.push(layout.whole());
-                let fuller = Comment::new(markers.clone(), &texts.join(BETWEEN_ENTRIES));
+                let fuller = ComposedComment::new(markers.clone(), &texts.join(BETWEEN_ENTRIES));
                 if fuller.chars() <= dialect.max_chars {
                     fitting = Some(fuller);
                     continue;
                 }
             }
-            let part = || Comment::part(&entry.key, &layout, progress.unwrap_or_default());
+            let part = || ComposedComment::part(&entry.key, &layout, progress.unwrap_or_default());
             let comment = fitting.unwrap_or_else(part);
             self.oversized = Some((entry.clone(), layout));
             return Some(comment);
@@ -63,7 +63,7 @@ impl Composer {
     }
 }
 
-impl Comment {
+impl ComposedComment {
     fn new(markers: Vec<Marker>, text: &str) -> Self {
         let lines: String = markers.iter().map(|marker| format!("{marker}\n")).collect();
         Self { body: format!("{HEADING}\n{lines}\n{text}\n"), markers }

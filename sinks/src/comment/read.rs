@@ -14,7 +14,7 @@ use crate::markdown::{raise_headings, rejoin, relink, unescape, unescape_line};
 /// `comments` are those of one pull request, as address and body, oldest first. The caller
 /// chooses whose comments to trust. Those that are not ours are passed over.
 pub fn read<'a>(comments: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<PostedPlan> {
-    let mut plans: Vec<History> = Vec::new();
+    let mut plans: Vec<PlanHistory> = Vec::new();
     for mut entry in shown::entries(comments) {
         for decision in &mut entry.decisions {
             decision.question = restored(&decision.question, &entry.url);
@@ -29,17 +29,17 @@ pub fn read<'a>(comments: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<P
             continue;
         }
         let at = continued(&plans, &entry, &version).unwrap_or_else(|| {
-            plans.push(History::default());
+            plans.push(PlanHistory::default());
             plans.len() - 1
         });
         plans[at].add(entry, version);
     }
-    plans.into_iter().filter_map(History::into_last_version).collect()
+    plans.into_iter().filter_map(PlanHistory::into_last_version).collect()
 }
 
 /// All that has been posted of one plan.
 #[derive(Default)]
-struct History {
+struct PlanHistory {
     /// The keys and the title of each entry.
     posted: Vec<(Vec<String>, String)>,
     versions: Vec<Version>,
@@ -53,7 +53,7 @@ struct Version {
     plan: PostedPlan,
 }
 
-impl History {
+impl PlanHistory {
     fn has_posted(&self, entry: &ShownEntry, version: &Version) -> bool {
         self.posted.iter().any(|(keys, title)| *keys == entry.keys && *title == version.plan.title)
     }
@@ -90,7 +90,7 @@ impl History {
 }
 
 /// The plan that an entry goes on with.
-fn continued(plans: &[History], entry: &ShownEntry, next: &Version) -> Option<usize> {
+fn continued(plans: &[PlanHistory], entry: &ShownEntry, next: &Version) -> Option<usize> {
     let referred_to = plans.iter().enumerate().filter_map(|(at, plan)| {
         let earlier = plan.version(entry.lead.as_ref()?)?;
         Some((at, earlier))
@@ -98,7 +98,7 @@ fn continued(plans: &[History], entry: &ShownEntry, next: &Version) -> Option<us
     // Plans that share a comment share its address.
     let likeliest = referred_to.max_by_key(|(_, earlier)| likeness(&earlier.plan, &next.plan));
     // Once the earlier comment has been deleted, only the title is left to go by.
-    let has_same_title = |plan: &History| {
+    let has_same_title = |plan: &PlanHistory| {
         let is_later = |last: &Version| last.revision < next.revision || entry.lead.is_some();
         plan.versions.last().is_some_and(|it| it.plan.title == next.plan.title && is_later(it))
     };
@@ -133,7 +133,7 @@ impl Version {
 
 /// The plan as the agent wrote it, as nearly as the comment tells.
 fn text(entry: &ShownEntry) -> Option<String> {
-    if !entry.held_plan() {
+    if !entry.had_plan_text() {
         return None;
     }
     let body = restored(&raise_headings(&rejoin(&entry.plan)), &entry.url);

@@ -21,8 +21,8 @@ const REDACTION_MARK: &str = "[REDACTED:";
 pub fn was_cut<'a>(bodies: impl IntoIterator<Item = &'a str>, keys: &[String], text: &str) -> bool {
     let entries = shown::entries(bodies.into_iter().map(|body| ("", body)));
     let is_ours = |entry: &&ShownEntry| entry.keys.iter().any(|key| keys.contains(key));
-    let entries: Vec<_> = entries.iter().filter(is_ours).filter(|it| it.held_plan()).collect();
-    // Neighbours that cannot be told apart have the same keys, and one of them is enough.
+    let entries: Vec<_> = entries.iter().filter(is_ours).filter(|it| it.had_plan_text()).collect();
+    // After an edit, several entries of one comment may each be ours. One whole one is enough.
     let mut copies = entries.chunk_by(|a, b| a.is_unpaired && a.keys == b.keys);
     copies.any(|neighbours| !neighbours.iter().any(|entry| shows_all(entry, text)))
 }
@@ -57,8 +57,8 @@ fn shows_all(entry: &ShownEntry, text: &str) -> bool {
     has_in_order(&decoded_words(&shown), &decoded_words(&without_title(&text, &entry.title)))
 }
 
-/// The front matter and the plan. What was reopened after a cut between lines stays, since it
-/// may be the plan's own.
+/// The front matter and the plan. A fence or a table's head that is repeated after a cut between
+/// lines stays, since it may be the plan's own.
 fn shown_text(entry: &ShownEntry) -> String {
     let stretches = entry.plan.split_inclusive(|piece| !piece.ends_mid_line).map(rejoin);
     stretches.fold(entry.front_matter.clone(), |text, stretch| text + "\n" + &stretch)

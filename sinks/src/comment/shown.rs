@@ -8,7 +8,7 @@ mod lead;
 
 use std::collections::BTreeMap;
 
-use self::block::{Block, Kind};
+use self::block::{Block, BlockKind};
 pub use self::entry::ShownEntry;
 pub use self::lead::{Lead, Relation};
 use super::Marker;
@@ -53,7 +53,7 @@ fn split_entries<'a>(mut blocks: &'a [Block<'a>]) -> Vec<&'a [Block<'a>]> {
     while let Some(next) =
         (1..blocks.len()).find(|&at| starts_entry(&blocks[at - 1], &blocks[at..]))
     {
-        let ends_with_rule = blocks[next - 1].kind == Kind::Rule;
+        let ends_with_rule = blocks[next - 1].kind == BlockKind::Rule;
         groups.push(&blocks[..next - usize::from(ends_with_rule)]);
         blocks = &blocks[next..];
     }
@@ -65,9 +65,9 @@ fn split_entries<'a>(mut blocks: &'a [Block<'a>]) -> Vec<&'a [Block<'a>]> {
 fn starts_entry(previous: &Block, blocks: &[Block]) -> bool {
     let mut kinds = blocks.iter().map(|block| &block.kind);
     match (&previous.kind, kinds.next(), kinds.next()) {
-        (Kind::Title(_), ..) => false,
-        (Kind::Rule, Some(Kind::Title(_) | Kind::LinkToPlan { .. }), _) => true,
-        (_, Some(Kind::Title(_)), Some(Kind::Byline(_))) => true,
+        (BlockKind::Title(_), ..) => false,
+        (BlockKind::Rule, Some(BlockKind::Title(_) | BlockKind::LinkToPlan { .. }), _) => true,
+        (_, Some(BlockKind::Title(_)), Some(BlockKind::Byline(_))) => true,
         _ => false,
     }
 }

@@ -64,7 +64,7 @@ fn work(linked: &[&str], unplanned: &[&str]) -> Value {
     json!({"commit": COMMIT.repeat(5), "linked": linked, "unplanned": unplanned})
 }
 
-fn first_comment(entries: &[Entry], dialect: &Dialect) -> Comment {
+fn first_comment(entries: &[Entry], dialect: &Dialect) -> ComposedComment {
     Composer::default().next(entries, &[], dialect).unwrap()
 }
 

@@ -33,10 +33,9 @@ impl Writer {
 
     /// The path of a file that the pull request's commit has, as a link where that is possible.
     pub fn file(&self, path: &str) -> String {
-        let address = self.address(&FileLink { path: path.to_owned(), lines: None });
-        match address.filter(|_| path.len() <= MAX_NAME) {
-            Some(address) => format!("[{}]({address})", code(path)),
-            None => code(path),
+        match self.address(&FileLink { path: path.to_owned(), lines: None }) {
+            Some(address) if path.len() <= MAX_NAME => format!("[{}]({address})", code(path)),
+            _ => code(path),
         }
     }
 

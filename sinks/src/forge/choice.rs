@@ -7,16 +7,16 @@ use super::{Listing, Project, Pull, Repository, Survey};
 
 /// A pull request, with the repository that it is in.
 #[derive(Clone)]
-pub struct Located {
+pub struct FoundPull {
     pub pull: Pull,
     pub repository: Repository,
 }
 
 /// The open pull request of a branch.
-pub enum Open {
-    Sure(Located),
+pub enum OpenPull {
+    Sure(FoundPull),
     /// This one may be the branch's, but nothing says that it is.
-    Doubtful(Located),
+    Doubtful(FoundPull),
     None,
     /// There is none to be seen, and the forge has refused to show one of the projects.
     Hidden(Error),
@@ -24,9 +24,9 @@ pub enum Open {
 
 /// What a search has found for a branch.
 pub struct BranchPulls {
-    pub open: Open,
+    pub open: OpenPull,
     /// Oldest first.
-    pub merged: Vec<Located>,
+    pub merged: Vec<FoundPull>,
 }
 
 /// A branch's head, with its remotes turned into projects.
@@ -55,8 +55,8 @@ pub struct Candidates<'a> {
 }
 
 impl<'a> Candidates<'a> {
-    /// `stray` is a project that only a variable such as `GH_REPO` names. That may be left over
-    /// from other work, so a pull request that it brings in has to come from one of `remotes`.
+    /// `stray` is a project that only a variable such as `GH_REPO` names. The variable may be left
+    /// over from other work, so a pull request in that project has to come from one of `remotes`.
     pub fn new(survey: &'a Survey, remotes: &[Project], stray: Option<&Project>) -> Self {
         let Survey { listings, refusal } = survey;
         let mut candidates = Self { listings, refusal: refusal.as_ref(), all: Vec::new() };
@@ -79,7 +79,7 @@ impl<'a> Candidates<'a> {
         let mut possible = Vec::new();
         let mut merged = Vec::new();
         for &(pull, listing) in &self.all {
-            let found = || Located::new(pull, listing);
+            let found = || FoundPull::new(pull, listing);
             match self.fit(pull, branch, is_tip) {
                 Fit::No => {}
                 Fit::Sure if pull.is_open() => sure = sure.or_else(|| Some(found())),
@@ -90,8 +90,8 @@ impl<'a> Candidates<'a> {
         }
         merged.retain(|found| found.pull.merged_at().is_some());
         merged.sort_by_key(|found| (found.pull.merged_at(), found.pull.id.number));
-        let open = match (sure.map_or_else(|| likeliest(possible), Open::Sure), self.refusal) {
-            (Open::None, Some(refusal)) => Open::Hidden(refusal.clone()),
+        let open = match (sure.map_or_else(|| likeliest(possible), OpenPull::Sure), self.refusal) {
+            (OpenPull::None, Some(refusal)) => OpenPull::Hidden(refusal.clone()),
             (open, _) => open,
         };
         BranchPulls { open, merged }
@@ -126,15 +126,15 @@ impl<'a> Candidates<'a> {
     }
 }
 
-/// Where git does not say where a branch is pushed, the user's own pull request does.
-fn likeliest(possible: Vec<Located>) -> Open {
+/// If git does not say where a branch is pushed, the user's only pull request is the right one.
+fn likeliest(possible: Vec<FoundPull>) -> OpenPull {
     match possible.iter().filter(|found| found.pull.is_own).collect::<Vec<_>>()[..] {
-        [own] => Open::Sure(own.clone()),
-        _ => possible.into_iter().next().map_or(Open::None, Open::Doubtful),
+        [own] => OpenPull::Sure(own.clone()),
+        _ => possible.into_iter().next().map_or(OpenPull::None, OpenPull::Doubtful),
     }
 }
 
-impl Located {
+impl FoundPull {
     pub fn new(pull: &Pull, listing: &Listing) -> Self {
         Self { pull: pull.clone(), repository: listing.repository.clone() }
     }

@@ -113,7 +113,8 @@ impl Client {
         let args = [&["api", "--include"], args].concat();
         let output = self.run(self.profile.program, &args, input);
         let output = output.map_err(|run_error| self.failure_of(run_error))?;
-        let (stdout, stderr) = (text(&output.stdout), text(&output.stderr));
+        let stdout = text(&output.stdout);
+        let stderr = text(&output.stderr);
         Response::parse(self.profile, site, &stdout, &stderr).ok_or_else(|| {
             let has_spoken = output.status.code().is_some() && !stderr.trim().is_empty();
             let said = if has_spoken { stderr } else { output.status.to_string() };

@@ -9,15 +9,15 @@ use std::time::{Duration, Instant};
 const FRESH_FOR: Duration = Duration::from_secs(30);
 
 /// One answer for each branch.
-pub struct Unread<T>(HashMap<String, (Instant, T)>);
+pub struct FreshAnswers<T>(HashMap<String, (Instant, T)>);
 
-impl<T> Default for Unread<T> {
+impl<T> Default for FreshAnswers<T> {
     fn default() -> Self {
         Self(HashMap::new())
     }
 }
 
-impl<T> Unread<T> {
+impl<T> FreshAnswers<T> {
     pub fn put(&mut self, branch: &str, answer: T, now: Instant) {
         self.0.insert(branch.to_owned(), (now, answer));
     }
@@ -34,10 +34,10 @@ mod tests {
 
     #[test]
     fn an_answer_is_given_once_and_only_while_it_is_fresh() {
-        let (mut unread, now) = (Unread::default(), Instant::now());
-        unread.put("cache", 1, now);
-        unread.put("audit", 2, now);
-        assert_eq!([unread.take("cache", now), unread.take("cache", now)], [Some(1), None]);
-        assert_eq!(unread.take("audit", now + FRESH_FOR), None);
+        let (mut answers, now) = (FreshAnswers::default(), Instant::now());
+        answers.put("cache", 1, now);
+        answers.put("audit", 2, now);
+        assert_eq!([answers.take("cache", now), answers.take("cache", now)], [Some(1), None]);
+        assert_eq!(answers.take("audit", now + FRESH_FOR), None);
     }
 }

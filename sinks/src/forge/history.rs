@@ -89,7 +89,7 @@ impl<'a> History<'a> {
         Ok(Graph { commits: list.lines().filter_map(Commit::parse).collect(), tips })
     }
 
-    /// Commits with different roots have none, and too many do not fit on a command line.
+    /// `None` if the commits have different roots, or are too many for a command line.
     fn common_ancestor(&self) -> Option<String> {
         let mut args = vec!["merge-base", "--octopus"];
         args.extend(self.commits.iter().map(String::as_str));

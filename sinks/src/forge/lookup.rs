@@ -5,10 +5,10 @@ use std::collections::HashSet;
 
 use plan_to_git_engine::{Error, Failure, Remote};
 
-use super::choice::{BranchPulls, Candidates, Located, PushedBranch};
+use super::choice::{BranchPulls, Candidates, FoundPull, PushedBranch};
 use super::head::{Branches, Head};
 use super::projects::{ForgeRemote, Locator, ORIGIN, UPSTREAM};
-use super::why::{DefaultBranch, bringer};
+use super::why::{DefaultBranch, pull_that_brought};
 use super::{
     Client, Forge, History, Listing, Profile, Project, Pull, RecentMerges, Search, Survey, Wanted,
 };
@@ -34,7 +34,8 @@ impl<'a, F: Forge> Lookup<'a, F> {
         Ok(Self { forge, client, remotes, branches: Branches::read(&client.git, names, branches)? })
     }
 
-    /// The pull requests of each branch, in order. One search serves all that go by their name.
+    /// The pull requests of each branch, in order. One search serves all branches, except those
+    /// that a client made from a pull request's number.
     pub fn pulls(&self, merges: RecentMerges) -> Result<Vec<BranchPulls>, Failure> {
         let branches = self.pushed_branches()?;
         let named: Vec<_> = branches.iter().filter(|it| it.head.number.is_none()).collect();
@@ -57,7 +58,7 @@ impl<'a, F: Forge> Lookup<'a, F> {
     }
 
     /// The pull request that the user means by a number, which several remotes may have.
-    pub fn numbered(&self, number: u64) -> Result<Located, Failure> {
+    pub fn numbered(&self, number: u64) -> Result<FoundPull, Failure> {
         let branch = self.pushed_branches()?.pop();
         let survey = self.survey(&Vec::from_iter(&branch), Wanted::Number(number))?;
         let candidates = self.candidates(&survey);
@@ -76,7 +77,7 @@ impl<'a, F: Forge> Lookup<'a, F> {
         for test in tests {
             let passed = candidates.all.iter().filter(|(pull, listing)| test(pull, listing));
             if let [(pull, listing)] = passed.collect::<Vec<_>>()[..] {
-                return Ok(Located::new(pull, listing));
+                return Ok(FoundPull::new(pull, listing));
             }
         }
         if let Some(refusal) = &survey.refusal {
@@ -95,35 +96,40 @@ impl<'a, F: Forge> Lookup<'a, F> {
         Err(error.into())
     }
 
-    /// The pull requests that brought these commits, each with those that it brought. The error is
-    /// why the others may have one that the user cannot see.
-    pub fn bringers(&self, commits: &[String]) -> Result<(Vec<Located>, Option<Error>), Failure> {
+    /// The pull requests that brought these commits, each with the commits that it brought. If a
+    /// commit is left without one and the forge has refused a project, that refusal comes too.
+    pub fn pulls_that_brought(
+        &self,
+        commits: &[String],
+    ) -> Result<(Vec<FoundPull>, Option<Error>), Failure> {
         let history = History::new(&self.client.git, commits, self.branches.trunk_tips()?);
         let current = self.pushed_branches()?;
-        let survey = self.survey(&Vec::from_iter(&current), Wanted::Holding(&history))?;
+        let survey = self.survey(&Vec::from_iter(&current), Wanted::WithCommits(&history))?;
         let trunks = self.branches.trunks()?;
         let names = trunks.defaults();
-        let lines: Vec<_> = self.remotes.iter().map(|remote| (remote, OnceCell::new())).collect();
+        let cached: Vec<_> = self.remotes.iter().map(|remote| (remote, OnceCell::new())).collect();
         let unknown = HashSet::new();
-        let own_commits = |listing: &Listing| match lines
-            .iter()
-            .find(|(remote, _)| listing.asked_as.as_ref() == Some(&remote.fetch))
-        {
-            Some((remote, line)) => line.get_or_init(|| self.first_parents(remote, &names)),
-            None => &unknown,
+        let own_commits = |listing: &Listing| {
+            let project = listing.asked_as.as_ref();
+            match cached.iter().find(|(remote, _)| project == Some(&remote.fetch)) {
+                Some((remote, commits)) => {
+                    commits.get_or_init(|| self.first_parents(remote, &names))
+                }
+                None => &unknown,
+            }
         };
         let default = DefaultBranch { names: names.clone(), own_commits: &own_commits };
-        let mut found: Vec<Located> = Vec::new();
+        let mut found: Vec<FoundPull> = Vec::new();
         let mut refusal = None;
         for commit in commits {
-            let Some(mut bringer) = bringer(commit, &survey.listings, &default) else {
+            let Some(mut brought_by) = pull_that_brought(commit, &survey.listings, &default) else {
                 refusal = survey.refusal.clone();
                 continue;
             };
-            bringer.pull.holds = vec![commit.clone()];
-            match found.iter_mut().find(|known| known.pull.id.url == bringer.pull.id.url) {
-                Some(known) => known.pull.holds.push(commit.clone()),
-                None => found.push(bringer),
+            brought_by.pull.commits = vec![commit.clone()];
+            match found.iter_mut().find(|known| known.pull.id.url == brought_by.pull.id.url) {
+                Some(known) => known.pull.commits.push(commit.clone()),
+                None => found.push(brought_by),
             }
         }
         Ok((found, refusal))

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use plan_to_git_engine::{Decision, Entry, Receipt};
 
 use super::{Comment, CommentLink};
+use crate::comment::wording::{BETWEEN_FACTS, LAST_PART, PART};
 use crate::comment::{self, Marker};
 
 /// How long a forge's list may lag behind a comment that we have just posted.
@@ -12,7 +13,7 @@ const LAG: Duration = Duration::from_secs(15);
 
 /// Our comments on one pull request, oldest first: those last listed, and those posted since.
 #[derive(Default)]
-pub struct Posted {
+pub struct OwnComments {
     comments: Vec<MarkedComment>,
 }
 
@@ -48,7 +49,7 @@ impl MarkedComment {
     }
 }
 
-impl Posted {
+impl OwnComments {
     /// Takes a fresh list in place of the last one.
     pub fn refresh(&mut self, listed: Vec<Comment>) {
         let listed = listed.into_iter().map(|comment| MarkedComment::new(comment, None));
@@ -140,5 +141,6 @@ pub fn receipt(link: &CommentLink, keys: Vec<String>) -> Receipt {
 /// The marker of a last part does not give its number, but the line under the title does.
 fn last_part_number(body: &str) -> Option<usize> {
     let line = body.lines().find(|line| line.starts_with("<sub>"))?;
-    line.strip_suffix(", the last</sub>")?.rsplit_once(" · part ")?.1.parse().ok()
+    let fact = line.strip_suffix("</sub>")?.rsplit_once(BETWEEN_FACTS)?.1;
+    fact.strip_prefix(PART)?.strip_suffix(LAST_PART)?.parse().ok()
 }

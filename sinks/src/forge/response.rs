@@ -185,7 +185,7 @@ impl Response {
     }
 }
 
-/// The ends of a text that begin with a line. A client's wrapper may print lines of its own first.
+/// The text from each of its lines on. A client's wrapper may print lines of its own first.
 fn from_each_line(text: &str) -> impl Iterator<Item = &str> {
     [text].into_iter().chain(text.match_indices('\n').map(|(at, _)| &text[at + 1..]))
 }

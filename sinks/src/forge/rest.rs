@@ -1,4 +1,4 @@
-//! What the forges share that answer for one project and one page at a time.
+//! Shared by the forges whose API answers for one project and one page at a time.
 
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
@@ -19,7 +19,7 @@ use crate::comment::Marker;
 const MAX_PAGES: usize = 1_000;
 const REQUESTS_AT_ONCE: usize = 4;
 
-pub struct Description {
+pub struct ProjectDescription {
     pub repository: Repository,
     /// The project that it was forked from.
     pub parent: Option<Project>,
@@ -51,7 +51,7 @@ pub trait RestForge: Forge + Sized {
     fn viewers(&self) -> &Viewers;
 
     /// `None` if there is no such project.
-    fn describe(&self, project: &Project) -> Result<Option<Description>, ReadError>;
+    fn describe(&self, project: &Project) -> Result<Option<ProjectDescription>, ReadError>;
 
     fn pulls(&self, project: &Project, wanted: Wanted) -> Result<Vec<Pull>, ReadError>;
 
@@ -143,7 +143,9 @@ fn visit(
     survey: &mut Survey,
 ) -> Result<Option<Project>, Failure> {
     let described = survey.unless_refused(forge.describe(project))?;
-    let Some(Description { repository, parent, takes_pulls }) = described else { return Ok(None) };
+    let Some(ProjectDescription { repository, parent, takes_pulls }) = described else {
+        return Ok(None);
+    };
     let mut pulls = Vec::new();
     if takes_pulls {
         pulls = survey.unless_refused(forge.pulls(&repository.project, wanted))?;

@@ -14,17 +14,17 @@ use plan_to_git_engine::{
 };
 
 use self::settings::Settings;
-use super::choice::{BranchPulls, Located, Open};
+use super::choice::{BranchPulls, FoundPull, OpenPull};
+use super::fresh::FreshAnswers;
 use super::lookup::{Lookup, not_found};
-use super::posted::{Posted, receipt};
+use super::posted::{OwnComments, receipt};
 use super::projects::{ForgeRemote, Locator, can_be_at, is_on_a_host};
 use super::response::RETRY;
-use super::unread::Unread;
 use super::{
     Client, Comment, Forge, Listing, Profile, Project, PullId, RecentMerges, Search, Survey,
     Wanted, split_pull_url, why,
 };
-use crate::comment::{self, Composer};
+use crate::comment::{ComposedComment, Composer};
 
 pub struct ForgeSink<F> {
     forge: F,
@@ -40,9 +40,9 @@ pub struct ForgeSink<F> {
 struct Memory {
     /// The pull requests that have been looked up, by their targets.
     pulls: HashMap<String, PullId>,
-    open: Unread<Open>,
-    merged: Unread<Vec<Located>>,
-    posted: HashMap<String, Posted>,
+    open: FreshAnswers<OpenPull>,
+    merged: FreshAnswers<Vec<FoundPull>>,
+    posted: HashMap<String, OwnComments>,
     /// For each target, the comments of a retraction that has failed halfway.
     retracted: HashMap<String, Vec<Receipt>>,
     last_write: Option<Instant>,
@@ -112,19 +112,19 @@ impl<F: Forge> Sink for ForgeSink<F> {
                 return Ok(Target::Absent(Error::new("HEAD is on no branch").hint(hint)));
             }
         };
-        Ok(match self.answer(branch, |memory| &mut memory.open)?.unwrap_or(Open::None) {
-            Open::Sure(found) => match self.hold(&found) {
+        Ok(match self.answer(branch, |memory| &mut memory.open)?.unwrap_or(OpenPull::None) {
+            OpenPull::Sure(found) => match self.hold(&found) {
                 Some(why) if query.unattended => Target::Held(why),
                 _ => Target::PullRequest(self.remember(found)),
             },
-            Open::Doubtful(found) => {
+            OpenPull::Doubtful(found) => {
                 let url = found.pull.id.url;
                 let why = format!("git does not say whether {url} comes from this `{branch}`");
                 let hint = "if it is the right one, run `plan-to-git sync --pr NUMBER`";
                 Target::Held(Error::new(why).hint(hint))
             }
-            Open::None => Target::Absent(Error::new(format!("no open {noun} for `{branch}`"))),
-            Open::Hidden(refusal) => Target::Absent(
+            OpenPull::None => Target::Absent(Error::new(format!("no open {noun} for `{branch}`"))),
+            OpenPull::Hidden(refusal) => Target::Absent(
                 refusal.within(format_args!("no open {noun} for `{branch}` can be seen")),
             ),
         })
@@ -134,12 +134,12 @@ impl<F: Forge> Sink for ForgeSink<F> {
         let pulls = match from {
             MergedFrom::Branch(branch) => self.answer(branch, |memory| &mut memory.merged)?,
             MergedFrom::Commit(commit) => {
-                let (mut found, _) = self.lookup(&[])?.bringers(&[commit.to_owned()])?;
+                let (mut found, _) = self.lookup(&[])?.pulls_that_brought(&[commit.to_owned()])?;
                 found.retain(|found| self.recent_merges().includes(&found.pull));
                 Some(found)
             }
         };
-        let merged = |found: Located| {
+        let merged = |found: FoundPull| {
             Some(Merged { at: found.pull.merged_at()?, pull: self.remember(found) })
         };
         Ok(pulls.into_iter().flatten().filter_map(merged).collect())
@@ -152,7 +152,7 @@ impl<F: Forge> Sink for ForgeSink<F> {
         let mut listed = Vec::new();
         for (branch, BranchPulls { open, mut merged }) in branches.iter().zip(found) {
             merged.retain(|found| merges.includes(&found.pull));
-            if matches!(open, Open::Sure(_) | Open::Doubtful(_)) || !merged.is_empty() {
+            if matches!(open, OpenPull::Sure(_) | OpenPull::Doubtful(_)) || !merged.is_empty() {
                 listed.push(branch.clone());
             }
             memory.open.put(branch, open, Instant::now());
@@ -170,7 +170,7 @@ impl<F: Forge> Sink for ForgeSink<F> {
         let posted = memory.posted.entry(target.to_owned()).or_default();
         match comments {
             Some(comments) => posted.refresh(comments),
-            None => *posted = Posted::default(),
+            None => *posted = OwnComments::default(),
         }
         Ok(posted.receipts(keys))
     }
@@ -191,7 +191,7 @@ impl<F: Forge> Sink for ForgeSink<F> {
         let Memory { posted, last_write, composer, .. } = &mut *self.memory();
         let posted = posted.entry(target.clone()).or_default();
         let next = composer.next(entries, &posted.unbroken_parts(entries), &dialect);
-        let Some(comment::Comment { body, markers }) = next else { return Ok(Receipt::default()) };
+        let Some(ComposedComment { body, markers }) = next else { return Ok(Receipt::default()) };
 
         let link = paced(F::PROFILE, last_write, || self.forge.post(&pull, &body))?;
         posted.add(Comment { link: link.clone(), body });
@@ -238,7 +238,8 @@ impl<F: Forge> Sink for ForgeSink<F> {
 
     fn why(&self, commits: &[String], found: &mut Vec<PlansBehind>) -> Result<(), Failure> {
         let mut read = || {
-            let (pulls, refusal) = self.lookup(self.branch.as_slice())?.bringers(commits)?;
+            let (pulls, refusal) =
+                self.lookup(self.branch.as_slice())?.pulls_that_brought(commits)?;
             let pulls: Vec<_> = pulls.into_iter().map(|located| located.pull).collect();
             why::read_plans(&self.forge, &self.client, &pulls, found)?;
             refusal.map_or(Ok(()), |refusal| Err(refusal.into()))
@@ -274,9 +275,9 @@ impl<F: Forge> ForgeSink<F> {
     fn answer<T>(
         &self,
         branch: &str,
-        unread: fn(&mut Memory) -> &mut Unread<T>,
+        answers: fn(&mut Memory) -> &mut FreshAnswers<T>,
     ) -> Result<Option<T>, Failure> {
-        let take = || unread(&mut self.memory()).take(branch, Instant::now());
+        let take = || answers(&mut self.memory()).take(branch, Instant::now());
         if let Some(answer) = take() {
             return Ok(Some(answer));
         }
@@ -295,7 +296,7 @@ impl<F: Forge> ForgeSink<F> {
     }
 
     /// Why it takes a person's word to post on a pull request, if it does.
-    fn hold(&self, found: &Located) -> Option<Error> {
+    fn hold(&self, found: &FoundPull) -> Option<Error> {
         let Profile { noun, sink, program, .. } = F::PROFILE;
         let url = &found.pull.id.url;
         if found.pull.is_locked {
@@ -317,7 +318,7 @@ impl<F: Forge> ForgeSink<F> {
     }
 
     /// Keeps a pull request's place for the calls that name it by its address.
-    fn remember(&self, Located { pull, repository }: Located) -> PullRequest {
+    fn remember(&self, FoundPull { pull, repository }: FoundPull) -> PullRequest {
         self.memory().pulls.insert(pull.id.url.clone(), pull.id.clone());
         PullRequest {
             is_closed: !pull.is_open(),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use plan_to_git_engine::{Failure, PlansBehind, PostedPlan, PullSummary, Remote};
 
-use super::choice::Located;
+use super::choice::FoundPull;
 use super::projects::Locator;
 use super::{Client, Discussion, Forge, Listing, Pull, PullId, State, split_pull_url};
 
@@ -16,19 +16,24 @@ pub struct DefaultBranch<'a> {
 }
 
 /// The pull request that brought a commit: the first that was merged, or else the oldest open one.
-pub fn bringer(commit: &str, listings: &[Listing], default: &DefaultBranch) -> Option<Located> {
+pub fn pull_that_brought(
+    commit: &str,
+    listings: &[Listing],
+    default: &DefaultBranch,
+) -> Option<FoundPull> {
     let listed = listings.iter().flat_map(|it| it.pulls.iter().map(move |pull| (pull, it)));
-    let holders = listed.filter(|(pull, _)| pull.holds.iter().any(|it| it == commit));
-    let bringers = holders.filter(|(pull, listing)| {
-        pull.state != State::Closed && !merely_carries(pull, listing, commit, default)
+    let with_commit = listed.filter(|(pull, _)| pull.commits.iter().any(|it| it == commit));
+    let candidates = with_commit.filter(|(pull, listing)| {
+        pull.state != State::Closed && !only_passes_on(pull, listing, commit, default)
     });
-    let first = bringers.min_by_key(|(pull, _)| (pull.is_open(), pull.merged_at(), pull.id.number));
-    first.map(|(pull, listing)| Located::new(pull, listing))
+    let first =
+        candidates.min_by_key(|(pull, _)| (pull.is_open(), pull.merged_at(), pull.id.number));
+    first.map(|(pull, listing)| FoundPull::new(pull, listing))
 }
 
-/// A commit that was pushed straight to the default branch is also among the commits of any pull
-/// request that takes it on to another branch.
-fn merely_carries(pull: &Pull, listing: &Listing, commit: &str, default: &DefaultBranch) -> bool {
+/// Whether the commit was pushed straight to the default branch, and this pull request only takes
+/// it on to another branch, such as a release's.
+fn only_passes_on(pull: &Pull, listing: &Listing, commit: &str, default: &DefaultBranch) -> bool {
     let is_merged_into_default = !pull.is_open() && default.names.contains(&pull.base.as_str());
     if is_merged_into_default || pull.merge_commit.as_deref() == Some(commit) {
         return false;
@@ -67,7 +72,7 @@ fn without_plans(pull: &Pull) -> PlansBehind {
         merged_at: pull.merged_at(),
         merge_commit: pull.merge_commit.clone(),
     };
-    PlansBehind { commits: pull.holds.clone(), pull_request: Some(summary), plans: Vec::new() }
+    PlansBehind { commits: pull.commits.clone(), pull_request: Some(summary), plans: Vec::new() }
 }
 
 fn plans_in(

@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use serde::Deserialize;
 
 use crate::forge::{
-    Authorship, Comment, CommentLink, Description, Project, Pull, PullId, Repository, State, User,
+    Authorship, Comment, CommentLink, Project, ProjectDescription, Pull, PullId, Repository, State,
+    User,
 };
 
 #[derive(Deserialize)]
@@ -28,8 +29,8 @@ struct Permissions {
 }
 
 impl ListedRepository {
-    pub fn into_description(self, site: &str) -> Description {
-        Description {
+    pub fn into_description(self, site: &str) -> ProjectDescription {
+        ProjectDescription {
             parent: self.parent.map(|parent| Project::new(site, &parent.full_name)),
             takes_pulls: self.has_pull_requests != Some(false),
             repository: Repository {
@@ -101,7 +102,7 @@ impl ListedPull {
             is_locked: self.is_locked,
             is_own: self.user.as_ref().is_some_and(|user| user.id == viewer.id),
             author: self.user.map(|user| user.username),
-            holds: Vec::new(),
+            commits: Vec::new(),
         }
     }
 }

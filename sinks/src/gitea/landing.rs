@@ -20,12 +20,12 @@ const MISSES_PER_PAGE: usize = 5;
 /// How far a committer's clock may be ahead of the server's.
 const CLOCK_SKEW: SignedDuration = SignedDuration::from_hours(24);
 
-/// What has been learnt about one project's pull requests.
-pub struct Landings<'a> {
+/// Asks about one project's pull requests, and remembers the answers.
+pub struct PullFinder<'a> {
     gitea: &'a Gitea,
     project: &'a Project,
     history: &'a History<'a>,
-    /// The open and the merged ones.
+    /// The open and merged pull requests that are known so far.
     pulls: Vec<ListedPull>,
     /// Every pull request that has changed since this time is known.
     listed_since: Timestamp,
@@ -36,13 +36,13 @@ pub struct Landings<'a> {
     commits: HashMap<u64, Vec<ListedCommit>>,
 }
 
-impl<'a> Landings<'a> {
+impl<'a> PullFinder<'a> {
     pub fn new(
         gitea: &'a Gitea,
         project: &'a Project,
         history: &'a History<'a>,
     ) -> Result<Self, ReadError> {
-        let mut landings = Self {
+        let mut finder = Self {
             gitea,
             project,
             history,
@@ -52,8 +52,8 @@ impl<'a> Landings<'a> {
             misses: Vec::new(),
             commits: HashMap::new(),
         };
-        landings.read_next_page()?;
-        Ok(landings)
+        finder.read_next_page()?;
+        Ok(finder)
     }
 
     pub fn pull_that_brought(&mut self, commit: &str) -> Result<Option<ListedPull>, ReadError> {
@@ -88,7 +88,7 @@ impl<'a> Landings<'a> {
             let mut pulls: Vec<_> = self.pulls.iter().filter(has_head).cloned().collect();
             pulls.sort_by_key(|pull| pull.number);
             for pull in merged.into_iter().chain(pulls) {
-                if self.had(&pull, &route.line[..=index])? {
+                if self.had_commits(&pull, &route.line[..=index])? {
                     return Ok(Some(pull));
                 }
             }
@@ -98,7 +98,7 @@ impl<'a> Landings<'a> {
         }
         for merge in &route.merges {
             if let Some(pull) = self.merged_as(&merge.id, merge.committed_at)?
-                && self.had(&pull, &route.line)?
+                && self.had_commits(&pull, &route.line)?
             {
                 return Ok(Some(pull));
             }
@@ -128,7 +128,7 @@ impl<'a> Landings<'a> {
     }
 
     /// Whether a pull request had the first of these commits, or the originals of them all.
-    fn had(&mut self, pull: &ListedPull, line: &[&Commit]) -> Result<bool, Failure> {
+    fn had_commits(&mut self, pull: &ListedPull, line: &[&Commit]) -> Result<bool, Failure> {
         if !self.commits.contains_key(&pull.number) {
             let path = format!(
                 "{}/pulls/{}/commits?limit=50&verification=false&files=false&stat=false",

@@ -44,7 +44,7 @@ pub fn survey(github: &GitHub, search: &Search, survey: &mut Survey) -> Result<(
     let questions = match search.wanted {
         Wanted::Number(number) => vec![Question::Number(number)],
         Wanted::From(names, _) => vec![Question::Branches(names)],
-        Wanted::Holding(history) => {
+        Wanted::WithCommits(history) => {
             history.commits.chunks(COMMITS_PER_QUERY).map(Question::Commits).collect()
         }
     };
@@ -58,9 +58,9 @@ pub fn survey(github: &GitHub, search: &Search, survey: &mut Survey) -> Result<(
                 let repository = listed.into_repository(&project.site);
                 let project = &repository.project;
                 let pulls = match (question, search.wanted) {
-                    (Question::Commits(commits), _) => holding(project, found, commits)?,
+                    (Question::Commits(commits), _) => pulls_with_commits(project, found, commits)?,
                     (_, Wanted::From(names, merges)) => {
-                        from(github, project, found, names, merges)?
+                        pulls_from_branches(github, project, found, names, merges)?
                     }
                     _ => {
                         let pull = read::<Option<ListedPull>>(&found["pullRequest"])?;
@@ -76,7 +76,7 @@ pub fn survey(github: &GitHub, search: &Search, survey: &mut Survey) -> Result<(
 
 /// The branches' pull requests in one repository's part of an answer. Forks' pull requests with
 /// the same head name are listed too, and can fill further pages.
-fn from(
+fn pulls_from_branches(
     github: &GitHub,
     project: &Project,
     found: &Value,
@@ -106,13 +106,17 @@ fn from(
 }
 
 /// The commits' pull requests in one repository's part of an answer.
-fn holding(project: &Project, found: &Value, commits: &[String]) -> Result<Vec<Pull>, Failure> {
+fn pulls_with_commits(
+    project: &Project,
+    found: &Value,
+    commits: &[String],
+) -> Result<Vec<Pull>, Failure> {
     let mut pulls = Vec::new();
     for (index, commit) in commits.iter().enumerate() {
         let page: Option<Page<ListedPull>> =
             read(&found[format!("c{index}")]["associatedPullRequests"])?;
         for listed in page.into_iter().flat_map(Page::into_nodes) {
-            pulls.push(Pull { holds: vec![commit.clone()], ..listed.into_pull(project) });
+            pulls.push(Pull { commits: vec![commit.clone()], ..listed.into_pull(project) });
         }
     }
     Ok(pulls)
@@ -264,7 +268,7 @@ impl ListedPull {
             merge_commit: self.merge_commit.map(|commit| commit.oid),
             is_locked: self.locked,
             is_own: self.viewer_did_author,
-            holds: Vec::new(),
+            commits: Vec::new(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use crate::forge::{Description, Project, Pull, PullId, Repository, State, User};
+use crate::forge::{Project, ProjectDescription, Pull, PullId, Repository, State, User};
 
 /// The lowest role that may push.
 const DEVELOPER: u32 = 30;
@@ -41,7 +41,7 @@ impl Access {
 }
 
 impl ListedProject {
-    pub fn into_description(self, site: &str) -> Description {
+    pub fn into_description(self, site: &str) -> ProjectDescription {
         let cannot_push = self.permissions.is_some_and(|permissions| {
             !permissions
                 .project_access
@@ -49,7 +49,7 @@ impl ListedProject {
                 .chain(&permissions.group_access)
                 .any(Access::can_push)
         });
-        Description {
+        ProjectDescription {
             parent: self.forked_from_project.map(|parent| by_id(site, parent.id)),
             takes_pulls: self.merge_requests_access_level.as_deref() != Some("disabled"),
             repository: Repository {
@@ -101,7 +101,7 @@ impl MergeRequest {
             is_locked: self.discussion_locked == Some(true),
             is_own: self.author.as_ref().is_some_and(|author| author.id == viewer.id),
             author: self.author.map(|author| author.username),
-            holds: Vec::new(),
+            commits: Vec::new(),
         }
     }
 }

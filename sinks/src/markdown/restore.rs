@@ -9,7 +9,7 @@ use super::{BREAK, Cutter, is_in_margin, mask, parse, replace};
 /// Escapes in prose: what follows the backslash, and what must stand before it.
 const BACKSLASHED: [(&str, &str); 3] = [("![", ""), ("`", ""), (":", "]")];
 
-/// Markdown without what [`escape`](super::escape) has put in. It is no longer safe to post.
+/// Markdown without what [`escape`](super::escape()) has put in. It is no longer safe to post.
 pub fn unescape(markdown: &str) -> String {
     let zones = zones(markdown, &mask(markdown));
     let signs = markdown.match_indices(['&', '\\']).map(|(at, _)| at);

@@ -6,7 +6,7 @@ use crate::markdown::{Passage, PassageKind};
 /// A heading with the passages under it, less those of its subsections on other topics.
 pub struct Section {
     pub topic: Topic,
-    /// The places of the passages that could be shown next, which no rule or order is among.
+    /// The indices of the passages that could be shown next, without rules and orders to the agent.
     pub rest: Vec<usize>,
     /// How much of it is shown, in pixels.
     pub height: usize,
@@ -25,7 +25,9 @@ pub fn sections(text: &str, passages: &[Passage]) -> Vec<Section> {
     let mut open: Vec<(usize, usize)> = Vec::new();
     let title = title(passages);
     for (at, passage) in passages.iter().enumerate() {
-        if let Some(level) = passage.level().filter(|_| Some(at) != title) {
+        if let Some(level) = passage.level()
+            && Some(at) != title
+        {
             open.retain(|(outer, _)| *outer < level);
             let topic = Topic::of(&passage.name);
             let parent = open.last().map(|(_, index)| *index);
@@ -43,8 +45,8 @@ pub fn sections(text: &str, passages: &[Passage]) -> Vec<Section> {
     let has_goal_heading = sections[1..].iter().any(|section| section.topic.may_be_goal());
     for (index, section) in sections.iter_mut().enumerate() {
         let field = |&at: &usize| field_topic(&passages[at]);
-        // Beside a field for the goal stand the agent's, such as "Stop conditions". Above a
-        // section for the goal stand those of the plan's filing, such as "Date".
+        // Some bold fields are folded: those for the agent beside a "Goal" field, such as "Stop
+        // conditions", and those above a section for the goal, such as "Date".
         let is_form = section.rest.iter().find_map(field) == Some(Topic::Goal);
         if section.topic == Topic::Goal && is_form || index == 0 && has_goal_heading {
             section.rest.retain(|at| !matches!(field(at), Some(Topic::Other | Topic::Step)));

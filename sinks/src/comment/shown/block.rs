@@ -13,13 +13,13 @@ use crate::markdown::top_blocks;
 
 /// A block that lies in no other.
 pub struct Block<'a> {
-    pub kind: Kind<'a>,
+    pub kind: BlockKind<'a>,
     pub text: &'a str,
     pub range: Range<usize>,
 }
 
 #[derive(PartialEq)]
-pub enum Kind<'a> {
+pub enum BlockKind<'a> {
     Title(&'a str),
     Byline(&'a str),
     Lead(Lead),
@@ -44,20 +44,20 @@ impl<'a> Block<'a> {
     pub fn all_in(markdown: &'a str) -> Vec<Self> {
         let block = |(event, range): (Event, Range<usize>)| {
             let text = &markdown[range.clone()];
-            Self { kind: kind(&event, text).unwrap_or(Kind::Text), text, range }
+            Self { kind: kind(&event, text).unwrap_or(BlockKind::Text), text, range }
         };
         top_blocks(markdown).into_iter().map(block).collect()
     }
 }
 
-fn kind<'a>(event: &Event, text: &'a str) -> Option<Kind<'a>> {
+fn kind<'a>(event: &Event, text: &'a str) -> Option<BlockKind<'a>> {
     match event {
-        Event::Rule => Some(Kind::Rule),
+        Event::Rule => Some(BlockKind::Rule),
         Event::Start(Tag::Heading { level: HeadingLevel::H3, .. }) => {
-            Some(Kind::Title(text.trim().trim_start_matches("###").trim()))
+            Some(BlockKind::Title(text.trim().trim_start_matches("###").trim()))
         }
-        Event::Start(Tag::Heading { .. }) => Some(Kind::Heading),
-        Event::Start(Tag::BlockQuote(_)) => decision(text).map(Kind::Decision),
+        Event::Start(Tag::Heading { .. }) => Some(BlockKind::Heading),
+        Event::Start(Tag::BlockQuote(_)) => decision(text).map(BlockKind::Decision),
         Event::Start(Tag::HtmlBlock) => html(text),
         // A line that somebody has added next to one of ours shares its paragraph.
         Event::Start(Tag::Paragraph) => text.lines().find_map(our_line),
@@ -65,31 +65,31 @@ fn kind<'a>(event: &Event, text: &'a str) -> Option<Kind<'a>> {
     }
 }
 
-fn html(text: &str) -> Option<Kind<'_>> {
+fn html(text: &str) -> Option<BlockKind<'_>> {
     if let Some((_, label)) = text.split_once("<summary>") {
-        return Some(Kind::Fold(label));
+        return Some(BlockKind::Fold(label));
     }
     if text.starts_with("</details>") {
-        return Some(Kind::FoldEnd);
+        return Some(BlockKind::FoldEnd);
     }
-    text.starts_with("<!--").then_some(Kind::Remark)
+    text.starts_with("<!--").then_some(BlockKind::Remark)
 }
 
-fn our_line(line: &str) -> Option<Kind<'_>> {
+fn our_line(line: &str) -> Option<BlockKind<'_>> {
     if let Some(facts) = line.strip_prefix("<sub>") {
-        return Some(Kind::Byline(facts.trim_end().trim_end_matches("</sub>")));
+        return Some(BlockKind::Byline(facts.trim_end().trim_end_matches("</sub>")));
     }
     if line.starts_with("<em>") {
-        return Some(Kind::Remark);
+        return Some(BlockKind::Remark);
     }
     if let Some(rest) = line.strip_prefix(MORE_WORK_ON) {
         let (url, title) = rest.strip_prefix('(')?.split_once(')')?;
-        return Some(Kind::LinkToPlan { url, title: title.trim_start_matches(':').trim() });
+        return Some(BlockKind::LinkToPlan { url, title: title.trim_start_matches(':').trim() });
     }
     if let Some(rest) = line.strip_prefix(COMMITTED_AS) {
-        return (rest == ":" || rest.contains('`')).then_some(Kind::Files);
+        return (rest == ":" || rest.contains('`')).then_some(BlockKind::Files);
     }
-    Lead::parse(line).map(Kind::Lead)
+    Lead::parse(line).map(BlockKind::Lead)
 }
 
 fn decision(quote: &str) -> Option<PostedDecision> {

@@ -3,7 +3,7 @@
 use plan_to_git_engine::PostedDecision;
 use pulldown_cmark::{Event, Parser};
 
-use super::block::{Block, Kind};
+use super::block::{Block, BlockKind};
 use super::{Lead, Relation};
 use crate::comment::Marker;
 use crate::comment::wording::{
@@ -85,18 +85,18 @@ impl ShownEntry {
         let (block, rest) = blocks.split_first()?;
         let next = rest.first();
         match &block.kind {
-            Kind::Remark | Kind::FoldEnd => {}
-            Kind::Title(title) if self.title.is_empty() => self.title = (*title).to_owned(),
-            Kind::Byline(facts) if self.byline.agent.is_none() => self.byline = byline(facts),
-            Kind::Fold(label) => return Some(1 + self.take_fold(label, rest)),
-            Kind::Heading => {
+            BlockKind::Remark | BlockKind::FoldEnd => {}
+            BlockKind::Title(title) if self.title.is_empty() => self.title = (*title).to_owned(),
+            BlockKind::Byline(facts) if self.byline.agent.is_none() => self.byline = byline(facts),
+            BlockKind::Fold(label) => return Some(1 + self.take_fold(label, rest)),
+            BlockKind::Heading => {
                 let is_ours = block.text.ends_with(DURING_WORK) && next.is_some_and(has_decisions);
                 *is_in_sections = !is_ours;
                 return is_ours.then_some(1);
             }
             _ if *is_in_sections => return None,
-            Kind::Decision(decision) => self.decisions.push(decision.clone()),
-            Kind::Lead(lead) if self.lead.is_none() => {
+            BlockKind::Decision(decision) => self.decisions.push(decision.clone()),
+            BlockKind::Lead(lead) if self.lead.is_none() => {
                 self.lead = Some(lead.clone());
                 let is_diff = |next: &&Block| next.text.trim_start_matches('`').starts_with("diff");
                 if let Some(diff) = next.filter(is_diff)
@@ -106,12 +106,12 @@ impl ShownEntry {
                     return Some(2);
                 }
             }
-            Kind::Files => {
+            BlockKind::Files => {
                 let count = if block.text.ends_with(':') && next.is_some() { 2 } else { 1 };
                 self.files = code_spans(blocks[count - 1].text);
                 return Some(count);
             }
-            Kind::LinkToPlan { url, title } => {
+            BlockKind::LinkToPlan { url, title } => {
                 self.link = Some(unescape(url));
                 self.title = (*title).to_owned();
             }
@@ -131,7 +131,7 @@ impl ShownEntry {
         if !is_ours {
             return 0;
         }
-        let count = rest.iter().take_while(|block| block.kind != Kind::FoldEnd).count();
+        let count = rest.iter().take_while(|block| block.kind != BlockKind::FoldEnd).count();
         if label.starts_with(FRONT_MATTER) {
             self.front_matter = rest[..count].iter().map(|it| format!("{}\n", it.text)).collect();
         }
@@ -139,7 +139,7 @@ impl ShownEntry {
     }
 
     /// Whether it was posted with its plan's text, and not with a link or with decisions alone.
-    pub fn held_plan(&self) -> bool {
+    pub fn had_plan_text(&self) -> bool {
         let relation = self.lead.as_ref().map(|lead| lead.relation);
         let is_titled_decisions = [DECISIONS, DURING_WORK].contains(&self.title.as_str());
         !(self.link.is_some()
@@ -166,8 +166,8 @@ impl ShownEntry {
 
 fn has_decisions(block: &Block) -> bool {
     match block.kind {
-        Kind::Fold(label) => label.starts_with(MORE_DECISIONS),
-        Kind::Decision(_) => true,
+        BlockKind::Fold(label) => label.starts_with(MORE_DECISIONS),
+        BlockKind::Decision(_) => true,
         _ => false,
     }
 }

@@ -26,7 +26,7 @@ fn pull(number: u64, source: &str) -> Pull {
         merge_commit: None,
         is_locked: false,
         is_own: true,
-        holds: Vec::new(),
+        commits: Vec::new(),
     }
 }
 
@@ -53,9 +53,9 @@ fn choose(pushed: &[&str], pulls: &[Pull]) -> (String, Vec<u64>) {
     };
     let found = Candidates::new(&survey, &[], None).of_branch(&branch, &|commit| commit == TIP);
     let open = match found.open {
-        Open::Sure(found) => found.pull.id.url,
-        Open::Doubtful(found) => format!("perhaps {}", found.pull.id.url),
-        Open::None | Open::Hidden(_) => "none".into(),
+        OpenPull::Sure(found) => found.pull.id.url,
+        OpenPull::Doubtful(found) => format!("perhaps {}", found.pull.id.url),
+        OpenPull::None | OpenPull::Hidden(_) => "none".into(),
     };
     (open, found.merged.iter().map(|found| found.pull.id.number).collect())
 }
