@@ -15,10 +15,11 @@ Json = dict[str, Any]
 def read(payload: Json) -> Json | None:
     if payload.get("event") != "turn_done":
         return None
-    events = [
-        {"type": "answer", "question": choice["asked"], "answer": choice["chosen"]}
-        for choice in payload.get("choices", [])
-    ]
+    events: list[Json] = []
+    for choice in payload.get("choices", []):
+        # An answer is published only as far as it is in the agent's words, such as an option's.
+        events.append({"type": "question", "text": choice["asked"], "options": choice["offered"]})
+        events.append({"type": "answer", "question": choice["asked"], "answer": choice["chosen"]})
     events += [{"type": "reply", "text": payload["message"]}, {"type": "turn_end"}]
     return {"id": payload["chat"], "agent": "Quill", "events": events}
 
