@@ -121,3 +121,14 @@ fn the_stored_form_keeps_everything() {
     assert_eq!(format::encode(&read).unwrap(), bytes);
     assert_eq!(read.plans[0].work, desk.last().work);
 }
+
+#[test]
+fn an_acceptance_that_is_reported_late_is_no_older_than_its_plan() {
+    let mut desk = Desk::on("topic");
+    let long_before = desk.now;
+    let proposed_at = desk.plan(FIRST, Signal::Shown).now;
+    desk.happened_at = Some(long_before);
+    desk.plan(FIRST, Signal::Accepted);
+    let accepting = desk.last().turns().iter().find(|turn| turn.role == TurnRole::Accepting);
+    assert_eq!(accepting.map(|turn| turn.start.since), Some(proposed_at));
+}

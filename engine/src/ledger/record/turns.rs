@@ -39,7 +39,12 @@ impl Recorder<'_> {
     pub(super) fn begin_accepting_turn(&mut self, current: &mut CurrentStep, slot: Slot) {
         let mut start = current.step.location.clone();
         let plan = &mut self.ledger.plans[slot.plan];
-        if let Some(since) = current.step.happened_at.filter(|&since| since < start.since) {
+        if let Some(mut since) = current.step.happened_at.filter(|&since| since < start.since) {
+            // The agent's clock may date the acceptance before the hook that saw the plan.
+            let proposed_at = plan.items[slot.item].at;
+            if proposed_at < start.since {
+                since = since.max(proposed_at);
+            }
             // The acceptance is reported late, and HEAD may have moved since. Use the plan's
             // origin.
             let earlier = Some(&plan.origin)
@@ -172,7 +177,7 @@ impl Recorder<'_> {
         self.ledger.plans[slot.plan].work.open_turn(&current.steps.session)
     }
 
-    fn open_turn(
+    pub(super) fn open_turn(
         &mut self,
         current: &mut CurrentStep,
         slot: Slot,
