@@ -124,3 +124,24 @@ fn a_repository_needs_trust_to_post_whole_answers() {
     assert!(OWN_WORDS.iter().all(|word| posted.contains(word)), "{posted}");
     sandbox.wait_for_processes();
 }
+
+#[test]
+fn one_work_trees_setting_posts_no_whole_answers_of_another() {
+    let shop = Workshop::inline();
+    shop.git("worktree add -b topic ../tree");
+    let tree = shop.at("../tree");
+    tree.reply("s", "Redis or memory?");
+    tree.prompt("s", "Redis, since Northwind complained again");
+    tree.propose("s", CACHE);
+    tree.edit(CACHE_FILES);
+    tree.commit_all("Cache prices");
+    tree.push();
+    shop.hub.add_pr("topic");
+    shop.write("plugins.toml", "[pipeline]\npost_answers = 'full'");
+    shop.commit_all("Post whole answers");
+    shop.run("trust --yes").ok();
+    shop.settle();
+    assert_eq!(shop.hub.count("Northwind"), 0);
+    tree.run("sync").ok();
+    assert_eq!(["Redis …", "Northwind"].map(|text| shop.hub.count(text)), [1, 0]);
+}

@@ -63,6 +63,48 @@ fn after_a_cut_in_the_browser_a_revision_is_held_and_then_goes_without_a_diff() 
 }
 
 #[test]
+fn a_cut_in_the_browser_holds_a_like_plan_of_another_session_or_on_another_pull_request() {
+    for (session, has_moved) in [("t", false), ("s", true)] {
+        let shop = on_open_pull_request();
+        shop.propose("s", &with_name());
+        cut_in_browser(&shop);
+        if has_moved {
+            shop.by_hand("next", &["src/mail.rs"], "Go on");
+        }
+        shop.propose(session, &with_name().replace("hourly", "daily"));
+        assert_eq!(shop.hub.count(NAME), 0);
+        shop.run(&format!("sync {}", shop.id_of("Cache prices"))).ok();
+        assert_eq!(shop.hub.count("daily"), 1);
+    }
+}
+
+#[test]
+fn removing_a_retracted_plans_text_does_not_free_its_revision() {
+    for command in ["drop ID", "clear --yes"] {
+        let shop = on_open_pull_request();
+        shop.propose("s", &with_name());
+        let id = shop.id_of("Cache prices");
+        shop.run(&format!("retract {id}")).ok();
+        shop.run(&command.replace("ID", &id)).ok();
+        shop.propose("s", &with_name().replace("hourly", "daily"));
+        shop.propose("t", AUDIT);
+        assert_eq!([NAME, "Audit logins"].map(|text| shop.hub.count(text)), [0, 1], "{command}");
+    }
+}
+
+#[test]
+fn a_held_plan_holds_a_like_plan_of_another_session() {
+    let shop = Workshop::inline();
+    shop.git("checkout -b topic");
+    shop.propose("s", &with_name());
+    shop.run(&format!("hold {}", shop.id_of("Cache prices"))).ok();
+    shop.propose("t", &with_name().replace("hourly", "daily"));
+    shop.publish("topic");
+    shop.settle();
+    assert_eq!(shop.hub.count(NAME), 0);
+}
+
+#[test]
 fn a_cut_in_the_browser_outlasts_the_retraction_of_what_shared_the_comment() {
     for (question, plan) in
         [("Memory or disk?", with_name()), ("Memory or disk for Northwind?", CACHE.into())]

@@ -21,6 +21,26 @@ fn assert_linked(shop: &Workshop, first: usize, others: &[usize]) {
     assert_eq!(shop.hub.comments().len(), 1 + others.len());
 }
 
+#[test]
+fn a_comment_that_was_cut_or_deleted_in_the_browser_gets_no_link() {
+    for is_deleted in [false, true] {
+        let shop = Workshop::inline();
+        let mut codex = carry_out(&shop, PHASES, CACHE_FILES);
+        let first = branch_off(&shop, "one");
+        shop.settle();
+        let comment = &shop.hub.comments()[0];
+        if is_deleted {
+            shop.hub.delete_comment(comment.id);
+        } else {
+            shop.hub.edit_comment(comment.id, &comment.body.replace("and audit", ""));
+        }
+        shop.squash(first, "one");
+        codex.turn("Now phase 2.", editing(AUDIT_FILES));
+        branch_off(&shop, "two");
+        assert_eq!(shop.posted("Cache and audit"), [0; 0]);
+    }
+}
+
 cases! {
     fn a_later_phase_gets_a_link_and_the_next_task_does_not(on) {
         let shop = workshop(on);

@@ -154,6 +154,13 @@ impl Plan {
         self.is_at(location) || higher.any(|branch| location.branch.as_deref() == Some(branch))
     }
 
+    /// The holds that its next version would get.
+    pub(super) fn holds_for_a_revision(&self) -> BTreeSet<Hold> {
+        let mut holds = self.versions().next_back().map(Item::inherited_holds).unwrap_or_default();
+        holds.extend(self.versions().any(Item::was_cut).then_some(Hold::FollowsEdit));
+        holds
+    }
+
     pub(super) fn hold_unposted(&mut self, hold: Hold) {
         for item in self.items.iter_mut().filter(|item| !item.is_posted()) {
             item.add_hold(hold);

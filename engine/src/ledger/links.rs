@@ -18,6 +18,15 @@ pub struct Carrier {
     pub seen_by: Vec<String>,
 }
 
+impl Item {
+    /// Its first place, in full, on one of the sink's pull requests.
+    pub fn comment_by(&self, sink: &str) -> Option<&Publication> {
+        let is_it =
+            |it: &&Publication| it.sink == sink && it.is_posted_in_full() && !it.target.is_empty();
+        self.publications.iter().find(is_it)
+    }
+}
+
 impl Plan {
     pub fn carriers(&self) -> &[Carrier] {
         &self.work.carriers
@@ -27,9 +36,7 @@ impl Plan {
     pub fn link_target(&self, sink: &str) -> Option<(&Item, &Publication)> {
         let version =
             self.latest().filter(|it| it.quotable_text().is_some() && it.holds.is_empty())?;
-        let is_it =
-            |it: &&Publication| it.sink == sink && it.is_posted_in_full() && !it.target.is_empty();
-        Some((version, version.publications.iter().find(is_it)?))
+        Some((version, version.comment_by(sink)?))
     }
 
     /// The commits on a trunk that have the plan's lines and still lack its note, each with the

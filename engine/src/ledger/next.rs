@@ -207,7 +207,8 @@ impl Plan {
         let mut due = Due::default();
         if let Some(current) = current.filter(|version| !version.is_posted_by(sink)) {
             let last_sent = self.versions().rfind(|version| version.is_posted_by(sink));
-            if current.text().is_none() {
+            // What the user has cut from one sink's comment must not reach another sink.
+            if current.text().is_none() || (current.was_cut_on_forge() && current.is_posted()) {
                 return due;
             }
             if last_sent.is_none_or(|sent| !sent.is_same_as(current)) {

@@ -213,6 +213,12 @@ impl Item {
 }
 
 impl Ledger {
+    /// These items go where their plans do, and no longer to the targets to which they are owed.
+    pub fn cancel_owed<'a>(&mut self, ids: impl Iterator<Item = &'a str>) {
+        let ids: Vec<_> = ids.collect();
+        self.items_mut().filter(|item| ids.contains(&item.id())).for_each(Item::cancel_owed);
+    }
+
     /// Records the intent to send an entry.
     pub fn record_attempt(&mut self, attempt: &Attempt, now: Timestamp) {
         // `post_plan_files = "all"` overrules this hold, which would still keep links back.

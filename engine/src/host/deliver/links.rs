@@ -61,6 +61,9 @@ impl Pass<'_> {
                 seen.push(carrier);
             }
         }
+        if !targets.is_empty() && !self.delivery.can_be_linked(&plan)? {
+            targets.clear();
+        }
         self.delivery.update(|ledger| {
             advances
                 .iter()

@@ -40,7 +40,7 @@ impl SinkDelivery<'_> {
                 return Ok(());
             }
             queue = self.without_known(&ledger, destination, queue, &mut messages, outcomes)?;
-            if self.has_found_a_cut(destination, &queue)? {
+            if self.has_found_a_cut(&ledger, destination, &queue)? {
                 queue.clear();
                 continue;
             }
@@ -102,6 +102,10 @@ impl SinkDelivery<'_> {
             let was_posted = due.target.is_some() && self.request.number.is_none();
             if !was_posted && let Some(why) = rules.objection(self, branch, is_unchecked)? {
                 refused.insert(first.id().to_owned());
+                // Otherwise the next delivery would take it for something that was posted before.
+                if self.request.number.is_some() {
+                    self.update(|ledger| ledger.cancel_owed(due.items().map(Item::id)))?;
+                }
                 outcomes.push(Outcome::Held(why));
                 continue;
             }
@@ -149,23 +153,6 @@ impl SinkDelivery<'_> {
         commits.extend(pull.and_then(|pull| repo.tip_on_origin(pull.base.as_ref()?)));
         commits.dedup();
         Ok(commits.iter().find_map(|commit| CommittedFiles::find(repo, commit, plan)))
-    }
-
-    /// Whether somebody has taken a part out of an earlier version's comment. If so, the later
-    /// versions are now held.
-    fn has_found_a_cut(&self, destination: &Destination, queue: &[OutgoingEntry]) -> Result<bool> {
-        let mut has_found = false;
-        for version in queue.iter().flat_map(|outgoing| &outgoing.earlier) {
-            if version
-                .text
-                .as_ref()
-                .is_some_and(|it| self.sink.was_cut(&destination.target, &version.keys, it))
-            {
-                self.update(|ledger| ledger.note_cut_on_forge(&version.id))?;
-                has_found = true;
-            }
-        }
-        Ok(has_found)
     }
 
     /// Adds the comparison with the pull request, and drops references to comments that are gone.

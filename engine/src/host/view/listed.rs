@@ -153,7 +153,8 @@ impl<'a> Lister<'a> {
 
     fn cut_answer(&self, plan: &Plan, item: &Item) -> Option<Redacted> {
         item.question()?;
-        let published = published_answer(item, plan.latest(), self.engine.policy(Insistence::None));
+        let policy = self.engine.policy(Insistence::None);
+        let published = published_answer(item, plan.current(policy).or(plan.latest()), policy);
         published.filter(|published| Some(published) != item.text())
     }
 }

@@ -239,33 +239,31 @@ impl Recorder<'_> {
     }
 
     /// The holds that a new version gets because it may repeat text that the user keeps back: text
-    /// in its own plan, in a similar plan of its session, or in a stored copy of the same text.
+    /// in its own plan, in a similar plan, or in a stored copy of the same text.
     fn holds_to_inherit(
         &self,
         current: &CurrentStep,
         index: usize,
         version: &Item,
     ) -> BTreeSet<Hold> {
-        let is_alike = |slot: &Slot| {
-            let plan = &self.ledger.plans[slot.plan];
-            let texts = self.item(*slot).text().zip(version.text());
-            slot.plan != index
-                && plan.versions().any(Item::is_kept_back)
-                && texts.is_some_and(|(old, new)| alike(old, new))
+        let may_repeat = |other: &Item| match other.text().zip(version.text()) {
+            Some((old, new)) => alike(old, new),
+            // `drop` and `clear` leave nothing to compare.
+            None => other.session == version.session,
         };
-        let like_version = self.version_of(current.session).filter(is_alike);
-        let mut holds = BTreeSet::new();
-        for index in [index].into_iter().chain(like_version.map(|slot| slot.plan)) {
-            let plan = &self.ledger.plans[index];
-            holds.extend(plan.versions().next_back().into_iter().flat_map(Item::inherited_holds));
-            holds.extend(plan.versions().any(Item::was_cut).then_some(Hold::FollowsEdit));
-        }
-        // A fork or a new session may go on with a plan that the user has cut or retracted.
-        for (_, other) in self.ledger.items().filter(|(_, item)| item.is_version()) {
-            let taken_back = other.hold_for_what_was_taken_back();
-            let texts = other.text().zip(version.text());
-            if taken_back.is_some() && texts.is_some_and(|(old, new)| alike(old, new)) {
-                holds.extend(taken_back);
+        let mut holds = self.ledger.plans[index].holds_for_a_revision();
+        // A fork or a new session may go on with a plan. An import, which brings thousands,
+        // compares each only with its session's last.
+        let own = self.version_of(current.session).map(|slot| slot.plan);
+        for (position, plan) in self.ledger.plans.iter().enumerate() {
+            let its_holds = plan.holds_for_a_revision();
+            let is_compared = self.mode == Mode::Hook || own == Some(position);
+            let last = plan.versions().next_back().filter(|last| last.text().is_some());
+            if is_compared && !its_holds.is_subset(&holds) && last.is_some_and(may_repeat) {
+                holds.extend(its_holds);
+            }
+            for other in plan.versions() {
+                holds.extend(other.hold_for_what_was_taken_back().filter(|_| may_repeat(other)));
             }
         }
         // Only a text that was stored before has an id that is not its identity's plain hash.

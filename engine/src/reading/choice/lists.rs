@@ -14,7 +14,8 @@ pub const CHOICES: &str = "a y both all either neither none first second third l
 pub const YES: &str = "yes yeah yea yep yup ya sure ok okay ja oui sí si sim claro vale да 是 好 \
     要 对 可以 はい 네 예 ใช่ ได้";
 pub const NEGATIONS: &str = "no nope nah not never dont doesnt didnt isnt arent wasnt cant cannot \
-    wont shouldnt wouldnt nor nein nee nicht kein keine keinen non pas ni não нет не 不 没 别 否 \
+    wont shouldnt wouldnt nor nein nee nicht nie niemals kein keine keinen keinesfalls non pas \
+    jamais ni nunca jamás não нет не ни никогда 不 没 别 否 \
     いいえ ない なく ません 아니 아니요 아뇨 말고 ไม่";
 
 /// These turn down or put off what came before.
