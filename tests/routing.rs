@@ -3,6 +3,7 @@
 mod acceptance;
 mod cost;
 mod doubt;
+mod forks;
 mod handling;
 mod layouts;
 mod lines;

@@ -81,6 +81,10 @@ impl Source for Claude {
         privacy::is_private::<typed::Search>(transcript)
     }
 
+    fn forked_from(&self, transcript: &Path) -> Option<String> {
+        typed::original_of(transcript)
+    }
+
     fn history(&self, import: &dyn Import) -> Result<()> {
         history::read(&self.setup.context, import)
     }

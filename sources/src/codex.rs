@@ -93,6 +93,10 @@ impl Source for Codex {
         privacy::is_private::<typed::Search>(transcript)
     }
 
+    fn forked_from(&self, transcript: &Path) -> Option<String> {
+        typed::original_of(transcript)
+    }
+
     fn history(&self, import: &dyn Import) -> Result<()> {
         let unknown = || Error::new("cannot find your home folder").hint("set CODEX_HOME");
         history::read(&home(&self.setup.context.env).ok_or_else(unknown)?, import);

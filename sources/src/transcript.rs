@@ -54,6 +54,15 @@ pub fn latest_first<T, F: FnMut(Line) -> T>(
     iter::from_fn(move || lines.as_mut()?.next_line().ok()?.map(&mut parse))
 }
 
+/// What `parse` makes of each line of a transcript, from the first line on.
+pub fn earliest_first<T, F: FnMut(Line) -> T>(
+    path: &Path,
+    mut parse: F,
+) -> impl Iterator<Item = T> + use<T, F> {
+    let mut lines = open(path).ok().flatten().map(Forward::new);
+    iter::from_fn(move || lines.as_mut()?.next_line().ok()?.map(&mut parse))
+}
+
 /// When a file was last written.
 pub fn modified(path: &Path) -> Option<Timestamp> {
     Timestamp::try_from(fs::metadata(path).ok()?.modified().ok()?).ok()

@@ -211,6 +211,13 @@ impl Codex {
         Self { rollout: Rollout::new(place, 1000 * number), place: place.clone() }
     }
 
+    /// A new thread that goes on from this one.
+    pub fn fork(&self, number: u64) -> Self {
+        let header = json!({"forked_from_id": self.rollout.id});
+        let rollout = Rollout::with_header(&self.place, 1000 * number, header);
+        Self { rollout, place: self.place.clone() }
+    }
+
     /// A turn in plan mode that ends with a draft.
     pub fn draft(&mut self, plan: &str) -> &mut Self {
         self.prompt("plan", "Make a plan for it.");

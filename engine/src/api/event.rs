@@ -29,7 +29,12 @@ impl Session {
 
     /// Its name in the store. Two agents may number their sessions alike.
     pub(crate) fn key(&self) -> String {
-        format!("{}/{}", self.agent, self.id)
+        self.key_of(&self.id)
+    }
+
+    /// The name in the store of the same agent's session with this id.
+    pub(crate) fn key_of(&self, id: &str) -> String {
+        format!("{}/{id}", self.agent)
     }
 }
 

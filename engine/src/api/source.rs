@@ -32,6 +32,12 @@ pub trait Source: Send + Sync {
         Ok(false)
     }
 
+    /// The id of the session from which this transcript's session was forked. A fork can carry out
+    /// its original's plan. Called while the agent waits, so read no more than the start.
+    fn forked_from(&self, _transcript: &Path) -> Option<String> {
+        None
+    }
+
     /// Called by `import`. Hands each past session to `import`, in any order and from any thread.
     ///
     /// An error ends the import; for one bad file or line, call [`Import::skip`] and go on.

@@ -3,6 +3,7 @@
 mod capture;
 pub(super) mod edits;
 mod late;
+pub(super) mod turn_start;
 
 use std::io::Read;
 

@@ -5,10 +5,9 @@ mod committed;
 use std::collections::BTreeSet;
 use std::fs;
 
-use jiff::SignedDuration;
-
 pub use self::committed::CommittedFiles;
 use super::hook::edits::ReportedEdit;
+use super::hook::turn_start::turn_start;
 use super::steps::{StepMaker, tidy};
 use crate::git::Repo;
 use crate::hash::hash;
@@ -24,9 +23,6 @@ use crate::reading::plan_files::{
 use crate::redact::title_of;
 use crate::store::Store;
 use crate::{Engine, Error, EventKind, Result, Session, file};
-
-/// The times of files can be this far behind the system's clock.
-const FILE_CLOCK_LAG: SignedDuration = SignedDuration::from_millis(10);
 
 pub struct PlanFileReader<'a> {
     repo: &'a Repo,
@@ -57,15 +53,7 @@ impl<'a> PlanFileReader<'a> {
         here: &GitLocation,
     ) -> Result<Self> {
         let repo = engine.repo()?;
-        let mut turn_start = here.clone();
-        if let Some((since, commit)) = store.activity().start_of_turn(&session.key()) {
-            let before = format!("--before={}", since.as_second() - 1);
-            let by_time = || repo.git(&["rev-list", "-1", "--first-parent", &before, "HEAD"]).ok();
-            turn_start.commit = commit.or_else(by_time).filter(|commit| !commit.is_empty());
-            turn_start.since = (since - FILE_CLOCK_LAG).min(here.since);
-            turn_start.reflog_bytes = None;
-            turn_start.head_log_bytes = None;
-        }
+        let turn_start = turn_start(repo, store, session, here);
         Ok(Self { repo, patterns: engine.plan_files(), ledger: store.read()?, session, turn_start })
     }
 

@@ -2,6 +2,7 @@
 
 mod classify;
 mod decisions;
+mod forks;
 mod turns;
 mod versions;
 
@@ -137,6 +138,7 @@ impl<'a> Recorder<'a> {
                 StepKind::TakeUp { version, turn_start } => {
                     self.take_up(current, version, turn_start)
                 }
+                StepKind::Fork { original, turn_start } => self.fork(current, original, turn_start),
                 StepKind::Private => self.make_private(current),
                 StepKind::HoldRequest => self.hold_on_request(current),
                 StepKind::Edit(file) => self.note_edit(current, file),
@@ -165,6 +167,9 @@ impl<'a> Recorder<'a> {
                     self.end_turn(current, *used_tools);
                 }
             }
+        }
+        if let Some(step) = steps.steps.last() {
+            self.hold_plans_of_edited_files(&CurrentStep { steps, step, session });
         }
     }
 

@@ -57,7 +57,8 @@ pub struct OpenQuestion {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Attention {
-    /// It has decisions and no plan. An edit shows that it has turned to other work.
+    /// It has no plan, but its edits matter. They show that it has turned from its decisions to
+    /// other work, or whose plan it carries out while it holds its own back.
     Edits,
     /// It has a plan, so each turn is noted.
     Turns {
@@ -148,7 +149,9 @@ impl SessionState {
         if self.question.is_some() || self.is_planning {
             return Some(Attention::Everything);
         }
-        let plan = plan.filter(|plan| plan.follows_turns())?;
+        let Some(plan) = plan.filter(|plan| plan.follows_turns()) else {
+            return self.holds().next().map(|_| Attention::Edits);
+        };
         let has_open_turn = plan.turns().iter().any(|turn| turn.end == TurnEnd::Open);
         Some(Attention::Turns { needs_look_at_prompt: has_open_turn || plan.lines().has_live() })
     }

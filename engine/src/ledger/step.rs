@@ -47,6 +47,11 @@ pub enum StepKind {
         version: String,
         turn_start: GitLocation,
     },
+    /// The session is a fork of this one, given as `agent/id`, and has had no plan of its own.
+    Fork {
+        original: String,
+        turn_start: GitLocation,
+    },
     /// An answer through the agent's question tool.
     Decision {
         question: RedactedInput,

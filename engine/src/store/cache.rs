@@ -39,6 +39,10 @@ impl HookCache {
         self.open_sessions.get(session).or_else(|| is_older().then_some(&Attention::Everything))
     }
 
+    pub fn has_open_sessions(&self) -> bool {
+        !self.open_sessions.is_empty()
+    }
+
     /// The id of the waiting version whose text a prompt holds, or whose file it names.
     pub fn quoted_by(&self, prompt: &str) -> Option<&str> {
         if let Some((_, id)) = self.plan_files.iter().rfind(|(path, _)| prompt.contains(path)) {

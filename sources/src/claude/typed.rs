@@ -12,7 +12,7 @@ use super::record::Record;
 use super::subagents;
 use super::tools::{PLAN_TOOL, QUESTION_TOOL};
 use crate::privacy::TypedTextReader;
-use crate::transcript::Line;
+use crate::transcript::{self, Line};
 
 #[derive(Default)]
 pub struct Search {
@@ -48,4 +48,11 @@ pub fn transcripts_of(ids: HashSet<String>, transcript: &Path) -> Vec<PathBuf> {
         projects.map(|project| project.path().join(&name)).find(|path| path.exists())
     };
     ids.into_iter().filter(|id| !id.contains(['/', '\\'])).filter_map(find).collect()
+}
+
+/// The id of the session that a fork has copied. The agent's first record names it.
+pub fn original_of(transcript: &Path) -> Option<String> {
+    let parse = |line: Line| Record::parse(&line).unwrap_or_default();
+    let first = transcript::earliest_first(transcript, parse).find(Record::is_work)?;
+    first.continues.filter(|_| first.copied)
 }

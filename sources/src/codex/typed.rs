@@ -8,7 +8,7 @@ use super::record::{Kind, Record};
 use super::rollout::Parser;
 use super::{files, question};
 use crate::privacy::TypedTextReader;
-use crate::transcript::Line;
+use crate::transcript::{self, Line};
 
 #[derive(Default)]
 pub struct Search {
@@ -36,4 +36,10 @@ impl TypedTextReader for Search {
         let ids = self.originals.iter().map(String::as_str).chain(files::thread_id(transcript));
         ids.filter_map(|id| threads.remove(id)).flatten().collect()
     }
+}
+
+/// The id of the thread from which this one was forked, as its first line names it.
+pub fn original_of(transcript: &Path) -> Option<String> {
+    let original = |line: Line| Record::new(line).payload.get("forked_from_id").text();
+    transcript::earliest_first(transcript, original).next()?
 }

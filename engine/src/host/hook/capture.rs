@@ -5,6 +5,7 @@
 use jiff::Timestamp;
 
 use super::edits::{self, ReportedEdit};
+use super::turn_start::turn_start;
 use crate::git::reflogs::Reflogs;
 use crate::host::plan_files::PlanFileReader;
 use crate::host::steps::StepMaker;
@@ -52,9 +53,10 @@ impl HookCall<'_> {
             || self.asks_for_privacy
             || quoted.is_some()
             || !plan_file_edits.is_empty();
+        let original = self.original(cache.as_ref(), has_text);
         let attention = match &cache {
-            Some(cache) => cache.attention(&key),
-            None => Some(&Attention::Everything),
+            Some(cache) if original.is_none() => cache.attention(&key),
+            _ => Some(&Attention::Everything),
         };
         let is_in_inbox = || store.has_inbox_entry(&key);
         if !has_text && !attention.is_some_and(|it| self.concerns(it)) && !is_in_inbox() {
@@ -71,7 +73,12 @@ impl HookCall<'_> {
         }
         let location = routing::here(self.engine.repo()?, self.file_time);
         let mut maker = StepMaker::new(self.engine);
-        let mut kinds = maker.steps(self.session, findings);
+        let mut kinds = Vec::new();
+        if let Some(original) = original {
+            let turn_start = turn_start(self.engine.repo()?, &store, self.session, &location);
+            kinds.push((0, StepKind::Fork { original, turn_start }));
+        }
+        kinds.extend(maker.steps(self.session, findings));
         let mut warnings = Vec::new();
         if !plan_file_edits.is_empty() {
             let reader = PlanFileReader::new(self.engine, &store, self.session, &location)?;
@@ -95,6 +102,22 @@ impl HookCall<'_> {
             return Ok(Captured { has_news: false, needs_routing, warnings });
         }
         Ok(Captured { warnings, ..self.record(&store, &steps)? })
+    }
+
+    /// The open session from which this one was forked, if this call can take anything on from it.
+    fn original(&self, cache: Option<&HookCache>, has_text: bool) -> Option<String> {
+        let has_worked = self.has_event(|kind| {
+            matches!(kind, EventKind::Edit { .. } | EventKind::TurnEnd { used_tools: true })
+        });
+        let attention = cache.and_then(|cache| cache.attention(&self.session.key()));
+        let has_plan = matches!(attention, Some(Attention::Turns { .. }));
+        let has_others = cache.is_none_or(HookCache::has_open_sessions);
+        if !(has_text || has_worked) || has_plan || !has_others {
+            return None;
+        }
+        let Transcript { source, path } = self.transcript.as_ref()?;
+        let original = self.session.key_of(&self.engine.source(source).ok()?.forked_from(path)?);
+        cache.is_none_or(|cache| cache.attention(&original).is_some()).then_some(original)
     }
 
     fn record(&self, store: &Store, steps: &SessionSteps) -> Result<Captured> {

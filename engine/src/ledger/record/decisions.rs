@@ -239,7 +239,7 @@ impl Recorder<'_> {
         self.decisions_of.get(&current.steps.session).cloned().unwrap_or_default()
     }
 
-    fn is_without_version(&self, decision: Slot) -> bool {
+    pub(super) fn is_without_version(&self, decision: Slot) -> bool {
         !self.ledger.plans[decision.plan].has_version()
     }
 }

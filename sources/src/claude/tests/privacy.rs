@@ -124,3 +124,14 @@ fn the_mark_is_inherited_through_every_kind_of_reference() {
         assert!(is_private(&mut log), "{index}");
     }
 }
+
+#[test]
+fn only_copied_work_makes_a_session_a_fork() {
+    let original = |log: &mut Log| claude().forked_from(&log.reply("More.").save());
+    let copied = json!({"requestSessionId": "parent"});
+    assert_eq!(
+        original(Log::new().prompt().add("assistant", "Hi.".into(), copied)).unwrap(),
+        "parent"
+    );
+    assert_eq!(original(Log::new().add("user", handover("A", "parent"), json!({}))), None);
+}
