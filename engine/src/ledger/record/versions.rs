@@ -252,14 +252,14 @@ impl Recorder<'_> {
             None => other.session == version.session,
         };
         let mut holds = self.ledger.plans[index].holds_for_a_revision();
-        // A fork or a new session may go on with a plan. An import, which brings thousands,
-        // compares each only with its session's last.
         let own = self.version_of(current.session).map(|slot| slot.plan);
+        let title = version.title();
         for (position, plan) in self.ledger.plans.iter().enumerate() {
             let its_holds = plan.holds_for_a_revision();
-            let is_compared = self.mode == Mode::Hook || own == Some(position);
+            // A fork or a new session may go on with a plan, and then keeps its title.
+            let goes_on_with = |last: &&Item| own == Some(position) || last.title() == title;
             let last = plan.versions().next_back().filter(|last| last.text().is_some());
-            if is_compared && !its_holds.is_subset(&holds) && last.is_some_and(may_repeat) {
+            if !its_holds.is_subset(&holds) && last.filter(goes_on_with).is_some_and(may_repeat) {
                 holds.extend(its_holds);
             }
             for other in plan.versions() {
