@@ -57,6 +57,24 @@ fn notes_in_a_linked_file_make_no_second_comment_but_a_new_decision_is_posted() 
 }
 
 #[test]
+fn the_same_late_decision_is_posted_for_each_of_two_plans() {
+    let shop = Workshop::inline();
+    let plans = [("one", FILE, TASKS, CACHE_FILES), ("two", "plans/audit.md", AUDIT, AUDIT_FILES)];
+    for (number, (branch, file, text, code)) in (1..).zip(plans) {
+        shop.git(&format!("checkout -b {branch} main"));
+        let mut codex = Codex::new(&shop, number);
+        codex.writes(&[(file, text)]).builds(code);
+        shop.commit_all("wip");
+        let pr = shop.publish(branch);
+        shop.settle();
+        codex.prompt("default", "One more thing.").ask(QUESTION, "Redis").patch(code).stop();
+        shop.commit_all("wip");
+        shop.push();
+        assert_has_decision(&comments_on(&shop, pr));
+    }
+}
+
+#[test]
 fn saving_an_approved_plan_or_ticking_a_roadmap_leaves_the_work_with_that_plan() {
     let shop = on_topic();
     Codex::new(&shop, 1).writes(&[("PLAN.md", "# Roadmap\n\n- [ ] Speed.\n- [ ] Safety.\n")]);

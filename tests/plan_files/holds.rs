@@ -91,3 +91,19 @@ fn a_private_session_holds_the_plan_that_it_wrote_or_built() {
         assert_eq!(shop.states(), ["held"]);
     }
 }
+
+#[test]
+fn an_answer_is_posted_only_in_the_words_of_the_file_that_was_pushed() {
+    let shop = on_topic();
+    let mut codex = Codex::new(&shop, 1);
+    codex.prompt("default", "Plan it.").say("Who gets it first?").stop();
+    codex.prompt("default", "Northwind").say("Which kind of map?").stop();
+    codex.prompt("default", "LRU").write(FILE, format!("{TASKS}\nTell Northwind.\n")).stop();
+    codex.builds(CACHE_FILES);
+    shop.write(FILE, TASKS);
+    shop.commit_all("wip");
+    let told = shop.run("why src/cache.rs --full").ok();
+    for said in [told, comments_on(&shop, shop.publish("topic"))] {
+        assert!(said.contains("Which kind of map?") && !said.contains("Northwind"), "{said}");
+    }
+}

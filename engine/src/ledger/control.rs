@@ -190,9 +190,11 @@ impl Ledger {
             }
         };
         for item in self.items_mut().filter(|item| ids.contains(item.id())) {
-            if let Body::Text { text, question, options, is_unchecked } = &mut item.body {
+            if let Body::Text { text, question, options, is_unchecked, linked_text } =
+                &mut item.body
+            {
                 replace(text);
-                question.iter_mut().chain(options).for_each(replace);
+                question.iter_mut().chain(options).chain(linked_text).for_each(replace);
                 *is_unchecked = false;
             }
         }

@@ -116,6 +116,9 @@ pub enum Body {
         /// It was stored while redaction was impaired, so its branch's rules have yet to see it.
         #[serde(default, skip_serializing_if = "is_default")]
         is_unchecked: bool,
+        /// For a plan file: the text to which its comment links, if that is not the stored one.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        linked_text: Option<Text>,
     },
     /// Removed by `clear`. The text is stored again if the agent repeats it.
     Cleared,
@@ -176,6 +179,20 @@ impl Item {
         self.text().filter(|_| !self.was_cut_on_forge())
     }
 
+    /// What a comment links to in place of this version's text, if the two differ.
+    pub fn linked_text(&self) -> Option<&Redacted> {
+        match &self.body {
+            Body::Text { linked_text, .. } => linked_text.as_deref(),
+            Body::Cleared | Body::Dropped => None,
+        }
+    }
+
+    pub fn set_linked_text(&mut self, text: Option<Redacted>) {
+        if let Body::Text { linked_text, .. } = &mut self.body {
+            *linked_text = text.map(Text::from);
+        }
+    }
+
     pub fn question(&self) -> Option<&Redacted> {
         match &self.body {
             Body::Text { question, .. } => question.as_deref(),
@@ -199,9 +216,16 @@ impl Item {
         if matches!(self.part, Part::Decision { is_whole: true, .. }) {
             return Choice::Whole;
         }
-        let plan = version.and_then(Item::quotable_text).map_or("", |text| text);
-        let options = self.options().map(|option| &**option).collect();
-        Asked { question, options, plan }.choice_in(answer)
+        let choice_with = |plan: &str| {
+            let options = self.options().map(|option| &**option).collect();
+            Asked { question, options, plan }.choice_in(answer)
+        };
+        let choice = choice_with(version.and_then(Item::quotable_text).map_or("", |text| text));
+        // A word of the plan counts only if the agent wrote it and the pull request has it.
+        match version.and_then(Item::linked_text) {
+            Some(linked_text) => choice.min(choice_with(linked_text)),
+            None => choice,
+        }
     }
 
     /// The question, if any, and the text.

@@ -9,7 +9,7 @@ use super::next::Policy;
 use super::placement::{Binding, Clue, GitLocation};
 use super::verdict::Signal;
 use super::{Ledger, is_default};
-use crate::Receipt;
+use crate::{Receipt, Redacted};
 
 /// One item at one target of one sink.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -224,6 +224,13 @@ impl Ledger {
         // `post_plan_files = "all"` overrules this hold, which would still keep links back.
         self.lift_hold(attempt.ids, Hold::FileNotCommitted);
         self.each_publication(attempt, |publication| publication.in_doubt_since = Some(now));
+    }
+
+    /// Records the text to which a plan file's comment links, if that is not the stored one.
+    pub fn note_linked_text(&mut self, version: &str, text: Option<Redacted>) {
+        if let Some(version) = self.items_mut().find(|item| item.id == version) {
+            version.set_linked_text(text);
+        }
     }
 
     /// Records that an attempt has left nothing but the messages that are known.

@@ -329,7 +329,13 @@ impl CurrentStep<'_> {
 impl Body {
     fn of_version(input: &RedactedInput) -> Self {
         let text = input.text.clone().into();
-        Self::Text { text, question: None, options: Vec::new(), is_unchecked: input.is_unchecked }
+        Self::Text {
+            text,
+            question: None,
+            options: Vec::new(),
+            is_unchecked: input.is_unchecked,
+            linked_text: None,
+        }
     }
 }
 

@@ -17,13 +17,13 @@ pub struct Asked<'a> {
     pub plan: &'a str,
 }
 
-/// How much of an answer may be published.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How much of an answer may be published, from least to most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Choice {
-    Whole,
+    Nothing,
     /// This many bytes from its start.
     Start(usize),
-    Nothing,
+    Whole,
 }
 
 impl Asked<'_> {

@@ -83,10 +83,11 @@ impl Packer<'_> {
         if let Some(version) = due.version {
             revision = self.add_version(&mut entry, plan, due, version, committed)?;
         }
-        entry.key = match earlier.last().and_then(|(_, publication)| publication.keys().last()) {
+        let previous_key = earlier.last().and_then(|(_, publication)| publication.keys().last());
+        entry.key = match previous_key {
             // The link that is there already leads to the file, however that has changed since.
             Some(key) if !entry.files.is_empty() => key.clone(),
-            _ => key(&entry),
+            _ => key(&entry, previous_key.map(String::as_str)),
         };
         let publications = due.items().take(1).flat_map(Item::publications);
         let is_here =
@@ -125,8 +126,9 @@ impl Packer<'_> {
         committed: Option<CommittedFiles>,
     ) -> Result<usize> {
         let redact = self.redact;
+        let stored = version.linked_text().filter(|_| due.is_link).or(version.text());
         let mut text =
-            redact(committed.as_ref().map_or(version.text().map_or("", |it| it), |it| &it.text))?;
+            redact(committed.as_ref().map_or(stored.map_or("", |it| it), |it| &it.text))?;
         let title = text.title();
         if due.is_link
             && let Some((_, first)) = plan.link_target(self.sink)
@@ -250,7 +252,7 @@ pub fn first_time_ids<'a>(
 }
 
 /// A hash of redacted text alone. Comments that are out bear it, so its recipe must not change.
-fn key(entry: &Entry) -> String {
+fn key(entry: &Entry, previous_key: Option<&str>) -> String {
     match &entry.plan {
         // A return to an earlier text needs a key of its own, or it would count as posted.
         Some(plan) if entry.returns_to.is_some() => {
@@ -259,7 +261,8 @@ fn key(entry: &Entry) -> String {
         Some(plan) => hash(["plan", &plan.text]),
         None => {
             let texts = entry.decisions.iter().flat_map(|it| [&*it.question, &*it.answer]);
-            let plan = entry.previous.iter().filter_map(|posted| posted.text.as_deref());
+            // Two plans can have the same decision. One whose text is not at hand has its key.
+            let plan = entry.previous.as_ref().and_then(|it| it.text.as_deref()).or(previous_key);
             hash(["decisions"].into_iter().chain(plan).chain(texts))
         }
     }

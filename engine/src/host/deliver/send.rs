@@ -34,7 +34,7 @@ impl SinkDelivery<'_> {
                 self.send_one(destination, &mut queue, &mut messages, outcomes)?;
                 continue;
             }
-            let ledger = self.store.read()?;
+            let ledger = self.ledger_with_linked_texts(destination)?;
             queue = self.pack(&ledger, destination, &mut refused, outcomes)?;
             if queue.is_empty() {
                 return Ok(());
@@ -78,6 +78,36 @@ impl SinkDelivery<'_> {
         let ledger = self.store.read()?;
         let plans = self.due_at(&ledger, destination).into_iter().map(|(plan, _)| plan);
         self.engine.search_transcripts(self.store, &ledger, plans).map(drop)
+    }
+
+    /// Reads the ledger, and first tells it what the pull request has of each plan file that is due.
+    /// That text decides how much of an answer is published.
+    fn ledger_with_linked_texts(&self, destination: &Destination) -> Result<Ledger> {
+        let ledger = self.store.read()?;
+        let mut news = Vec::new();
+        for (plan, due) in self.due_at(&ledger, destination) {
+            let Some(version) = due.version.or(plan.current(self.policy)) else { continue };
+            if !plan.is_plan_file() || due.is_link {
+                continue;
+            }
+            let text = match self.committed_files(plan, destination)? {
+                Some(files) => Some(self.rules(destination)?.redact(&files.text)?),
+                None if due.version.is_some() => None,
+                // The comment that is there already has the same link as before.
+                None => continue,
+            };
+            let text = text.filter(|text| Some(text) != version.text());
+            if text.as_ref() != version.linked_text() {
+                news.push((version.id().to_owned(), text));
+            }
+        }
+        if news.is_empty() {
+            return Ok(ledger);
+        }
+        self.update(|ledger| {
+            news.iter().for_each(|(version, text)| ledger.note_linked_text(version, text.clone()));
+        })?;
+        self.store.read()
     }
 
     /// Packs what is due. Of two entries that redact to the same text, the second waits for the

@@ -75,10 +75,12 @@ impl Engine {
         };
         let redact = |text: &str| self.redaction().redact(text);
         let text = redact(&text)?;
+        let mut version = version.clone();
+        version.set_linked_text(Some(text.clone()));
         let mut decisions = Vec::new();
-        for decision in plan.publishable_decisions(Some(version), policy) {
+        for decision in plan.publishable_decisions(Some(&version), policy) {
             if let Some((question, answer)) =
-                decision.question().zip(published_answer(decision, Some(version), policy))
+                decision.question().zip(published_answer(decision, Some(&version), policy))
             {
                 decisions.push(PostedDecision {
                     question: redact(question)?.to_string(),

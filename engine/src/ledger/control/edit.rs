@@ -20,6 +20,7 @@ impl Ledger {
             question: question.map(Text::from),
             options: item.options().cloned().map(Text::from).collect(),
             is_unchecked: false,
+            linked_text: item.linked_text().cloned().map(Text::from),
         };
         let copies = self.copies_of(&[id.to_owned()]);
         let has_text = |item: &&mut Item| item.text().is_some();

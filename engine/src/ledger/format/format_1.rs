@@ -181,6 +181,7 @@ fn item(old: OldItem) -> Item {
             question: old.question,
             options: Vec::new(),
             is_unchecked: old.unchecked,
+            linked_text: None,
         },
         None => Body::Cleared,
     };

@@ -246,5 +246,11 @@ impl Recorder<'_> {
 
 fn body(question: Text, answer: &RedactedInput, options: &[Redacted], is_unchecked: bool) -> Body {
     let options = options.iter().cloned().map(Text::from).collect();
-    Body::Text { text: answer.text.clone().into(), question: Some(question), options, is_unchecked }
+    Body::Text {
+        text: answer.text.clone().into(),
+        question: Some(question),
+        options,
+        is_unchecked,
+        linked_text: None,
+    }
 }
