@@ -1,6 +1,7 @@
 //! What plans, prompts and commits say. These are pure functions on text: no files, git or clock.
 
 mod choice;
+mod fingerprint;
 mod keywords;
 mod likeness;
 mod mentions;
@@ -13,6 +14,7 @@ mod refusal;
 mod words;
 
 pub use choice::{Asked, Choice};
+pub use fingerprint::Fingerprint;
 pub use keywords::{Keywords, Likelihood, count_files_left};
 pub use likeness::alike;
 pub use mentions::{Mentions, files_to_change};

@@ -138,6 +138,23 @@ fn a_file_counts_however_it_is_saved() {
 }
 
 #[test]
+fn a_file_that_was_renamed_or_formatted_by_hand_is_linked_and_a_summary_of_it_is_not() {
+    let plan = TASKS.replace("# Cache prices", "# Plan");
+    let formatted = plan.replace("- [ ]", "*").replace(" in `", "\nin `");
+    for (path, text, is_linked) in [
+        ("PLAN.md", &*formatted, true),
+        ("docs/design/cache.md", &formatted, true),
+        ("docs/design/cache.md", "# Cache\n\nAdd an LRU map in `src/cache.rs`.", false),
+    ] {
+        let shop = on_topic();
+        Codex::new(&shop, 1).writes(&[("PLAN.md", &plan)]).builds(CACHE_FILES);
+        std::fs::remove_file(shop.dir.join("PLAN.md")).unwrap();
+        shop.write(path, text);
+        assert_eq!(finish(&shop).contains(&format!("/{path})")), is_linked, "{text}");
+    }
+}
+
+#[test]
 fn a_link_a_huge_file_and_a_binary_one_are_no_plans() {
     let shop = on_topic();
     let link = |target, name| std::os::unix::fs::symlink(target, shop.dir.join(name)).unwrap();

@@ -141,6 +141,19 @@ fn a_plan_file_that_is_used_again_holds_another_plan() {
 }
 
 #[test]
+fn a_file_that_is_used_again_is_no_revision_of_a_plan_whose_text_is_gone() {
+    let shop = on_topic();
+    let [cache, audit] = untitled();
+    let mut first = Codex::new(&shop, 1);
+    first.prompt("default", "Plan it.").ask(QUESTION, "Redis").write("PLAN.md", cache).stop();
+    shop.run(&format!("drop {}", shop.id_of("Plan"))).ok();
+    Codex::new(&shop, 2).writes(&[("PLAN.md", &audit)]).builds(AUDIT_FILES);
+    let comments = finish(&shop);
+    assert_links(&comments, "Plan", &["PLAN.md"]);
+    assert!(!comments.contains(QUESTION), "{comments}");
+}
+
+#[test]
 fn the_last_tasks_plan_file_is_not_linked_for_this_one() {
     let shop = Workshop::inline();
     shop.write("PLAN.md", AUDIT);

@@ -18,7 +18,7 @@ use crate::ledger::{
 use crate::reading::PlanFilePatterns;
 use crate::reading::paths::file_name;
 use crate::reading::plan_files::{
-    are_side_by_side, is_mostly_new, is_same_plan, sort_stages, unticked, with_title,
+    are_side_by_side, have_same_telling_title, is_mostly_new, sort_stages, unticked, with_title,
 };
 use crate::redact::title_of;
 use crate::store::Store;
@@ -167,8 +167,8 @@ impl<'a> PlanFileReader<'a> {
         };
         let was_moved = |plan: &Plan| {
             plan.files().iter().all(|old| !tree.root.join(old).exists())
-                && has_title_of(plan, &files.text)
-                && !is_mostly_new(&files.text, plan.text())
+                && (plan.fingerprint().is_near_copy(&files.text)
+                    || has_title_of(plan, &files.text) && plan.fingerprint().overlaps(&files.text))
         };
         // A session may give its design and its steps unlike names.
         let is_earlier_stage = |plan: &Plan| {
@@ -272,11 +272,9 @@ fn read_plan_file(tree: &Repo, path: &str) -> Result<Option<String>> {
 }
 
 /// Whether the text of a plan's file is still that plan. A `PLAN.md` is used again for the next
-/// task. If the user has cut or cleared the stored text, the texts cannot be compared, and the
-/// answer is yes.
+/// task.
 pub fn may_be_text_of(plan: &Plan, text: &str) -> bool {
-    let is_cut = plan.latest().is_some_and(|it| it.text().is_none() || it.was_cut());
-    is_cut || is_same_plan(text, plan.text())
+    have_same_telling_title(text, plan.text()) || plan.fingerprint().overlaps(text)
 }
 
 fn has_title_of(plan: &Plan, text: &str) -> bool {

@@ -10,6 +10,7 @@ use super::item::Item;
 use super::placement::{Binding, GitLocation};
 use super::privacy::Participant;
 use super::work::PlanWork;
+use crate::reading::Fingerprint;
 
 /// A decision that has led to no version yet is a plan of its own.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,6 +32,10 @@ pub struct Plan {
     pub(super) sessions: BTreeMap<String, Participant>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) document: Option<Document>,
+    /// Of the document as it was last stored. `edit`, `drop` and `clear` leave it, since they leave
+    /// the files.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) fingerprint: Fingerprint,
     /// When the plan was last proposed, worked on or posted.
     pub(super) active_at: Timestamp,
     /// Since when the plan has been held as expired.
@@ -67,6 +72,7 @@ impl Plan {
             work: PlanWork::default(),
             sessions: BTreeMap::new(),
             document: None,
+            fingerprint: Fingerprint::default(),
             active_at: now,
             expired_at: None,
         }
@@ -79,6 +85,10 @@ impl Plan {
     /// The files that its text is from.
     pub fn files(&self) -> &[String] {
         self.document.as_ref().map_or(&[], Document::paths)
+    }
+
+    pub fn fingerprint(&self) -> &Fingerprint {
+        &self.fingerprint
     }
 
     pub fn is_plan_file(&self) -> bool {
@@ -137,6 +147,7 @@ impl Plan {
             work: std::mem::take(&mut self.work),
             sessions: self.sessions.clone(),
             document: self.document.clone(),
+            fingerprint: self.fingerprint.clone(),
             ..Self::new(rest, self.origin.clone(), self.active_at)
         })
     }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use fast_glob::glob_match;
 
+use super::Fingerprint;
 use super::paths::{file_name, split_extension};
 use super::words::{body, is_listed, split, terms};
 use crate::redact::title_of;
@@ -54,8 +55,7 @@ impl PlanFilePatterns {
     pub fn is_note_on(&self, plan_file: &str, path: &str) -> bool {
         let Some(folder) = self.feature_folder(plan_file) else { return false };
         let top_folder = folder.split('/').next().unwrap_or(folder);
-        let is_markdown = is_markdown_extension(split_extension(file_name(path)).1);
-        Path::new(path).starts_with(if is_markdown { top_folder } else { folder })
+        Path::new(path).starts_with(if is_markdown(path) { top_folder } else { folder })
     }
 
     /// Those of some changed files that are work, and neither plan files nor notes on them.
@@ -80,6 +80,10 @@ impl PlanFilePatterns {
     }
 }
 
+pub fn is_markdown(path: &str) -> bool {
+    is_markdown_extension(split_extension(file_name(path)).1)
+}
+
 pub fn is_markdown_extension(extension: &str) -> bool {
     is_listed("md markdown mdx", extension)
 }
@@ -102,10 +106,12 @@ pub fn are_side_by_side(a: &str, b: &str) -> bool {
 /// Whether a file's new text is still the same plan: it keeps a title that says something, or one
 /// text has most of the other.
 pub fn is_same_plan(new: &str, old: &str) -> bool {
-    let title = title_of(new);
-    (is_telling(&title) && title == title_of(old))
-        || !is_mostly_new(new, old)
-        || !is_mostly_new(old, new)
+    have_same_telling_title(new, old) || Fingerprint::of(old).overlaps(new)
+}
+
+pub fn have_same_telling_title(a: &str, b: &str) -> bool {
+    let title = title_of(a);
+    is_telling(&title) && title == title_of(b)
 }
 
 /// Puts the files of one plan in the order in which they are read.

@@ -10,7 +10,7 @@ use crate::ledger::placement::Clue;
 use crate::ledger::plan::Document;
 use crate::ledger::step::Proposal;
 use crate::ledger::verdict::{Signal, Verdict};
-use crate::reading::alike;
+use crate::reading::{Fingerprint, alike};
 
 impl Recorder<'_> {
     /// `is_last` says that no other plan follows in these steps.
@@ -216,6 +216,9 @@ impl Recorder<'_> {
             version.take_signal(Signal::CarriedOut);
         }
         plan.document.clone_from(&proposal.document);
+        if !plan.files().is_empty() {
+            plan.fingerprint = Fingerprint::of(&proposal.input.text);
+        }
         let id = version.id.clone();
         self.append(current, index, version);
         id
