@@ -32,6 +32,14 @@ fn superpowers_asks_commits_a_design_writes_the_steps_and_builds_in_a_work_tree(
 }
 
 #[test]
+fn a_package_of_a_monorepo_has_plan_files_of_its_own() {
+    let shop = on_topic();
+    let file = format!("apps/web/{STEPS}");
+    Codex::new(&shop, 1).writes(&[(&file, TASKS)]).builds(CACHE_FILES);
+    assert_links(&finish(&shop), "Cache prices", &[&file]);
+}
+
+#[test]
 fn a_design_that_shares_a_word_with_an_abandoned_one_is_another_plan() {
     let shop = on_topic();
     let abandoned = "docs/superpowers/specs/2027-01-03-price-audit-design.md";

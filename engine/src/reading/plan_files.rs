@@ -51,11 +51,14 @@ impl PlanFilePatterns {
     }
 
     /// Whether a file is a note that a tool keeps beside a plan file in a feature's folder: anything
-    /// in that folder, or Markdown under the same top folder, such as `.planning/STATE.md`.
+    /// in that folder, or Markdown under the tool's top folder, such as `.planning/STATE.md`.
     pub fn is_note_on(&self, plan_file: &str, path: &str) -> bool {
         let Some(folder) = self.feature_folder(plan_file) else { return false };
-        let top_folder = folder.split('/').next().unwrap_or(folder);
-        Path::new(path).starts_with(if is_markdown(path) { top_folder } else { folder })
+        // The tool's folder is the first that its pattern names, and may lie in a package.
+        let pattern = self.pattern_of(plan_file).unwrap_or_default();
+        let depth = pattern.trim_start_matches("**/").matches('/').count();
+        let top_folder = Path::new(plan_file).ancestors().nth(depth).filter(|_| is_markdown(path));
+        Path::new(path).starts_with(top_folder.unwrap_or(Path::new(folder)))
     }
 
     /// Those of some changed files that are work, and neither plan files nor notes on them.
@@ -208,6 +211,13 @@ mod tests {
         let code = "specs/models/price_spec.rb docs/cache.md";
         assert_eq!(work(&format!("specs/7-cache/plan.md {notes} {code}")), code);
         assert_eq!(work(&format!("docs/plans/cache.md {notes} {code}")), format!("{notes} {code}"));
+    }
+
+    #[test]
+    fn in_a_package_only_the_tools_own_folder_holds_notes() {
+        let patterns = PlanFilePatterns::new(&["**/.planning/phases/*/*PLAN.md".to_owned()]);
+        let is_note = |path| patterns.is_note_on("apps/web/.planning/phases/1-cache/PLAN.md", path);
+        assert!(is_note("apps/web/.planning/STATE.md") && !is_note("apps/web/docs/cache.md"));
     }
 
     #[test]
