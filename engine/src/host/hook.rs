@@ -17,7 +17,9 @@ use super::steps::{Extractors, privacy_step};
 use crate::config::Delivery;
 use crate::ledger::{StepKind, Transcript};
 use crate::store::activity::TurnMark;
-use crate::{Engine, Env, Error, EventKind, Result, Role, Session, Value};
+use crate::{
+    Descriptor, Engine, Env, Error, Event, EventKind, Found, Result, Role, Session, Value,
+};
 
 /// What a hook has to say, redacted.
 #[derive(Default)]
@@ -125,7 +127,10 @@ impl Engine {
         };
         let file_time =
             self.store()?.activity().note(&session.key(), repo.work_tree_id().as_deref(), mark);
-        let (findings, failure) = Extractors::of(self).run(&session.events);
+        let (mut findings, failure) = Extractors::of(self).run(&session.events);
+        if may_hide_edits(source, &session) {
+            findings.retain(|finding| !matches!(finding.found, Found::Question { .. }));
+        }
         let asks_for_privacy = !privacy.is_empty();
         let call = HookCall {
             engine: self,
@@ -174,4 +179,12 @@ impl Engine {
             Err(error) => vec![error],
         })
     }
+}
+
+/// Whether a turn may have done work that its events do not show, so that its closing question is
+/// only a courtesy. A plugin's source need not report edits.
+fn may_hide_edits(source: &str, session: &Session) -> bool {
+    let has_used_tools =
+        |event: &Event| event.kind == EventKind::TurnEnd { used_tools: true } && !event.plan_mode;
+    session.events.iter().any(has_used_tools) && Descriptor::find(Role::Source, source).is_none()
 }

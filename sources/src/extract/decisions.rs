@@ -33,8 +33,8 @@ impl Extractor for Decisions {
                 EventKind::Answer { question, answer, secret: false } => {
                     decision(question.trim(), answer.trim(), before)?
                 }
-                // After work with tools, a question is mostly a courtesy.
-                EventKind::TurnEnd { used_tools } if event.plan_mode || !used_tools => {
+                // After work, a question is mostly a courtesy. Reading is no work.
+                EventKind::TurnEnd { .. } if event.plan_mode || !has_edited(before) => {
                     return closing_question(before);
                 }
                 _ => return None,
@@ -47,6 +47,13 @@ impl Extractor for Decisions {
     fn cues(&self) -> Option<&[&str]> {
         Some(&[])
     }
+}
+
+/// Whether the last turn in these events has edited a file.
+fn has_edited(events: &[Event]) -> bool {
+    let kinds = events.iter().rev().map(|event| &event.kind);
+    let mut turn = kinds.take_while(|kind| !matches!(kind, EventKind::TurnEnd { .. }));
+    turn.any(|kind| matches!(kind, EventKind::Edit { .. }))
 }
 
 /// The question with which a turn ends, unless a scheduled prompt may come in place of its answer.

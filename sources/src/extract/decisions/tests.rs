@@ -19,11 +19,12 @@ fn by_tool(question: &str, answer: &str, secret: bool) -> Vec<Found> {
 }
 
 #[test]
-fn a_question_after_tools_counts_only_in_plan_mode() {
+fn a_question_counts_after_reading_and_after_edits_only_in_plan_mode() {
     let asked = [Found::Question { text: "Redis?".into() }];
-    assert_eq!(found(false, turn(&["Redis?"], false)), asked);
-    assert_eq!(found(true, turn(&["Redis?"], true)), asked);
-    assert_eq!(found(false, turn(&["Redis?"], true)), []);
+    let with_edit = [vec![EventKind::Edit { path: "a".into() }], turn(&["Redis?"], true)].concat();
+    assert_eq!(found(false, turn(&["Redis?"], true)), asked);
+    assert_eq!(found(true, with_edit.clone()), asked);
+    assert_eq!(found(false, with_edit), []);
 }
 
 #[test]
@@ -65,7 +66,7 @@ fn a_question_stays_open_behind_a_subagents_edit_and_not_before_a_scheduled_prom
     let behind = |kind| {
         let mut kinds = turn(&["Redis?"], false);
         kinds.insert(1, kind);
-        found(false, kinds)
+        found(true, kinds)
     };
     assert_eq!(behind(EventKind::Edit { path: "a".into() }).len(), 1);
     assert_eq!(behind(EventKind::Scheduled), []);
