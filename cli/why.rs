@@ -87,7 +87,13 @@ fn print(answer: &Explanation, is_one_line: bool) -> Result<()> {
     let label = |lines: &LineNumbers| if is_one_line { None } else { lines_label(lines) };
     blocks.extend(answer.plans.iter().map(|found| plan(found, label(&found.lines))));
     for withheld in &answer.withheld {
-        let what = format!("plan {} is kept back, so its text is not shown", withheld.id);
+        let id = &withheld.id;
+        let what = match &withheld.url {
+            Some(url) => {
+                format!("plan {id} was posted, but its comment ({}) cannot be read", word(url))
+            }
+            None => format!("plan {id} is kept back, so its text is not shown"),
+        };
         blocks.push(labelled(label(&withheld.lines), &what));
     }
     for commit in answer.without_plan.iter().take(MAX_COMMITS) {

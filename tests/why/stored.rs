@@ -117,6 +117,42 @@ fn a_retracted_plan_gives_only_its_id() {
 }
 
 #[test]
+fn a_posted_plan_is_told_by_its_comment_alone() {
+    let shop = Workshop::inline();
+    shop.git("checkout -b topic");
+    build(&shop, "Plan it.");
+    shop.publish("topic");
+    shop.settle();
+    for command in ["checkout main", "merge --squash topic", "commit -m Squashed"] {
+        shop.git(command);
+    }
+    land(&shop);
+    let plans = why(&shop, "--commit HEAD")["plans"].take();
+    assert!(
+        plans.as_array().unwrap().len() == 1 && plans[0]["source"] == "pull_request",
+        "{plans}"
+    );
+
+    shop.hub.delete_comment(shop.hub.comments()[0].id);
+    let said = told(&shop);
+    assert_says(&said, &[&format!("Plan {} was posted, but", shop.id_of("Cache prices"))]);
+    assert!(!["Cache", "LRU", "Redis"].iter().any(|it| said.contains(it)), "{said}");
+}
+
+#[test]
+fn a_commit_with_a_private_plan_and_another_gives_each_its_own_files() {
+    let shop = Workshop::inline();
+    Codex::new(&shop, 1).draft(CACHE).builds(CACHE_FILES);
+    Codex::new(&shop, 2).prompt("default", "#private").stop().draft(AUDIT).builds(AUDIT_FILES);
+    shop.commit_all("wip");
+    let counts = |file: &str| {
+        let answer = why(&shop, file);
+        ["plans", "withheld"].map(|list| answer[list].as_array().unwrap().len())
+    };
+    assert_eq!([counts(CACHE_FILES[0]), counts(AUDIT_FILES[0])], [[1, 0], [0, 1]]);
+}
+
+#[test]
 fn it_follows_work_that_was_never_posted_through_a_rebase_and_a_squash() {
     let shop = Workshop::inline();
     shop.git("checkout -b topic");

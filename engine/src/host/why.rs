@@ -18,7 +18,7 @@ pub use self::answer::{
 };
 use self::choice::Planned;
 use self::code::{Code, Piece};
-use self::sources::{Knowledge, KnownCommit, KnownPlan};
+use self::sources::{Knowledge, KnownCommit, KnownPlan, Withheld};
 use crate::git::Repo;
 use crate::{Engine, Error, Result};
 
@@ -69,7 +69,9 @@ impl Engine {
         let mut builder = ExplanationBuilder::new(repo, &code, &knowledge);
         code.pieces.iter().for_each(|piece| builder.add(piece));
         let mut answer = builder.into_answer();
-        answer.is_complete = knowledge.problems.is_empty() || answer.without_plan.is_empty();
+        let lacks_a_comment = answer.withheld.iter().any(|it| it.url.is_some());
+        let has_gap = lacks_a_comment || !answer.without_plan.is_empty();
+        answer.is_complete = knowledge.problems.is_empty() || !has_gap;
         answer.problems =
             knowledge.problems.into_iter().map(|it| self.redaction().redact_error(it)).collect();
         if code.is_cut_off {
@@ -88,7 +90,7 @@ struct ExplanationBuilder<'a> {
     knowledge: &'a Knowledge,
     /// By their indices in the knowledge.
     plans: BTreeMap<usize, FoundPlan>,
-    withheld: BTreeMap<&'a str, LineNumbers>,
+    withheld: BTreeMap<&'a str, WithheldPlan>,
     without_plan: BTreeMap<&'a str, CommitWithoutPlan>,
     /// By a plan's commit and a piece's.
     planned: HashMap<(String, &'a str), Planned>,
@@ -112,9 +114,11 @@ impl<'a> ExplanationBuilder<'a> {
         let known = self.knowledge.commits.get(&piece.commit);
         let chosen = known.map(|known| self.plans_behind(piece, known)).unwrap_or_default();
         let pull_request = known.and_then(|known| known.pull_request.as_ref());
-        let withheld = known.map_or(&[][..], |known| &known.withheld);
-        for id in withheld {
-            self.withheld.entry(id).or_default().extend(&piece.lines);
+        let withheld = known.map(|it| self.withheld_behind(piece, it, &chosen)).unwrap_or_default();
+        for Withheld { id, url, .. } in &withheld {
+            let new =
+                || WithheldPlan { id: id.clone(), url: url.clone(), lines: LineNumbers::default() };
+            self.withheld.entry(id).or_insert_with(new).lines.extend(&piece.lines);
         }
         for &index in &chosen {
             let found =
@@ -137,7 +141,12 @@ impl<'a> ExplanationBuilder<'a> {
 
     /// Their indices in the knowledge.
     fn plans_behind(&mut self, piece: &'a Piece, known: &KnownCommit) -> Vec<usize> {
-        let candidates = known.plans.iter().map(|&it| &self.knowledge.plans[it].topics);
+        let plans = &self.knowledge.plans;
+        let mut candidates = known.plans.clone();
+        // A plan that is withheld still competes for its own files.
+        if known.withheld.iter().any(|it| it.paths.contains(&piece.path)) {
+            candidates.retain(|&it| plans[it].topics.has_file(&piece.path));
+        }
         // A squash is later than all its plans, whichever of them came last.
         let merge_commit = known.pull_request.as_ref().and_then(|it| it.merge_commit.as_ref());
         let mut planned = |at: &str| {
@@ -147,8 +156,27 @@ impl<'a> ExplanationBuilder<'a> {
             let key = (at.to_owned(), piece.commit.as_str());
             *self.planned.entry(key).or_insert_with(|| planned(self.repo, at, &piece.commit))
         };
-        let chosen = choice::behind(piece, &Vec::from_iter(candidates), &mut planned);
-        chosen.into_iter().map(|it| known.plans[it]).collect()
+        let topics = candidates.iter().map(|&it| &plans[it].topics);
+        let chosen = choice::behind(piece, &Vec::from_iter(topics), &mut planned);
+        chosen.into_iter().map(|it| candidates[it]).collect()
+    }
+
+    /// Those with work in the piece's file. If no plan is known to have any there, it may be any.
+    fn withheld_behind(
+        &self,
+        piece: &Piece,
+        known: &'a KnownCommit,
+        chosen: &[usize],
+    ) -> Vec<&'a Withheld> {
+        let own: Vec<_> =
+            known.withheld.iter().filter(|it| it.paths.contains(&piece.path)).collect();
+        let has_file =
+            |&it: &usize| self.knowledge.plans[it].topics.paths_of_work.contains(&piece.path);
+        if own.is_empty() && !chosen.iter().any(has_file) {
+            known.withheld.iter().collect()
+        } else {
+            own
+        }
     }
 
     fn into_answer(self) -> Explanation {
@@ -168,9 +196,7 @@ impl<'a> ExplanationBuilder<'a> {
         answer
             .plans
             .sort_by_key(|found| Reverse((found.lines.count(), found.paths.len(), found.date)));
-        let withheld = self.withheld.into_iter();
-        answer.withheld =
-            withheld.map(|(id, lines)| WithheldPlan { id: id.to_owned(), lines }).collect();
+        answer.withheld = self.withheld.into_values().collect();
         // Of a whole commit, it is enough that some of its files have a plan.
         if answer.file.is_some() || answer.plans.is_empty() {
             answer.without_plan = self.without_plan.into_values().collect();

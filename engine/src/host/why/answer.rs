@@ -57,6 +57,8 @@ pub enum PlanSource {
 #[derive(Serialize)]
 pub struct WithheldPlan {
     pub id: String,
+    /// Its comment, if the plan is not kept back but that comment was not found.
+    pub url: Option<String>,
     pub lines: LineNumbers,
 }
 

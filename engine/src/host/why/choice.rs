@@ -15,6 +15,8 @@ pub struct PlanTopics {
     mentions: Mentions,
     terms: BTreeSet<String>,
     planned_at: Option<String>,
+    /// The files with its work, if this clone has seen that work.
+    pub paths_of_work: Vec<String>,
     /// It is decisions that led to no plan.
     is_only_decisions: bool,
     /// It is a plan file that names its code. It may have come along for later work.
@@ -43,9 +45,15 @@ impl PlanTopics {
             mentions: Mentions::of(&text),
             terms: terms(&text),
             planned_at: plan.commit.clone(),
+            paths_of_work: Vec::new(),
             is_only_decisions: plan.text.is_none() && plan.link.is_none() && plan.files.is_empty(),
             must_name_the_file: source == PlanSource::File && names_code(),
         }
+    }
+
+    /// Whether it names a file, or has work in it.
+    pub fn has_file(&self, path: &str) -> bool {
+        self.mentions.names(path) || self.paths_of_work.iter().any(|it| it == path)
     }
 }
 
@@ -61,6 +69,13 @@ pub fn behind(
     let (mut decisions, mut whole): (Vec<_>, Vec<_>) =
         (0..plans.len()).partition(|&it| plans[it].is_only_decisions);
     whole.retain(|&it| !plans[it].must_name_the_file || plans[it].mentions.names(&piece.path));
+    // A plan can be revised or written down after its work, so only other files are ruled out.
+    whole.retain(|&it| {
+        let plan = plans[it];
+        let is_about_other_files = plan.mentions.is_telling() && !plan.has_file(&piece.path);
+        !is_about_other_files
+            || plan.planned_at.as_deref().map(&mut *planned) != Some(Planned::After)
+    });
     decisions.retain(|&it| whole.is_empty() || plans[it].mentions.names(&piece.path));
     [choose(piece, plans, whole, planned), decisions].concat()
 }
@@ -76,7 +91,7 @@ fn choose(
     if left.len() < 2 {
         return left;
     }
-    let is_named = narrow(&mut left, |it| plans[it].mentions.names(&piece.path));
+    let is_named = narrow(&mut left, |it| plans[it].has_file(&piece.path));
     if left.len() == 1 {
         return left;
     }
@@ -172,6 +187,12 @@ mod tests {
     fn the_plan_that_names_the_file_is_behind_it_and_an_only_plan_behind_all() {
         assert_eq!(chosen(&[CACHE, AUDIT], UNKNOWN, "src/audit.rs", ["cache.prices()", ""]), [1]);
         assert_eq!(chosen(&[CACHE], UNKNOWN, "src/mail.rs", ["send()", ""]), [0]);
+    }
+
+    #[test]
+    fn an_only_plan_is_not_behind_older_work_in_a_file_that_it_does_not_name() {
+        let older = |path| chosen(&[CACHE], [Planned::After; 2], path, ["send()", ""]);
+        assert_eq!([older("src/mail.rs"), older("src/cache.rs")], [vec![], vec![0]]);
     }
 
     #[test]

@@ -1,7 +1,8 @@
 //! Gathers the plans that may be behind some commits: from this clone, notes, forges and files.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
+use super::add_once;
 use super::answer::PlanSource;
 use super::brought::brought_plans;
 use super::choice::PlanTopics;
@@ -16,6 +17,8 @@ use crate::{
 
 /// A plan is seldom more than a few files, and each takes a call of git.
 const MAX_PLAN_FILES: usize = 20;
+/// How many of a plan's other commits are tried for its comment. Each may take a request.
+const MAX_OTHER_COMMITS: usize = 5;
 
 /// A plan, and where it was read.
 pub struct KnownPlan {
@@ -31,8 +34,16 @@ pub struct KnownCommit {
     pub pull_request: Option<PullSummary>,
     /// Indices in [`Knowledge::plans`].
     pub plans: Vec<usize>,
-    /// The ids of the stored plans that must not be shown.
-    pub withheld: Vec<String>,
+    pub withheld: Vec<Withheld>,
+}
+
+/// A stored plan whose text must not be shown.
+pub struct Withheld {
+    pub id: String,
+    /// Its comment, if that alone may tell the plan and was not found.
+    pub url: Option<String>,
+    /// The files with its work.
+    pub paths: Vec<String>,
 }
 
 #[derive(Default)]
@@ -58,6 +69,18 @@ impl Knowledge {
         let asked: Vec<_> = commits.iter().filter(|it| !is_only_here(it)).cloned().collect();
         if !asked.is_empty() {
             knowledge.ask_sinks(engine, repo, &asked);
+        }
+        // A commit that is not pushed has no pull request, but the plan's earlier commits may.
+        let mut others = BTreeSet::new();
+        for plan in stored
+            .iter()
+            .filter(|it| !it.comments.is_empty() && knowledge.published_as(it).is_none())
+        {
+            let unasked = plan.commits.iter().filter(|it| !asked.contains(it));
+            others.extend(unasked.take(MAX_OTHER_COMMITS).cloned());
+        }
+        if !others.is_empty() && knowledge.problems.is_empty() {
+            knowledge.ask_sinks(engine, repo, &Vec::from_iter(others));
         }
         stored.into_iter().for_each(|plan| knowledge.add_stored(plan));
         if let Err(error) = knowledge.add_brought(engine, repo, commits) {
@@ -102,22 +125,43 @@ impl Knowledge {
         }
     }
 
-    /// What has been published of a plan goes before this clone's copy.
-    fn add_stored(&mut self, StoredPlan { commit, id, plan, .. }: StoredPlan) {
-        let published = self.commits.entry(commit.clone()).or_default().plans.clone();
-        let Some(plan) = plan else {
-            return self.commits.entry(commit).or_default().withheld.push(id);
+    /// A plan that has a comment is told by that alone, since somebody may have cut or deleted it.
+    fn add_stored(&mut self, stored: StoredPlan) {
+        let published = self.published_as(&stored);
+        let StoredPlan { commit, id, plan, mut comments, paths, .. } = stored;
+        let index = match (plan, published) {
+            (Some(_), Some(index)) => index,
+            (Some(plan), None) if comments.is_empty() => self.add(plan, PlanSource::ThisClone),
+            (Some(plan), None) if !plan.files.is_empty() => {
+                self.add(PostedPlan { decisions: Vec::new(), ..plan }, PlanSource::File)
+            }
+            (plan, _) => {
+                let url = plan.and(comments.pop());
+                self.commits.entry(commit).or_default().withheld.push(Withheld { id, url, paths });
+                return;
+            }
         };
-        let is_namesake = |&index: &usize| {
-            self.plans[index].source != PlanSource::ThisClone
-                && self.plans[index].plan.title == plan.title
-        };
-        let index = published.into_iter().find(is_namesake).unwrap_or_else(|| {
-            let index = self.add(plan, PlanSource::ThisClone);
-            self.commits.entry(commit).or_default().plans.push(index);
-            index
-        });
         self.plans[index].id = Some(id);
+        self.plans[index].topics.paths_of_work = paths;
+        add_once(&mut self.commits.entry(commit).or_default().plans, Some(&index));
+    }
+
+    /// The index of what was published of a stored plan. A title can be edited, and several plans can
+    /// share a comment, so both count.
+    fn published_as(&self, stored: &StoredPlan) -> Option<usize> {
+        let on_commit = self.commits.get(&stored.commit).map_or(&[][..], |known| &known.plans);
+        let likeness = |index: usize| {
+            let KnownPlan { plan, source, id, .. } = &self.plans[index];
+            let is_in_comment = plan.url.as_ref().is_some_and(|url| stored.comments.contains(url));
+            let has_title = stored.plan.as_ref().is_some_and(|it| it.title == plan.title);
+            let is_namesake =
+                has_title && *source != PlanSource::ThisClone && on_commit.contains(&index);
+            let is_free = id.as_ref().is_none_or(|id| *id == stored.id);
+            (is_free && (is_in_comment || is_namesake)).then_some((is_in_comment, has_title))
+        };
+        let indices = 0..self.plans.len();
+        let best = indices.clone().filter_map(likeness).max()?;
+        indices.into_iter().find(|&index| likeness(index) == Some(best))
     }
 
     fn add_published(&mut self, repo: &Repo, behind: PlansBehind) {
@@ -214,30 +258,34 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_stored_plan_adds_only_its_id_to_what_was_published_of_it() {
+    fn the_ledger_tells_only_a_plan_that_has_no_comment() {
         let plan = |title: &str, text: &str| PostedPlan {
             title: title.into(),
             text: Some(text.into()),
             ..PostedPlan::default()
         };
-        let stored = |id: &str, plan| StoredPlan {
+        let stored = |id: &str, plan, comment: Option<&str>| StoredPlan {
             commit: "1a".into(),
             id: id.into(),
             plan,
-            is_posted: true,
+            comments: Vec::from_iter(comment.map(str::to_owned)),
+            ..StoredPlan::default()
         };
         let mut knowledge = Knowledge::default();
-        let published = knowledge.add(plan("Cache", "As edited."), PlanSource::PullRequest);
-        knowledge.commits.entry("1a".into()).or_default().plans.push(published);
-        knowledge.add_stored(stored("01", Some(plan("Cache", "As stored."))));
-        knowledge.add_stored(stored("02", Some(plan("Audit", "Never posted."))));
-        knowledge.add_stored(stored("03", None));
+        let edited = PostedPlan { url: Some("#1".into()), ..plan("Cache", "As edited.") };
+        knowledge.add(edited, PlanSource::PullRequest);
+        knowledge.add_stored(stored("01", Some(plan("Northwind", "As stored.")), Some("#1")));
+        knowledge.add_stored(stored("02", Some(plan("Audit", "Never posted.")), None));
+        knowledge.add_stored(stored("03", Some(plan("Export", "Deleted.")), Some("#3")));
+        knowledge.add_stored(stored("04", None, None));
 
         let known = &knowledge.commits["1a"];
         let plans = known.plans.iter().map(|&index| &knowledge.plans[index]);
         let plans: Vec<_> =
             plans.map(|it| (it.id.as_deref().unwrap(), it.plan.text.as_deref().unwrap())).collect();
         assert_eq!(plans, [("01", "As edited."), ("02", "Never posted.")]);
-        assert_eq!(known.withheld, ["03"]);
+        let withheld: Vec<_> =
+            known.withheld.iter().map(|it| (&*it.id, it.url.as_deref())).collect();
+        assert_eq!(withheld, [("03", Some("#3")), ("04", None)]);
     }
 }

@@ -5,16 +5,23 @@ use super::code::{Code, Piece};
 use crate::git::Repo;
 use crate::host::deliver::published_answer;
 use crate::host::plan_files::CommittedFiles;
-use crate::ledger::{Insistence, Item, Ledger, Plan, Progress, short_id};
+use crate::ledger::{Insistence, Item, Ledger, Plan, Progress, Publication, short_id};
 use crate::{Engine, PostedDecision, PostedPlan, Result};
 
 /// A plan in this clone's ledger whose work a commit holds.
+#[derive(Default)]
 pub struct StoredPlan {
     pub commit: String,
     pub id: String,
     /// With the decisions that may be published. `None` if only the id may be shown.
     pub plan: Option<PostedPlan>,
     pub is_posted: bool,
+    /// The addresses of its comments, oldest first.
+    pub comments: Vec<String>,
+    /// All the commits with its work.
+    pub commits: Vec<String>,
+    /// The files with its work.
+    pub paths: Vec<String>,
 }
 
 impl Engine {
@@ -44,11 +51,21 @@ impl Engine {
                 continue;
             };
             let told = self.as_published(repo, plan, version)?;
+            let publications = plan.versions().flat_map(Item::publications);
+            let messages =
+                publications.filter(|it| it.is_posted_in_full()).flat_map(Publication::messages);
+            let comments: Vec<_> = messages
+                .filter_map(|it| it.url.clone())
+                .filter(|url| url.starts_with("http"))
+                .collect();
             stored.extend(own.into_iter().map(|commit| StoredPlan {
                 commit: commit.clone(),
                 id: short_id(version.id()).to_owned(),
                 plan: told.clone(),
                 is_posted: plan.versions().any(Item::is_posted),
+                comments: comments.clone(),
+                commits: plan.commits().to_vec(),
+                paths: plan.lines().paths().map(str::to_owned).collect(),
             }));
         }
         Ok(stored)
