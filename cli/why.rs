@@ -60,11 +60,18 @@ pub fn why(engine: &Engine, args: &Why) -> Result<bool> {
     Ok(answer.is_complete)
 }
 
-/// The file and the lines in `FILE:LINE-LINE`. A file's own name may end that way too.
+/// The file and the lines in `FILE:LINE-LINE`. A compiler's column or grep's text may follow, after
+/// another colon. A file's own name may have colons too.
 fn split(place: &Path) -> Result<(&Path, Option<RangeInclusive<usize>>)> {
-    let parts = place.to_str().and_then(|place| place.rsplit_once(':'));
-    let has_lines = |(file, _): &(&str, &str)| !place.exists() && !is_drive(file);
-    let Some((file, lines)) = parts.filter(has_lines) else { return Ok((place, None)) };
+    let text = place.to_str().filter(|_| !place.exists()).unwrap_or_default();
+    let splits = text.match_indices(':').map(|(colon, _)| (&text[..colon], &text[colon + 1..]));
+    let splits: Vec<_> = splits.filter(|(file, _)| !is_drive(file)).collect();
+    let of_existing_file = splits.iter().rfind(|(file, _)| Path::new(file).exists());
+    let before_number = || splits.iter().find(|(_, rest)| rest.starts_with(char::is_numeric));
+    let Some(&(file, rest)) = of_existing_file.or_else(before_number).or(splits.last()) else {
+        return Ok((place, None));
+    };
+    let lines = rest.split(':').next().unwrap_or(rest);
     let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
     match (first.parse(), last.parse()) {
         (Ok(first), Ok(last)) if 1 <= first && first <= last => {
@@ -272,6 +279,9 @@ mod tests {
         let lines = |place: &str| split(Path::new(place)).map(|(_, lines)| lines);
         assert_eq!(split(Path::new("a:b.rs:4-6")), Ok((Path::new("a:b.rs"), Some(4..=6))));
         assert_eq!([lines("a.rs"), lines("a.rs:7")], [Ok(None), Ok(Some(7..=7))]);
+        for place in ["a.rs:8:3", "a.rs:8:", "a.rs:8:3:", "a.rs:8:use a::b;"] {
+            assert_eq!(split(Path::new(place)), Ok((Path::new("a.rs"), Some(8..=8))), "{place}");
+        }
         for bad in ["a.rs:0", "a.rs:5-4", "a.rs:", "a.rs:x", "a.rs:1-", "a.rs:99999999999999999999"]
         {
             assert!(lines(bad).is_err(), "{bad}");
