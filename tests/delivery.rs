@@ -43,7 +43,7 @@ const TEXT: &str = "Refresh them hourly.";
 const MANUAL: &str = "[pipeline]\ndelivery = 'manual'\n";
 const INLINE: &str = "[pipeline]\ndelivery = 'inline'\n";
 
-const FORK: &str = "alice/shop";
+pub const FORK: &str = "alice/shop";
 const GITHUB: &Backend = &Backend::stand_in(Forge::GitHub);
 
 /// The forge and the client that a case runs against.

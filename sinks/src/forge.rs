@@ -56,13 +56,19 @@ pub trait Forge: Send + Sync + 'static {
     fn own_comments(&self, pull: &PullId) -> Result<Option<Vec<Comment>>, Failure>;
 
     /// For each pull request, the comments of its author and of the project's members, oldest first.
-    fn trusted_comments(&self, discussions: &[Discussion]) -> Result<Vec<Vec<Comment>>, Failure>;
+    fn trusted_comments(
+        &self,
+        discussions: &[Discussion],
+    ) -> Result<Vec<CommentsOrRefusal>, Failure>;
 
     fn post(&self, pull: &PullId, body: &str) -> Result<CommentLink, Failure>;
 
     /// Deletes a comment. False if it was gone already.
     fn delete(&self, pull: &PullId, id: u64) -> Result<bool, Failure>;
 }
+
+/// One pull request's comments, or why the account may not read them.
+pub type CommentsOrRefusal = Result<Vec<Comment>, Error>;
 
 /// The limits that a forge sets on writing.
 pub struct Pace {

@@ -16,9 +16,9 @@ use self::login::Login;
 use crate::comment::Dialect;
 use crate::forge::rest::{self, Comments, Page};
 use crate::forge::{
-    Client, Comment, CommentLink, Discussion, Forge, ForgeSink, History, Pace, Profile, Project,
-    ProjectDescription, Pull, PullId, ReadError, RecentMerges, Response, RestForge, Search, Survey,
-    User, Viewers, Wanted, encode,
+    Client, Comment, CommentLink, CommentsOrRefusal, Discussion, Forge, ForgeSink, History, Pace,
+    Profile, Project, ProjectDescription, Pull, PullId, ReadError, RecentMerges, Response,
+    RestForge, Search, Survey, User, Viewers, Wanted, encode,
 };
 
 /// tea would read the current repository, and give up on git settings that it does not know.
@@ -84,8 +84,11 @@ impl Forge for Gitea {
         rest::own_comments(self, pull)
     }
 
-    fn trusted_comments(&self, discussions: &[Discussion]) -> Result<Vec<Vec<Comment>>, Failure> {
-        Ok(rest::for_each(discussions, |discussion| rest::trusted_comments(self, discussion))?)
+    fn trusted_comments(
+        &self,
+        discussions: &[Discussion],
+    ) -> Result<Vec<CommentsOrRefusal>, Failure> {
+        rest::trusted_comments(self, discussions)
     }
 
     /// tea turns a redirected write into a read, so only a 201 here, or a 204 below, is success.

@@ -17,8 +17,8 @@ use serde_json::json;
 use self::query::{Actor, read};
 use crate::comment::Dialect;
 use crate::forge::{
-    Client, Comment, CommentLink, Discussion, Forge, ForgeSink, Pace, Profile, Project, PullId,
-    Search, Survey,
+    Client, Comment, CommentLink, CommentsOrRefusal, Discussion, Forge, ForgeSink, Pace, Profile,
+    Project, PullId, Search, Survey,
 };
 
 const PUBLIC_HOST: &str = "github.com";
@@ -93,17 +93,24 @@ impl Forge for GitHub {
     }
 
     fn own_comments(&self, pull: &PullId) -> Result<Option<Vec<Comment>>, Failure> {
-        let Some(listed) = comments::list(self, &[pull])?.pop().flatten() else { return Ok(None) };
+        let Some(listed) = comments::list(self, &[pull])?.pop().transpose()?.flatten() else {
+            return Ok(None);
+        };
         Ok(Some(listed.into_iter().filter(|it| it.is_own).map(|it| it.comment).collect()))
     }
 
-    fn trusted_comments(&self, discussions: &[Discussion]) -> Result<Vec<Vec<Comment>>, Failure> {
+    fn trusted_comments(
+        &self,
+        discussions: &[Discussion],
+    ) -> Result<Vec<CommentsOrRefusal>, Failure> {
         let pulls: Vec<_> = discussions.iter().map(|discussion| &discussion.pull).collect();
         let mut lists = Vec::new();
         for pulls in pulls.chunk_by(|a, b| a.project.site == b.project.site) {
             for listed in comments::list(self, pulls)? {
-                let trusted = listed.into_iter().flatten().filter(|it| it.is_trusted);
-                lists.push(trusted.map(|it| it.comment).collect());
+                lists.push(listed.map(|listed| {
+                    let trusted = listed.into_iter().flatten().filter(|it| it.is_trusted);
+                    trusted.map(|it| it.comment).collect()
+                }));
             }
         }
         Ok(lists)
@@ -137,7 +144,10 @@ impl GitHub {
         }
         // Whose fork a stranger's pull request comes from is of no concern.
         errors.retain(|error| error.path.last().is_none_or(|field| field != "headRepository"));
-        Ok(Answer { data, refusal: errors.first().map(|error| response.refusal(&error.message)) })
+        let refusal = errors.first().map(|error| response.refusal(&error.message));
+        let refused_fields =
+            errors.into_iter().map(|error| error.path.into_iter().next()).collect();
+        Ok(Answer { data, refusal, refused_fields })
     }
 }
 
@@ -147,9 +157,21 @@ struct Answer {
     data: Value,
     /// Why a part was refused, as by an organisation that demands single sign-on.
     refusal: Option<Error>,
+    /// The top field of each part that was refused. `None` if GitHub names none.
+    refused_fields: Vec<Option<Value>>,
 }
 
 impl Answer {
+    /// One top field, unless a part of it was refused.
+    fn field(&self, name: &str) -> Result<&Value, Error> {
+        let is_refused =
+            self.refused_fields.iter().any(|it| it.as_ref().is_none_or(|it| it == name));
+        match &self.refusal {
+            Some(refusal) if is_refused => Err(refusal.clone()),
+            _ => Ok(&self.data[name]),
+        }
+    }
+
     fn complete(self) -> Result<Value, Error> {
         self.refusal.map_or(Ok(self.data), Err)
     }

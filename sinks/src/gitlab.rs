@@ -15,9 +15,9 @@ use self::sites::Sites;
 use crate::comment::Dialect;
 use crate::forge::rest::{self, Comments};
 use crate::forge::{
-    Client, Comment, CommentLink, Discussion, Forge, ForgeSink, Pace, Profile, Project,
-    ProjectDescription, Pull, PullId, ReadError, RecentMerges, Response, RestForge, Search, Survey,
-    User, Viewers, Wanted, encode,
+    Client, Comment, CommentLink, CommentsOrRefusal, Discussion, Forge, ForgeSink, Pace, Profile,
+    Project, ProjectDescription, Pull, PullId, ReadError, RecentMerges, Response, RestForge,
+    Search, Survey, User, Viewers, Wanted, encode,
 };
 
 pub struct GitLab {
@@ -76,8 +76,11 @@ impl Forge for GitLab {
         rest::own_comments(self, pull)
     }
 
-    fn trusted_comments(&self, discussions: &[Discussion]) -> Result<Vec<Vec<Comment>>, Failure> {
-        Ok(rest::for_each(discussions, |discussion| rest::trusted_comments(self, discussion))?)
+    fn trusted_comments(
+        &self,
+        discussions: &[Discussion],
+    ) -> Result<Vec<CommentsOrRefusal>, Failure> {
+        rest::trusted_comments(self, discussions)
     }
 
     fn post(&self, pull: &PullId, body: &str) -> Result<CommentLink, Failure> {

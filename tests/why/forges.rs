@@ -5,6 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::*;
 use crate::common::Run;
 use crate::common::hub::{Fault, OUTSIDER, Op, Pr};
+use crate::delivery::FORK;
 
 /// Posts an entry as a delivery would, and returns its comment's address.
 fn deliver(project: &Project, pr: usize, entry: Value) -> String {
@@ -108,6 +109,23 @@ cases! {
         deliver(&project, second, link);
         let plan = &why(&project.clone, "cache.rs:2 --full")["plans"][0];
         assert_eq!((&plan["link"], &plan["text"]), (&json!(elsewhere), &Value::Null));
+    }
+
+    fn a_link_that_is_refused_spoils_no_other(on) {
+        let project = Project::new(on);
+        let first = project.hub.add_pr("one");
+        let url = deliver(&project, first, entry("1a", "Cache prices", "Change `cache.rs`."));
+        let hidden = project.hub.add(Pr { repo: FORK, ..Pr::new("other") });
+        let second = project.open("two", &[("cache.rs", "line")]);
+        for (key, title, url) in [("2b", "Audit logins", project.hub.url(hidden)), ("3c", "Cache prices", url)] {
+            let mut link = entry(key, title, "See there.");
+            link["link"] = json!(url);
+            deliver(&project, second, link);
+        }
+        project.squash(second, "two");
+        project.hub.forbid(FORK);
+        let Run { stdout, stderr, .. } = project.clone.run("why cache.rs:1");
+        assert_says(&(stdout + &stderr), &["> Change `cache.rs`.", "refused"]);
     }
 
     fn a_forge_that_cannot_be_asked_leaves_what_is_known(on) {

@@ -10,8 +10,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::{
-    Comment, Discussion, Forge, Listing, Project, Pull, PullId, ReadError, Repository, Response,
-    Search, Survey, Wanted,
+    Comment, CommentsOrRefusal, Discussion, Forge, Listing, Project, Pull, PullId, ReadError,
+    Repository, Response, Search, Survey, Wanted,
 };
 use crate::comment::Marker;
 
@@ -164,8 +164,19 @@ pub fn own_comments(
     Ok(Some(comments.into_iter().map(|(comment, _)| comment).collect()))
 }
 
-/// Only comments with our marker are given, since it takes a request to learn a user's rights.
 pub fn trusted_comments(
+    forge: &impl RestForge,
+    discussions: &[Discussion],
+) -> Result<Vec<CommentsOrRefusal>, Failure> {
+    let read = |discussion: &Discussion| match trusted_comments_in(forge, discussion) {
+        Err(ReadError::Refused(refusal)) => Ok(Err(refusal)),
+        other => other.map(Ok),
+    };
+    Ok(for_each(discussions, read)?)
+}
+
+/// Only comments with our marker are given, since it takes a request to learn a user's rights.
+fn trusted_comments_in(
     forge: &impl RestForge,
     Discussion { pull, author }: &Discussion,
 ) -> Result<Vec<Comment>, ReadError> {

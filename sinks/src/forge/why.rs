@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use plan_to_git_engine::{Failure, PlansBehind, PostedPlan, PullSummary, Remote};
+use plan_to_git_engine::{Error, Failure, PlansBehind, PostedPlan, PullSummary, Remote};
 
 use super::choice::FoundPull;
 use super::projects::Locator;
@@ -43,7 +43,8 @@ fn only_passes_on(pull: &Pull, listing: &Listing, commit: &str, default: &Defaul
     own_commits.contains(commit) && !has_landed_there
 }
 
-/// Adds each pull request to `found`, and then its plans.
+/// Adds each pull request to `found`, and then its plans. One that is refused spoils no other, and
+/// is the error at the end.
 pub fn read_plans<F: Forge>(
     forge: &F,
     client: &Client,
@@ -57,10 +58,12 @@ pub fn read_plans<F: Forge>(
         .iter()
         .map(|it| Discussion { pull: it.id.clone(), author: it.author.clone() })
         .collect();
-    for (behind, plans) in found.iter_mut().zip(plans_in(forge, &discussions)?) {
+    let mut refusal = None;
+    for (behind, plans) in found.iter_mut().zip(plans_in(forge, &discussions, &mut refusal)?) {
         behind.plans = plans;
     }
-    follow_links(forge, client, pulls, found)
+    follow_links(forge, client, pulls, found, &mut refusal)?;
+    refusal.map_or(Ok(()), |refusal| Err(refusal.into()))
 }
 
 fn without_plans(pull: &Pull) -> PlansBehind {
@@ -78,11 +81,17 @@ fn without_plans(pull: &Pull) -> PlansBehind {
 fn plans_in(
     forge: &impl Forge,
     discussions: &[Discussion],
+    refusal: &mut Option<Error>,
 ) -> Result<Vec<Vec<PostedPlan>>, Failure> {
-    let lists = forge.trusted_comments(discussions)?.into_iter();
-    Ok(lists
-        .map(|list| crate::comment::read(list.iter().map(|it| (&*it.link.url, &*it.body))))
-        .collect())
+    let mut plans = Vec::new();
+    for list in forge.trusted_comments(discussions)? {
+        let list = list.unwrap_or_else(|error| {
+            refusal.get_or_insert(error);
+            Vec::new()
+        });
+        plans.push(crate::comment::read(list.iter().map(|it| (&*it.link.url, &*it.body))));
+    }
+    Ok(plans)
 }
 
 /// Puts the plan from the first pull request in place of each link to it.
@@ -91,6 +100,7 @@ fn follow_links<F: Forge>(
     client: &Client,
     pulls: &[Pull],
     found: &mut [PlansBehind],
+    refusal: &mut Option<Error>,
 ) -> Result<(), Failure> {
     let mut locator = Locator::new(forge, client);
     let mut unread: Vec<Discussion> = Vec::new();
@@ -105,7 +115,7 @@ fn follow_links<F: Forge>(
     }
     let mut plans_at: Vec<_> =
         pulls.iter().zip(&*found).map(|(pull, it)| (&pull.id.url, it.plans.clone())).collect();
-    plans_at.extend(unread.iter().map(|it| &it.pull.url).zip(plans_in(forge, &unread)?));
+    plans_at.extend(unread.iter().map(|it| &it.pull.url).zip(plans_in(forge, &unread, refusal)?));
     for plan in found.iter_mut().flat_map(|behind| &mut behind.plans) {
         let there = plans_at.iter().find(|(url, _)| Some(url.as_str()) == linked_pull(plan));
         if let Some(first) = there.and_then(|(_, plans)| linked_plan(plan, plans)) {

@@ -9,7 +9,8 @@ use crate::forge::{Comment, CommentLink, PullId};
 
 /// GitHub ends a query after 10 s, and comments are long.
 const PULLS_PER_QUERY: usize = 25;
-/// The ties to a repository that only its owners can grant.
+/// The ties to a repository that only its owners can grant. They stand in for write access, which
+/// GitHub tells only to those who have it.
 const MEMBERS: [&str; 3] = ["OWNER", "MEMBER", "COLLABORATOR"];
 
 pub struct JudgedComment {
@@ -19,12 +20,15 @@ pub struct JudgedComment {
     pub is_trusted: bool,
 }
 
-/// The comments of pull requests that are all on one site. `None` for one that cannot be found.
+/// What was read of one pull request: `None` if it cannot be found, or why it was refused.
+type PerPull<T> = Result<Option<T>, Error>;
+
+/// The comments of pull requests that are all on one site.
 pub fn list(
     github: &GitHub,
     pulls: &[&PullId],
-) -> Result<Vec<Option<Vec<JudgedComment>>>, Failure> {
-    let mut lists: Vec<_> = pulls.iter().map(|_| Some(Vec::new())).collect();
+) -> Result<Vec<PerPull<Vec<JudgedComment>>>, Failure> {
+    let mut lists: Vec<_> = pulls.iter().map(|_| Ok(Some(Vec::new()))).collect();
     // The index of each pull request that has more comments, and the cursor for them.
     let mut unread: Vec<(usize, Option<String>)> = (0..pulls.len()).map(|it| (it, None)).collect();
     while !unread.is_empty() {
@@ -32,13 +36,15 @@ pub fn list(
         let asked: Vec<_> =
             batch.iter().map(|(it, after)| (pulls[*it], after.as_deref())).collect();
         for ((index, after), found) in batch.iter().zip(ask(github, &asked)?) {
-            let Some(ListedPull { author, comments }) = found else {
-                lists[*index] = None;
+            let Ok(Some(ListedPull { author, comments })) = found else {
+                lists[*index] = found.map(|_| None);
                 continue;
             };
             unread.extend(comments.next(after.as_deref())?.map(|next| (*index, Some(next))));
-            for comment in comments.into_nodes() {
-                lists[*index].get_or_insert_default().push(comment.judge(author.as_ref())?);
+            if let Ok(Some(list)) = &mut lists[*index] {
+                for comment in comments.into_nodes() {
+                    list.push(comment.judge(author.as_ref())?);
+                }
             }
         }
     }
@@ -48,7 +54,7 @@ pub fn list(
 fn ask(
     github: &GitHub,
     pulls: &[(&PullId, Option<&str>)],
-) -> Result<Vec<Option<ListedPull>>, Failure> {
+) -> Result<Vec<PerPull<ListedPull>>, Failure> {
     let mut variables = Variables::default();
     let mut fields = String::new();
     for (index, (pull, after)) in pulls.iter().enumerate() {
@@ -62,8 +68,9 @@ fn ask(
         );
     }
     let site = pulls.first().map_or("", |(pull, _)| &pull.project.site);
-    let data = github.graphql(site, &variables.into_request(&fields, ""))?.complete()?;
-    (0..pulls.len()).map(|index| Ok(read(&data[format!("r{index}")]["pullRequest"])?)).collect()
+    let answer = github.graphql(site, &variables.into_request(&fields, ""))?;
+    let pull = |index| read(&answer.field(&format!("r{index}"))?["pullRequest"]);
+    Ok((0..pulls.len()).map(pull).collect())
 }
 
 #[derive(Deserialize)]

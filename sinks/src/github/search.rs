@@ -49,7 +49,8 @@ pub fn survey(github: &GitHub, search: &Search, survey: &mut Survey) -> Result<(
         }
     };
     for question in questions {
-        let Answer { data, refusal } = ask(github, search.projects, search.with_parents, question)?;
+        let Answer { data, refusal, .. } =
+            ask(github, search.projects, search.with_parents, question)?;
         survey.refusal = survey.refusal.take().or(refusal);
         for (index, project) in search.projects.iter().enumerate() {
             let found = &data[format!("r{index}")];
