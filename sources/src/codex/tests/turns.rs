@@ -60,12 +60,10 @@ fn a_script_that_mentions_a_secret_loses_its_answers_until_it_ends() {
 }
 
 #[test]
-fn a_question_in_prose_after_tools_counts_only_in_plan_mode() {
-    for (mode, expected) in [("plan", &["Which store?"][..]), ("default", &[])] {
-        let mut log = Log::new();
-        log.begin(mode, "Look.").item("function_call", json!({"name": "shell"}));
-        assert_eq!(log.message("assistant", "Which store?").stop(None).unwrap(), expected);
-    }
+fn a_question_in_prose_counts_after_tools_that_edit_nothing() {
+    let mut log = Log::new();
+    log.begin("default", "Look.").item("function_call", json!({"name": "shell"}));
+    assert_eq!(log.message("assistant", "Which store?").stop(None).unwrap(), ["Which store?"]);
 }
 
 #[test]
