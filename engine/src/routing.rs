@@ -4,6 +4,7 @@
 //! from git which lines those turns changed ([`turns`]), and then where they were committed
 //! ([`placement`]). While no turn has ended and no branch has moved, it costs one call of git.
 
+mod boilerplate;
 mod branches;
 mod by_session;
 mod history;

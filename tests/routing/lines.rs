@@ -193,3 +193,17 @@ fn a_damaged_work_tree_does_not_stop_the_others() {
     let pr = shop.hub.add_pr("broken");
     assert_eq!(shop.posted(YEARLY), [pr]);
 }
+
+#[test]
+fn a_licence_header_in_another_pull_request_is_not_the_work() {
+    let shop = Workshop::inline();
+    let header: String = (0..9).map(|it| format!("// The licence, clause {it}\n")).collect();
+    let mut codex = accepting(&shop, 1, CACHE);
+    codex.write("src/cache.rs", format!("{header}static PRICES: Map = Map::new();\n")).stop();
+    shop.write("src/send.rs", format!("{header}fn send_the_mail() {{}}\n"));
+    ship_only(&shop, "mail", &["src/send.rs"]);
+    shop.settle();
+    shop.git("checkout main");
+    let pr = branch_off(&shop, "cache");
+    assert_eq!(shop.posted(HOURLY), [pr]);
+}

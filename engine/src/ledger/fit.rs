@@ -3,9 +3,11 @@
 //! The accepting turn does. Any other turn does only if its changes fit the plan. A version with no
 //! verdict counts as accepted from the first turn that carries it out.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 
-use super::lines::{self, LineHash, Lines};
+use super::lines::{LineHash, Lines, Sample};
 use super::plan::Plan;
 use super::work::{Turn, TurnRole};
 use crate::reading::paths::is_commonly_changed;
@@ -27,6 +29,8 @@ pub struct FileChange {
     pub path: String,
     /// Each line that the turn added or removed, with its text.
     pub lines: Vec<(LineHash, String)>,
+    /// Those of them that any work in this repository may bring, such as a licence header.
+    pub boilerplate: HashSet<LineHash>,
     /// Those of the plan's live lines that the file still has.
     pub kept: Vec<LineHash>,
     /// The agent did not report it and git does not track it, so it may be a tool's output.
@@ -49,7 +53,7 @@ pub struct WorkDone {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct FileWork {
     pub path: String,
-    pub new: Vec<LineHash>,
+    pub new: Sample,
     /// The plan's lines that the new ones replace.
     pub gone: Vec<LineHash>,
 }
@@ -60,6 +64,12 @@ struct TurnAgainstPlan<'a> {
     mentions: Mentions,
     lines: &'a Lines,
     turn: &'a Turn,
+}
+
+impl FileChange {
+    fn sample(&self) -> Sample {
+        Sample::of(&self.lines, &self.boilerplate)
+    }
 }
 
 impl Plan {
@@ -77,7 +87,7 @@ impl Plan {
         let is_scratch =
             |file: &FileChange| file.may_be_scratch && !keywords.are_in(check.words_of(file));
         narrow(&mut files, |file| are_named || !is_scratch(file));
-        narrow(&mut files, |file| check.has_begun(file) || lines::is_telling(&file.lines));
+        narrow(&mut files, |file| check.has_begun(file) || file.sample().is_telling);
         // The sample takes only so many files, and the largest changes tell most.
         files.sort_by_key(|file| std::cmp::Reverse(file.lines.len()));
         let last = files.iter().max_by_key(|file| file.changed_at)?;
@@ -192,12 +202,12 @@ impl<'a> TurnAgainstPlan<'a> {
     }
 
     fn work_in(&self, file: &FileChange) -> FileWork {
-        let new = lines::sample(&file.lines);
+        let new = file.sample();
         let mut gone = Vec::new();
         // If the file never had the plan's lines, they are on another branch and are not replaced.
         if !file.kept.is_empty() || self.had_lines(file) {
             gone.extend(self.lines.live_in(&file.path));
-            gone.retain(|line| !file.kept.contains(line) && !new.contains(line));
+            gone.retain(|line| !file.kept.contains(line) && !new.lines.contains(line));
         }
         FileWork { path: file.path.clone(), new, gone }
     }

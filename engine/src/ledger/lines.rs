@@ -18,6 +18,7 @@ const MAX_FILES: usize = 64;
 const MIN_TELLING_BYTES: usize = 12;
 /// One file stands for the work only with at least this many lines.
 const MIN_LINES_IN_ONE_FILE: usize = 3;
+const NOT_TELLING: &str = "? ";
 
 /// A line that was added or removed, without its white space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -94,10 +95,23 @@ pub struct Lines {
     are_named: bool,
 }
 
-/// Stored as one string, in which each hash is followed by its reach: `0a1b2c3d.0 …`.
+/// Stored as one string, in which each hash is followed by its reach: `0a1b2c3d.0 …`. Lines that
+/// are not telling begin with [`NOT_TELLING`].
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
-struct FileLines(Vec<(LineHash, Reach)>);
+struct FileLines {
+    lines: Vec<(LineHash, Reach)>,
+    is_telling: bool,
+}
+
+/// The lines that one turn's changes to one file add to the sample.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Sample {
+    pub lines: Vec<LineHash>,
+    /// They tell one piece of work from another, which short lines and boilerplate do not. Only such
+    /// lines are sought at other paths, or let their file stand for the work.
+    pub is_telling: bool,
+}
 
 /// How much of a plan's lines some changes have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -136,7 +150,7 @@ impl Lines {
 
     /// Whether a third of the lines is on no pull request yet.
     pub fn has_third_on_no_pull_request(&self) -> bool {
-        let all = || self.files.values().flat_map(|file| &file.0);
+        let all = || self.files.values().flat_map(|file| &file.lines);
         let loose = all().filter(|(_, reach)| *reach == Reach::Local).count();
         loose > 0 && 3 * loose >= all().count()
     }
@@ -147,11 +161,11 @@ impl Lines {
         let mut found = 0;
         let mut has_one_file = false;
         for (path, file) in &self.files {
-            let total_here = file.live().count();
-            let found_here = file.counterpart(path, changes).map_or(0, |it| file.count_in(it));
-            has_one_file |= self.are_named && is_most_of_a_file(found_here, total_here);
-            total += total_here;
-            found += found_here;
+            total += file.live().count();
+            if let Some(changed) = file.counterpart(path, changes) {
+                found += file.count_in(changed);
+                has_one_file |= self.are_named && file.is_mostly_in(changed);
+            }
         }
         match found {
             0 => Share::Nothing,
@@ -168,7 +182,7 @@ impl Lines {
         for (path, file) in &mut self.files {
             let Some(changed) = file.counterpart(path, changes) else { continue };
             let has_half = 2 * file.count_in(changed) >= file.live().count();
-            for (line, old) in &mut file.0 {
+            for (line, old) in &mut file.lines {
                 if has_half || changed.contains(line) {
                     *old = reach.max(*old);
                 }
@@ -179,28 +193,35 @@ impl Lines {
     /// The same lines, as if none had left the work tree.
     pub fn all_local(&self) -> Self {
         let mut lines = self.clone();
-        for (_, reach) in lines.files.values_mut().flat_map(|file| &mut file.0) {
+        for (_, reach) in lines.files.values_mut().flat_map(|file| &mut file.lines) {
             *reach = Reach::Local;
         }
         lines
     }
 
     /// Takes in a turn's changes to one file. `gone` are lines that the turn has rewritten.
-    pub(super) fn add(&mut self, path: &str, new: &[LineHash], gone: &[LineHash]) {
+    pub(super) fn add(&mut self, path: &str, new: &Sample, gone: &[LineHash]) {
         if !self.files.contains_key(path) && self.files.len() >= MAX_FILES {
             return;
         }
-        let file = &mut self.files.entry(path.to_owned()).or_default().0;
-        file.retain(|(line, _)| !gone.contains(line));
-        for &line in new {
-            match file.iter_mut().find(|(known, _)| *known == line) {
+        let FileLines { lines, is_telling } = self.files.entry(path.to_owned()).or_default();
+        lines.retain(|(line, _)| !gone.contains(line));
+        // Telling lines are never mixed with others, which could outnumber them.
+        match (*is_telling, new.is_telling) {
+            (true, false) if !lines.is_empty() => return,
+            (false, true) => lines.clear(),
+            _ => {}
+        }
+        *is_telling = new.is_telling;
+        for &line in &new.lines {
+            match lines.iter_mut().find(|(known, _)| *known == line) {
                 // A file without lines has changed once more.
                 Some((LineHash::WHOLE_FILE, reach)) => *reach = Reach::Local,
                 Some(_) => {}
-                None => file.push((line, Reach::Local)),
+                None => lines.push((line, Reach::Local)),
             }
         }
-        file.drain(..file.len().saturating_sub(MAX_LINES_OF_A_FILE));
+        lines.drain(..lines.len().saturating_sub(MAX_LINES_OF_A_FILE));
     }
 
     /// From now on only the files that the plan names count.
@@ -211,55 +232,56 @@ impl Lines {
     }
 }
 
-/// The lines of one changed file that go into the sample: the longest added ones, or else the
-/// longest removed ones. Any other change to the same line removes the same text, so a removal is
-/// weaker evidence.
-pub(super) fn sample(lines: &[(LineHash, String)]) -> Vec<LineHash> {
-    let rank =
-        |(line, text): &(LineHash, String)| (length(text) >= MIN_TELLING_BYTES, !line.is_removal());
-    let Some(best) = lines.iter().map(rank).max() else { return Vec::new() };
-    let mut chosen: Vec<_> = lines.iter().filter(|line| rank(line) == best).collect();
-    chosen.sort_by_cached_key(|(line, text)| (std::cmp::Reverse(length(text)), *line));
-    chosen.into_iter().take(MAX_LINES_OF_A_TURN).map(|(line, _)| *line).collect()
-}
-
-/// Whether a changed file has a line that is long enough to tell one piece of work from another.
-pub(super) fn is_telling(lines: &[(LineHash, String)]) -> bool {
-    lines
-        .iter()
-        .any(|(line, text)| *line == LineHash::WHOLE_FILE || length(text) >= MIN_TELLING_BYTES)
+impl Sample {
+    /// The longest telling lines, or any for want of those. Added lines come before removed ones,
+    /// since any other change to the same line removes the same text.
+    pub fn of(lines: &[(LineHash, String)], boilerplate: &HashSet<LineHash>) -> Self {
+        let is_telling = |(line, text): &(LineHash, String)| {
+            let is_long = length(text) >= MIN_TELLING_BYTES;
+            *line == LineHash::WHOLE_FILE || (is_long && !boilerplate.contains(line))
+        };
+        let rank = |line: &(LineHash, String)| (is_telling(line), !line.0.is_removal());
+        let best = lines.iter().map(rank).max();
+        let mut chosen: Vec<_> = lines.iter().filter(|line| Some(rank(line)) == best).collect();
+        chosen.sort_by_cached_key(|(line, text)| (std::cmp::Reverse(length(text)), *line));
+        Self {
+            lines: chosen.iter().take(MAX_LINES_OF_A_TURN).map(|(line, _)| *line).collect(),
+            is_telling: lines.iter().any(is_telling),
+        }
+    }
 }
 
 fn length(line: &str) -> usize {
     line.split_whitespace().map(str::len).sum()
 }
 
-fn is_most_of_a_file(found: usize, total: usize) -> bool {
-    found >= MIN_LINES_IN_ONE_FILE && 4 * found >= 3 * total
-}
-
 impl FileLines {
     fn live(&self) -> impl Iterator<Item = LineHash> {
-        self.0.iter().filter(|(_, reach)| *reach != Reach::UsedUp).map(|(line, _)| *line)
+        self.lines.iter().filter(|(_, reach)| *reach != Reach::UsedUp).map(|(line, _)| *line)
     }
 
     fn count_in(&self, changed: &HashSet<LineHash>) -> usize {
         self.live().filter(|line| changed.contains(line)).count()
     }
 
-    /// The changes to this file: at its path, or else wherever most of its lines have moved.
+    /// The changes to this file: at its path, or else wherever most of its telling lines have moved.
     fn counterpart<'a>(&self, path: &str, changes: &'a Changes) -> Option<&'a HashSet<LineHash>> {
         let in_place = changes.0.get(path).filter(|changed| self.count_in(changed) > 0);
-        let total = self.live().count();
-        let has_most = |changed: &&HashSet<_>| is_most_of_a_file(self.count_in(changed), total);
-        in_place.or_else(|| changes.0.values().find(has_most))
+        in_place.or_else(|| changes.0.values().find(|changed| self.is_mostly_in(changed)))
+    }
+
+    /// Whether these changes have three quarters of the file's lines, and those tell the work.
+    fn is_mostly_in(&self, changed: &HashSet<LineHash>) -> bool {
+        let found = self.count_in(changed);
+        self.is_telling && found >= MIN_LINES_IN_ONE_FILE && 4 * found >= 3 * self.live().count()
     }
 }
 
 impl From<FileLines> for String {
     fn from(file: FileLines) -> Self {
         let word = |(line, reach): &(LineHash, Reach)| format!("{:08x}.{}", line.0, *reach as u8);
-        Vec::from_iter(file.0.iter().map(word)).join(" ")
+        let words = Vec::from_iter(file.lines.iter().map(word)).join(" ");
+        if file.is_telling { words } else { format!("{NOT_TELLING}{words}") }
     }
 }
 
@@ -271,7 +293,10 @@ impl From<String> for FileLines {
             let reach = *reaches.get(reach.parse::<usize>().ok()?)?;
             Some((LineHash(u32::from_str_radix(hash, 16).ok()?), reach))
         };
-        Self(stored.split(' ').filter_map(line).collect())
+        Self {
+            lines: stored.split(' ').filter_map(line).collect(),
+            is_telling: !stored.starts_with(NOT_TELLING),
+        }
     }
 }
 

@@ -117,6 +117,7 @@ impl Desk {
             path: path.into(),
             lines: lines.iter().map(|&line| (hasher.hash(line).unwrap(), line.into())).collect(),
             kept: self.ledger.plans.last().iter().flat_map(|it| it.lines().live_in(path)).collect(),
+            boilerplate: Default::default(),
             may_be_scratch: false,
             changed_at: self.now,
             work_tree: None,

@@ -53,7 +53,7 @@ pub(super) fn tails(path: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A file name without its last extension, and that extension, which may be empty.
-pub(super) fn split_extension(name: &str) -> (&str, &str) {
+pub fn split_extension(name: &str) -> (&str, &str) {
     name.rsplit_once('.').unwrap_or((name, ""))
 }
 

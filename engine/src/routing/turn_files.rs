@@ -9,6 +9,7 @@ use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
 
+use super::boilerplate;
 use super::history::{commits_just_before, hashed};
 use crate::git::Repo;
 use crate::git::graph::{Commit, Graph};
@@ -113,25 +114,31 @@ impl TreeReader<'_> {
         }
         let end = self.window.turn.end_location().filter(|end| end.work_tree.as_deref() == self.id);
         let branch = end.map_or_else(|| self.tree.and_then(Repo::branch), |end| end.branch.clone());
+        let mut changed = Vec::new();
         for (path, lines) in self.committed(&left_behind, graph, None)? {
             if !files.contains_key(&path) && !lines.is_empty() {
-                changes.files.push(self.changed_file(path, lines));
+                changed.push(self.changed_file(path, lines));
             }
         }
         for (path, lines) in files {
-            changes.files.push(FileChange {
+            changed.push(FileChange {
                 kept: self.kept_in(&path),
                 may_be_scratch: !self.window.is_reported && untracked.contains(&path),
                 branch: branch.clone(),
                 ..self.changed_file(path, lines)
             });
         }
+        if let Some(tree) = self.tree {
+            boilerplate::mark(tree, &mut changed)?;
+        }
+        changes.files.extend(changed);
         Ok(())
     }
 
     fn changed_file(&self, path: String, lines: ChangedLines) -> FileChange {
         FileChange {
             lines: lines.into_iter().collect(),
+            boilerplate: HashSet::new(),
             kept: Vec::new(),
             may_be_scratch: false,
             changed_at: self
@@ -337,7 +344,7 @@ pub fn lines_still_in(
 }
 
 /// A file's lines as git would show them once it is added. A binary or large file has none.
-fn as_new_file(path: &Path) -> FilePatch {
+pub(super) fn as_new_file(path: &Path) -> FilePatch {
     let is_regular = fs::symlink_metadata(path).is_ok_and(|it| it.is_file());
     let opened = if is_regular { File::open(path).ok() } else { None };
     let bytes = opened.and_then(|it| file::read_limited(it, 1).ok()).filter(|it| !it.contains(&0));

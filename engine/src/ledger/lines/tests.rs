@@ -8,7 +8,9 @@ fn hashes(name: &str, count: usize) -> Vec<LineHash> {
 /// Work with so many lines in each of these files.
 fn work(files: &[(&str, usize)], are_named: bool) -> Lines {
     let mut lines = Lines { are_named, ..Lines::default() };
-    files.iter().for_each(|&(path, count)| lines.add(path, &hashes(path, count), &[]));
+    for &(path, count) in files {
+        lines.add(path, &Sample { lines: hashes(path, count), is_telling: true }, &[]);
+    }
     lines
 }
 
@@ -52,6 +54,30 @@ fn lines_are_found_in_a_renamed_file_but_a_few_in_another_file_are_not() {
     }
 }
 
+fn header() -> Sample {
+    Sample { lines: hashes("header", 9), is_telling: false }
+}
+
+#[test]
+fn boilerplate_counts_only_at_its_own_path_and_never_as_one_named_file() {
+    let mut lines = work(&[("a", 24)], true);
+    lines.add("header", &header(), &[]);
+    assert_eq!(lines.share_in(&commits(&[("header", 9)])), Share::Tenth);
+    let mut elsewhere = Changes::default();
+    elsewhere.apply("mail", header().lines);
+    assert_eq!(lines.share_in(&elsewhere), Share::Nothing);
+}
+
+#[test]
+fn boilerplate_gives_way_to_a_files_telling_lines() {
+    let own = Sample { lines: hashes("a", 2), is_telling: true };
+    let mut lines = Lines::default();
+    for sample in [&header(), &own, &header()] {
+        lines.add("a", sample, &[]);
+    }
+    assert_eq!(Vec::from_iter(lines.live_in("a")), own.lines);
+}
+
 #[test]
 fn a_commit_that_is_reverted_holds_no_work() {
     let mut changes = commits(&[("a", 5)]);
@@ -78,7 +104,9 @@ fn the_sample_prefers_long_added_lines_and_is_bounded() {
     changed.push((removed.opposite(), text));
     let longest: Vec<_> =
         changed[..100].iter().rev().take(MAX_LINES_OF_A_TURN).map(|it| it.0).collect();
-    assert_eq!(sample(&changed), longest);
+    assert_eq!(Sample::of(&changed, &HashSet::new()).lines, longest);
+    let boilerplate = changed[..99].iter().map(|it| it.0).collect();
+    assert_eq!(Sample::of(&changed, &boilerplate).lines, longest[..1]);
 }
 
 #[test]
@@ -86,6 +114,7 @@ fn lines_keep_their_reach_when_stored() {
     let mut lines = work(&[("a", 3), ("b", 3), ("c", 3)], true);
     lines.advance(&commits(&[("a", 3)]), Reach::UsedUp);
     lines.advance(&commits(&[("b", 3)]), Reach::OnPullRequest);
+    lines.add("d", &header(), &[]);
     let stored = serde_json::to_string(&lines).unwrap();
     assert_eq!(serde_json::from_str::<Lines>(&stored).unwrap(), lines);
 }

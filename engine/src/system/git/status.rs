@@ -28,6 +28,10 @@ impl Repo {
         Ok(dirty.collect())
     }
 
+    pub fn tracked_files(&self) -> Result<Vec<String>> {
+        self.paths(&["ls-files", "-z"])
+    }
+
     /// When a file last changed. A deletion leaves its time on the nearest folder that is still
     /// there, and a submodule has that of its newest change.
     pub fn changed_at(&self, path: &str) -> Option<Timestamp> {
