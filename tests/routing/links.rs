@@ -107,6 +107,23 @@ fn a_pull_request_that_replaces_a_closed_one_gets_a_link() {
 }
 
 #[test]
+fn a_pull_request_that_is_merged_into_the_one_below_is_not_credited_with_its_lines() {
+    let shop = workshop(GITHUB);
+    carry_out(&shop, CACHE, CACHE_FILES);
+    let first = branch_off(&shop, "one");
+    let upper = shop.by_hand("two", &["src/mail.rs"], "Mend the footer");
+    shop.hub.edit(upper, |pr| pr.base = "one");
+    shop.git("checkout one");
+    shop.git("merge --no-ff two -m Merge");
+    shop.hub.merge(upper, &[&shop.git("rev-parse HEAD")]);
+    shop.push();
+    assert_linked(&shop, first, &[]);
+    shop.with("GIT_COMMITTER_NAME", "Other").git("rebase --force-rebase main");
+    shop.push();
+    assert_linked(&shop, first, &[]);
+}
+
+#[test]
 fn somebody_elses_merged_pull_request_gets_nothing() {
     let shop = workshop(GITHUB);
     carry_out(&shop, CACHE, CACHE_FILES);

@@ -92,6 +92,22 @@ impl<'a> Branches<'a> {
         oldest_first(self.graph, ids)
     }
 
+    /// The commits that a tip has brought to the branch below it in a stack, oldest first. Those on
+    /// the lower branch's own line are that branch's, also after a rebase. If the lower branch is
+    /// gone, nothing tells the two apart, and there are none.
+    pub fn commits_merged_into(&self, lower_tips: &[&str], tip: &'a str) -> Vec<&'a Commit> {
+        if lower_tips.is_empty() {
+            return Vec::new();
+        }
+        let line = lower_tips.iter().flat_map(|tip| self.graph.first_parents(tip));
+        let line: HashSet<_> = line.map(Commit::identity).collect();
+        let mut commits = self.own_commits(tip);
+        let on_line = commits.iter().filter(|commit| line.contains(&commit.identity()));
+        let below = self.graph.reachable(on_line.map(|commit| commit.id.as_str()));
+        commits.retain(|commit| !below.contains(commit.id.as_str()));
+        commits
+    }
+
     /// The commits that a tip has and some other commits lack, oldest first.
     pub fn commits_outside(&self, tip: &'a str, others: &HashSet<&str>) -> Vec<&'a Commit> {
         oldest_first(self.graph, self.graph.reachable_outside([tip], others))

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::branches::{Branches, Since, plausible};
 use crate::git::Repo;
-use crate::git::graph::{Commit, Graph, Refs};
+use crate::git::graph::{Commit, Graph, Refs, Tips};
 use crate::git::patch::FilePatch;
 use crate::git::reflogs::Reflogs;
 use crate::ledger::{Changes, Clue, GitLocation, LineHash, LineHasher, Lines, Plan, Share};
@@ -106,18 +106,7 @@ impl History {
     pub fn work_in(&self, plan: &Plan, pull: &PullRequest, branch: &str) -> PullWork {
         let branches = Branches::of(self);
         let Some(head) = self.head_of(pull, branch, &branches) else { return PullWork::default() };
-        let base = pull.base.as_ref().and_then(|base| self.graph.branches.get(base));
-        let commits = match base.filter(|_| !pull.is_closed) {
-            Some(base) => {
-                let tips = base.remote.values().map(String::as_str);
-                // A bare clone has only local branches, and a fork's branch may have the base's name.
-                let local = base.local.as_deref().filter(|_| base.remote.is_empty());
-                let in_base = self.graph.reachable(tips.chain(local).filter(|tip| *tip != head));
-                branches.commits_outside(head, &in_base)
-            }
-            // The base of a merged pull request has all its commits by now.
-            None => branches.own_commits(head),
-        };
+        let commits = self.commits_of(pull, head, &branches);
         let changes = self.changes(&commits, &branches.since(plan.start_of_work()));
         // Count the used-up lines of an unposted plan too, since this very merge may have used them
         // up.
@@ -135,6 +124,26 @@ impl History {
             holds_work: is_matched || is_enough(share, plan, branch, &self.graph),
             head: Some(head.to_owned()),
         }
+    }
+
+    /// The commits that a pull request has beyond its base, oldest first.
+    fn commits_of<'a>(
+        &'a self,
+        pull: &PullRequest,
+        head: &'a str,
+        branches: &Branches<'a>,
+    ) -> Vec<&'a Commit> {
+        let Some(base) = &pull.base else { return branches.own_commits(head) };
+        let tips = self.graph.branches.get(base).map(Tips::published).unwrap_or_default();
+        if pull.is_closed && !self.graph.trunks.contains(base) {
+            return branches.commits_merged_into(&tips, head);
+        }
+        // The base of a merged pull request has all its commits by now.
+        if pull.is_closed || tips.is_empty() {
+            return branches.own_commits(head);
+        }
+        let in_base = self.graph.reachable(tips.into_iter().filter(|tip| *tip != head));
+        branches.commits_outside(head, &in_base)
     }
 
     /// Whether one commit is in the recent history of another one.

@@ -57,12 +57,10 @@ pub fn match_commits<'a>(
 fn segments<'a>(branches: &Branches<'a>, plan_files: &PlanFilePatterns) -> Vec<Segment<'a>> {
     let is_work =
         |commit: &&Commit| commit.is_own && !plan_files.work_among(&commit.files).is_empty();
-    // A rebased or cherry-picked commit is the same work as its original.
-    let identity = |commit: &'a Commit| (commit.authored, &commit.subject, &commit.files);
     let mut holders: HashMap<_, Vec<&str>> = HashMap::new();
     for branch in &branches.all {
         for commit in branch.commits().into_iter().filter(is_work) {
-            let names = holders.entry(identity(commit)).or_default();
+            let names = holders.entry(commit.identity()).or_default();
             if !names.contains(&branch.name) {
                 names.push(branch.name);
             }
@@ -71,7 +69,7 @@ fn segments<'a>(branches: &Branches<'a>, plan_files: &PlanFilePatterns) -> Vec<S
     let mut by_holders: BTreeMap<&[&str], Vec<&Commit>> = BTreeMap::new();
     let all_commits = branches.all.iter().flat_map(Branch::commits);
     for commit in all_commits.filter(is_work) {
-        let commits = by_holders.entry(&holders[&identity(commit)]).or_default();
+        let commits = by_holders.entry(&holders[&commit.identity()]).or_default();
         if !commits.iter().any(|known| known.id == commit.id) {
             commits.push(commit);
         }

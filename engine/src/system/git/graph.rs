@@ -33,6 +33,13 @@ pub struct Commit {
     pub new_files: Vec<String>,
 }
 
+impl Commit {
+    /// What a rebased or cherry-picked commit has in common with its original.
+    pub fn identity(&self) -> (i64, &str, &[String]) {
+        (self.authored, &self.subject, &self.files)
+    }
+}
+
 /// Where a branch points, here and on the remotes.
 #[derive(Clone, Debug, Default)]
 pub struct Tips {
@@ -43,6 +50,17 @@ pub struct Tips {
     pub upstream: Option<(String, String)>,
     /// Its pushes go to a URL, as after `gh pr checkout`, and so leave no trace.
     pub is_pushed_to_url: bool,
+}
+
+impl Tips {
+    /// The remotes' tips. The local one counts only for want of those, as in a bare clone, since a
+    /// fork's branch may have the same name.
+    pub fn published(&self) -> Vec<&str> {
+        if self.remote.is_empty() {
+            return Vec::from_iter(self.local.as_deref());
+        }
+        self.remote.values().map(String::as_str).collect()
+    }
 }
 
 #[derive(Clone, Debug, Default)]
