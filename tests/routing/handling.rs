@@ -119,3 +119,19 @@ fn it_may_be_pushed_to_a_url() {
     let pr = shop.hub.add(Pr { head_commit: Some(shop.git("rev-parse HEAD")), ..Pr::new("topic") });
     assert_eq!(shop.posted(HOURLY), [pr]);
 }
+
+#[test]
+fn it_may_be_new_files_that_git_filters_or_does_not_diff() {
+    let shop = Workshop::inline();
+    shop.git("config filter.store.clean true");
+    shop.write(".git/info/attributes", "*.csv filter=store\n*.svg -diff\n");
+    carry_out(&shop, VAGUE, &["prices.csv", "logo.svg"]);
+    shop.git("checkout -b data");
+    shop.git("add prices.csv");
+    shop.git("commit -m wip");
+    let data = shop.publish("data");
+    assert_eq!(shop.posted(HOURLY), [data]);
+    shop.git("checkout main");
+    let logo = branch_off(&shop, "logo");
+    assert_eq!(shop.posted("More work on"), [logo]);
+}

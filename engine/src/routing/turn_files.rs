@@ -71,11 +71,18 @@ impl TreeReader<'_> {
         let dirty = self.worth_reading(dirty);
         let tracked: Vec<_> =
             dirty.iter().filter(|it| !it.is_new).map(|it| it.path.as_str()).collect();
+        let new: Vec<_> = dirty.iter().filter(|it| it.is_new).map(|it| it.path.as_str()).collect();
+        let converted = tree.converted_files(&new)?;
         let mut patch = tree.patch_since("HEAD", None, &tracked)?;
         let mut uncommitted = Uncommitted::new();
         for DirtyFile { path, is_new, changed_at } in dirty {
-            let changes =
-                if *is_new { Some(as_new_file(&tree.root.join(path))) } else { patch.remove(path) };
+            let changes = if converted.contains(path) {
+                Some(FilePatch::default())
+            } else if *is_new {
+                Some(as_new_file(&tree.root.join(path)))
+            } else {
+                patch.remove(path)
+            };
             let Some(mut lines) = changes.map(|changes| self.lines_of(&changes)) else { continue };
             first_seen.note(self.id, path, lines.keys().copied(), *changed_at);
             let Some(start) = self.start_for(path, Some(*changed_at)) else { continue };
@@ -343,7 +350,7 @@ pub fn lines_still_in(
     lines.live_in(path).filter(is_there).collect()
 }
 
-/// A file's lines as git would show them once it is added. A binary or large file has none.
+/// A file's lines on disk, as a patch that adds them. A binary or large file has none.
 pub(super) fn as_new_file(path: &Path) -> FilePatch {
     let is_regular = fs::symlink_metadata(path).is_ok_and(|it| it.is_file());
     let opened = if is_regular { File::open(path).ok() } else { None };

@@ -1,5 +1,7 @@
 //! The files of a work tree that are not as they were committed.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 
 use super::Repo;
@@ -30,6 +32,24 @@ impl Repo {
 
     pub fn tracked_files(&self) -> Result<Vec<String>> {
         self.paths(&["ls-files", "-z"])
+    }
+
+    /// Those of these files whose lines in a commit are not the ones on disk: git filters them,
+    /// recodes them, or treats them as binary. No filter is run to find that out.
+    pub fn converted_files(&self, paths: &[&str]) -> Result<HashSet<String>> {
+        if paths.is_empty() {
+            return Ok(HashSet::new());
+        }
+        let args = ["check-attr", "-z", "--stdin", "diff", "filter", "working-tree-encoding"];
+        let output = self.slow_git(&args, &format!("{}\0", paths.join("\0")))?;
+        let fields: Vec<_> = output.split('\0').collect();
+        let converted = fields.chunks(3).filter_map(|entry| match *entry {
+            [path, "diff", "unset"] => Some(path),
+            [_, "diff", _] | [_, _, "unspecified" | "unset"] => None,
+            [path, _, _] => Some(path),
+            _ => None,
+        });
+        Ok(converted.map(str::to_owned).collect())
     }
 
     /// When a file last changed. A deletion leaves its time on the nearest folder that is still
