@@ -112,7 +112,7 @@ fn the_agent_may_push_before_its_turn_ends() {
 #[test]
 fn the_accepting_turn_may_change_other_files_than_the_plan_names() {
     let shop = Workshop::inline();
-    carry_out(&shop, CACHE, &["src/store/memory.rs"]);
+    carry_out(&shop, CACHE, &["src/cache/memory.rs"]);
     let pr = branch_off(&shop, "topic");
     assert_eq!(shop.posted(HOURLY), [pr]);
 }

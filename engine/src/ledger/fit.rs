@@ -1,7 +1,7 @@
 //! Whether a turn carries a plan out, and with which of its changes.
 //!
-//! The accepting turn does. Any other turn does only if its changes fit the plan. A version with no
-//! verdict counts as accepted from the first turn that carries it out.
+//! The accepting turn does, unless it is plainly a side job. Any other turn does only if its changes
+//! fit the plan. A version with no verdict counts as accepted from the first turn that carries it out.
 
 use std::collections::HashSet;
 
@@ -127,7 +127,9 @@ impl<'a> TurnAgainstPlan<'a> {
         narrow(&mut files, |file| !is_commonly_changed(&file.path) || self.names(&file.path));
         let likelihood = match self.turn.role {
             TurnRole::Unrelated => return Vec::new(),
-            TurnRole::Accepting if changes.are_certain => return files,
+            TurnRole::Accepting if changes.are_certain => {
+                return if self.is_side_job(&files, changes) { Vec::new() } else { files };
+            }
             // The work may have been thrown away, and one of its files changed for something else.
             TurnRole::Upgraded if changes.are_certain && files.len() > 1 => return files,
             TurnRole::Accepting | TurnRole::First => Likelihood::Likely,
@@ -142,12 +144,23 @@ impl<'a> TurnAgainstPlan<'a> {
         }
         let keywords = Keywords::of(self.text, likelihood);
         if changes.are_certain {
-            let words = files.iter().flat_map(|file| self.words_of(file));
-            let subjects = changes.subjects.iter().map(String::as_str);
-            return if keywords.are_in(words.chain(subjects)) { files } else { Vec::new() };
+            return if self.has_keywords(&keywords, &files, changes) { files } else { Vec::new() };
         }
         files.retain(|file| keywords.are_in(self.words_of(file)));
         files
+    }
+
+    /// Whether the plan names files, and the turn shows neither one of them nor any keyword.
+    fn is_side_job(&self, files: &[&FileChange], changes: &TurnChanges) -> bool {
+        let keywords = Keywords::of(self.text, Likelihood::Likely);
+        self.mentions.is_telling()
+            && !files.iter().any(|file| self.names(&file.path) || self.has_begun(file))
+            && !self.has_keywords(&keywords, files, changes)
+    }
+
+    fn has_keywords(&self, keywords: &Keywords, files: &[&FileChange], all: &TurnChanges) -> bool {
+        let words = files.iter().flat_map(|file| self.words_of(file));
+        keywords.are_in(words.chain(all.subjects.iter().map(String::as_str)))
     }
 
     /// Whether the turn changes a file that still has the plan's lines, or rewrites the work.

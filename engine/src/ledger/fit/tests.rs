@@ -28,9 +28,17 @@ fn changing<'a>(paths: &[&'a str]) -> Vec<(&'a str, &'static [&'static str])> {
 }
 
 #[test]
-fn the_accepting_turn_is_the_work_whatever_it_changes() {
-    let mut desk = desk_with(PLAN, Signal::Accepted);
+fn the_accepting_turn_of_a_plan_without_files_is_the_work_whatever_it_changes() {
+    let mut desk = desk_with(VAGUE, Signal::Accepted);
     assert_eq!(paths(desk.finish(&changing(&["lib/other.rs"]))), ["lib/other.rs"]);
+}
+
+#[test]
+fn an_accepting_turn_with_no_named_file_and_no_keyword_is_a_side_job() {
+    let mut desk = desk_with(PLAN, Signal::Accepted);
+    assert!(paths(desk.finish(&changing(&["lib/other.rs"]))).is_empty());
+    let mut desk = desk_with(PLAN, Signal::Accepted);
+    assert_eq!(paths(desk.finish(&[("lib/other.rs", &["struct PriceStore;"])])), ["lib/other.rs"]);
 }
 
 #[test]
