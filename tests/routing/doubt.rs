@@ -81,10 +81,10 @@ fn a_hotfix_may_be_pushed_to_a_visited_branch_while_the_forge_is_asked() {
 #[test]
 fn a_hotfix_of_the_same_file_is_not_the_work_that_lies_in_the_stash() {
     let shop = Workshop::inline();
-    carry_out(&shop, VAGUE, &["src/prices.rs"]);
-    shop.git("stash");
-    shop.by_hand("hotfix", &["src/prices.rs"], "Fix a rounding error");
-    shop.assert_stays("Speed up the catalogue", "main", "queued");
+    carry_out(&shop, CACHE, CACHE_FILES);
+    shop.git("stash --include-untracked");
+    shop.by_hand("hotfix", CACHE_FILES, "Round the cached prices");
+    shop.assert_stays("Cache prices", "main", "queued");
     shop.git("checkout main");
     shop.git("stash pop");
     let pr = branch_off(&shop, "topic");

@@ -4,15 +4,15 @@
 use std::cmp::Reverse;
 
 use super::branches::{Branch, BranchCopy, Branches, Since};
-use super::history::{History, is_enough};
+use super::history::{History, hashed, is_enough};
 use super::matching::Segment;
 use super::turn_files::lines_still_in;
 use crate::Result;
 use crate::git::Repo;
 use crate::git::reflogs::Reflogs;
 use crate::ledger::{
-    Binding, Carrier, Clue, LineHasher, Lines, Merge, Placement, Plan, Progress, Reach, Route,
-    Share,
+    Binding, Carrier, Changes, Clue, LineHasher, Lines, Merge, Placement, Plan, Progress, Reach,
+    Route, Share,
 };
 use crate::reading::echoes;
 use crate::reading::paths::file_name;
@@ -124,20 +124,33 @@ impl<'a> Placer<'a> {
     }
 
     /// Whether matching commits may be the work, though they lack its lines. They may if no lines
-    /// are known. Otherwise the lines must be gone from the work tree, and the commits or the
-    /// branch must echo the title.
+    /// are known. Otherwise the lines must be gone from the work tree and the stash, and the commits
+    /// or the branch must echo the title.
     fn may_be_rewritten_in(&self, plan: &Plan, segment: &Segment) -> bool {
         let lines = plan.lines();
         let subjects = segment.commits.iter().map(|commit| commit.subject.as_str());
         let is_echoed =
             subjects.chain(segment.branches.iter().copied()).any(|it| echoes(plan.text(), it));
-        let is_uncommitted = || {
+        let is_still_to_come = || {
             let Some(tree) = self.repo.work_tree(plan.work_tree_of_lines()) else { return false };
-            let kept: usize =
-                lines.paths().map(|it| lines_still_in(&tree, it, lines, &self.hasher).len()).sum();
-            3 * kept > lines.paths().flat_map(|path| lines.live_in(path)).count()
+            self.is_uncommitted(&tree, lines) || self.is_stashed(&tree, lines)
         };
-        lines.is_empty() || (is_echoed && !is_uncommitted())
+        lines.is_empty() || (is_echoed && !is_still_to_come())
+    }
+
+    fn is_uncommitted(&self, tree: &Repo, lines: &Lines) -> bool {
+        let kept = lines.paths().flat_map(|path| lines_still_in(tree, path, lines, &self.hasher));
+        3 * kept.count() > lines.paths().flat_map(|path| lines.live_in(path)).count()
+    }
+
+    /// A damaged work tree must not stop other plans, so it counts as having no stash.
+    fn is_stashed(&self, tree: &Repo, lines: &Lines) -> bool {
+        let stashed = tree.stashed(&Vec::from_iter(lines.paths())).unwrap_or_default();
+        let mut changes = Changes::default();
+        for (path, file) in stashed.iter().flatten() {
+            changes.apply(path, hashed(file, &self.hasher).map(|(line, _)| line));
+        }
+        lines.share_in(&changes) == Share::Enough
     }
 
     fn by_commits(&self, plan: &Plan, segment: &Segment) -> Route {

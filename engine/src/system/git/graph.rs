@@ -184,13 +184,13 @@ impl Repo {
     }
 }
 
-/// Git's list of the branches, here and on the remotes.
+/// Git's list of the branches, here and on the remotes, and of the newest stash.
 pub struct Refs(pub String);
 
 impl Refs {
     pub fn read(repo: &Repo) -> Result<Self> {
         let format = "--format=%(objectname) %(refname) %(upstream)";
-        repo.git(&["for-each-ref", format, "refs/heads", "refs/remotes"]).map(Self)
+        repo.git(&["for-each-ref", format, "refs/heads", "refs/remotes", "refs/stash"]).map(Self)
     }
 
     fn branches(&self) -> BTreeMap<String, Tips> {

@@ -35,6 +35,22 @@ impl Repo {
         Ok(patches)
     }
 
+    /// What the stashes hold of these files, tracked or not.
+    pub fn stashed(&self, paths: &[&str]) -> Result<Vec<Patch>> {
+        let stashes = self.git(&["stash", "list", "--no-show-signature", "--format=%H %P"])?;
+        // A stash's parents are its base, the index, and perhaps the untracked files. `diff-tree`
+        // compares a commit with the one that follows it on the line.
+        let mut commits = Vec::new();
+        for stash in stashes.lines() {
+            if let [id, base, _, untracked @ ..] = &Vec::from_iter(stash.split(' '))[..] {
+                commits.push(format!("{id} {base}"));
+                commits.extend(untracked.iter().map(|id| id.to_string()));
+            }
+        }
+        let commits: Vec<_> = commits.iter().map(String::as_str).collect();
+        Ok(self.patches(&commits, paths)?.into_values().collect())
+    }
+
     /// What a commit, or else the work tree, has made of these files since the commit `from`.
     pub fn patch_since(&self, from: &str, to: Option<&str>, paths: &[&str]) -> Result<Patch> {
         let command = match to {
