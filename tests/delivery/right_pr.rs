@@ -142,6 +142,17 @@ cases! {
         assert_eq!(commented(&hub), [named]);
     }
 
+    fn a_checked_out_pull_request_whose_project_is_gone_stops_no_other_branch(on) {
+        let (hub, sandbox) = queued(on);
+        sandbox.git("checkout -b theirs main");
+        sandbox.git(&format!("config branch.theirs.remote {}", hub.remote("gone/shop")));
+        sandbox.git("config branch.theirs.merge refs/pull/7/head");
+        sandbox.propose("other", "# Second plan");
+        sandbox.user_config(INLINE);
+        sandbox.with("CI", 1).run("deliver").ok();
+        assert_eq!(commented(&hub), [1]);
+    }
+
     fn sync_all_reaches_branches_that_are_not_checked_out(on) {
         let (hub, sandbox) = queued(on);
         sandbox.git("checkout -b second main");

@@ -52,7 +52,10 @@ impl<'a, F: Forge> Lookup<'a, F> {
             // A number that a client has recorded counts only in the project that it came from.
             let wanted = Wanted::Number(number);
             let search = Search { projects: &branch.fetched, with_parents: false, wanted };
-            Ok(self.candidates(&self.search(search)?).of_branch(branch, &is_tip))
+            let mut survey = self.forge.survey(&search)?;
+            // A project that has vanished hides this branch's pull request, and no other's.
+            survey.refusal = Self::why_empty(&search, &survey).or(survey.refusal);
+            Ok(self.candidates(&survey).of_branch(branch, &is_tip))
         };
         branches.iter().map(pulls).collect()
     }
@@ -163,19 +166,22 @@ impl<'a, F: Forge> Lookup<'a, F> {
             }
         }
         let with_parents = self.remote(UPSTREAM).is_none();
-        let mut survey = self.search(Search { projects: &projects, with_parents, wanted })?;
+        let search = Search { projects: &projects, with_parents, wanted };
+        let mut survey = self.forge.survey(&search)?;
+        if let Some(error) = Self::why_empty(&search, &survey) {
+            return Err(error.into());
+        }
         survey.listings.sort_by_key(|listing| listing.asked_as.is_none());
         Ok(survey)
     }
 
-    fn search(&self, search: Search) -> Result<Survey, Failure> {
-        let survey = self.forge.survey(&search)?;
-        match search.projects.first() {
-            Some(project) if survey.listings.is_empty() => {
-                Err(survey.refusal.unwrap_or_else(|| not_found(F::PROFILE, project)).into())
-            }
-            _ => Ok(survey),
+    /// Why the forge shows none of a search's projects. `None` if it shows one.
+    fn why_empty(search: &Search, survey: &Survey) -> Option<Error> {
+        if !survey.listings.is_empty() {
+            return None;
         }
+        let project = search.projects.first()?;
+        Some(survey.refusal.clone().unwrap_or_else(|| not_found(F::PROFILE, project)))
     }
 
     fn candidates<'s>(&self, survey: &'s Survey) -> Candidates<'s> {
