@@ -11,8 +11,10 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 
 use self::changes::FileTotals;
+use self::commits::SincePlan;
 use self::unchanged::unchanged;
 use crate::git::Repo;
+use crate::ledger::{Item, Plan};
 use crate::reading::{Mentions, paths};
 use crate::{Agreement, ChangedFile, PullRequest, Redacted, Redaction, Work};
 
@@ -34,19 +36,39 @@ pub struct Comparison<'a> {
     pub pull: &'a PullRequest,
     /// Its pushed tip stands in for an open pull request's head, if this clone lacks that.
     pub branch: Option<&'a str>,
-    /// The plan's text.
-    pub plan: &'a str,
-    /// When the plan's first version was made. Older commits are not its work.
-    pub since: Timestamp,
-    /// The commit that was checked out then, or for a later version. The changes that it had by
-    /// then are not the plan's work either, even after a rebase or an amend.
-    pub planned_at: Option<&'a str>,
-    /// The texts of the other plans on the pull request. The files that they name are not listed.
-    pub other_plans: &'a [&'a str],
+    pub plan: ComparedPlan<'a>,
+    /// The other plans on the pull request. Neither their work nor the files that they name are
+    /// listed as unplanned.
+    pub other_plans: &'a [ComparedPlan<'a>],
     /// The files that hold the plan, from the repository's root, committed or not. They are never
     /// listed, and the plan's links start in the folder of the first.
     pub own_files: &'a [&'a str],
     pub redaction: &'a Redaction,
+}
+
+/// What a plan says, and what tells its commits from the others.
+pub struct ComparedPlan<'a> {
+    pub text: &'a str,
+    /// When its first version was made. Older commits are not its work.
+    pub since: Timestamp,
+    /// The commit that was checked out then, or some time later. The changes that it had by `since`
+    /// are not the plan's work either, even after a rebase or an amend.
+    pub planned_at: Option<&'a str>,
+    /// Some commits that are known to hold its work.
+    pub commits: &'a [String],
+}
+
+impl<'a> ComparedPlan<'a> {
+    pub fn of(plan: &'a Plan) -> Self {
+        let start = plan.start_of_work();
+        Self {
+            text: plan.text(),
+            since: plan.versions().map(Item::at).fold(start.since, Timestamp::min),
+            // The start has no commit if the acceptance was reported late.
+            planned_at: start.commit.as_deref().or(plan.origin().commit.as_deref()),
+            commits: plan.commits(),
+        }
+    }
 }
 
 impl Comparison<'_> {
@@ -54,14 +76,14 @@ impl Comparison<'_> {
     pub fn work(&self) -> Option<Work> {
         let commit = commits::head(self)?;
         let folder = self.own_files.first().and_then(|file| Some(file.rsplit_once('/')?.0));
-        let linked = links::existing_targets(self.repo, &commit, self.plan, folder);
+        let linked = links::existing_targets(self.repo, &commit, self.plan.text, folder);
         let mut work = Work {
             linked: linked.iter().filter_map(|path| self.publishable(path)).collect(),
             folder: folder.and_then(|folder| self.publishable(folder)),
             commit,
             ..Work::default()
         };
-        let mentions = Mentions::of(self.plan);
+        let mentions = Mentions::of(self.plan.text);
         if mentions.count() >= MIN_MENTIONS
             && let Some(differences) = self.differences(&work.commit, &mentions)
         {
@@ -79,7 +101,8 @@ impl Comparison<'_> {
 
     /// `None` if there is no work since the plan, or if git cannot tell.
     fn differences(&self, head: &str, mentions: &Mentions) -> Option<Differences> {
-        let mut changes = changes::made_by(self.repo, &commits::since_plan(self, head)?)?;
+        let since_plan = commits::since_plan(self, &self.plan, head)?;
+        let mut changes = changes::made_by(self.repo, &since_plan)?;
         changes.retain(|change| !change.names().any(|name| self.own_files.contains(&name)));
         if changes.is_empty() {
             return None;
@@ -89,15 +112,33 @@ impl Comparison<'_> {
             changes.iter().flat_map(FileTotals::names).chain(self.own_files.iter().copied());
         let changed: Vec<_> = changed.collect();
         let unchanged = if touches_plan {
-            unchanged(self.repo, head, self.plan, &changed)?
+            unchanged(self.repo, head, self.plan.text, &changed)?
         } else {
             Vec::new()
         };
-        Some(Differences {
-            touches_plan,
-            unplanned: self.unplanned(head, changes, mentions)?,
-            unchanged,
-        })
+        let own_changes = self.own_changes(head, since_plan, changes)?;
+        let unplanned = self.unplanned(head, own_changes, mentions)?;
+        Some(Differences { touches_plan, unplanned, unchanged })
+    }
+
+    /// All the `changes` since the plan, less those that were made for other plans.
+    fn own_changes(
+        &self,
+        head: &str,
+        mut since_plan: SincePlan,
+        changes: Vec<FileTotals>,
+    ) -> Option<Vec<FileTotals>> {
+        let of_others = commits::of_other_plans(self, head);
+        if !since_plan.commits.iter().any(|commit| of_others.contains(commit)) {
+            return Some(changes);
+        }
+        since_plan.commits.retain(|commit| !of_others.contains(commit));
+        let mut own = changes::made_by(self.repo, &since_plan)?;
+        // Another plan's work may have undone a change.
+        let lasting: HashSet<_> =
+            changes.iter().filter(|it| is_notable(it)).map(|it| &it.path).collect();
+        own.retain(|change| lasting.contains(&change.path));
+        Some(own)
     }
 
     /// The changes that no plan names and a reviewer would want to know of, largest first.
@@ -108,7 +149,7 @@ impl Comparison<'_> {
         mentions: &Mentions,
     ) -> Option<Vec<FileTotals>> {
         changes.retain(|change| is_notable(change) && !change.is_named_in(mentions));
-        for other in self.other_plans.iter().map(|plan| Mentions::of(plan)) {
+        for other in self.other_plans.iter().map(|plan| Mentions::of(plan.text)) {
             changes.retain(|change| !change.is_named_in(&other));
         }
         changes.sort_by_key(|change| Reverse(change.added + change.removed));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Comparison;
+use super::{ComparedPlan, Comparison};
 use crate::git::Repo;
 
 /// A branch with more commits than this is not compared.
@@ -38,10 +38,10 @@ pub fn head(comparison: &Comparison) -> Option<String> {
 }
 
 /// `None` if this clone lacks the base branch.
-pub fn since_plan(comparison: &Comparison, head: &str) -> Option<SincePlan> {
+pub fn since_plan(comparison: &Comparison, plan: &ComparedPlan, head: &str) -> Option<SincePlan> {
     let repo = comparison.repo;
-    let since = comparison.since.as_second();
-    let planned_at = comparison.planned_at.and_then(|commit| last_until(repo, commit, since));
+    let since = plan.since.as_second();
+    let planned_at = last_before(repo, plan);
     let tips = base_tips(comparison);
     if tips.is_empty() {
         return None;
@@ -68,13 +68,27 @@ pub fn since_plan(comparison: &Comparison, head: &str) -> Option<SincePlan> {
     Some(SincePlan { commits: ids(commits), rewritten: ids(rewritten) })
 }
 
-/// The last commit up to `start` that was written at or before `time`. A plan's revision may have
-/// been made on top of the work for its first version.
-fn last_until(repo: &Repo, start: &str, time: i64) -> Option<String> {
-    let start = verified(repo, start)?;
+/// The commits that hold another plan's work, and all those since the next plan was made. One that
+/// holds this plan's work is never among them.
+pub fn of_other_plans(comparison: &Comparison, head: &str) -> BTreeSet<String> {
+    let Comparison { plan, other_plans, .. } = comparison;
+    let later = other_plans.iter().filter(|other| other.since > plan.since);
+    let next = later.min_by_key(|other| other.since);
+    let since_next = next.and_then(|next| since_plan(comparison, next, head));
+    let known = other_plans.iter().flat_map(|other| other.commits).cloned();
+    let commits = since_next.into_iter().flat_map(|since| since.commits).chain(known);
+    commits.filter(|commit| !plan.commits.contains(commit)).collect()
+}
+
+/// The last commit from before a plan. Its `planned_at` may lie on top of its work, as that of a
+/// revision does, and dates cannot tell within one second.
+fn last_before(repo: &Repo, plan: &ComparedPlan) -> Option<String> {
+    let start = verified(repo, plan.planned_at?)?;
     let limit = format!("--max-count={MAX_COMMITS}");
     let commits = rev_list(repo, &["--first-parent", &limit, &start])?;
-    Some(commits.into_iter().find(|commit| commit.authored_at <= time)?.id)
+    let below_work = commits.rsplit(|commit| plan.commits.contains(&commit.id)).next()?;
+    let last = below_work.iter().find(|commit| commit.authored_at <= plan.since.as_second())?;
+    Some(last.id.clone())
 }
 
 /// Every remote's copy of the base branch, because a fork's is often stale.

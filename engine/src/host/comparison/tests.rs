@@ -5,7 +5,7 @@ use std::process::Command;
 use jiff::Timestamp;
 use tempfile::TempDir;
 
-use super::Comparison;
+use super::{ComparedPlan, Comparison};
 use crate::git::Repo;
 use crate::{Agreement, PullRequest, Redacted, Redaction, Work};
 
@@ -16,16 +16,35 @@ const PLAN: &str =
 struct Checkout {
     folder: TempDir,
     clock: Cell<i64>,
-    /// When the plan was made, and at which commit.
-    planned: (Timestamp, String),
+    planned: Planned,
+    /// The other plan on the pull request.
+    audit: Planned,
+}
+
+/// When a plan was made, at which commit, and which commits are known to hold its work.
+#[derive(Default)]
+struct Planned {
+    since: Timestamp,
+    at: String,
+    commits: Vec<String>,
+}
+
+impl Planned {
+    fn with_text<'a>(&'a self, text: &'a str) -> ComparedPlan<'a> {
+        ComparedPlan { text, since: self.since, planned_at: Some(&self.at), commits: &self.commits }
+    }
 }
 
 impl Checkout {
     fn new() -> Self {
         let folder = TempDir::new().unwrap();
         fs::create_dir(folder.path().join("work")).unwrap();
-        let mut checkout =
-            Self { folder, clock: 1_800_000_000.into(), planned: Default::default() };
+        let mut checkout = Self {
+            folder,
+            clock: 1_800_000_000.into(),
+            planned: Planned::default(),
+            audit: Planned::default(),
+        };
         checkout.git("init --bare ../remote.git");
         checkout.git("init --initial-branch main");
         checkout.git("remote add origin ../remote.git");
@@ -37,8 +56,13 @@ impl Checkout {
     }
 
     fn make_plan(&mut self) {
-        let commit = self.git("rev-parse HEAD");
-        self.planned = (Timestamp::from_second(self.clock.get()).unwrap(), commit);
+        self.planned = self.planned_now();
+    }
+
+    fn planned_now(&self) -> Planned {
+        let at = self.git("rev-parse HEAD");
+        let since = Timestamp::from_second(self.clock.get()).unwrap();
+        Planned { since, at, commits: Vec::new() }
     }
 
     fn git(&self, args: &str) -> String {
@@ -86,10 +110,8 @@ impl Checkout {
             repo: &Repo::around(&self.folder.path().join("work"), &[]).unwrap(),
             pull,
             branch: Some("feature"),
-            plan,
-            since: self.planned.0,
-            planned_at: Some(&self.planned.1),
-            other_plans: &["# Audit logins\n\nChange `src/audit.rs`."],
+            plan: self.planned.with_text(plan),
+            other_plans: &[self.audit.with_text("# Audit logins\n\nChange `src/audit.rs`.")],
             own_files: &["specs/7/plan.yml"],
             redaction: &Redaction::default(),
         };
@@ -213,8 +235,43 @@ fn a_plan_from_another_branch_is_not_blamed_for_older_commits() {
 fn a_revision_keeps_the_work_for_its_first_version() {
     let mut checkout = Checkout::new();
     checkout.commit(&[("src/cache.rs", 9), ("src/mine.rs", 5)]);
-    checkout.planned.1 = checkout.git("rev-parse HEAD");
+    checkout.planned.at = checkout.git("rev-parse HEAD");
     checkout.push(&[("src/prices.rs", 20)]);
+    assert_eq!(checkout.unplanned(), ["src/mine.rs +5 -0"]);
+}
+
+#[test]
+fn within_the_plans_second_its_work_starts_at_its_first_known_commit() {
+    let mut checkout = Checkout::new();
+    let second = checkout.clock.get();
+    checkout.commit(&[("src/earlier.rs", 30)]);
+    checkout.planned.since = Timestamp::from_second(checkout.clock.get()).unwrap();
+    checkout.clock.set(second);
+    checkout.push(&[("src/cache.rs", 9), ("src/mine.rs", 5)]);
+    checkout.planned.at = checkout.git("rev-parse HEAD");
+    checkout.planned.commits.push(checkout.planned.at.clone());
+    assert_eq!(checkout.unplanned(), ["src/mine.rs +5 -0"]);
+}
+
+#[test]
+fn the_commits_since_the_next_plan_are_its_work_unless_they_hold_this_plans() {
+    let mut checkout = Checkout::new();
+    checkout.commit(&[("src/mine.rs", 5), ("src/trial.rs", 9)]);
+    checkout.audit = checkout.planned_now();
+    checkout.git("rm src/trial.rs");
+    checkout.commit(&[("src/audit.rs", 9), ("src/prices.rs", 20), ("src/export.rs", 9)]);
+    checkout.push(&[("src/cache.rs", 9), ("src/late.rs", 6)]);
+    checkout.planned.commits.push(checkout.git("rev-parse HEAD"));
+    assert_eq!(checkout.unplanned(), ["src/late.rs +6 -0", "src/mine.rs +5 -0"]);
+    assert!(checkout.work("Change `src/cache.rs` and `src/prices.rs`.").unchanged.is_empty());
+}
+
+#[test]
+fn an_earlier_plans_work_is_its_own_however_late_it_is_committed() {
+    let mut checkout = Checkout::new();
+    checkout.commit(&[("src/audit.rs", 9), ("src/export.rs", 9)]);
+    checkout.audit.commits.push(checkout.git("rev-parse HEAD"));
+    checkout.push(&[("src/cache.rs", 9), ("src/mine.rs", 5)]);
     assert_eq!(checkout.unplanned(), ["src/mine.rs +5 -0"]);
 }
 

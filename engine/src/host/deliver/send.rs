@@ -11,7 +11,7 @@ use super::entry::{OutgoingEntry, Packer, first_time_ids};
 use super::known::KnownMessages;
 use super::rules::Rules;
 use super::sink::SinkDelivery;
-use crate::host::comparison::Comparison;
+use crate::host::comparison::{ComparedPlan, Comparison};
 use crate::host::plan_files::CommittedFiles;
 use crate::ledger::{Action, Attempt, Due, Hold, Insistence, Item, Ledger, Plan};
 use crate::{Error, Failure, PullRequest, Receipt, Result, Update, Work};
@@ -229,19 +229,16 @@ impl SinkDelivery<'_> {
                 other.items().iter().any(|it| destination.entries.contains_key(it.id()));
             !std::ptr::eq(*other, own) && (is_coming || other.is_known_at(self.name, &pull.url))
         };
-        let other_plans: Vec<_> =
-            ledger.plans().iter().filter(is_on_pull).map(Plan::text).collect();
+        let others = ledger.plans().iter().filter(is_on_pull).map(ComparedPlan::of);
+        let other_plans: Vec<_> = others.filter(|other| !other.text.is_empty()).collect();
         let linked = outgoing.entry.files.iter().map(|file| &**file);
         let own_files: Vec<_> = linked.chain(own.files().iter().map(String::as_str)).collect();
-        let start = own.start_of_work();
         let rules = self.rules(destination)?;
         let comparison = Comparison {
             repo: rules.engine.repo()?,
             pull,
             branch: destination.branch.as_deref(),
-            plan: &plan.text,
-            since: own.versions().map(Item::at).fold(start.since, Timestamp::min),
-            planned_at: start.commit.as_deref().filter(|_| outgoing.earlier.is_empty()),
+            plan: ComparedPlan { text: &plan.text, ..ComparedPlan::of(own) },
             other_plans: &other_plans,
             own_files: &own_files,
             redaction: rules.engine.redaction(),
