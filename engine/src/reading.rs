@@ -17,7 +17,7 @@ pub use choice::{Asked, Choice};
 pub use fingerprint::Fingerprint;
 pub use keywords::{Keywords, Likelihood, count_files_left};
 pub use likeness::alike;
-pub use mentions::{Mentions, files_to_change};
+pub use mentions::{Mentions, files_to_change, without_forbidden_files};
 pub use pairing::{Commits, are_foreign, echoes, pair};
 pub use plan_files::PlanFilePatterns;
 pub use privacy::{asks_not_to_publish, is_marked_private, privacy_cues};

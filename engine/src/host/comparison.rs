@@ -15,15 +15,15 @@ use self::commits::SincePlan;
 use self::unchanged::unchanged;
 use crate::git::Repo;
 use crate::ledger::{Item, Plan};
-use crate::reading::{Mentions, paths};
+use crate::reading::{Mentions, PlanFilePatterns, paths, without_forbidden_files};
 use crate::{Agreement, ChangedFile, PullRequest, Redacted, Redaction, Work};
 
 /// A plan that names fewer files does not set out to list them.
 const MIN_MENTIONS: usize = 2;
 /// A smaller change, such as an import or a renamed call, comes with any work.
 const MIN_LINES: usize = 5;
-/// A test or a document is listed only if it shrinks by this many lines.
-const MIN_LINES_LOST: usize = 100;
+/// A test is listed only if it shrinks by this many lines, and a document if it shrinks or grows so.
+const MANY_LINES: usize = 100;
 /// The most paths in any one list.
 const MAX_PATHS: usize = 200;
 /// How many paths or commits one git command is given. Windows allows a command line of 32 KiB.
@@ -43,6 +43,8 @@ pub struct Comparison<'a> {
     /// The files that hold the plan, from the repository's root, committed or not. They are never
     /// listed, and the plan's links start in the folder of the first.
     pub own_files: &'a [&'a str],
+    /// Plan files and the notes beside them are no work, whichever plan they hold.
+    pub plan_files: &'a PlanFilePatterns,
     pub redaction: &'a Redaction,
 }
 
@@ -69,6 +71,11 @@ impl<'a> ComparedPlan<'a> {
             commits: plan.commits(),
         }
     }
+
+    /// The files that it names, other than to forbid a change.
+    fn mentions(&self) -> Mentions {
+        Mentions::of(&without_forbidden_files(self.text))
+    }
 }
 
 impl Comparison<'_> {
@@ -83,7 +90,7 @@ impl Comparison<'_> {
             commit,
             ..Work::default()
         };
-        let mentions = Mentions::of(self.plan.text);
+        let mentions = self.plan.mentions();
         if mentions.count() >= MIN_MENTIONS
             && let Some(differences) = self.differences(&work.commit, &mentions)
         {
@@ -108,14 +115,13 @@ impl Comparison<'_> {
             return None;
         }
         let touches_plan = changes.iter().any(|change| change.is_named_in(mentions));
-        let changed =
-            changes.iter().flat_map(FileTotals::names).chain(self.own_files.iter().copied());
-        let changed: Vec<_> = changed.collect();
-        let unchanged = if touches_plan {
-            unchanged(self.repo, head, self.plan.text, &changed)?
+        let mut unchanged = if touches_plan {
+            unchanged(self.repo, head, self.plan.text, &changes, self.own_files)?
         } else {
             Vec::new()
         };
+        // A plan may tell the agent to tick its boxes.
+        unchanged.retain(|path| !self.plan_files.matches(path));
         let own_changes = self.own_changes(head, since_plan, changes)?;
         let unplanned = self.unplanned(head, own_changes, mentions)?;
         Some(Differences { touches_plan, unplanned, unchanged })
@@ -148,8 +154,11 @@ impl Comparison<'_> {
         mut changes: Vec<FileTotals>,
         mentions: &Mentions,
     ) -> Option<Vec<FileTotals>> {
+        let work = self.plan_files.work_among(changes.iter().map(|change| &change.path));
+        let work: HashSet<_> = work.into_iter().map(str::to_owned).collect();
+        changes.retain(|change| work.contains(&change.path));
         changes.retain(|change| is_notable(change) && !change.is_named_in(mentions));
-        for other in self.other_plans.iter().map(|plan| Mentions::of(plan.text)) {
+        for other in self.other_plans.iter().map(ComparedPlan::mentions) {
             changes.retain(|change| !change.is_named_in(&other));
         }
         changes.sort_by_key(|change| Reverse(change.added + change.removed));
@@ -192,11 +201,15 @@ impl Differences {
 }
 
 fn is_notable(change: &FileTotals) -> bool {
-    if paths::is_source(&change.path) {
-        change.added + change.removed >= MIN_LINES
+    let FileTotals { path, added, removed, .. } = change;
+    if paths::is_source(path) {
+        added + removed >= MIN_LINES
+    } else if paths::is_vendored_or_generated(path) {
+        false
+    } else if paths::is_test(path) {
+        *removed >= added + MANY_LINES
     } else {
-        !paths::is_vendored_or_generated(&change.path)
-            && change.removed >= change.added + MIN_LINES_LOST
+        added.abs_diff(*removed) >= MANY_LINES
     }
 }
 

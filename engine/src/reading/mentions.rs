@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use percent_encoding::percent_decode_str;
 
-pub use self::to_change::files_to_change;
+pub use self::to_change::{files_to_change, without_forbidden_files};
 use super::paths::{file_name, is_commonly_changed, split_extension, tails, without_position};
 use super::words::{is_listed, is_unspaced};
 

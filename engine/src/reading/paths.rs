@@ -57,7 +57,7 @@ pub fn split_extension(name: &str) -> (&str, &str) {
     name.rsplit_once('.').unwrap_or((name, ""))
 }
 
-pub(super) fn is_test(path: &str) -> bool {
+pub fn is_test(path: &str) -> bool {
     let (stem, _) = split_extension(file_name(path));
     is_within(TEST_FOLDERS, path)
         || has_ending(TEST_ENDINGS, stem)

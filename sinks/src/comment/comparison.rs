@@ -1,4 +1,5 @@
-//! What a comment says of the work: where its files differ from the plan's, or that they agree.
+//! What a comment says of the work: where its files differ from the plan's, or that none was
+//! found to.
 
 use plan_to_git_engine::{Agreement, ChangedFile};
 
@@ -16,8 +17,11 @@ pub fn comparison(writer: &Writer) -> String {
     let Some(work) = &writer.work else { return String::new() };
     let commit = short_commit(&work.commit);
     let remark = match work.agreement {
+        // It claims no agreement: the plan may name a changed file only as one to read.
         Agreement::Full => {
-            format!("<em>As of {commit}, the changed files agree with the plan.</em>")
+            format!(
+                "<em>As of {commit}, a check of file names found no large unplanned change to source files.</em>"
+            )
         }
         Agreement::None => {
             format!("<em>As of {commit}, none of the files that the plan names has changed.</em>")

@@ -17,6 +17,8 @@ use crate::reading::Mentions;
 pub struct FileTotals {
     pub path: String,
     former_paths: Vec<String>,
+    /// It was created, or moved to its path.
+    pub is_new: bool,
     pub added: usize,
     pub removed: usize,
 }
@@ -48,6 +50,7 @@ pub fn made_by(repo: &Repo, since_plan: &SincePlan) -> Option<Vec<FileTotals>> {
 #[derive(Default)]
 struct Tally {
     former_paths: Vec<String>,
+    is_new: bool,
     /// By the hash of a line.
     lines: HashMap<u64, Counts>,
     /// How often it was renamed, made executable or changed as a binary file.
@@ -90,7 +93,8 @@ impl Tally {
         let is_touched = self.other_changes > 0 || counts().any(|it| it.added + it.removed > 0);
         let added = counts().map(|it| it.added.saturating_sub(it.removed)).sum();
         let removed = counts().map(|it| it.removed.saturating_sub(it.added)).sum();
-        is_touched.then_some(FileTotals { path, former_paths: self.former_paths, added, removed })
+        let Self { former_paths, is_new, .. } = self;
+        is_touched.then_some(FileTotals { path, former_paths, is_new, added, removed })
     }
 }
 
@@ -125,6 +129,7 @@ fn add_patch(tallies: &mut BTreeMap<String, Tally>, patch: &str) {
     let renamed_from = field("rename from ");
     let mut tally = tallies.remove(renamed_from.unwrap_or(path)).unwrap_or_default();
     tally.former_paths.extend(renamed_from.map(str::to_owned));
+    tally.is_new |= renamed_from.or(field("new file mode ")).is_some();
     tally.other_changes += usize::from(hunks.is_empty());
     hunks.lines().skip(1).for_each(|line| tally.count(line));
     tallies.insert(path.to_owned(), tally);

@@ -7,6 +7,7 @@ use tempfile::TempDir;
 
 use super::{ComparedPlan, Comparison};
 use crate::git::Repo;
+use crate::reading::PlanFilePatterns;
 use crate::{Agreement, PullRequest, Redacted, Redaction, Work};
 
 const PLAN: &str =
@@ -113,6 +114,7 @@ impl Checkout {
             plan: self.planned.with_text(plan),
             other_plans: &[self.audit.with_text("# Audit logins\n\nChange `src/audit.rs`.")],
             own_files: &["specs/7/plan.yml"],
+            plan_files: &PlanFilePatterns::new(&["docs/plans/".into()]),
             redaction: &Redaction::default(),
         };
         comparison.work()
@@ -141,7 +143,7 @@ fn strings(paths: &[Redacted]) -> Vec<&str> {
 }
 
 #[test]
-fn unplanned_source_files_and_large_deletions_are_listed_largest_first() {
+fn unplanned_source_files_and_large_documents_are_listed_largest_first() {
     let checkout = Checkout::new();
     checkout.git("config diff.mnemonicPrefix true");
     checkout.git("config color.ui always");
@@ -162,10 +164,13 @@ fn unplanned_source_files_and_large_deletions_are_listed_largest_first() {
         ("Cargo.lock", 900),
         ("tests/cache.rs", 900),
         ("docs/plans/cache.md", 900),
+        ("docs/cache.md", 99),
+        ("skills/deploy/SKILL.md", 100),
     ]);
     let expected = [
         "docs/old.md +0 -300",
         "src/metrics.rs +285 -0",
+        "skills/deploy/SKILL.md +100 -0",
         "src/old.rs +0 -40",
         "src/größe der.rs +5 -0",
     ];
@@ -316,14 +321,23 @@ fn the_agreement_follows_the_work() {
 }
 
 #[test]
-fn a_file_that_was_to_change_is_listed_unless_its_place_is_in_doubt() {
+fn a_file_that_was_to_change_is_listed_unless_its_place_or_name_is_in_doubt() {
     let checkout = Checkout::new();
     checkout.write(".gitignore", "local.*");
-    checkout.push(&[("src/cache.rs", 1), ("lib/moved.rs", 1)]);
-    let files = "src/cache.rs prices.rs src/new.rs src/moved.rs src/local.rs other/a.rs unknown.rs";
+    checkout.push(&[("src/cache.rs", 1), ("tests/moved.rs", 1), ("web/phase/task.ts", 1)]);
+    let files = "src/cache.rs prices.rs src/new.rs src/moved.rs src/local.rs other/a.rs unknown.rs \
+        web/task_phase.ts docs/plans/cache.md";
     let steps: String = files.split(' ').map(|file| format!("- Change `{file}`.\n")).collect();
     let work = checkout.work(&format!("Read `src/old.rs`.\n\n{steps}"));
     assert_eq!(strings(&work.unchanged), ["src/prices.rs", "src/new.rs"]);
+}
+
+#[test]
+fn a_change_that_the_plan_forbids_is_unplanned() {
+    let checkout = Checkout::new();
+    checkout.push(&[("src/cache.rs", 9), ("src/old.rs", 160)]);
+    let work = checkout.work(&format!("{PLAN}\n- Do not change `src/old.rs`."));
+    assert_eq!(listed(Some(work)), ["src/old.rs +120 -0"]);
 }
 
 #[test]

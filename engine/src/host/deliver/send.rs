@@ -241,6 +241,7 @@ impl SinkDelivery<'_> {
             plan: ComparedPlan { text: &plan.text, ..ComparedPlan::of(own) },
             other_plans: &other_plans,
             own_files: &own_files,
+            plan_files: &rules.engine.plan_files(),
             redaction: rules.engine.redaction(),
         };
         Ok(comparison.work())

@@ -1,4 +1,4 @@
-use super::{Mentions, files_to_change};
+use super::{Mentions, files_to_change, without_forbidden_files};
 
 #[test]
 fn a_file_is_named_however_it_is_written() {
@@ -109,8 +109,31 @@ fn a_file_that_is_read_hedged_or_out_of_scope_is_not_to_change() {
         "Add a test that compares the output with `src/a.rs`.",
         "Replace the table with the one from `src/a.rs`.",
         "## Context\n\n- `src/a.rs` needs no change\n\n## Steps\n\n- Modify: `src/a.rs`",
+        "- Modify: `src/a.rs`\n- Update `a.rs` if needed",
+        "- Update `a.rs`\n- `src/a.rs`: no change needed",
         "Update `src/*.rs` and `src/shop/`.",
     ] {
         assert_eq!(files_to_change(plan), [""; 0], "{plan}");
+    }
+}
+
+#[test]
+fn a_file_is_not_named_by_a_line_that_forbids_any_change_to_it() {
+    let names = |plan| Mentions::of(&without_forbidden_files(plan)).names("src/a.rs");
+    for plan in [
+        "- Do not change `src/a.rs`.",
+        "1. **Don’t touch** b.rs or [a.rs](src/a.rs)",
+        "No changes to `src/b.rs`, `src/a.rs`, or any converter.",
+    ] {
+        assert!(!names(plan), "{plan}");
+    }
+    for plan in [
+        "Do change `src/a.rs`.",
+        "Do not delete `src/a.rs`.",
+        "Do not change the signatures in `src/a.rs`.",
+        "Do not change `src/b.rs`; put it in `src/a.rs`.",
+        "Add a field to `src/a.rs`.\n\nNever edit `src/a.rs` by hand.",
+    ] {
+        assert!(names(plan), "{plan}");
     }
 }

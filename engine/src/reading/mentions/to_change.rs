@@ -6,8 +6,11 @@
 use std::collections::HashSet;
 
 use super::{is_file, is_separator, without_punctuation};
-use crate::reading::paths::file_name;
+use crate::reading::paths::{file_name, may_be};
 use crate::reading::words::is_listed;
+
+/// No more files are read from a plan, since each is compared with many others.
+const MAX_FILES: usize = 200;
 
 const VERBS: &str = "add append change create delete edit extend fix implement modify move new \
     refactor remove rename replace rewrite update write";
@@ -20,6 +23,10 @@ const TAKING_VERBS: &str = "remove delete move";
 /// A line with one of these does not say for sure that its file changes.
 const HEDGES: &str = "if unless optional optionally may might maybe possibly likely probably \
     consider could or fallback whichever wherever needed no not never keep unchanged untouched verify";
+/// The words of "Do not", "Don't", "Never" and "No", as in "No changes to".
+const NEGATIONS: &str = "do not don t never no";
+/// After a negation, these forbid any change. "Do not delete" forbids only one.
+const ANY_CHANGE: &str = "change changes edit edits modify touch";
 /// A section with one of these in its heading has no work of this plan.
 const OTHER_SECTIONS: &str = "alternative alternatives background context deferred future follow \
     goals not optional out post questions references rejected relevant research risks sources \
@@ -40,8 +47,20 @@ pub fn files_to_change(plan: &str) -> Vec<String> {
         }
     }
     let mut seen = HashSet::new();
-    files.retain(|file| !doubted.contains(file) && seen.insert(file.clone()));
+    files.retain(|file| seen.insert(file.clone()));
+    files.truncate(MAX_FILES);
+    // One line may give a file's path, and another only its name.
+    files.retain(|file| !doubted.iter().any(|it| may_be(it, file) || may_be(file, it)));
     files
+}
+
+/// The plan without the names of the files in lines such as "Do not change `a.rs`".
+pub fn without_forbidden_files(plan: &str) -> String {
+    let without_files = |line: &str| {
+        let files = Line::new(line).forbidden_files();
+        files.iter().take(MAX_FILES).fold(line.to_owned(), |line, file| line.replacen(file, "", 1))
+    };
+    plan.split_inclusive('\n').map(without_files).collect()
 }
 
 /// The lines that have words and lie outside of code blocks.
@@ -137,6 +156,18 @@ impl<'a> Line<'a> {
             && self.files().next().is_none()
             && (says_change || self.tokens.len() == 1)
             && !self.has_word(HEDGES)
+    }
+
+    /// The files right after an opening such as "Do not change".
+    fn forbidden_files(&self) -> Vec<&'a str> {
+        let negation = self.tokens.iter().take_while(|token| token.is_in(NEGATIONS)).count();
+        match self.tokens.split_at(negation) {
+            ([.., last], [verb, rest @ ..]) if !last.is_in("do") && verb.is_in(ANY_CHANGE) => {
+                let listed = rest.iter().filter(|token| !token.is_in("to in and or"));
+                listed.map_while(Token::file).collect()
+            }
+            _ => Vec::new(),
+        }
     }
 
     fn files_to_change(&self, is_in_list: bool) -> Vec<String> {

@@ -73,7 +73,9 @@ fn the_comparison_says_when_the_files_agree_and_when_none_of_them_has_changed() 
         work["unchanged"] = unchanged.into();
         on_github(&entry(PLAN, json!({"work": work}))).replace(&on_github(&plain(PLAN)), "")
     };
-    assert!(foot("full", &[]).contains("As of 3f9c2d1, the changed files agree with the plan."));
+    assert!(foot("full", &[]).contains(
+        "As of 3f9c2d1, a check of file names found no large unplanned change to source files."
+    ));
     assert!(foot("none", &[]).contains("none of the files that the plan names has changed."));
     let skipped =
         "<details open>\n<summary>Planned, but not changed: 1 file, as of 3f9c2d1</summary>";
