@@ -23,7 +23,7 @@ pub use cut::Cutter;
 pub use escape::{escape, html_text};
 use mask::{is_in_margin, mask};
 pub use names::{link_files, packages_as_code, relink, without_link_syntax};
-pub use outline::{LINE, LINE_CHARS, Passage, PassageKind, outline};
+pub use outline::{LINE, LINE_CHARS, Passage, PassageKind, outline, start_of_code_around};
 use pulldown_cmark::{CodeBlockKind, Event, OffsetIter, Options, Parser, Tag};
 pub use reshape::{inline_links, link_destination, nest_headings, raise_headings, without_heading};
 pub use restore::{Piece, rejoin, unescape, unescape_line};

@@ -12,7 +12,7 @@ use std::ops::Range;
 pub use self::label::label;
 use self::sections::{Section, sections};
 use self::topic::{Topic, is_order};
-use crate::markdown::{LINE, LINE_CHARS, Passage, PassageKind, outline};
+use crate::markdown::{LINE, LINE_CHARS, Passage, PassageKind, outline, start_of_code_around};
 
 /// So many sections on reasons show their opening, even where the room is used up.
 const MAX_REASONS: usize = 8;
@@ -46,6 +46,7 @@ pub fn stretches(text: &str, room: usize) -> Vec<Stretch> {
     let mut selection = Selection { text, passages: &passages, ends, room };
     selection.choose(sections(text, &passages));
     selection.close_small_gaps();
+    selection.show_outer_headings();
     selection.stretches()
 }
 
@@ -68,7 +69,7 @@ impl Selection<'_> {
         }
         let goal = self.open_goal(&mut sections);
 
-        let is_reasons = |section: &mut Section| section.topic == Topic::Reasons;
+        let is_reasons = |section: &mut Section| section.topic.is_reasons();
         let mut reasons: Vec<_> = sections.extract_if(.., is_reasons).take(MAX_REASONS).collect();
         reasons.iter_mut().for_each(|section| self.open(section));
         self.share_room(reasons);
@@ -76,7 +77,8 @@ impl Selection<'_> {
         self.room = self.room.saturating_sub(RESERVED);
         let mut others = Vec::from_iter(goal);
         for mut section in sections {
-            if matches!(section.topic, Topic::Goal | Topic::Approach) && self.room > OPENING {
+            if (section.topic.is_goal() || section.topic == Topic::Approach) && self.room > OPENING
+            {
                 self.open(&mut section);
                 others.push(section);
             }
@@ -87,9 +89,8 @@ impl Selection<'_> {
     /// Takes out the section on the goal, shows its start and returns it. A plan that states no
     /// goal before its steps shows the start of its first section, which then grows no further.
     fn open_goal(&mut self, sections: &mut Vec<Section>) -> Option<Section> {
-        let mut before_steps = sections.iter().take_while(|section| section.topic != Topic::Step);
-        let stated = before_steps.position(|section| section.topic.may_be_goal());
-        if stated.is_none() && sections.first()?.topic == Topic::Reasons {
+        let stated = stated_goal(sections);
+        if stated.is_none() && sections.first()?.topic.is_reasons() {
             return None;
         }
         let mut section = sections.remove(stated.unwrap_or(0));
@@ -175,6 +176,16 @@ impl Selection<'_> {
         }
     }
 
+    /// Shows a heading that would end a fold, with all of its text below the fold.
+    fn show_outer_headings(&mut self) {
+        for at in (1..self.passages.len()).rev() {
+            let (above, below) = (&self.passages[at - 1], &self.passages[at]);
+            if above.level().is_some() && self.ends[at] > below.range.start {
+                self.ends[at - 1] = above.range.end;
+            }
+        }
+    }
+
     fn stretches(&self) -> Vec<Stretch> {
         let mut stretches: Vec<Stretch> = Vec::new();
         for (Passage { range, .. }, &end) in self.passages.iter().zip(&self.ends) {
@@ -190,8 +201,21 @@ impl Selection<'_> {
     }
 }
 
+/// The first section before the steps that may be the goal. One such as "Research summary" gives
+/// way to a later "Overview".
+fn stated_goal(sections: &[Section]) -> Option<usize> {
+    let topics = sections.iter().map(|section| section.topic);
+    let mut before_steps = topics.take_while(|topic| *topic != Topic::Step);
+    let first = before_steps.clone().position(Topic::may_be_goal)?;
+    if sections[first].topic == Topic::GoalOfPart {
+        before_steps.position(|topic| topic == Topic::Goal).or(Some(first))
+    } else {
+        Some(first)
+    }
+}
+
 /// Where to cut a passage that is too high: after a line, a sentence or a word, if
-/// one ends near. A table's row is never cut.
+/// one ends near. A table's row is never cut, and neither is a code block.
 fn cut_opening(text: &str, passage: &Passage) -> Option<usize> {
     const LINES: usize = OPENING / LINE;
     let source = text[passage.range.clone()].trim_end();
@@ -201,6 +225,7 @@ fn cut_opening(text: &str, passage: &Passage) -> Option<usize> {
     let after =
         |end: &str| Some(opening.rfind(end)? + end.len()).filter(|&at| at > opening.len() / 4);
     let cut = ["\n", ". ", " "].into_iter().find_map(after).unwrap_or(opening.len());
-    let is_cut = passage.kind != PassageKind::TableRow && cut < source.len();
+    let cut = start_of_code_around(source, cut).unwrap_or(cut);
+    let is_cut = passage.kind != PassageKind::TableRow && (1..source.len()).contains(&cut);
     is_cut.then_some(passage.range.start + cut)
 }

@@ -66,6 +66,16 @@ pub fn outline(text: &str) -> Vec<Passage> {
     starts.iter().zip(ends).map(passage).collect()
 }
 
+/// The start of the line that opens the code block around `at`, if there is one.
+pub fn start_of_code_around(text: &str, at: usize) -> Option<usize> {
+    let is_around = |(event, range): &(Event, Range<usize>)| {
+        matches!(event, Event::Start(Tag::CodeBlock(_))) && range.contains(&at)
+    };
+    let masked = mask(text);
+    let (_, block) = parse(&masked).find(is_around)?;
+    Some(text[..block.start].rfind('\n').map_or(0, |end| end + 1))
+}
+
 /// The start of each passage's first line.
 fn starts(text: &str) -> Vec<(usize, PassageKind)> {
     let mut starts: Vec<(usize, PassageKind)> = Vec::new();

@@ -53,7 +53,8 @@ pub fn nest_headings(text: &str, title: Option<&str>) -> String {
     let mut edits = Vec::new();
     let is_title = |first: &Heading| {
         let mut before = text[..first.range.start].lines().map(str::trim);
-        before.all(|line| line.is_empty() || line.starts_with("<!--"))
+        let is_blank_or_rule = |line: &str| line.chars().all(|c| "-*_ ".contains(c));
+        before.all(|line| is_blank_or_rule(line) || line.starts_with("<!--"))
             && Some(first.words.as_str()) == title
     };
     if headings.first().is_some_and(is_title) {

@@ -4,10 +4,10 @@ use super::topic::is_order;
 use crate::comment::wording::CONTINUED;
 use crate::markdown::{Passage, PassageKind, html_text, outline};
 
-/// About how many characters the names in a label take.
-const MAX_CHARS: usize = 180;
+/// How many characters the names in a label take, so that it fits on a line.
+const MAX_CHARS: usize = 90;
 /// A name is cut after the last word within this many characters.
-const MAX_NAME_CHARS: usize = 60;
+const MAX_NAME_CHARS: usize = 40;
 
 /// The points that are left of the section above the fold, and then the sections in it. It is HTML.
 pub fn label(folded: &str, starts_mid_line: bool) -> String {
@@ -17,11 +17,18 @@ pub fn label(folded: &str, starts_mid_line: bool) -> String {
     let rest = rest.iter().filter(|passage| passage.kind != PassageKind::Rule);
     let (orders, points): (Vec<_>, Vec<_>) =
         rest.partition(|it| is_order(&folded[it.range.clone()]));
-    let point_names = names(&points, MAX_CHARS * 3 / 4);
+    let point_names = names(&points, if sections.is_empty() { MAX_CHARS } else { MAX_CHARS / 2 });
+    let rows = points.iter().take_while(|point| point.kind == PassageKind::TableRow).count();
     let start = if starts_mid_line {
         CONTINUED.to_owned()
+    } else if rows == 1 {
+        "More: 1 table row".to_owned()
+    } else if rows > 1 {
+        format!("More: {rows} table rows")
     } else if !point_names.is_empty() {
         format!("More: {point_names}")
+    } else if points.iter().take(2).any(|point| point.kind == PassageKind::Code) {
+        "More: a code block".to_owned()
     } else if !points.is_empty() {
         "More of this".to_owned()
     } else if !orders.is_empty() {
@@ -54,14 +61,12 @@ fn named_sections(passages: &[Passage]) -> Vec<&Passage> {
     sections
 }
 
-/// The first name, and as many more as begin within `room` characters.
+/// The first name, and as many more as fit in `room` characters.
 fn names(passages: &[&Passage], room: usize) -> String {
-    let mut all =
-        passages.iter().map(|passage| shortened(&passage.name)).filter(|name| !name.is_empty());
+    let all = passages.iter().map(|passage| shortened(&passage.name));
+    let mut all = all.filter(|name| !name.is_empty()).peekable();
     let mut names = all.next().unwrap_or_default();
-    while names.chars().count() + MAX_NAME_CHARS / 2 < room
-        && let Some(name) = all.next()
-    {
+    while let Some(name) = all.next_if(|name| names.chars().count() + name.chars().count() < room) {
         names += &format!(" · {name}");
     }
     match all.count() {

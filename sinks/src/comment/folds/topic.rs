@@ -3,11 +3,12 @@
 use crate::markdown::is_listed;
 
 const GOAL: &str =
-    "goal objective purpose aim intent summary overview tldr dr problem motivation why";
+    "goal objective purpose aim intent summary overview tldr tl problem motivation why";
 const BACKGROUND: &str = "context background";
 const CHOICES: &str = "decision decided choice alternative tradeoff trade-off rationale rejected \
     considered why";
-const SCOPE: &str = "scope non-goal nongoal not excluded exclusion limitation";
+const SCOPE: &str = "scope limitation";
+const EXCLUSIONS: &str = "non-goal nongoal excluded exclusion";
 const RISKS: &str = "risk caveat pitfall concern drawback breaking";
 const APPROACH: &str = "approach solution design architecture cause option assumption question \
     resolved deferred";
@@ -22,10 +23,15 @@ const MAX_WORDS: usize = 6;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Topic {
     Goal,
+    /// The goal or summary of something else, as a word before it says: "Research summary". It
+    /// stands in for the goal of a plan that states no other.
+    GoalOfPart,
     /// It stands in for the goal of a plan that opens with it.
     Background,
     /// Choices, alternatives, scope or risks.
     Reasons,
+    /// What the plan leaves out. It is shown like the other reasons, also below a long "In scope".
+    Exclusions,
     /// How the plan goes about it, and what it takes for granted.
     Approach,
     /// One step of the work.
@@ -44,20 +50,28 @@ impl Topic {
         if is_listed(STEPS, first) || is_numbered {
             return Self::Step;
         }
+        // As in "Not changed" and "What we are not doing", and unlike "Copy it, do not move it".
+        let is_not = |word: &&str| word.eq_ignore_ascii_case("not");
+        let is_negated =
+            is_not(&first) || words.len() <= MAX_WORDS && words.iter().rev().take(2).any(is_not);
         if words.len() > MAX_WORDS {
             words.truncate(2);
         }
         let has = |list| words.iter().any(|word| is_form_of(list, word));
         // "Why" alone is the goal, and "Why Redis" a choice.
         let is_only_why = words.len() == 1 && first.eq_ignore_ascii_case("why");
-        if !is_only_why && [CHOICES, SCOPE, RISKS].into_iter().any(has) {
+        if is_negated || has(EXCLUSIONS) || has("out") && has(SCOPE) {
+            Self::Exclusions
+        } else if !is_only_why && [CHOICES, SCOPE, RISKS].into_iter().any(has) {
             Self::Reasons
         } else if has(PROCESS) {
             Self::Other
         } else if has(APPROACH) {
             Self::Approach
-        } else if has(GOAL) {
+        } else if is_form_of(GOAL, first) || first.eq_ignore_ascii_case("the") && has(GOAL) {
             Self::Goal
+        } else if has(GOAL) {
+            Self::GoalOfPart
         } else if has(BACKGROUND) {
             Self::Background
         } else {
@@ -66,12 +80,24 @@ impl Topic {
     }
 
     pub fn may_be_goal(self) -> bool {
-        matches!(self, Self::Goal | Self::Background)
+        self.is_goal() || self == Self::Background
+    }
+
+    pub fn is_goal(self) -> bool {
+        matches!(self, Self::Goal | Self::GoalOfPart)
+    }
+
+    pub fn is_reasons(self) -> bool {
+        matches!(self, Self::Reasons | Self::Exclusions)
     }
 
     /// Whether a subsection on the `inner` topic counts as a part of a section on this one.
     pub fn takes_in(self, inner: Self) -> bool {
-        matches!(self, Self::Step | Self::Reasons) || self == Self::Goal && inner == Self::Other
+        match self {
+            Self::Step | Self::Exclusions => true,
+            Self::Reasons => inner != Self::Exclusions,
+            _ => self.is_goal() && inner == Self::Other,
+        }
     }
 }
 
@@ -103,11 +129,11 @@ mod tests {
     #[test]
     fn a_heading_tells_its_topic() {
         for (topic, headings) in [
-            (Topic::Goal, "Why|1. Goals|Problem statement|TL;DR"),
-            (
-                Topic::Reasons,
-                "Why Redis?|Non-goals|Out-of-scope|5. RISKS|Design decisions|What we're NOT doing",
-            ),
+            (Topic::Goal, "Why|1. Goals|Problem statement|The problem|TL;DR"),
+            (Topic::Reasons, "Why Redis?|In scope|5. RISKS|Design decisions"),
+            (Topic::Exclusions, "Non-goals|Out-of-scope|Not in scope|What we're NOT doing"),
+            (Topic::GoalOfPart, "Enhancement summary"),
+            (Topic::Other, "2. Copy the files, not their links|Do not guess at a remote transport"),
             (Topic::Reasons, "Decision 2: commands are written as files and not as settings"),
             (Topic::Background, "Context (from discovery)"),
             (Topic::Approach, "Solution overview|Open questions|Assumptions"),

@@ -66,7 +66,7 @@ fn no_plan_shows_only_headings_and_a_fold() {
         format!("## Task 1\n\n### Files\n\n{steps}"),
         format!("## Schritte\n\n{steps}"),
         format!("## Steps\n\n1. Do all of this:\n{}", steps.replace("- ", "   - ")),
-        format!("## Steps\n\nRun this:\n\n```\n{}```", steps.repeat(3)),
+        format!("## Steps\n\nRun this:\n\n```\n{steps}```\n\n{steps}"),
         format!("## Steps\n\n{}", "Step 0 comes first. ".repeat(900)),
         format!("## Steps\n\n{}", steps.replace("- ", "- IMPORTANT: ")),
     ] {
@@ -95,7 +95,7 @@ fn what_is_shown_does_not_end_at_a_lead_in() {
     let code = "make\n".repeat(90);
     for lead_in in ["Run this:", "**Run this:**", "**Commands**", "## Steps\n\nRun this:"] {
         let text = seen_of(&format!("Why.\n\n{lead_in}\n\n```\n{code}```"));
-        assert!(text.starts_with("Why.\n\n▸"), "{text}");
+        assert!(text.starts_with("Why.\n\n▸ More: "), "{text}");
     }
 }
 
@@ -107,8 +107,69 @@ fn a_label_is_text_and_looks_inside_a_section_without_a_text_of_its_own() {
         steps()
     );
     let label = "▸ More: The Vec&lt;u8&gt; of @°bob &amp; #°2 · \
-        Make sure that all of the prices stay in the cache for as…";
+        Make sure that all of the prices stay in…";
     assert_eq!(seen_of(&text), format!("Why.\n\n{label}"));
+}
+
+#[test]
+fn a_code_block_is_shown_whole_or_folded_whole() {
+    let diagram =
+        |edges| format!("```mermaid\n{}```\n", numbered(edges, |n| format!("A --> {n}\n")));
+    let in_item = format!("- The flow is\n  {}", diagram(45).replace('\n', "\n  "));
+    for (overview, shown_edges) in [(diagram(17), 17), (diagram(45), 0), (in_item, 0)] {
+        let text = seen_of(&format!("## Overview\n\n{overview}\n## Steps\n\n{}", steps()));
+        assert_eq!(text.matches("A --> ").count(), shown_edges, "{text}");
+    }
+    assert_eq!(seen_of(&diagram(45)).matches("A --> ").count(), 45);
+}
+
+#[test]
+fn a_label_counts_the_rows_that_are_left_of_a_table() {
+    let rows = numbered(60, |n| format!("| Danger {n} | Care |\n"));
+    let text = seen_of(&format!("## Risks\n\n| Risk | Cure |\n|-|-|\n{rows}"));
+    let left = 60 - text.matches("Danger").count();
+    assert!(text.ends_with(&format!("▸ More: {left} table rows")), "{text}");
+}
+
+#[test]
+fn a_label_fits_on_about_a_line() {
+    let name = |n| format!("Keep price number {n} in the cache for as long as it holds");
+    let points = numbered(60, |n| format!("- **{}.** It is cheap.\n", name(n)));
+    let tasks = numbered(60, |n| format!("## Task: {}\n\nDo it.\n\n", name(n)));
+    let text = seen_of(&format!("## Choices\n\n{points}\n{tasks}"));
+    let (_, label) = text.split_once("▸ ").unwrap();
+    assert!(label.contains("then: Task") && label.chars().count() < 130, "{label}");
+}
+
+#[test]
+fn the_plans_own_overview_comes_before_the_summary_of_a_part() {
+    let steps = steps();
+    let risks = format!("## Risks\n\n{steps}{steps}");
+    let summary = format!("## Research summary\n\nWe looked.\n\n{steps}");
+    let text = seen_of(&format!("{summary}\n## Overview\n\nFaster pages.\n\n{risks}"));
+    assert!(text.starts_with("▸ More: Research summary\n\n#### Overview\n\nFaster"), "{text}");
+    assert!(seen_of(&format!("## Notes\n\n{steps}\n{summary}")).contains("We looked."));
+    assert!(seen_of(&format!("{summary}\n## Context\n\n{steps}\n{risks}")).contains("We looked."));
+}
+
+#[test]
+fn what_is_out_of_scope_is_shown_however_much_is_in_it() {
+    let included = steps().repeat(3);
+    let text = seen_of(&format!(
+        "## Scope\n\n### In scope\n\n{included}\n### Out of scope\n\nStock.\n\nTax.\n\nCarts."
+    ));
+    assert!(text.ends_with("Out of scope\n\nStock.\n\nTax.\n\nCarts."), "{text}");
+}
+
+#[test]
+fn no_fold_ends_with_a_heading() {
+    let text = seen_of(&format!("Why.\n\n## Steps\n\n{}\n## Notes\n\n### Risks\n\nFew.", steps()));
+    assert!(text.ends_with("▸ More: Steps\n\n#### Notes\n\n##### Risks\n\nFew."), "{text}");
+}
+
+#[test]
+fn a_title_below_a_rule_is_shown_once() {
+    assert!(!seen(&plain("---\n# Add a cache\n\nWhy.")).contains("Add a cache"));
 }
 
 #[test]
