@@ -112,9 +112,19 @@ fn the_agent_may_push_before_its_turn_ends() {
 #[test]
 fn the_accepting_turn_may_change_other_files_than_the_plan_names() {
     let shop = Workshop::inline();
-    carry_out(&shop, CACHE, &["src/cache/memory.rs"]);
+    carry_out(&shop, CACHE, &["src/store/memory.rs"]);
     let pr = branch_off(&shop, "topic");
     assert_eq!(shop.posted(HOURLY), [pr]);
+}
+
+#[test]
+fn an_accepting_turn_that_only_mends_the_last_task_leaves_the_plan_waiting() {
+    let shop = Workshop::inline();
+    shop.by_hand("topic", &["src/mail.rs"], "Send mail");
+    carry_out(&shop, CACHE, &["src/mail.rs"]);
+    shop.commit_all("Mend the lint");
+    shop.push();
+    shop.assert_stays("Cache prices", "topic", "queued");
 }
 
 #[test]

@@ -35,6 +35,8 @@ pub struct FileChange {
     pub kept: Vec<LineHash>,
     /// The agent did not report it and git does not track it, so it may be a tool's output.
     pub may_be_scratch: bool,
+    /// The branch had changed it before the accepting turn began.
+    pub has_earlier_work: bool,
     pub changed_at: Timestamp,
     pub work_tree: Option<String>,
     pub branch: Option<String>,
@@ -150,10 +152,12 @@ impl<'a> TurnAgainstPlan<'a> {
         files
     }
 
-    /// Whether the plan names files, and the turn shows neither one of them nor any keyword.
+    /// Whether the turn only goes on with the branch's earlier work, and shows none of the plan's
+    /// files and keywords.
     fn is_side_job(&self, files: &[&FileChange], changes: &TurnChanges) -> bool {
         let keywords = Keywords::of(self.text, Likelihood::Likely);
         self.mentions.is_telling()
+            && files.iter().all(|file| file.has_earlier_work)
             && !files.iter().any(|file| self.names(&file.path) || self.has_begun(file))
             && !self.has_keywords(&keywords, files, changes)
     }

@@ -119,6 +119,7 @@ impl Desk {
             kept: self.ledger.plans.last().iter().flat_map(|it| it.lines().live_in(path)).collect(),
             boilerplate: Default::default(),
             may_be_scratch: false,
+            has_earlier_work: false,
             changed_at: self.now,
             work_tree: None,
             branch: Some(self.branch.into()),

@@ -44,9 +44,7 @@ pub struct BranchCopy<'a> {
 impl<'a> Branches<'a> {
     pub fn of(history: &'a History) -> Self {
         let graph = &history.graph;
-        let trunks = graph.branches.iter().filter(|(name, _)| graph.trunks.contains(name));
-        let trunks: Vec<_> =
-            trunks.filter_map(|(name, tips)| Some((name, projects_tip(tips)?))).collect();
+        let trunks: Vec<_> = trunk_tips(graph).collect();
         let bases: Vec<_> = trunks.iter().map(|(_, tip)| *tip).collect();
         let defaults = trunks.iter().filter(|(name, _)| graph.trunks.is_default(name));
         let landed_ids = graph.reachable(defaults.map(|(_, tip)| *tip));
@@ -180,6 +178,12 @@ fn oldest_first<'a>(graph: &'a Graph, ids: impl IntoIterator<Item = &'a str>) ->
     let mut commits: Vec<_> = ids.into_iter().filter_map(|id| graph.commits.get(id)).collect();
     commits.sort_by_key(|commit| std::cmp::Reverse(commit.rank));
     commits
+}
+
+/// Each trunk's name and tip.
+pub fn trunk_tips(graph: &Graph) -> impl Iterator<Item = (&str, &str)> {
+    let trunks = graph.branches.iter().filter(|(name, _)| graph.trunks.contains(name));
+    trunks.filter_map(|(name, tips)| Some((name.as_str(), projects_tip(tips)?)))
 }
 
 /// A trunk as the project has it. A fork's copy may hold work for a pull request, and a bare

@@ -10,6 +10,7 @@ use std::path::Path;
 use jiff::{SignedDuration, Timestamp};
 
 use super::boilerplate;
+use super::branches::trunk_tips;
 use super::history::{commits_just_before, hashed};
 use crate::git::Repo;
 use crate::git::graph::{Commit, Graph};
@@ -18,7 +19,7 @@ use crate::git::reflogs::Reflogs;
 use crate::git::status::DirtyFile;
 use crate::ledger::{
     EditedFile, FileChange, GitLocation, LineHash, LineHasher, Lines, Plan, Turn, TurnChanges,
-    TurnEnd,
+    TurnEnd, TurnRole,
 };
 use crate::reading::{Mentions, PlanFilePatterns};
 use crate::store::uncommitted::FirstSeen;
@@ -127,8 +128,10 @@ impl TreeReader<'_> {
                 changed.push(self.changed_file(path, lines));
             }
         }
+        let earlier_work = self.earlier_work(graph)?;
         for (path, lines) in files {
             changed.push(FileChange {
+                has_earlier_work: earlier_work.contains(&path),
                 kept: self.kept_in(&path),
                 may_be_scratch: !self.window.is_reported && untracked.contains(&path),
                 branch: branch.clone(),
@@ -142,12 +145,24 @@ impl TreeReader<'_> {
         Ok(())
     }
 
+    /// The files that the branch's commits had changed when the plan was accepted.
+    fn earlier_work(&self, graph: &Graph) -> Result<Vec<String>> {
+        let turn = self.window.turn;
+        let start = turn.start.commit.as_deref().or(self.plan.origin().commit.as_deref());
+        let bases: Vec<_> = trunk_tips(graph).map(|(_, tip)| tip).collect();
+        match start.filter(|_| turn.role == TurnRole::Accepting && !bases.is_empty()) {
+            Some(start) => self.repo.files_beyond(start, &bases),
+            None => Ok(Vec::new()),
+        }
+    }
+
     fn changed_file(&self, path: String, lines: ChangedLines) -> FileChange {
         FileChange {
             lines: lines.into_iter().collect(),
             boilerplate: HashSet::new(),
             kept: Vec::new(),
             may_be_scratch: false,
+            has_earlier_work: false,
             changed_at: self
                 .changed_at(&path)
                 .map_or(self.window.end, |at| at.min(self.window.end)),

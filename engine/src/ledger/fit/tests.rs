@@ -28,17 +28,23 @@ fn changing<'a>(paths: &[&'a str]) -> Vec<(&'a str, &'static [&'static str])> {
 }
 
 #[test]
-fn the_accepting_turn_of_a_plan_without_files_is_the_work_whatever_it_changes() {
-    let mut desk = desk_with(VAGUE, Signal::Accepted);
+fn the_accepting_turn_is_the_work_also_in_files_that_the_plan_does_not_name() {
+    let mut desk = desk_with(PLAN, Signal::Accepted);
     assert_eq!(paths(desk.finish(&changing(&["lib/other.rs"]))), ["lib/other.rs"]);
 }
 
 #[test]
-fn an_accepting_turn_with_no_named_file_and_no_keyword_is_a_side_job() {
-    let mut desk = desk_with(PLAN, Signal::Accepted);
-    assert!(paths(desk.finish(&changing(&["lib/other.rs"]))).is_empty());
-    let mut desk = desk_with(PLAN, Signal::Accepted);
-    assert_eq!(paths(desk.finish(&[("lib/other.rs", &["struct PriceStore;"])])), ["lib/other.rs"]);
+fn a_change_to_the_branchs_earlier_work_needs_a_sign_of_the_plan() {
+    let is_work = |plan, path, lines| {
+        let mut desk = desk_with(plan, Signal::Accepted);
+        let files = vec![FileChange { has_earlier_work: true, ..desk.changed(path, lines) }];
+        let changes = TurnChanges { files, subjects: Vec::new(), are_certain: true };
+        !paths(desk.finish_with(changes)).is_empty()
+    };
+    assert!(!is_work(PLAN, "lib/other.rs", CODE));
+    assert!(is_work(PLAN, "lib/other.rs", &["struct PriceStore;"]));
+    assert!(is_work(PLAN, "src/evict.rs", CODE));
+    assert!(is_work(VAGUE, "lib/other.rs", CODE));
 }
 
 #[test]
