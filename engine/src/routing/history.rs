@@ -67,15 +67,12 @@ impl History {
         }
         let mut just_before = HashMap::new();
         let seconds: HashSet<_> = commits.iter().map(|commit| commit.committed).collect();
-        for plan in plans {
-            for location in [plan.origin(), plan.start_of_work()] {
-                let second = location.since.as_second();
-                if seconds.contains(&second) {
-                    // A turn that is reported late has no place in the reflog. The origin stands in.
-                    let earlier = commits_before(repo, location, second)
-                        .or_else(|| commits_before(repo, plan.origin(), second));
-                    just_before.insert(location.since, earlier.unwrap_or_default());
-                }
+        for location in plans.iter().flat_map(|plan| [plan.origin(), plan.start_of_work()]) {
+            if seconds.contains(&location.since.as_second()) {
+                just_before.insert(
+                    location.since,
+                    commits_just_before(repo, location).unwrap_or_default(),
+                );
             }
         }
         Ok(Self { graph, lines, just_before, now })
@@ -180,18 +177,13 @@ impl History {
 /// The commits that were made just before a location was noted, within the same second. Git's dates
 /// cannot tell those from later ones. `None` if the reflog cannot either.
 pub(super) fn commits_just_before(repo: &Repo, location: &GitLocation) -> Option<HashSet<String>> {
-    commits_before(repo, location, location.since.as_second())
-}
-
-/// The commits that were checked out in one second, and before a location was noted.
-fn commits_before(repo: &Repo, location: &GitLocation, second: i64) -> Option<HashSet<String>> {
     let tree = repo.work_tree(location.work_tree.as_deref())?;
     let log = Reflogs::head_log_up_to(&tree, location.head_log_bytes?);
     if Some(&log.last()?.commit) != location.commit.as_ref() {
         // Entries have expired since, so the size tells nothing.
         return None;
     }
-    let same_second = log.into_iter().filter(|it| it.at.as_second() == second);
+    let same_second = log.into_iter().filter(|it| it.at.as_second() == location.since.as_second());
     Some(same_second.map(|entry| entry.commit).collect())
 }
 
