@@ -6,7 +6,8 @@ use crate::common::hub::Op;
 cases! {
     fn a_closed_or_merged_pull_request_gets_nothing(on) {
         let (hub, sandbox) = setup(on);
-        hub.add(Pr { state: "MERGED", ..Pr::new("feature") });
+        let yesterday = jiff::Timestamp::now() - jiff::SignedDuration::from_hours(24);
+        hub.add(Pr { state: "MERGED", opened_at: yesterday, ..Pr::new("feature") });
         hub.add(Pr { state: "CLOSED", ..Pr::new("feature") });
         assert!(posts_to(&hub, &sandbox).is_empty());
         let open = hub.add_pr("feature");
