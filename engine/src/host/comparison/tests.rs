@@ -333,6 +333,17 @@ fn a_file_that_was_to_change_is_listed_unless_its_place_or_name_is_in_doubt() {
 }
 
 #[test]
+fn a_file_that_the_new_code_writes_is_not_missed() {
+    let checkout = Checkout::new();
+    checkout.write("src/cache.rs", "save(\"src/last.json\"); // as in src/prices.rs\n");
+    checkout.write("docs/cache.md", "See src/limits.json.\n");
+    checkout.push(&[]);
+    let files = ["src/cache.rs", "src/prices.rs", "src/last.json", "src/limits.json"];
+    let steps = files.map(|file| format!("- Update `{file}`.\n")).concat();
+    assert_eq!(strings(&checkout.work(&steps).unchanged), ["src/prices.rs", "src/limits.json"]);
+}
+
+#[test]
 fn a_change_that_the_plan_forbids_is_unplanned() {
     let checkout = Checkout::new();
     checkout.push(&[("src/cache.rs", 9), ("src/old.rs", 160)]);

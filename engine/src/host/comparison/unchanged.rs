@@ -4,7 +4,7 @@ use super::ARGUMENTS_PER_COMMAND;
 use super::changes::FileTotals;
 use crate::git::Repo;
 use crate::reading::files_to_change;
-use crate::reading::paths::{file_name, is_test, may_be, split_extension};
+use crate::reading::paths::{file_name, is_source, is_test, may_be, split_extension};
 
 /// From the root, in the plan's order. A file is left out if its place or its name is in doubt.
 pub fn unchanged(
@@ -33,6 +33,7 @@ pub fn unchanged(
             paths.push(path);
         }
     }
+    paths.retain(|path| tree.contains(path) || !is_made_at_run_time(repo, head, path, &changed));
     let ignored = ignored(repo, &paths);
     paths.retain(|path| !ignored.lines().any(|line| line == *path));
     Some(paths.into_iter().map(str::to_owned).collect())
@@ -64,6 +65,15 @@ fn located<'a>(
 fn are_of_one_kind(a: &str, b: &str) -> bool {
     let extension = |path| split_extension(file_name(path)).1;
     extension(a) == extension(b) && is_test(a) == is_test(b)
+}
+
+/// Whether the changed code names a file that no commit has. A step such as "Write `state/last.json`"
+/// then tells what the program does.
+fn is_made_at_run_time(repo: &Repo, head: &str, path: &str, changed: &[&str]) -> bool {
+    let mut args = vec!["--literal-pathspecs", "grep", "--quiet", "-F", "-e", path, head, "--"];
+    let code: Vec<_> = changed.iter().copied().filter(|it| is_source(it)).collect();
+    args.extend(code.iter().take(ARGUMENTS_PER_COMMAND));
+    !code.is_empty() && repo.git(&args).is_ok()
 }
 
 /// Those of the paths that no commit would take, one to a line.
