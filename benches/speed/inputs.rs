@@ -4,12 +4,16 @@ use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{BufWriter, Result, Write};
 use std::path::Path;
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
 pub const REMOTE: &str = "https://github.com/acme/shop.git";
-const TIME: &str = "2026-01-05T10:00:00.000Z";
+/// Of every record. Older plans would move to the archive.
+static TIME: LazyLock<String> =
+    LazyLock::new(|| format!("{:.3}", Timestamp::now() - SignedDuration::from_hours(1)));
 const WORDS: &str = "the a to of and in for with when each add move check return keep request \
     handler cache token session user config retry queue index column migration test error limit \
     key value worker timeout `src/auth/session.rs` `Config::load` password route schema field";
@@ -135,7 +139,7 @@ impl Transcript<'_> {
                 "parentUuid": "null", "isSidechain": false, "type": json!(role),
                 "message": object! {"role": json!(role), "content": content},
                 "uuid": json!(format!("{}-{}", self.id, writer.below(1 << 30))),
-                "timestamp": json!(TIME),
+                "timestamp": json!(*TIME),
                 "toolUseResult": json!(output.map(|output| json!({"stdout": output}))),
                 "cwd": json!(self.cwd), "sessionId": json!(format!("s{}", self.id)),
                 "gitBranch": json!("feature"),
@@ -209,7 +213,7 @@ fn codex_turn_end() -> String {
 }
 
 fn codex_line(record: &str, payload: String) -> String {
-    let line = object! {"timestamp": json!(TIME), "type": json!(record), "payload": payload};
+    let line = object! {"timestamp": json!(*TIME), "type": json!(record), "payload": payload};
     line + "\n"
 }
 
@@ -244,7 +248,8 @@ fn copilot_turn(writer: &mut Writer, prompt: &str, outputs: &[String], reply: &s
 pub fn copilot_line(kind: &str, data: impl Display) -> String {
     static RECORDS: AtomicUsize = AtomicUsize::new(0);
     let id = RECORDS.fetch_add(1, Ordering::Relaxed);
+    let time = &*TIME;
     format!(
-        "{{\"type\":\"{kind}\",\"data\":{data},\"id\":\"{id:036}\",\"timestamp\":\"{TIME}\"}}\n"
+        "{{\"type\":\"{kind}\",\"data\":{data},\"id\":\"{id:036}\",\"timestamp\":\"{time}\"}}\n"
     )
 }

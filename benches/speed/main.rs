@@ -88,6 +88,7 @@ fn stocked(plans: usize) -> Result<Scene> {
         scene.run("hold --off")?;
     }
     assert_eq!(scene.stored()?, plans);
+    assert!(!scene.state_file().with_extension("archive.jsonl").exists(), "they do not wait");
     Ok(scene)
 }
 
