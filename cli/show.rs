@@ -24,11 +24,17 @@ pub fn show(engine: &Engine, args: &Show) -> Result<()> {
     if args.json {
         return term::json(&listing);
     }
-    let Listing { branch, held, mut items, elsewhere, problems, last_hook_run } = listing;
+    let Listing { branch, held, mut items, elsewhere, problems, last_hook_run, has_archive } =
+        listing;
     if items.is_empty() {
         let place =
             if args.all { "any branch".into() } else { term::branch_name(branch.as_deref()) };
-        say!("Nothing is stored for {place}.")?;
+        if has_archive && !args.all {
+            say!("Nothing recent is stored for {place}.")?;
+            say!("  `plan-to-git show --all` also lists the archive of older plans.")?;
+        } else {
+            say!("Nothing is stored for {place}.")?;
+        }
     }
     if items.is_empty() && elsewhere.is_empty() {
         say!("  {}", explain_emptiness(last_hook_run))?;

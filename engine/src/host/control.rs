@@ -50,6 +50,9 @@ impl Engine {
 
     /// Undoes [`Self::hold`], and ends a request in plain words.
     pub fn hold_off(&self, prefixes: &[String]) -> Result<Vec<ListedItem>> {
+        if prefixes.is_empty() {
+            self.store()?.renew_imported(&self.here()?)?;
+        }
         let items = self.change_holds(prefixes, |ledger, ids, here| match ids {
             [] => ledger.hold_off_branch(here),
             ids => ledger.hold_off(ids),

@@ -47,6 +47,9 @@ pub struct Listing {
     /// When a hook last ran in this repository.
     #[serde(skip)]
     pub last_hook_run: Option<Timestamp>,
+    /// There are older plans, which only [`Extent::AllBranches`] lists.
+    #[serde(skip)]
+    pub has_archive: bool,
 }
 
 /// The ledger as the next delivery would find it.
@@ -120,6 +123,7 @@ impl Engine {
             elsewhere,
             problems,
             last_hook_run: snapshot.store.activity().last_hook_run(),
+            has_archive: self.store()?.has_archive(),
         })
     }
 

@@ -168,7 +168,7 @@ impl Ledger {
     }
 
     /// Dates the imported plans at a location to now, so that they stay out of the archive for
-    /// `sync`.
+    /// `sync` or `hold --off`.
     pub fn renew_imported(&mut self, here: &GitLocation) {
         for plan in self.plans.iter_mut().filter(|plan| plan.is_at(here)) {
             if plan.items.iter().any(|item| item.strongest_hold() == Some(Hold::Imported)) {

@@ -9,7 +9,7 @@ use memchr::{memchr, memrchr};
 
 use super::Store;
 use super::disk::{self, Staged};
-use crate::ledger::{Plan, format};
+use crate::ledger::{GitLocation, Plan, format};
 use crate::{Cause, Result, file};
 
 /// A line that a kill cut short is passed over. Its plan is then still in the state file.
@@ -42,6 +42,21 @@ impl Store {
             rest = &rest[end..];
         }
         Ok(plans)
+    }
+
+    pub fn has_archive(&self) -> bool {
+        self.archive_path().metadata().is_ok_and(|it| it.len() > 0)
+    }
+
+    /// Brings back the old plans that an import has left held at this location.
+    pub fn renew_imported(&self, here: &GitLocation) -> Result<()> {
+        if !self.archived_with(&["\"imported\""])?.iter().any(|plan| plan.is_at(here)) {
+            return Ok(());
+        }
+        self.update_whole(|ledger| {
+            ledger.renew_imported(here);
+            Ok(())
+        })
     }
 
     pub(super) fn archive_bytes(&self) -> Result<Vec<u8>> {

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::{Asker, DeliveryReport, DeliveryRequest, Selection};
 use crate::ledger::{Action, GitLocation, Insistence, Item, Ledger};
-use crate::store::Store;
 use crate::{Engine, Result, Role};
 
 /// What `sync` was asked to do.
@@ -32,7 +31,7 @@ impl Engine {
         request.dry_run = options.dry_run;
         request.is_sync = true;
         if options.ids.is_empty() {
-            renew_imported(&store, &here)?;
+            store.renew_imported(&here)?;
             let ledger = self.route(&store)?.ledger;
             request.insistence = Insistence::WithHeld;
             if !options.all {
@@ -87,17 +86,6 @@ impl Engine {
         }
         ids
     }
-}
-
-/// An import leaves its plans to `sync` even if they are old enough for the archive.
-fn renew_imported(store: &Store, here: &GitLocation) -> Result<()> {
-    if store.archived_with(&["\"imported\""])?.iter().any(|plan| plan.is_at(here)) {
-        store.update_whole(|ledger| {
-            ledger.renew_imported(here);
-            Ok(())
-        })?;
-    }
-    Ok(())
 }
 
 fn plans_at(ledger: &Ledger, location: &GitLocation) -> Selection {
