@@ -1,16 +1,17 @@
 //! The archive of finished and expired plans, one on each line. A hook never reads it.
 
 use std::collections::HashSet;
-use std::io::{self, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;
 
 use aho_corasick::AhoCorasick;
-use memchr::{memchr, memrchr};
 
 use super::Store;
 use super::disk::{self, Staged};
 use crate::ledger::{GitLocation, Plan, format};
 use crate::{Cause, Result, file};
+
+const READ_BYTES: usize = 128 << 10;
 
 /// A line that a kill cut short is passed over. Its plan is then still in the state file.
 pub fn parse(bytes: &[u8]) -> Vec<Plan> {
@@ -31,15 +32,15 @@ pub fn encode(plans: &[Plan]) -> io::Result<Vec<u8>> {
 impl Store {
     /// The archived plans whose lines have one of these texts. The others are not parsed.
     pub fn archived_with(&self, texts: &[&str]) -> Result<Vec<Plan>> {
-        let bytes = self.archive_bytes()?;
+        let path = self.archive_path();
+        let Some(file) = disk::open(&path)? else { return Ok(Vec::new()) };
         let searcher = AhoCorasick::new(texts).cause("cannot search the archive")?;
         let mut plans = Vec::new();
-        let mut rest = &bytes[..];
-        while let Some(hit) = searcher.find(rest) {
-            let start = memrchr(b'\n', &rest[..hit.start()]).unwrap_or(0);
-            let end = memchr(b'\n', &rest[hit.end()..]).map_or(rest.len(), |it| hit.end() + it);
-            plans.extend(parse(&rest[start..end]));
-            rest = &rest[end..];
+        for line in BufReader::with_capacity(READ_BYTES, file).split(b'\n') {
+            let line = line.cause(path.display())?;
+            if searcher.is_match(&line) {
+                plans.extend(parse(&line));
+            }
         }
         Ok(plans)
     }

@@ -1,7 +1,7 @@
 //! Reads and writes the state's bytes so that a failure at any point leaves whole files.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
@@ -12,6 +12,14 @@ const MAX_MIB: u64 = 1024;
 
 /// `None` if there is no such file.
 pub fn load(path: &Path) -> Result<Option<Vec<u8>>> {
+    let Some(mut file) = open(path)? else { return Ok(None) };
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes).cause(path.display())?;
+    Ok(Some(bytes))
+}
+
+/// `None` if there is no such file.
+pub fn open(path: &Path) -> Result<Option<File>> {
     let refuse = |why: &str| Err(Error::new(why).within(path.display()).hint("move it away"));
     match fs::metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
@@ -19,7 +27,7 @@ pub fn load(path: &Path) -> Result<Option<Vec<u8>>> {
         Ok(file) if file.len() > MAX_MIB << 20 => {
             refuse(&format!("larger than the limit of {MAX_MIB} MiB"))
         }
-        _ => fs::read(path).map(Some).cause(path.display()),
+        _ => File::open(path).map(Some).cause(path.display()),
     }
 }
 
