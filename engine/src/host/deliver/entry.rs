@@ -1,6 +1,6 @@
 //! Makes the entry that a sink sees out of a plan's stored items.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use crate::hash::hash;
 use crate::host::plan_files::CommittedFiles;
@@ -29,7 +29,7 @@ pub struct OutgoingEntry {
     pub earlier: Vec<EarlierVersion>,
     /// The items' stored texts, redacted. If they differ at the time of sending, the user has
     /// edited one.
-    pub stored_texts: HashSet<String>,
+    pub stored_texts: Vec<String>,
     revision: usize,
     returned_keys: Vec<String>,
 }

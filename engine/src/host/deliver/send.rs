@@ -300,9 +300,10 @@ impl SinkDelivery<'_> {
     fn record_attempt(&self, destination: &Destination, queue: &[OutgoingEntry]) -> Result<bool> {
         let rules = self.rules(destination)?;
         // The user may have edited an item since it was packed.
+        let packed: HashSet<&str> =
+            queue.iter().flat_map(|it| &it.stored_texts).map(String::as_str).collect();
         let is_as_packed = |item: &&Item| {
-            let is_packed = |text: &str| queue.iter().any(|it| it.stored_texts.contains(text));
-            item.texts().all(|text| rules.redacted(text).is_some_and(|it| is_packed(&it)))
+            item.texts().all(|text| rules.redacted(text).is_some_and(|it| packed.contains(&*it)))
         };
         self.update(|ledger| {
             let mut still_due = HashSet::new();
