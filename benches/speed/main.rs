@@ -11,6 +11,7 @@ mod stopwatch;
 mod why;
 mod work;
 
+use std::ops::Range;
 use std::path::Path;
 
 use serde_json::json;
@@ -61,8 +62,8 @@ fn stop(session: &str, reply: &str, transcript: Option<&Path>) -> String {
 }
 
 /// Writes a history in which one session in `one_in` is this repository's.
-fn history(scene: &Scene, agent: Agent, sessions: usize, bytes: usize, one_in: usize) -> Result {
-    for id in 0..sessions {
+fn history(scene: &Scene, agent: Agent, ids: Range<usize>, bytes: usize, one_in: usize) -> Result {
+    for id in ids {
         let other = (Path::new("/srv/other"), "https://github.com/acme/other.git");
         let (cwd, remote) = if id % one_in == 0 { (&*scene.repo, REMOTE) } else { other };
         let project = cwd.to_string_lossy().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
@@ -78,14 +79,20 @@ fn history(scene: &Scene, agent: Agent, sessions: usize, bytes: usize, one_in: u
     Ok(())
 }
 
-/// A repository with this many plans of 5 KB waiting on its branch.
+/// Stores a plan of 5 KB for each id.
+fn add_waiting(scene: &Scene, ids: Range<usize>) -> Result {
+    history(scene, Agent::Codex, ids, 0, 1)?;
+    scene.run("import-codex")?;
+    std::fs::remove_dir_all(scene.home().join(".codex/sessions"))?;
+    scene.run("hold --off")
+}
+
+/// A repository with this many plans waiting on its branch.
 fn stocked(plans: usize) -> Result<Scene> {
     let scene = Scene::new()?;
     scene.configure(MANUAL)?;
     if plans > 0 {
-        history(&scene, Agent::Codex, plans, 0, 1)?;
-        scene.run("import-codex")?;
-        scene.run("hold --off")?;
+        add_waiting(&scene, 0..plans)?;
     }
     assert_eq!(scene.stored()?, plans);
     assert!(!scene.state_file().with_extension("archive.jsonl").exists(), "they do not wait");
@@ -94,13 +101,19 @@ fn stocked(plans: usize) -> Result<Scene> {
 
 /// A repository in which this many plans were posted, years ago.
 fn finished(plans: usize) -> Result<Scene> {
-    let scene = stocked(plans)?;
-    scene.configure(PRINTING)?;
-    scene.run("sync")?;
-    let state = std::fs::read_to_string(scene.state_file())?;
+    const PER_SYNC: usize = 10_000;
+    let scene = Scene::new()?;
     let this_year = format!("\"active_at\": \"{}", jiff::Timestamp::now().strftime("%Y"));
-    std::fs::write(scene.state_file(), state.replace(&this_year, "\"active_at\": \"2020"))?;
-    scene.run("sync")?;
+    for first in (0..plans).step_by(PER_SYNC) {
+        scene.configure(MANUAL)?;
+        add_waiting(&scene, first..plans.min(first + PER_SYNC))?;
+        scene.configure(PRINTING)?;
+        scene.run("sync")?;
+        let state = std::fs::read_to_string(scene.state_file())?;
+        std::fs::write(scene.state_file(), state.replace(&this_year, "\"active_at\": \"2020"))?;
+        scene.run("sync")?;
+    }
+    assert_eq!(scene.stored()?, plans);
     Ok(scene)
 }
 
@@ -139,7 +152,7 @@ fn import(scale: usize) -> Result {
     ] {
         for one_in in [50, 1] {
             let scene = stocked(0)?;
-            history(&scene, agent, sessions, MB, one_in)?;
+            history(&scene, agent, 0..sessions, MB, one_in)?;
             let afresh = || {
                 scene.forget();
                 scene.ours(args, "")
