@@ -192,10 +192,11 @@ fn doctor_names_a_git_that_is_too_old() {
 /// Git's reflogs count whole seconds, and a script takes less.
 #[test]
 fn a_branch_that_is_made_anew_within_the_second_does_not_keep_the_old_plan() {
-    for commands in [
-        &["checkout -B feature main"][..],
-        &["checkout main", "checkout -B feature"],
-        &["checkout main", "branch -D feature", "checkout -b feature"],
+    // A deleted branch gets a new log file, whose age no test can set. Its entry has to agree.
+    for (commands, is_backdated) in [
+        (&["checkout -B feature main"][..], true),
+        (&["checkout main", "checkout -B feature"], true),
+        (&["checkout main", "branch -D feature", "checkout -b feature"], false),
     ] {
         let sandbox = Sandbox::offline();
         sandbox.edit(&["cache.rs"]);
@@ -205,12 +206,13 @@ fn a_branch_that_is_made_anew_within_the_second_does_not_keep_the_old_plan() {
         let state: serde_json::Value = serde_json::from_str(&sandbox.state()).unwrap();
         let planned_at = state["ledger"]["plans"][0]["origin"]["since"].as_str().unwrap();
         let same_second = sandbox.with("GIT_COMMITTER_DATE", format!("{}Z", &planned_at[..19]));
+        let user = if is_backdated { &same_second } else { &sandbox };
         for command in commands {
-            same_second.git(command);
+            user.git(command);
         }
         // Other work in the same file, so that only the reflog tells the two branches apart.
         sandbox.edit(&["cache.rs"]);
-        same_second.commit_all("Fix the footer");
+        user.commit_all("Fix the footer");
         assert!(sandbox.run("sync").ok().starts_with("Nothing to post."), "{commands:?}");
         assert_eq!(sandbox.plan("Cache prices")["state"], "held");
     }
