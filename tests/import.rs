@@ -248,15 +248,15 @@ fn the_branch_recorded_in_a_work_tree_that_is_gone_is_not_believed_if_another_tr
 
 #[test]
 fn old_plans_that_an_import_holds_wait_in_the_archive_for_sync() {
-    release_old_imported_plans_with("sync");
+    release_old_imported_plans_with(&["sync"]);
 }
 
 #[test]
 fn old_plans_that_an_import_holds_go_when_the_hold_ends() {
-    release_old_imported_plans_with("hold --off");
+    release_old_imported_plans_with(&["hold --off", "deliver"]);
 }
 
-fn release_old_imported_plans_with(release: &str) {
+fn release_old_imported_plans_with(release: &[&str]) {
     let (hub, sandbox) = clone_of_long_ago();
     hub.add_pr("feature");
     for number in 1..=12 {
@@ -272,10 +272,11 @@ fn release_old_imported_plans_with(release: &str) {
     assert!(sandbox.run("show").ok().contains("also lists the archive"));
     assert!(hub.comments().is_empty());
 
-    sandbox.run(release).ok();
-    for command in ["deliver", "import-codex", "sync"] {
-        sandbox.run(command).ok();
-        assert!((1..=12).all(|number| hub.count(&format!("Task {number}.")) == 1), "{command}");
+    for commands in [release, &["deliver"], &["import-codex"], &["sync"]] {
+        for command in commands {
+            sandbox.run(command).ok();
+        }
+        assert!((1..=12).all(|number| hub.count(&format!("Task {number}.")) == 1), "{commands:?}");
     }
 }
 
