@@ -95,7 +95,7 @@ fn stocked(plans: usize) -> Result<Scene> {
         add_waiting(&scene, 0..plans)?;
     }
     assert_eq!(scene.stored()?, plans);
-    assert!(!scene.state_file().with_extension("archive.jsonl").exists(), "they do not wait");
+    assert!(!scene.archive_file().exists(), "they do not wait");
     Ok(scene)
 }
 

@@ -119,9 +119,13 @@ impl Scene {
         self.repo.join(".git/.agent-plan.json")
     }
 
+    pub fn archive_file(&self) -> PathBuf {
+        self.state_file().with_extension("archive.jsonl")
+    }
+
     pub fn forget(&self) {
         let _ = fs::remove_file(self.state_file());
-        let _ = fs::remove_file(self.state_file().with_extension("archive.jsonl"));
+        let _ = fs::remove_file(self.archive_file());
         let _ = fs::remove_dir_all(self.repo.join(".git/plan-to-git"));
     }
 

@@ -123,7 +123,7 @@ impl Engine {
             elsewhere,
             problems,
             last_hook_run: snapshot.store.activity().last_hook_run(),
-            has_archive: self.store()?.has_archive(),
+            has_archive: snapshot.store.has_archive(),
         })
     }
 

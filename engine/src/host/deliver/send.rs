@@ -299,9 +299,9 @@ impl SinkDelivery<'_> {
     /// Records the intent to send, with the texts as they go out. False if they are due no more.
     fn record_attempt(&self, destination: &Destination, queue: &[OutgoingEntry]) -> Result<bool> {
         let rules = self.rules(destination)?;
-        // The user may have edited an item since it was packed.
         let packed: HashSet<&str> =
             queue.iter().flat_map(|it| &it.stored_texts).map(String::as_str).collect();
+        // The user may have edited an item since it was packed.
         let is_as_packed = |item: &&Item| {
             item.texts().all(|text| rules.redacted(text).is_some_and(|it| packed.contains(&*it)))
         };
