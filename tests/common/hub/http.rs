@@ -174,6 +174,10 @@ fn read(method: &str, path: &str, mut reader: impl BufRead) -> io::Result<Reques
 }
 
 fn answer(state: &mut State, request: &Request) -> Response {
+    // A client whose caller was killed sends the input that it got, which may be none.
+    if request.op() == Op::Post && request.body["body"].as_str().is_none_or(str::is_empty) {
+        return Response::refusal(422, "Validation Failed");
+    }
     match state.forge {
         Forge::GitHub => github::answer(state, request),
         Forge::GitLab => gitlab::answer(state, request),
