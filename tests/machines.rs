@@ -15,13 +15,6 @@ fn shell(sandbox: &Sandbox, script: &str) -> String {
     Run::finish(sandbox.command("sh").args(["-ec", script]).spawn().unwrap()).ok()
 }
 
-/// Puts a script before a program on `PATH`.
-fn wrap(sandbox: &Sandbox, program: &str, script: &str) {
-    let real = sandbox.home.join(program);
-    fs::rename(sandbox.bin.join(program), &real).unwrap();
-    sandbox.script(program, &format!("{script}\nexec {} \"$@\"", real.display()));
-}
-
 /// Only root can give files to another user.
 fn is_root(sandbox: &Sandbox) -> bool {
     let is_root = sandbox.home.metadata().unwrap().uid() == 0;
@@ -134,11 +127,7 @@ fn what_root_writes_in_a_container_belongs_to_the_repositorys_owner() {
 #[test]
 fn a_watcher_that_began_with_a_stale_token_gives_way_to_a_later_hooks() {
     let shop = Workshop::new();
-    wrap(
-        &shop,
-        "gh",
-        "[ \"$GH_TOKEN\" = stale ] && echo 'HTTP 401: Bad credentials' >&2 && exit 1",
-    );
+    shop.wrap("gh", "[ \"$GH_TOKEN\" = stale ] && echo 'HTTP 401: Bad credentials' >&2 && exit 1");
     propose_on_topic(&shop.with("GH_TOKEN", "stale"));
     eventually("no watcher starts", || shop.is_watched());
     shop.wait_for_look();
@@ -182,7 +171,7 @@ fn a_clock_that_was_40_days_ahead_for_one_hook_holds_no_plan() {
 #[test]
 fn doctor_names_a_git_that_is_too_old() {
     let sandbox = Sandbox::offline();
-    wrap(&sandbox, "git", "[ \"$1\" = version ] && echo \"git version $RELEASE\" && exit");
+    sandbox.wrap("git", "[ \"$1\" = version ] && echo \"git version $RELEASE\" && exit");
     let is_named =
         |release| sandbox.with("RELEASE", release).run("doctor").stdout.contains("too old");
     assert_eq!(["2.9.5", "2.20.1 (Apple Git-117)", "1.99.0"].map(is_named), [true; 3]);

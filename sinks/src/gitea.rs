@@ -96,7 +96,7 @@ impl Forge for Gitea {
         let site = &pull.project.site;
         let path = comments_path(pull);
         let args = self.aimed_at(site, &["-X", "POST", "-F", "body=@-", &path])?;
-        let comment: ListedComment = self.tea.write(site, &args, body)?.created()?;
+        let comment: ListedComment = self.tea.write_text(site, &args, body)?.created()?;
         Ok(comment.with_author().0.link)
     }
 

@@ -102,6 +102,13 @@ impl Sandbox {
         Run::finish(shell.unwrap()).ok();
     }
 
+    /// Puts a script before a program on `PATH`.
+    pub fn wrap(&self, program: &str, script: &str) {
+        let real = self.home.join(program);
+        fs::rename(self.bin.join(program), &real).unwrap();
+        self.script(program, &format!("{script}\nexec {} \"$@\"", real.display()));
+    }
+
     pub fn read(&self, path: impl AsRef<Path>) -> String {
         fs::read_to_string(self.dir.join(path)).unwrap()
     }

@@ -170,6 +170,22 @@ cases! {
         }
     }
 
+    fn a_kill_before_the_client_has_read_a_long_comment_cuts_nothing_off(on) {
+        let (hub, sandbox) = setup(on);
+        hub.add_pr("feature");
+        // It fits in one comment, but its bytes are more than a pipe holds.
+        let steps: String = (0..2_000).map(|n| format!("- §{n}: 次の表を新しい形式に移行する。\n")).collect();
+        sandbox.propose("session", &steps);
+        let doomed_post = "yes*POST*/comments*|yes*POST*/notes*";
+        let kill_caller = "sleep 0.2; kill -9 $PPID; sleep 0.2";
+        let script = format!("case \"$DOOMED $*\" in {doomed_post}) {kill_caller};; esac");
+        sandbox.wrap(on.forge.program(), &script);
+        assert_eq!(sandbox.with("DOOMED", "yes").start("sync", "").wait().unwrap().code(), None);
+        sandbox.wait_for_processes();
+        sandbox.run("sync").ok();
+        assert_eq!((hub.comments().len(), hub.count("§1999:")), (1, 1));
+    }
+
     fn a_split_plan_resumes_after_a_kill_and_under_new_rules(on) {
         let (hub, sandbox) = setup(on);
         hub.add_pr("feature");

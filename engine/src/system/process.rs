@@ -3,6 +3,7 @@
 #[cfg(windows)]
 mod windows;
 
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::mpsc::{self, Sender};
@@ -41,7 +42,24 @@ impl std::error::Error for RunError {}
 /// Feeds `input` to a command and collects its output. A child that overruns is killed, and
 /// with it the process group that it leads, if any.
 pub fn run(command: &mut Command, input: Vec<u8>, limit: Duration) -> Result<Output, RunError> {
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    start_and_collect(command.stdin(Stdio::piped()), input, limit)
+}
+
+/// Like [`run`], but the child gets all of its input even if the caller is killed.
+pub fn run_on_file(
+    command: &mut Command,
+    input: File,
+    limit: Duration,
+) -> Result<Output, RunError> {
+    start_and_collect(command.stdin(input), Vec::new(), limit)
+}
+
+fn start_and_collect(
+    command: &mut Command,
+    input: Vec<u8>,
+    limit: Duration,
+) -> Result<Output, RunError> {
+    command.stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = command.spawn().map_err(RunError::NotStarted)?;
     collect(&mut child, input, limit).inspect_err(|_| kill(&mut child))
 }

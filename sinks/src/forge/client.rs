@@ -1,6 +1,8 @@
 //! Runs a forge's command-line client, and says what it means when no answer comes.
 
-use std::io::ErrorKind;
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Seek, Write};
+use std::path::{Path, PathBuf};
 use std::process::Output;
 use std::time::Duration;
 
@@ -10,6 +12,7 @@ use plan_to_git_engine::{Context, Error, Failure};
 use super::response::{RETRY, ReadError, Response, shortened, unsure};
 use super::{Git, Pace};
 
+const API: [&str; 2] = ["api", "--include"];
 const NOT_LOGGED_IN: [&str; 4] = ["auth login", "gh_token", "unauthenticated", "login name"];
 /// How Go begins the error of a request that it has tried to make.
 const REQUESTS: [&str; 3] = ["get \"", "post \"", "delete \""];
@@ -47,11 +50,14 @@ pub struct Client {
     /// The client may start git itself, so both get the same variables.
     pub git: Git,
     limit: Duration,
+    /// Where a body lies while the client reads it.
+    scratch_dir: PathBuf,
 }
 
 impl Client {
     pub fn new(profile: &'static Profile, context: &Context, limit: Duration) -> Self {
-        let client = Self { profile, git: Git::new(context), limit };
+        let scratch_dir = context.cache_dir().unwrap_or_else(std::env::temp_dir);
+        let client = Self { profile, git: Git::new(context), limit, scratch_dir };
         let client = client.without(profile.unset).with("NO_COLOR", "1");
         profile.set.iter().fold(client, |client, (name, value)| client.with(name, value))
     }
@@ -110,8 +116,27 @@ impl Client {
     /// Makes a request through `api --include`. A body goes in `input`, since the clients expand
     /// placeholders in an argument. Any HTTP status is an answer.
     pub fn write(&self, site: &str, args: &[&str], input: &str) -> Result<Response, Failure> {
-        let args = [&["api", "--include"], args].concat();
-        let output = self.run(self.profile.program, &args, input);
+        let output = self.run(self.profile.program, &[&API, args].concat(), input);
+        self.response_in(output, site)
+    }
+
+    /// Like `write`, for a body of plain text. If we were killed while we filled a pipe, the client
+    /// would post the part that it got, which it cannot do with JSON. So it reads from a file.
+    pub fn write_text(&self, site: &str, args: &[&str], body: &str) -> Result<Response, Failure> {
+        let input = unnamed_file(&self.scratch_dir, body).map_err(|cause| {
+            Error::new(format!("cannot write in {}: {cause}", self.scratch_dir.display()))
+                .hint("check the disk's free space and the folder's permissions")
+        })?;
+        let mut command = self.git.command(self.profile.program);
+        let output = process::run_on_file(command.args(API).args(args), input, self.limit);
+        self.response_in(output, site)
+    }
+
+    fn response_in(
+        &self,
+        output: Result<Output, RunError>,
+        site: &str,
+    ) -> Result<Response, Failure> {
         let output = output.map_err(|run_error| self.failure_of(run_error))?;
         let stdout = text(&output.stdout);
         let stderr = text(&output.stderr);
@@ -148,6 +173,15 @@ impl Client {
             _ => unsure(error),
         }
     }
+}
+
+/// A file that is gone once it is closed, ready to be read.
+fn unnamed_file(folder: &Path, content: &str) -> io::Result<File> {
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::tempfile_in(folder)?;
+    file.write_all(content.as_bytes())?;
+    file.rewind()?;
+    Ok(file)
 }
 
 fn text(bytes: &[u8]) -> String {
