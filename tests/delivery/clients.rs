@@ -8,8 +8,7 @@ cases! {
         let hub = Hub::on(on.forge, "git.example.test", sub_path);
         let sandbox = clone_of(&hub, on);
         let program = on.forge.program();
-        std::fs::rename(sandbox.bin.join(program), sandbox.bin.join("wrapped")).unwrap();
-        sandbox.script(program, "echo '[box] using it'; echo '[box] using it' >&2; wrapped \"$@\"");
+        sandbox.wrap(program, "echo '[box] using it'; echo '[box] using it' >&2");
         let pr = hub.add_pr("feature");
         assert_eq!(posts_to(&hub, &sandbox), [pr]);
 
@@ -68,11 +67,10 @@ fn an_ssh_remote_fits_a_glab_login_on_a_port() {
 #[test]
 fn no_git_that_a_forge_starts_may_fetch() {
     let (hub, sandbox) = setup(GITHUB);
-    std::fs::rename(sandbox.bin.join("git"), sandbox.home.join("git")).unwrap();
     let home = sandbox.home.display();
     let note =
         format!("echo \"$GIT_NO_LAZY_FETCH ${{GIT_ALLOW_PROTOCOL-unset}}.\" >> {home}/calls");
-    sandbox.script("git", &format!("{note}; exec {home}/git \"$@\""));
+    sandbox.wrap("git", &note);
     merged::sink_in(&sandbox, hub.forge).shortlist(&["feature".into()]).unwrap();
     let calls = sandbox.read(sandbox.home.join("calls"));
     assert!(calls.lines().all(|call| call == "1 ."), "{calls}");

@@ -128,9 +128,8 @@ cases! {
         sandbox.git("branch task-8");
         hub.add(from_fork("task-7"));
         hub.add(merged_days_ago(1, from_fork("task-9")));
-        std::fs::rename(sandbox.bin.join("git"), sandbox.home.join("git")).unwrap();
         let home = sandbox.home.display();
-        sandbox.script("git", &format!("echo \"$1\" >> {home}/git-calls; exec {home}/git \"$@\""));
+        sandbox.wrap("git", &format!("echo \"$1\" >> {home}/git-calls"));
 
         let cost = |branches: &[String], expected: &[&str]| {
             sandbox.write(sandbox.home.join("git-calls"), "");

@@ -20,8 +20,7 @@ fn git_calls(trees: usize) -> Vec<String> {
         tree.push();
     }
     shop.settle();
-    std::fs::rename(shop.bin.join("git"), shop.home.join("git")).unwrap();
-    shop.script("git", "echo \"$@\" >> ~/calls; exec ~/git \"$@\"");
+    shop.wrap("git", "echo \"$@\" >> ~/calls");
     Codex::new(&shop, 99).turn("What time is it?", nothing);
     shop.settle();
     shop.run("show").ok();

@@ -200,8 +200,7 @@ fn plans_that_wait_no_more_cost_no_walk_of_the_history() {
     land(&shop);
     commit_line(&shop, "src/mail.rs", "send_the_mail_at_once();");
     shop.push();
-    std::fs::rename(shop.bin.join("git"), shop.home.join("git")).unwrap();
-    shop.script("git", "echo \"$@\" >> ~/calls; exec ~/git \"$@\"");
+    shop.wrap("git", "echo \"$@\" >> ~/calls");
     assert_eq!(titles(&shop, PLACE), ["Cache prices"]);
     assert_eq!(shop.read("../calls").lines().count(), 3);
     assert_eq!(titles(&shop, "src/mail.rs:2"), [""; 0]);
