@@ -50,7 +50,7 @@ pub struct Client {
     /// The client may start git itself, so both get the same variables.
     pub git: Git,
     limit: Duration,
-    /// Where a body lies while the client reads it.
+    /// Where a body lies while the client reads it. The file has no name, so no text stays there.
     scratch_dir: PathBuf,
 }
 
